@@ -1,0 +1,10 @@
+// Command lensgate reviews a change from the terminal.
+package main
+
+import (
+	"os"
+
+	"github.com/lensgate/lensgate/internal/cli"
+)
+
+func main() { os.Exit(cli.Main()) }

@@ -1,0 +1,74 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/report"
+)
+
+func place(f report.Finding) string {
+	switch {
+	case f.File == "":
+		return ""
+	case f.LineStart == 0:
+		return " in " + f.File
+	}
+	return fmt.Sprintf(" at %s:%d", f.File, f.LineStart)
+}
+
+// sentence puts text on one line and ends it with a stop.
+func sentence(text string) string {
+	text = strings.Join(strings.Fields(text), " ")
+	if strings.TrimRight(text, ".?!") != text {
+		return text
+	}
+	return text + "."
+}
+
+// some names the first few paths, with the verb that fits their number.
+func some(paths []string) string {
+	const most = 5
+	switch {
+	case len(paths) == 1:
+		return paths[0] + " was"
+	case len(paths) > most:
+		return fmt.Sprintf("%s and %d more files were", strings.Join(paths[:most], ", "), len(paths)-most)
+	}
+	return strings.Join(paths, ", ") + " were"
+}
+
+func skipRules(files []report.File) string {
+	var rules []string
+	for _, f := range files {
+		rule, _, _ := strings.Cut(f.Reason, ":")
+		rules = append(rules, rule)
+	}
+	slices.Sort(rules)
+	return strings.Join(slices.Compact(rules), ", ")
+}
+
+// summary says in a few words what a set of holds amounts to.
+func summary(holds []hold) string {
+	count := map[holdKind]int{}
+	for _, h := range holds {
+		count[h.kind]++
+	}
+	var parts []string
+	if n := count[blocker]; n == 1 {
+		parts = append(parts, "1 finding above medium")
+	} else if n > 1 {
+		parts = append(parts, fmt.Sprintf("%d findings above medium", n))
+	}
+	if count[question] > 0 {
+		parts = append(parts, "a question for a person")
+	}
+	if count[failure] > 0 {
+		parts = append(parts, "a failed review")
+	}
+	if count[unreviewed] > 0 {
+		parts = append(parts, "content that no whole review has read")
+	}
+	return strings.Join(parts, " and ")
+}

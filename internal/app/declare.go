@@ -1,0 +1,123 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lensgate/lensgate/gate"
+	"github.com/lensgate/lensgate/internal/journal"
+	"github.com/lensgate/lensgate/internal/render"
+	"github.com/lensgate/lensgate/pipeline"
+	"github.com/lensgate/lensgate/report"
+)
+
+const fixRounds = 2
+
+// Declare starts the one review that declaring work done calls for. Content that
+// was declared and read before is not read again: its report is returned, with
+// the gate as it stands now.
+func (e *Engine) Declare(ctx context.Context, job Job) (*report.Report, error) {
+	subject, err := pipeline.Subject(ctx, e.targetRequest(job.Target))
+	if err != nil {
+		return nil, err
+	}
+	var earlier *report.Report
+	job.Automatic = true
+	job.needless = func(state *journal.State) bool {
+		declared := slices.ContainsFunc(state.Reviews, func(r *report.Report) bool {
+			return r.Automatic && r.Verdict != report.Failed && r.Change.Content == subject.Content
+		})
+		// Whether it has been read is a question apart from whether it would pass.
+		policy, history := e.policy(state), state.History
+		policy.Never, history.Overrides = false, nil
+		if !declared || gate.Decide(policy, subject, history, time.Now()).Incomplete {
+			return false
+		}
+		for _, r := range state.Reviews {
+			if r.Change.Content == subject.Content {
+				earlier = r
+			}
+		}
+		return true
+	}
+	r, err := e.Review(ctx, job)
+	if !errors.Is(err, errNeedless) {
+		return r, err
+	}
+	e.tell(pipeline.Event{Detail: "this content was declared before, and is not read again; its review is " + earlier.ID})
+	earlier.Gate, err = e.Gate(ctx, job.Target)
+	return earlier, err
+}
+
+// A Fixer is given a brief and edits the work tree. It returns the findings that
+// it disputes, with its reasons.
+type Fixer func(ctx context.Context, brief string) (disputes map[string]string, err error)
+
+// Mend runs fix rounds after the automatic review r, each followed by the review
+// next, until no blocker is left or the change parks. It returns the last report.
+func (e *Engine) Mend(ctx context.Context, r *report.Report, fix Fixer, next Job) (*report.Report, error) {
+	next.Automatic = true
+	for {
+		state, err := e.Journal.Load(ctx)
+		if err != nil {
+			return r, err
+		}
+		findings := Unwaived(r, state)
+		switch blocked := len(findings) > 0 && findings[0].Severity.Blocks(); {
+		case r.Verdict == report.Failed || len(state.OpenQuestions()) > 0:
+			return r, nil
+		case !blocked && (state.Rounds > 0 || state.Direction != ""):
+			return r, e.Journal.Append(ctx, journal.Event{Kind: journal.Settled})
+		case !blocked || state.Parked:
+			return r, nil
+		case state.Rounds >= fixRounds:
+			if err := e.Journal.Append(ctx, journal.Event{Kind: journal.Parked}); err != nil {
+				return r, err
+			}
+			parked, err := e.Gate(ctx, next.Target)
+			if err == nil {
+				r.Gate = parked
+			}
+			return r, err
+		}
+
+		fixed, err := e.round(ctx, state, fix, render.Brief(r, findings, state.Direction))
+		if !fixed {
+			return r, err
+		}
+		again, err := e.Review(ctx, next)
+		if again == nil {
+			return r, err
+		}
+		if r = again; err != nil {
+			return r, err
+		}
+	}
+}
+
+// round runs the fixer under the lease. A fixer that fails has used its round.
+func (e *Engine) round(ctx context.Context, before *journal.State, fix Fixer, brief string) (fixed bool, err error) {
+	start := journal.Event{Kind: journal.FixStarted, ID: journal.NewID(), Round: before.Rounds + 1}
+	lease, err := e.acquire(ctx, start, true)
+	if err != nil {
+		return false, err
+	}
+	defer lease.Release()
+
+	end := journal.Event{Kind: journal.FixEnded, ID: start.ID, Round: start.Round}
+	if lease.State.Rounds != before.Rounds {
+		err = errors.New("another process ran it first")
+	} else {
+		e.tell(pipeline.Event{Detail: fmt.Sprintf("fix round %d of %d", start.Round, fixRounds)})
+		end.Disputes, err = fix(lease.Context, brief)
+	}
+	if err != nil {
+		end.Text = err.Error()
+		e.tell(pipeline.Event{Warning: fmt.Sprintf("fix round %d ended early: %v", start.Round, err)})
+	}
+	storeErr := e.Journal.Append(context.WithoutCancel(ctx), end)
+	return err == nil && storeErr == nil, storeErr
+}

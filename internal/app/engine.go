@@ -1,0 +1,213 @@
+// Package app joins config, adapters and the pipeline. Every door goes through
+// an [Engine], so that all of them review and decide alike.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/gate"
+	"github.com/lensgate/lensgate/internal/config"
+	"github.com/lensgate/lensgate/internal/journal"
+	"github.com/lensgate/lensgate/pipeline"
+	"github.com/lensgate/lensgate/report"
+)
+
+// Env is a process's environment, as from [os.Environ].
+type Env []string
+
+// Get returns a variable's value, without the white space that pasting adds.
+func (env Env) Get(name string) string {
+	value := ""
+	for _, pair := range env {
+		if v, ok := strings.CutPrefix(pair, name+"="); ok {
+			value = v
+		}
+	}
+	return strings.TrimSpace(value)
+}
+
+// An Engine works on one change.
+type Engine struct {
+	Config  *config.Config
+	Env     Env
+	Journal *journal.Journal
+	Change  report.Change // its repository, and its branch or pull request
+
+	DefaultMode gate.Mode
+	Ways        gate.Ways
+	Untrusted   bool      // the change's author is not the one running lensgate
+	HouseRules  diff.Tree // nil for the change's base
+	Exclude     []string  // besides those in config
+	Progress    func(pipeline.Event)
+}
+
+// A Target is something to review, or to ask the gate about.
+type Target struct {
+	Source pipeline.Source
+	Kind   string // as in a report's change.source
+	Aside  bool
+}
+
+// A Job is one review.
+type Job struct {
+	Target
+	Choices
+	Paths     []string
+	Notes     []string
+	Warnings  []string
+	Automatic bool
+
+	// Admit, if set, sees the plan before any call. An error withdraws the review.
+	Admit func(plan *report.Report) error
+	// needless, if set, is asked once the lease is held.
+	needless func(*journal.State) bool
+}
+
+// ErrNothing means that the job's target has no changed file.
+var ErrNothing = errors.New("nothing to review")
+
+var errNeedless = errors.New("already reviewed")
+
+// Plan works a review out without a key, a lease or a call.
+func (e *Engine) Plan(ctx context.Context, job Job) (*pipeline.Plan, error) {
+	req, _, err := e.request(job, true)
+	if err != nil {
+		return nil, err
+	}
+	state, err := e.Journal.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return e.plan(ctx, req, state)
+}
+
+func (e *Engine) plan(ctx context.Context, req pipeline.Request, state *journal.State) (*pipeline.Plan, error) {
+	req.Policy, req.History = e.policy(state), state.History
+	req.Notes = append(saidSoFar(state), req.Notes...)
+	plan, err := pipeline.NewPlan(ctx, req)
+	if err == nil && plan.Empty() {
+		return plan, ErrNothing
+	}
+	return plan, err
+}
+
+// Review runs a job under the change's lease. It returns a report whenever the
+// review took place, even with an error, which then says that it was not stored.
+// With [ErrNothing] the report is an empty one.
+func (e *Engine) Review(ctx context.Context, job Job) (*report.Report, error) {
+	req, client, err := e.request(job, false)
+	if err != nil {
+		return nil, err
+	}
+	outline := report.Report{
+		SchemaVersion: report.SchemaVersion, ID: req.ID, Change: req.Change, Automatic: req.Automatic,
+		Model: cmp.Or(req.Model.Name, report.NoModel), StartedAt: time.Now().UTC().Truncate(time.Second),
+	}
+	for _, lens := range req.Lenses {
+		outline.Lenses = append(outline.Lenses, report.Lens{ID: lens.ID, Status: report.LensPlanned})
+	}
+	lease, err := e.acquire(ctx, journal.Event{Kind: journal.ReviewStarted, ID: req.ID, Review: &outline}, job.Automatic)
+	if err != nil {
+		return nil, err
+	}
+	defer lease.Release()
+
+	plan, err := e.admit(lease, job, req)
+	if err == nil {
+		return plan.Run(lease.Context, client, e.Journal)
+	}
+	keep := context.WithoutCancel(ctx)
+	if cause := context.Cause(lease.Context); cause != nil && plan == nil {
+		failed := journal.Failed(outline, cause.Error())
+		return failed, e.Journal.Save(keep, failed)
+	}
+	if storeErr := e.Journal.Append(keep, journal.Event{Kind: journal.Withdrawn, ID: req.ID}); storeErr != nil {
+		return nil, storeErr
+	}
+	if errors.Is(err, ErrNothing) {
+		return plan.Report(), err
+	}
+	return nil, err
+}
+
+// admit plans the review, and returns an error if it is not to be run.
+func (e *Engine) admit(lease *journal.Lease, job Job, req pipeline.Request) (*pipeline.Plan, error) {
+	if lease.State.Closed && !job.Aside {
+		return nil, errClosed
+	}
+	if job.needless != nil && job.needless(lease.State) {
+		return nil, errNeedless
+	}
+	plan, err := e.plan(lease.Context, req, lease.State)
+	if err == nil && job.Admit != nil {
+		err = job.Admit(plan.Report())
+	}
+	return plan, err
+}
+
+var errClosed = errors.New("this change is closed, so it is not reviewed; lensgate close --reopen opens it again")
+
+// acquire takes the lease. What nobody asked for by hand waits for its turn.
+func (e *Engine) acquire(ctx context.Context, start journal.Event, wait bool) (*journal.Lease, error) {
+	for announced := false; ; announced = true {
+		lease, err := e.Journal.Acquire(ctx, start)
+		if !wait || !errors.Is(err, journal.ErrBusy) {
+			return lease, err
+		}
+		if !announced {
+			e.tell(pipeline.Event{Detail: "another review of this change is running; waiting for it"})
+		}
+		if err := pause(ctx); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func pause(ctx context.Context) error {
+	select {
+	case <-time.After(journal.Poll):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (e *Engine) tell(event pipeline.Event) {
+	if e.Progress != nil {
+		e.Progress(event)
+	}
+}
+
+// Wait returns the change's state once no review or fix is running, or once the
+// one with the given id has ended.
+func (e *Engine) Wait(ctx context.Context, id string) (*journal.State, error) {
+	for {
+		state, err := e.Journal.Load(ctx)
+		if err != nil || state.Holder == nil || !strings.Contains(state.Holder.ID, id) {
+			return state, err
+		}
+		if err := pause(ctx); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// Stop ends the running review or fix, and returns its id, or "" if there is none.
+func (e *Engine) Stop(ctx context.Context, by string) (string, error) {
+	state, err := e.Journal.Load(ctx)
+	if err != nil || state.Holder == nil {
+		return "", err
+	}
+	id := state.Holder.ID
+	if err := e.Journal.Stop(ctx, id, "stopped by "+by); err != nil {
+		return "", fmt.Errorf("write to the store: %w", err)
+	}
+	_, err = e.Wait(ctx, id)
+	return id, err
+}

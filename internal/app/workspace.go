@@ -1,0 +1,202 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/gate"
+	"github.com/lensgate/lensgate/internal/config"
+	"github.com/lensgate/lensgate/internal/git"
+	"github.com/lensgate/lensgate/internal/journal"
+	"github.com/lensgate/lensgate/internal/store"
+	"github.com/lensgate/lensgate/report"
+)
+
+// A Place says where a workspace is. Only Dir is required. The other paths are
+// relative to it, as with git -C.
+type Place struct {
+	Dir, ConfigFile, Store string
+	// Loose accepts a directory that is in no repository, as a patch needs none.
+	Loose bool
+}
+
+// A Workspace is a repository on this machine, with its config and its store.
+type Workspace struct {
+	Dir     string
+	Repo    *git.Repo // nil in a loose directory
+	Env     Env
+	Config  *config.Config
+	Sources []string // the config files that were read
+	Store   store.Store
+
+	name     string // of the repository
+	scope    string // its name in the store
+	storeDir string // from the root, if the store is inside the work tree
+	files    diff.Tree
+}
+
+// Open finds the repository, and reads its config. Close the result when done.
+func Open(ctx context.Context, place Place, env Env) (*Workspace, error) {
+	dir, err := filepath.Abs(place.Dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("-C %s: no such directory", place.Dir)
+	}
+	w := &Workspace{Dir: dir, Env: env, name: filepath.Base(dir), files: git.Folder(dir)}
+	switch w.Repo, err = git.Open(ctx, dir, env); {
+	case err == nil:
+		w.name, w.files = w.Repo.Name(ctx), w.Repo.Files(ctx)
+	case !place.Loose || !errors.Is(err, git.ErrNoRepository):
+		return nil, err
+	}
+	if err = w.loadConfig(cmp.Or(place.ConfigFile, env.Get("LENSGATE_CONFIG"))); err == nil {
+		err = w.openStore(place.Store)
+	}
+	if err != nil {
+		w.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+// Close releases the repository.
+func (w *Workspace) Close() {
+	if w.Repo != nil {
+		w.Repo.Close()
+	}
+}
+
+// Path resolves a path that the user typed.
+func (w *Workspace) Path(name string) string {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		return filepath.Join(w.home(), rest)
+	}
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(w.Dir, name)
+}
+
+// Root is the top of the work tree, or the loose directory.
+func (w *Workspace) Root() string {
+	if w.Repo == nil {
+		return w.Dir
+	}
+	return cmp.Or(w.Repo.Root, w.Dir)
+}
+
+func (w *Workspace) home() string { return cmp.Or(w.Env.Get("HOME"), w.Env.Get("USERPROFILE")) }
+
+// userDir follows the XDG convention on every system, and is "" without a home.
+func (w *Workspace) userDir(variable, fallback string) string {
+	if dir := w.Env.Get(variable); dir != "" {
+		return filepath.Join(dir, "lensgate")
+	}
+	if w.home() == "" {
+		return ""
+	}
+	return filepath.Join(w.home(), fallback, "lensgate")
+}
+
+func (w *Workspace) loadConfig(named string) error {
+	own := config.File{Own: true}
+	if named != "" {
+		own.Name = w.Path(named)
+	} else if dir := w.userDir("XDG_CONFIG_HOME", ".config"); dir != "" {
+		own.Name = filepath.Join(dir, "config.yml")
+	}
+	file, err := os.Open(own.Name)
+	if err == nil {
+		own.Data, err = io.ReadAll(io.LimitReader(file, config.MaxSize+1))
+		_ = file.Close()
+	}
+	if err != nil && (named != "" || !errors.Is(err, fs.ErrNotExist)) {
+		return fmt.Errorf("read your config: %w", err)
+	}
+	repository, err := config.FromTree(w.files)
+	if err != nil {
+		return err
+	}
+	if own.Name == filepath.Join(w.Root(), repository.Name) {
+		repository = config.File{} // the user has vouched for it by naming it
+	}
+	for _, f := range []config.File{own, repository} {
+		if f.Data != nil {
+			w.Sources = append(w.Sources, f.Name)
+		}
+	}
+	w.Config, err = config.Load(own, repository)
+	return err
+}
+
+func (w *Workspace) openStore(named string) error {
+	where := cmp.Or(named, w.Env.Get("LENSGATE_STORE"), w.Config.Store)
+	w.scope = w.name
+	switch state := w.userDir("XDG_STATE_HOME", ".local/state"); {
+	case strings.Contains(where, "://"):
+		return fmt.Errorf("store %s: only a directory can be a store", where)
+	case where != "":
+		where = w.Path(where)
+	case w.Repo != nil:
+		// No commit can put a file here, so no change can plant a result.
+		where, w.scope = filepath.Join(w.Repo.CommonDir, "lensgate"), ""
+	case state != "":
+		where = state
+	default:
+		return errors.New("outside a repository there is nowhere to store the report; name a place with --store DIR")
+	}
+	if inside, err := filepath.Rel(w.Root(), where); err == nil && filepath.IsLocal(inside) {
+		if w.storeDir = filepath.ToSlash(inside); inside == "." {
+			return errors.New("the store cannot be the work tree itself; name a folder")
+		}
+	}
+	w.Store = store.Disk(where)
+	return nil
+}
+
+// Branch returns the name of the change that is checked out.
+func (w *Workspace) Branch(ctx context.Context) string {
+	if w.Repo == nil {
+		return "(no branch)"
+	}
+	if branch := w.Repo.Branch(ctx); branch != "" {
+		return branch
+	}
+	return "(detached)" // one change, so that a further commit cannot shed a blocker
+}
+
+// Engine returns the engine for a branch.
+func (w *Workspace) Engine(branch string) *Engine {
+	e := &Engine{
+		Config: w.Config, Env: w.Env, Journal: journal.Open(w.Store, w.scope, "branch "+branch),
+		Change: report.Change{Repository: w.name, Branch: diff.Text(branch)}, DefaultMode: gate.LowHigh, HouseRules: w.files,
+	}
+	if w.storeDir != "" {
+		e.Exclude = []string{"/" + w.storeDir}
+	}
+	return e
+}
+
+// Journals returns the journal of every change of this repository.
+func (w *Workspace) Journals(ctx context.Context) ([]*journal.Journal, error) {
+	return journal.All(ctx, w.Store, w.scope)
+}
+
+// User names whoever is at the terminal, as well as that can be known.
+func (w *Workspace) User(ctx context.Context) string {
+	user := ""
+	if w.Repo != nil {
+		user = w.Repo.User(ctx)
+	}
+	return cmp.Or(user, w.Env.Get("USER"), w.Env.Get("USERNAME"), "an unnamed user")
+}

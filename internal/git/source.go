@@ -1,0 +1,166 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/diff"
+)
+
+// The kinds of source, as a report names them.
+const (
+	KindUnstaged = "unstaged"
+	KindStaged   = "staged"
+	KindRange    = "range"
+	KindWorktree = "worktree"
+)
+
+// A Source is one comparison in a repository.
+type Source struct {
+	Kind       string
+	Base, Head string // commits; Base defaults to HEAD, and only a range has a Head
+	// Ignore is a folder whose untracked files are not worth naming: the store.
+	Ignore string
+	repo   *Repo
+}
+
+// Unstaged compares the index with the work tree.
+func (r *Repo) Unstaged() *Source { return &Source{Kind: KindUnstaged, repo: r} }
+
+// Staged compares HEAD with the index.
+func (r *Repo) Staged() *Source { return &Source{Kind: KindStaged, repo: r} }
+
+// Worktree compares a commit, or HEAD if base is "", with the work tree.
+func (r *Repo) Worktree(base string) *Source { return &Source{Kind: KindWorktree, Base: base, repo: r} }
+
+// Commits compares two commits.
+func (r *Repo) Commits(base, head string) *Source {
+	return &Source{Kind: KindRange, Base: base, Head: head, repo: r}
+}
+
+// diffOptions pin all that config could vary. With --text, whether a file is
+// binary is left for the skip rules to decide.
+var diffOptions = strings.Fields(`--patch --unified=8 --text --full-index --find-renames -l1000 --diff-algorithm=myers --indent-heuristic
+	--no-ext-diff --no-textconv --no-color --src-prefix=a/ --dst-prefix=b/ --submodule=short --ignore-submodules=dirty --ita-invisible-in-index`)
+
+// Collect implements pipeline.Source.
+func (s *Source) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) error) (*diff.Change, error) {
+	r := s.repo
+	empty, err := r.EmptyTree(ctx)
+	if err != nil {
+		return nil, err
+	}
+	from := s.Base
+	if from == "" {
+		from = cmp.Or(r.Commit(ctx, "HEAD"), empty)
+	}
+	change := &diff.Change{HeadCommit: s.Head}
+	if from != empty {
+		change.BaseCommit = from
+	}
+	if s.Kind != KindRange {
+		if change.Untracked, err = s.inspectWorktree(ctx); err != nil {
+			return nil, err
+		}
+	}
+
+	base := r.tree(ctx, from)
+	var args []string
+	switch s.Kind {
+	case KindUnstaged:
+		base, change.Head, args = r.index(ctx), r.Files(ctx), []string{"diff-files"}
+	case KindStaged:
+		change.Head, args = r.index(ctx), []string{"diff-index", "--cached", from}
+	case KindWorktree:
+		change.Head, args = r.Files(ctx), []string{"diff-index", from}
+	default:
+		change.Head, args = r.tree(ctx, s.Head), []string{"diff-tree", "-r", from, s.Head}
+	}
+	change.Base = base
+	if change.Files, err = r.diff(ctx, args, func(f *diff.File) error { return visit(base, f) }); err != nil {
+		return nil, err
+	}
+	if change.State, err = base.stateAfter(change.Files); err != nil {
+		return nil, err
+	}
+	if s.Base != "" {
+		change.Commits, err = r.commits(ctx, change.BaseCommit, cmp.Or(s.Head, "HEAD"))
+	}
+	return change, err
+}
+
+// Changed counts the files that differ, and is 0 if that cannot be told.
+func (s *Source) Changed(ctx context.Context) int {
+	change, err := s.Collect(ctx, func(_ diff.Tree, f *diff.File) error {
+		f.Hunks = nil
+		return nil
+	})
+	if err != nil {
+		return 0
+	}
+	return len(change.Files)
+}
+
+// inspectWorktree refuses a work tree that has no plain diff, and lists the
+// files that no diff will show.
+func (s *Source) inspectWorktree(ctx context.Context) (untracked []string, err error) {
+	if s.repo.Root == "" {
+		return nil, errors.New("this repository has no work tree; review a --range")
+	}
+	unmerged, err := s.repo.list(ctx, "ls-files", "-z", "--unmerged")
+	if err != nil {
+		return nil, err
+	}
+	if len(unmerged) > 0 {
+		_, file, _ := strings.Cut(unmerged[0], "\t")
+		return nil, fmt.Errorf("%s has an unresolved merge conflict; resolve it, git add it, and review with --staged", file)
+	}
+	others, err := s.repo.list(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	for _, file := range others {
+		if s.Ignore == "" || !strings.HasPrefix(file, s.Ignore+"/") {
+			untracked = append(untracked, diff.Text(file))
+		}
+	}
+	return untracked, err
+}
+
+func (r *Repo) diff(ctx context.Context, args []string, visit func(*diff.File) error) ([]*diff.File, error) {
+	cmd, stderr := r.command(ctx, slices.Concat(args[:1], diffOptions, args[1:], []string{"--"})...)
+	out, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, failure(ctx, args[0], stderr, err)
+	}
+	files, parseErr := diff.Parse(out, visit)
+	// Output that is left means that the visitor stopped us, not that git failed.
+	if n, _ := io.CopyN(io.Discard, out, 1); parseErr != nil && n > 0 {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+		return nil, parseErr
+	}
+	if err := cmd.Wait(); err != nil {
+		return nil, failure(ctx, args[0], stderr, err)
+	}
+	return files, parseErr
+}
+
+func (r *Repo) commits(ctx context.Context, base, head string) ([]diff.Commit, error) {
+	if base != "" {
+		head = base + ".." + head
+	}
+	fields, err := r.line(ctx, "rev-list", "--reverse", "--encoding=UTF-8", "--format=%x00%B%x00", head, "--")
+	var commits []diff.Commit
+	for pair := range slices.Chunk(strings.Split(fields, "\x00"), 2) {
+		if len(pair) == 2 {
+			commits = append(commits, diff.Commit{ID: strings.TrimPrefix(strings.TrimSpace(pair[0]), "commit "), Message: pair[1]})
+		}
+	}
+	return commits, err
+}

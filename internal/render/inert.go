@@ -1,0 +1,74 @@
+package render
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/lensgate/lensgate/diff"
+)
+
+// Inert makes other people's text safe on one line of a terminal or a workflow
+// log: control and invisible characters are spelt out, and nothing in it can be
+// taken for a workflow command.
+func Inert(text string) string {
+	var b strings.Builder
+	for _, r := range diff.Text(text) {
+		switch {
+		case r == '\n':
+			b.WriteString(`\n`)
+		case r == '\t':
+			b.WriteString(`\t`)
+		case invisible(r):
+			fmt.Fprintf(&b, "<U+%04X>", r)
+		default:
+			b.WriteRune(r)
+		}
+	}
+	text = strings.ReplaceAll(b.String(), "##[", "## [") // the older form counts anywhere in a line
+	if strings.HasPrefix(strings.TrimSpace(text), "::") {
+		text = `\` + strings.TrimSpace(text)
+	}
+	return text
+}
+
+func invisible(r rune) bool {
+	const joiner, nonJoiner = '\u200D', '\u200C' // needed by emoji and by several scripts
+	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) && r != joiner && r != nonJoiner
+}
+
+// prose is Inert for sentences, in which any white space is one space.
+func prose(text string) string { return Inert(strings.Join(strings.Fields(text), " ")) }
+
+// codeLines is Inert for code, a line at a time.
+func codeLines(text string) []string {
+	var lines []string
+	for line := range strings.Lines(text) {
+		lines = append(lines, Inert(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
+	}
+	return lines
+}
+
+var (
+	markdownSyntax = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "$", `\$`,
+		"<", "&lt;", ">", "&gt;", "&", "&amp;")
+	// A host links and notifies on these after it has read the Markdown, so an
+	// escape would not do: they are broken with a zero-width space.
+	autoLink      = strings.NewReplacer("@", "@&#8203;", "#", "#&#8203;", "://", ":&#8203;//", "www.", "www&#8203;.")
+	markdownBlock = regexp.MustCompile(`^(\d*)([#+=.)-])`)
+)
+
+// markdown is prose that also stays text in Markdown.
+func markdown(text string) string {
+	return markdownBlock.ReplaceAllString(autoLink.Replace(markdownSyntax.Replace(prose(text))), `$1\$2`)
+}
+
+// fenced puts code in a block that it cannot close.
+func fenced(code string) string {
+	fence := "```"
+	for strings.Contains(code, fence) {
+		fence += "```"
+	}
+	return fence + "\n" + strings.Join(codeLines(code), "\n") + "\n" + fence + "\n"
+}

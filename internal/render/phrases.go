@@ -1,0 +1,143 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/lensgate/lensgate/report"
+)
+
+// The sentences here are shared by the formats, which escape them.
+
+const noModel = "No model read this change, only the built-in rules. To add one, set OPENAI_API_KEY, or OPENAI_BASE_URL and LENSGATE_MODEL."
+
+func rulesOnly(r *report.Report) bool { return r.Model == report.NoModel && len(r.Files) > 0 }
+
+func headline(r *report.Report) string {
+	if r.DryRun {
+		return "Dry run: no call was made, and nothing was stored"
+	}
+	found := "no findings"
+	if n := len(r.Findings); n > 0 {
+		found = fmt.Sprintf("%s, %d blocking", plural(n, "finding"), len(r.Blockers()))
+	}
+	if r.Verdict == report.Failed {
+		return "FAILED REVIEW, partial report: " + found
+	}
+	return fmt.Sprintf("%s: %s", r.Verdict, found)
+}
+
+func subject(r *report.Report) string {
+	c := r.Change
+	what := c.Source + " changes"
+	switch {
+	case c.Head != "":
+		what = fmt.Sprintf("%.7s...%.7s", c.Base, c.Head)
+	case c.Source == "patch":
+		what = "a patch"
+	}
+	added, deleted := 0, 0
+	for _, f := range r.Files {
+		added, deleted = added+f.Added, deleted+f.Deleted
+	}
+	return fmt.Sprintf("%s, %s, %s (+%d -%d)", c.Repository, c.Branch, what, added, deleted)
+}
+
+func ledgerLine(r *report.Report) string {
+	var parts []string
+	for _, status := range []report.FileStatus{report.FilePlanned, report.FileReviewed, report.FileReused, report.FileSkipped, report.FileFailed} {
+		if n := r.Count(status); n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, status))
+		}
+	}
+	if len(parts) == 0 {
+		parts = []string{"none was read"}
+	}
+	line := strings.Join(parts, ", ")
+	if n := len(r.Scope.LeftOut); n > 0 {
+		line += fmt.Sprintf("; %d more changed outside the paths given, and not read", n)
+	}
+	return line
+}
+
+func lensLine(r *report.Report) string {
+	var ids []string
+	for _, lens := range r.Lenses {
+		if lens.Status == report.LensFailed {
+			lens.ID += " (failed)"
+		}
+		ids = append(ids, lens.ID)
+	}
+	return strings.Join(ids, ", ")
+}
+
+func costLine(r *report.Report) string {
+	u, p := r.Usage, r.Plan
+	cost := "price unknown"
+	if r.DryRun {
+		if p.Priced {
+			cost = "at most " + dollars(p.MaxCostUSD)
+		}
+		return fmt.Sprintf("%s, %s of up to %d tokens, %d input tokens (margin %.0f%%), %s",
+			r.Model, plural(p.Calls, "call"), p.CallTokens, p.InputTokens, p.TokenMargin*100, cost)
+	}
+	if p.Priced {
+		cost = dollars(u.CostUSD)
+	}
+	if u.Estimated {
+		cost += " (estimated)"
+	}
+	return fmt.Sprintf("%s, %s, %d tokens in (%d cached), %d out, %s, %s", r.Model, plural(u.Calls, "call"),
+		u.InputTokens, u.CachedInputTokens, u.OutputTokens, cost, (time.Duration(r.DurationMS) * time.Millisecond).Round(time.Second/10))
+}
+
+// tallyLine is "" if every finding given was kept.
+func tallyLine(t report.Tally) string {
+	if t.Given == t.Kept {
+		return ""
+	}
+	return fmt.Sprintf("%d given: %d kept, %d merged, %d below min_severity, %d incomplete", t.Given, t.Kept, t.Merged, t.Filtered, t.Dropped)
+}
+
+func waiverLine(w report.Waiver) string {
+	until := ""
+	if !w.Until.IsZero() {
+		until = " until " + w.Until.Format("2006-01-02 15:04 MST")
+	}
+	return fmt.Sprintf("%s (%s) by %s%s: %s", w.Finding, w.Title, w.By, until, w.Reason)
+}
+
+func place(f report.Finding) string {
+	switch {
+	case f.File == "":
+		return "the change as a whole"
+	case f.LineStart == 0:
+		return f.File
+	case f.LineEnd > f.LineStart:
+		return fmt.Sprintf("%s:%d-%d", f.File, f.LineStart, f.LineEnd)
+	}
+	return fmt.Sprintf("%s:%d", f.File, f.LineStart)
+}
+
+func credit(f report.Finding) string {
+	line := f.ID + ", " + strings.Join(f.Lenses, ", ")
+	if f.Waived {
+		line += ", waived"
+	}
+	return line
+}
+
+func dollars(usd float64) string {
+	if usd > 0 && usd < 0.1 {
+		return fmt.Sprintf("$%.4f", usd)
+	}
+	return fmt.Sprintf("$%.2f", usd)
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,82 @@
+// Package rules holds the checks that need no model: leaked secrets, conflict
+// markers, characters that reorder text, and risky workflow edits.
+package rules
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/sourcegraph/conc/iter"
+
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/report"
+)
+
+// Builtin is the set of built-in rules.
+type Builtin struct{}
+
+// Check runs every rule on the added lines of files.
+func (Builtin) Check(ctx context.Context, files []*diff.File) ([]report.Finding, []string, error) {
+	s, err := loadScanner()
+	if err != nil {
+		return nil, nil, err
+	}
+	type result struct {
+		findings []report.Finding
+		secrets  []string
+	}
+	results := iter.Map(files, func(file **diff.File) (r result) {
+		if f := *file; ctx.Err() == nil {
+			leaks, secrets := s.checkFile(f)
+			r.secrets = secrets
+			for _, found := range [][]report.Finding{leaks, conflictMarkers(f), reordering(f), riskyWorkflow(f)} {
+				r.findings = append(r.findings, bound(found)...)
+			}
+		}
+		return r
+	})
+	var all result
+	for _, r := range results {
+		all.findings, all.secrets = append(all.findings, r.findings...), append(all.secrets, r.secrets...)
+	}
+	return all.findings, all.secrets, context.Cause(ctx)
+}
+
+// Secrets returns the secrets in text.
+func (Builtin) Secrets(text string) []string {
+	s, err := loadScanner()
+	if err != nil {
+		return nil // Check has reported it
+	}
+	var secrets []string
+	for _, l := range s.scan("", text) {
+		secrets = append(secrets, l.values...)
+	}
+	return secrets
+}
+
+// bound folds a flood of one rule's findings in one file into a last one that
+// counts them, at the severity of the worst.
+func bound(findings []report.Finding) []report.Finding {
+	const most = 20
+	if len(findings) <= most {
+		return findings
+	}
+	rest := findings[most]
+	for _, f := range findings[most:] {
+		if f.Severity.Blocks() && !rest.Severity.Blocks() {
+			rest = f
+		}
+	}
+	rest.Title = fmt.Sprintf("%d more like this, from line %d on: %s", len(findings)-most, findings[most].LineStart, rest.Title)
+	rest.LineStart, rest.LineEnd = 0, 0
+	return append(findings[:most], rest)
+}
+
+// at places a finding on a line.
+func at(f *diff.File, line diff.Line, finding report.Finding) report.Finding {
+	finding.File, finding.LineStart, finding.LineEnd = f.Path, line.New, line.New
+	finding.Evidence = diff.Text(strings.TrimSpace(strings.ReplaceAll(line.Text, "\x00", "")))
+	return finding
+}

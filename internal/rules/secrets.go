@@ -1,0 +1,189 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/zricethezav/gitleaks/v8/config"
+	"github.com/zricethezav/gitleaks/v8/detect"
+
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/report"
+)
+
+// scanner applies gitleaks's rules. A keyword anywhere in a text sets a rule's
+// pattern loose on all of it, so most rules are given small windows; those whose
+// matches can be long are given the whole.
+type scanner struct{ windowed, whole *detect.Detector }
+
+var longRules = []string{"private-key", "kubernetes-secret-yaml", "curl-auth-header", "curl-auth-user", "jwt"}
+
+var loadScanner = sync.OnceValues(func() (*scanner, error) {
+	defaults, err := detect.NewDetectorDefaultConfig()
+	if err != nil {
+		return nil, fmt.Errorf("load the secret rules: %w", err)
+	}
+	for i, list := range defaults.Config.Allowlists {
+		// Without its paths: a file that is sent to a model is scanned, whatever its name.
+		defaults.Config.Allowlists[i] = &config.Allowlist{Regexes: list.Regexes, RegexTarget: list.RegexTarget, StopWords: list.StopWords}
+		if err := defaults.Config.Allowlists[i].Validate(); err != nil {
+			return nil, fmt.Errorf("load the secret rules: %w", err)
+		}
+	}
+	detector := func(long bool) *detect.Detector {
+		cfg := defaults.Config
+		cfg.Rules, cfg.Keywords = maps.Clone(cfg.Rules), map[string]struct{}{}
+		maps.DeleteFunc(cfg.Rules, func(id string, r config.Rule) bool { return r.Regex == nil || slices.Contains(longRules, id) != long })
+		for _, rule := range cfg.Rules {
+			for _, keyword := range rule.Keywords {
+				cfg.Keywords[strings.ToLower(keyword)] = struct{}{}
+			}
+		}
+		d := detect.NewDetector(cfg)
+		d.IgnoreGitleaksAllow = true // the change under review could add that comment
+		return d
+	}
+	return &scanner{windowed: detector(false), whole: detector(true)}, nil
+})
+
+// A leak is one secret, as the pieces to mask: one for each of its lines.
+type leak struct {
+	rule   string
+	values []string
+}
+
+const shortestSecret = 6
+
+func (s *scanner) scan(path, text string) []leak {
+	var leaks []leak
+	seen := map[string]bool{}
+	add := func(rule, secret string) {
+		l := leak{rule: rule}
+		for line := range strings.Lines(secret) {
+			line = strings.TrimSpace(line)
+			if len(line) >= shortestSecret && !pemFrame.MatchString(line) {
+				l.values = append(l.values, diff.Text(line))
+			}
+		}
+		if len(l.values) > 0 && !seen[rule+secret] {
+			leaks, seen[rule+secret] = append(leaks, l), true
+		}
+	}
+	run := func(d *detect.Detector, text string) {
+		for _, found := range d.Detect(detect.Fragment{Raw: text, FilePath: path}) { //nolint:staticcheck // v8 takes no other type
+			add(found.RuleID, found.Secret)
+		}
+	}
+	run(s.whole, text)
+	for window := range windows(text) {
+		run(s.windowed, window)
+	}
+	if strings.Contains(text, "PRIVATE KEY") {
+		for _, part := range partialKey.FindAllString(text, -1) {
+			add("private-key", part)
+		}
+	}
+	// Rules are tried in map order. The generic one goes last, to yield to any other.
+	slices.SortFunc(leaks, func(a, b leak) int {
+		generic := map[string]int{genericRule: 1}
+		return cmp.Or(generic[a.rule]-generic[b.rule], cmp.Compare(a.rule, b.rule), slices.Compare(a.values, b.values))
+	})
+	return leaks
+}
+
+const genericRule = "generic-api-key"
+
+var (
+	pemFrame = regexp.MustCompile(`^-----(BEGIN|END)[ A-Z0-9_-]*-----$`)
+	// partialKey matches a key of which a hunk shows only one end.
+	partialKey = regexp.MustCompile(`-----BEGIN[ A-Z0-9]*PRIVATE KEY-----(\s+[A-Za-z0-9+/=]{40,})+|([A-Za-z0-9+/=]{40,}\s+)+([A-Za-z0-9+/=]+\s+)?-----END[ A-Z0-9]*PRIVATE KEY-----`)
+)
+
+// windows yields runs of whole lines that overlap by a line, since a name and
+// its value may be on two. A very long line is cut into overlapping pieces.
+func windows(text string) iter.Seq[string] {
+	const size, longest, overlap = 768, 8192, 1024
+	return func(yield func(string) bool) {
+		for {
+			end := min(len(text), longest)
+			if i := strings.IndexByte(text[min(size, end):end], '\n'); i >= 0 {
+				end = size + i + 1
+			}
+			if !yield(text[:end]) || end == len(text) {
+				return
+			}
+			lastLine := strings.LastIndexByte(text[:end-1], '\n') + 1
+			text = text[max(lastLine, end-overlap, end/2):]
+		}
+	}
+}
+
+// checkFile scans all that a lens would be shown: removed lines, context and
+// hunk headings too. Only an added line makes a finding.
+func (s *scanner) checkFile(f *diff.File) (findings []report.Finding, secrets []string) {
+	var text strings.Builder
+	text.Grow(f.Size)
+	for _, h := range f.Hunks {
+		text.WriteString(h.Section + "\n")
+		for line := range h.Lines() {
+			text.WriteString(strings.ReplaceAll(line.Text, "\x00", ""))
+			text.WriteByte('\n')
+		}
+	}
+	leaks := s.scan(f.Path, text.String())
+	for _, l := range leaks {
+		secrets = append(secrets, l.values...)
+	}
+	if len(leaks) > 0 {
+		findings = locate(f, leaks)
+	}
+	return findings, secrets
+}
+
+// locate makes a finding of the first added line that holds a part of each leak.
+func locate(f *diff.File, leaks []leak) []report.Finding {
+	// One pass tags every value, however many there are.
+	var pairs []string
+	for i, l := range leaks {
+		for _, value := range l.values {
+			pairs = append(pairs, value, fmt.Sprintf("\x00%d\x00", i))
+		}
+	}
+	tagger := strings.NewReplacer(pairs...)
+	var findings []report.Finding
+	reported := map[int]bool{}
+	for _, h := range f.Hunks {
+		for line := range h.Lines() {
+			if line.Op != '+' {
+				continue
+			}
+			parts := strings.Split(tagger.Replace(diff.Text(strings.ReplaceAll(line.Text, "\x00", ""))), "\x00")
+			for j := 1; j < len(parts); j += 2 {
+				if i, _ := strconv.Atoi(parts[j]); !reported[i] {
+					findings, reported[i] = append(findings, at(f, line, leakFinding(leaks[i].rule))), true
+				}
+			}
+		}
+	}
+	return findings
+}
+
+func leakFinding(rule string) report.Finding {
+	f := report.Finding{
+		Severity: report.High, Category: "security", Title: "A secret is committed (" + rule + ")",
+		Detail:     "The value has the form of a live credential. Anyone who can read the repository or its history can use it.",
+		Suggestion: "Revoke it, and read its replacement from the environment or a secret store.",
+	}
+	if rule == genericRule { // it goes by a name and by entropy, and is too often wrong to block
+		f.Severity, f.Title = report.Medium, "A value that may be a secret is committed"
+		f.Detail = "A random-looking value is assigned to a name that suggests a credential."
+	}
+	return f
+}

@@ -1,0 +1,143 @@
+// Package skip holds the named rules by which a changed file goes unread. They
+// are few and certain, and a change cannot bring an existing file under one.
+package skip
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/lensgate/lensgate/diff"
+)
+
+// Rules decides which files of one change are skipped.
+type Rules struct {
+	Exclude []string  // globs from config
+	Base    diff.Tree // nil if unknown
+	// Untrusted stops a new file from declaring itself generated.
+	Untrusted bool
+
+	attributes map[string][]attributeLine // by directory
+}
+
+// Reason returns "rule: detail" for a file that is skipped, and "" otherwise.
+func (r *Rules) Reason(f *diff.File) string {
+	oldPath := cmp.Or(f.OldPath, f.Path)
+	// Moving a file into a skipped place must not hide the edit made on the way.
+	if reason := r.byPath(f.Path); reason != "" && r.byPath(oldPath) != "" {
+		return reason
+	}
+	if binary(f) {
+		return "binary: not text"
+	}
+	if r.generated(f, oldPath) {
+		return "generated: its header says so"
+	}
+	return ""
+}
+
+var (
+	lockFiles = strings.Fields(`package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb deno.lock
+		go.sum go.work.sum Cargo.lock Gemfile.lock composer.lock poetry.lock Pipfile.lock uv.lock pdm.lock pixi.lock
+		packages.lock.json gradle.lockfile mix.lock pubspec.lock Podfile.lock Package.resolved flake.lock .terraform.lock.hcl`)
+	generatedSuffixes = []string{".min.js", ".min.css", ".js.map", ".css.map"}
+)
+
+func (r *Rules) byPath(file string) string {
+	for _, pattern := range r.Exclude {
+		if Match(pattern, file) {
+			return "excluded: matches " + pattern
+		}
+	}
+	if slices.Contains(lockFiles, path.Base(file)) {
+		return "lock: written by a package manager"
+	}
+	// An attribute, set or unset, is the project's own word and beats a convention.
+	vendored, stated := r.attribute(file, "linguist-vendored")
+	switch {
+	case vendored:
+		return "vendored: linguist-vendored in .gitattributes"
+	case !stated && strings.HasPrefix(file, "vendor/"): // deeper down, "vendor" is often a word of the domain
+		return "vendored: under vendor/"
+	case !stated && strings.Contains("/"+file, "/node_modules/"):
+		return "vendored: under node_modules/"
+	}
+	generated, stated := r.attribute(file, "linguist-generated")
+	switch {
+	case generated:
+		return "generated: linguist-generated in .gitattributes"
+	case !stated && slices.ContainsFunc(generatedSuffixes, func(s string) bool { return strings.HasSuffix(file, s) }):
+		return "generated: minified, or a source map"
+	}
+	return ""
+}
+
+// Match reports whether a config glob covers a file. As in .gitignore, a
+// pattern without a slash applies at any depth, and a directory covers all
+// that is in it.
+func Match(pattern, file string) bool {
+	pattern = strings.TrimSuffix(pattern, "/")
+	for ; file != "." && file != "/"; file = path.Dir(file) {
+		if matchFile(pattern, file) {
+			return true
+		}
+	}
+	return false
+}
+
+func matchFile(pattern, file string) bool {
+	if !strings.Contains(pattern, "/") {
+		file = path.Base(file)
+	}
+	pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
+	return pattern == file || doublestar.MatchUnvalidated(pattern, file)
+}
+
+var generatedHeader = regexp.MustCompile(`(?im)^\s*(//|#|/?\*+|--|;+|<!--)\s*(@generated\b|(code |this file (is|was) )?(auto-?|automatically )?generated\b.*\bdo not (edit|modify)\b)`)
+
+const headerBytes = 1024
+
+func (r *Rules) generated(f *diff.File, oldPath string) bool {
+	if _, stated := r.attribute(oldPath, "linguist-generated"); stated {
+		return false
+	}
+	if f.Kind == diff.Added {
+		return !r.Untrusted && generatedHeader.MatchString(top(f, '-'))
+	}
+	before := top(f, '+')
+	if before == "" && r.Base != nil {
+		head, _ := r.Base.Read(oldPath, headerBytes) // unreadable, it is not known to be generated
+		before = string(head)
+	}
+	// A file that loses its header is hand-written from now on.
+	after := cmp.Or(top(f, '-'), before)
+	return generatedHeader.MatchString(before) && generatedHeader.MatchString(after)
+}
+
+// top returns the start of one side of a file, if the first hunk shows it.
+func top(f *diff.File, without byte) string {
+	if len(f.Hunks) == 0 || f.Hunks[0].OldStart > 1 {
+		return ""
+	}
+	return side(f.Hunks[:1], without, headerBytes)
+}
+
+// side joins up to limit bytes of the lines that lack the given marker.
+func side(hunks []diff.Hunk, without byte, limit int) string {
+	var b strings.Builder
+	for _, h := range hunks {
+		for line := range h.Lines() {
+			if b.Len() >= limit {
+				return b.String()
+			}
+			if line.Op != without {
+				b.WriteString(line.Text[:min(len(line.Text), limit-b.Len())] + "\n")
+			}
+		}
+	}
+	return b.String()
+}

@@ -1,0 +1,92 @@
+package lenses
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/lensgate/lensgate/diff"
+)
+
+// Show writes a file's change as a lens reads it: a heading, then the hunks with
+// line numbers. Each hunk starts with a line that begins "@@", and no line of
+// the code can pass for either.
+func Show(f *diff.File) string {
+	var b strings.Builder
+	b.Grow(f.Size + f.Size/6 + len(f.Path) + 32)
+	b.WriteString("### " + Heading(f) + "\n")
+	for _, h := range f.Hunks {
+		b.WriteString("@@")
+		if h.Revision > 0 {
+			fmt.Fprintf(&b, " [after %d earlier commit(s) to this file]", h.Revision)
+		}
+		if h.Section != "" {
+			b.WriteString(" " + visible(h.Section))
+		}
+		b.WriteByte('\n')
+		for line := range h.Lines() {
+			switch {
+			case line.Op != '-':
+				b.WriteString(strconv.Itoa(line.New))
+			case f.Kind == diff.Deleted:
+				b.WriteString(strconv.Itoa(line.Old))
+			}
+			b.WriteByte(line.Op)
+			b.WriteString(visible(narrow(strings.TrimSuffix(line.Text, "\r"))))
+			b.WriteByte('\n')
+		}
+	}
+	return b.String()
+}
+
+// Heading names a file and says, on one line, what happened to it.
+func Heading(f *diff.File) string {
+	const link, submodule = "120000", "160000"
+	facts := []string{string(f.Kind)}
+	if f.OldPath != "" {
+		facts[0] += " from " + f.OldPath
+	}
+	if f.OldMode != "" && f.NewMode != "" && f.OldMode != f.NewMode {
+		facts = append(facts, "mode "+f.OldMode+" to "+f.NewMode)
+	}
+	switch f.NewMode {
+	case link:
+		facts = append(facts, "a symbolic link")
+	case submodule:
+		facts = append(facts, "a submodule")
+	}
+	return visible(f.Path + " (" + strings.Join(facts, ", ") + ")")
+}
+
+// visible spells out whatever could end a line early or hide from a reader.
+func visible(text string) string {
+	text = diff.Text(text)
+	if !strings.ContainsFunc(text, hidden) {
+		return text
+	}
+	var b strings.Builder
+	for _, r := range text {
+		if hidden(r) {
+			fmt.Fprintf(&b, "<U+%04X>", r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+func hidden(r rune) bool {
+	if r < unicode.MaxASCII {
+		return r < ' ' && r != '\t'
+	}
+	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
+}
+
+// narrow makes a line of UTF-16 source readable by dropping its zero bytes.
+func narrow(text string) string {
+	if strings.Count(text, "\x00")*3 < len(text) {
+		return text
+	}
+	return strings.TrimSuffix(strings.ReplaceAll(text, "\x00", ""), "\r")
+}

@@ -1,0 +1,113 @@
+package pipeline
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/batching"
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/project"
+	"github.com/lensgate/lensgate/internal/skip"
+	"github.com/lensgate/lensgate/lenses"
+)
+
+// projectContext never fails the review: a lens can work without it.
+func (p *Plan) projectContext() string {
+	in := project.Input{
+		Code:    cmp.Or(p.change.Head, p.change.Base),
+		Trusted: cmp.Or(p.req.HouseRules, p.change.Base),
+		Tokens:  p.contextTokens(),
+		Mask:    p.scanAndMask,
+	}
+	for _, f := range p.change.read {
+		in.Changed = append(in.Changed, f.Path)
+	}
+	for _, rule := range p.req.Instructions {
+		applies := slices.ContainsFunc(rule.Paths, func(pattern string) bool {
+			return slices.ContainsFunc(in.Changed, func(file string) bool { return skip.Match(pattern, file) })
+		})
+		if applies {
+			in.Instructions = append(in.Instructions, project.Rule{From: "config, for " + strings.Join(rule.Paths, ", "), Text: rule.Text})
+		}
+	}
+	snapshot, err := project.Take(in)
+	if err != nil {
+		p.warn("reviewing without project context: %v", err)
+		return ""
+	}
+	for _, warning := range snapshot.Warnings {
+		p.warn("%s", warning)
+	}
+	return snapshot.Text
+}
+
+// contextTokens leaves most of even a small call to the diff.
+func (p *Plan) contextTokens() int { return min(p.req.Budget.ContextTokens, p.callTokens()/4) }
+
+// notes gives the lenses the change's stated goal. What people said comes
+// first in the allowance, then the commit messages, newest first.
+func (p *Plan) notes() string {
+	const longestMessage = 600
+	var notes []string
+	left := p.contextTokens()
+	for _, note := range p.req.Notes {
+		note = p.scanAndMask(diff.Text(note))
+		if short := clip(note, max(left, 0)*2); short != note {
+			p.warn("a note for the lenses was cut to fit the context allowance (it begins %.40q); raise budget.context_tokens", note)
+			note = short
+		}
+		notes, left = append(notes, note), left-batching.Tokens(note)
+	}
+	left = min(left, p.contextTokens()/4)
+	for i, c := range slices.Backward(p.change.Commits) {
+		note := "Commit message: " + clip(p.scanAndMask(diff.Text(strings.TrimSpace(c.Message))), longestMessage)
+		if left -= batching.Tokens(note); left < 0 {
+			notes = append(notes, fmt.Sprintf("(%d earlier commit messages are not shown.)", i+1))
+			break
+		}
+		notes = append(notes, note)
+	}
+	return strings.Join(notes, "\n\n")
+}
+
+// fileList names every changed file, skipped ones and those outside the
+// request's paths too.
+func (p *Plan) fileList() string {
+	var b strings.Builder
+	for _, f := range p.change.Files {
+		b.WriteString(lenses.Heading(f) + "\n")
+	}
+	return b.String()
+}
+
+// foldedFileList counts files by folder, at the greatest depth that fits.
+func (p *Plan) foldedFileList(tokens int) string {
+	const deepest = 6
+	for depth := deepest; ; depth-- {
+		count := map[string]int{}
+		for _, f := range p.change.Files {
+			dirs := strings.Split(path.Dir(f.Path), "/")
+			count[path.Join(dirs[:min(depth, len(dirs))]...)]++
+		}
+		var b strings.Builder
+		fmt.Fprintf(&b, "%d files changed: too many to name, so this list is folded by directory.\n", len(p.change.Files))
+		for _, dir := range slices.Sorted(maps.Keys(count)) {
+			fmt.Fprintf(&b, "%q: %d\n", cmp.Or(dir, ".")+"/", count[dir])
+		}
+		if depth == 0 || p.count(b.String()) <= tokens {
+			return b.String()
+		}
+	}
+}
+
+// clip cuts text to about n bytes, and shows that it did.
+func clip(text string, n int) string {
+	if len(text) <= n {
+		return text
+	}
+	return strings.ToValidUTF8(text[:n], "") + "…"
+}

@@ -1,0 +1,104 @@
+package pipeline
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/report"
+)
+
+const longestAnchor = 60 // lines
+
+// identify gives each finding an id that lasts as long as the code that it is
+// about: an earlier finding on the same lines, in like words, passes its id on.
+// Waivers go by id, so this is what makes one outlive a push and lapse on an edit.
+func (p *Plan) identify(findings []report.Finding) {
+	var earlier []report.Finding
+	for _, r := range slices.Backward(p.req.History.Reviews) {
+		earlier = append(earlier, r.Findings...)
+	}
+	sources, taken := map[string]*source{}, map[string]bool{}
+	for i := range findings {
+		f := &findings[i]
+		if sources[f.File] == nil {
+			sources[f.File] = p.newSource(f.File)
+		}
+		src := sources[f.File]
+		for _, e := range earlier {
+			// A file that has left the change may be this one under its old name.
+			if !taken[e.ID] && (e.File == f.File || p.change.byPath[e.File] == nil) && src.holds(e.Anchor, *f) && report.SameDefect(e, *f) {
+				f.ID, f.Anchor, taken[e.ID] = e.ID, e.Anchor, true
+				break
+			}
+		}
+	}
+	for i := range findings {
+		f := &findings[i]
+		for n := 0; f.ID == ""; n++ {
+			f.Anchor = sources[f.File].anchor(f.LineStart, max(f.LineEnd-f.LineStart, 0)+1)
+			if id := hash(f.File, f.Anchor.Digest, strings.ToLower(f.Title), strconv.Itoa(n))[:8]; !taken[id] {
+				f.ID, taken[id] = id, true
+			}
+		}
+	}
+}
+
+// source is the text of one file, unmasked: another secret is other code.
+type source struct {
+	lines map[int]string
+	whole string // stands in where the lines are unknown
+}
+
+func (p *Plan) newSource(file string) *source {
+	src := &source{lines: map[int]string{}, whole: p.change.subject.Content}
+	if f := p.change.byPath[file]; f != nil {
+		src.whole = f.Digest
+		for _, h := range f.Hunks {
+			for line := range h.Lines() {
+				if f.Kind == diff.Deleted {
+					src.lines[line.Old] = line.Text
+				} else if line.Op != '-' {
+					src.lines[line.New] = line.Text
+				}
+			}
+		}
+	}
+	return src
+}
+
+func (s *source) anchor(start, length int) report.Anchor {
+	var code []string
+	for n := start; n < start+min(length, longestAnchor); n++ {
+		if text, ok := s.lines[n]; ok {
+			code = append(code, strings.TrimSpace(text))
+		}
+	}
+	// A blank line or a lone brace would outlive any edit to the code around it.
+	if len(code) < length || len(strings.Trim(strings.Join(code, ""), "{}()[];,")) == 0 {
+		return report.Anchor{Digest: s.whole}
+	}
+	return report.Anchor{Digest: hash(code...), Lines: length}
+}
+
+// holds reports whether the anchored code is still there, overlapping f's lines.
+func (s *source) holds(a report.Anchor, f report.Finding) bool {
+	if a.Lines == 0 {
+		return a.Digest == s.whole
+	}
+	last := min(max(f.LineEnd, f.LineStart), f.LineStart+longestAnchor)
+	for start := f.LineStart - min(a.Lines, longestAnchor) + 1; start <= last; start++ {
+		if s.anchor(start, a.Lines) == a {
+			return true
+		}
+	}
+	return false
+}
+
+func hash(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\n")))
+	return hex.EncodeToString(sum[:8])
+}

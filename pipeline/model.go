@@ -1,0 +1,48 @@
+package pipeline
+
+import (
+	"context"
+	"time"
+)
+
+// A Model makes one attempt at one call. The pipeline does the retrying and the
+// accounting, guided by [CallError]; any other error fails the call at its
+// worst-case cost.
+type Model interface {
+	Complete(ctx context.Context, call Call) (Response, error)
+}
+
+// A Call is one request to a model.
+type Call struct {
+	Lens         string
+	Messages     []Message
+	Schema       string // the JSON Schema of the reply
+	AnswerTokens int
+}
+
+// A Message is one turn of a conversation.
+type Message struct {
+	Role    string // system, user or assistant
+	Content string
+}
+
+// A Response is what a model sent back.
+type Response struct {
+	Text string
+	// Problem says why Text is not a whole answer: it was cut off, refused or filtered.
+	Problem string
+	// The server's own counts. InputTokens is 0 if it gave none.
+	InputTokens, CachedInputTokens, OutputTokens int
+}
+
+// A CallError is a failed attempt, and what to do about it.
+type CallError struct {
+	Message string
+	Retry   bool          // it may pass
+	After   time.Duration // how long the server asked us to wait
+	Fatal   bool          // no other call can succeed either: a bad key, no credit
+	Silent  bool          // the server stopped sending, or never began
+	Free    bool          // the server did not take the call, so it cost nothing
+}
+
+func (e *CallError) Error() string { return e.Message }

@@ -1,0 +1,126 @@
+// Package pipeline runs a review in four stages: collect the diff, take the
+// project context, review, and generate the report.
+//
+// [NewPlan] does the first two and works out every call without making one.
+// [Plan.Run] does the rest.
+package pipeline
+
+import (
+	"context"
+	"time"
+
+	"github.com/lensgate/lensgate/batching"
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/gate"
+	"github.com/lensgate/lensgate/lenses"
+	"github.com/lensgate/lensgate/report"
+)
+
+// A Request says what to review, and how.
+type Request struct {
+	ID string
+	// Change names the change in the report. The pipeline adds what it collects.
+	Change    report.Change
+	Automatic bool
+	Warnings  []string // the caller's own, to be kept in the report
+
+	Source  Source
+	Paths   []string // files, folders or globs, from the root; empty for all
+	Exclude []string
+	// Untrusted is set when the change's author is not the one running the review.
+	Untrusted bool
+
+	// HouseRules is the tree that AGENTS.md and the like are read from. If nil,
+	// it is the change's base.
+	HouseRules   diff.Tree
+	Instructions []Instruction
+	// Notes are shown to the lenses after the commit messages: the change's
+	// description, answers to questions, a fixer's objections.
+	Notes []string
+
+	Rules       Rules
+	Profile     string
+	Lenses      []lenses.Lens // empty for a review by Rules alone
+	Model       ModelInfo
+	Budget      Budget
+	Parallel    bool
+	MinSeverity report.Severity
+
+	Policy  gate.Policy
+	History gate.History
+
+	Progress func(Event) // may be nil; never called concurrently
+}
+
+// An Instruction is guidance that applies when a changed file matches one of Paths.
+type Instruction struct {
+	Paths []string
+	Text  string
+}
+
+// ModelInfo is what planning needs to know about a model.
+type ModelInfo struct {
+	Name, Effort string
+	Window       int
+	AnswerTokens int
+	Price        *batching.Price // nil if unknown
+	// TokenMargin is added to every count, 0.3 for 30%, to allow for a tokenizer
+	// other than the one we count with.
+	TokenMargin float64
+}
+
+// A Budget bounds a review.
+type Budget struct {
+	batching.Limits
+	WallTime      time.Duration // 0 for no limit
+	CallTokens    int
+	ContextTokens int
+	// Split cuts a file that cannot fit the window, instead of refusing it.
+	Split bool
+}
+
+// A Source produces the change.
+type Source interface {
+	// Collect passes each file section to visit as it is read, with the base tree
+	// if there is one, in the manner of [diff.Parse].
+	Collect(ctx context.Context, visit func(base diff.Tree, f *diff.File) error) (*diff.Change, error)
+}
+
+// Rules are the checks that need no model.
+type Rules interface {
+	// Check returns what it finds in the added lines, and the secrets anywhere in
+	// the hunks. The pipeline masks those in all that it sends and stores.
+	Check(ctx context.Context, files []*diff.File) (findings []report.Finding, secrets []string, err error)
+	// Secrets returns the secrets in any other text.
+	Secrets(text string) []string
+}
+
+// A Store keeps reports.
+type Store interface {
+	Save(ctx context.Context, r *report.Report) error
+}
+
+// An Event is a step of progress. Only one of its fields is set.
+type Event struct {
+	Stage   Stage
+	Detail  string
+	Warning string
+}
+
+// A Stage is one of the four steps of a review.
+type Stage int
+
+// The stages, in order.
+const (
+	CollectDiff Stage = iota + 1
+	ProjectContext
+	ReviewIssues
+	GenerateReport
+)
+
+// String returns the stage's label.
+func (s Stage) String() string {
+	return map[Stage]string{
+		CollectDiff: "Collect diff", ProjectContext: "Project context", ReviewIssues: "Review issues", GenerateReport: "Generate report",
+	}[s]
+}

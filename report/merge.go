@@ -1,0 +1,152 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// A Tally accounts for every finding given:
+// Given = Merged + Filtered + Dropped + Kept.
+type Tally struct {
+	Given    int `json:"given"`
+	Merged   int `json:"merged"`   // collapsed into another finding
+	Filtered int `json:"filtered"` // below the minimum severity
+	Dropped  int `json:"dropped"`  // too incomplete to act on
+	Kept     int `json:"kept"`
+}
+
+// Merge collapses near-duplicates, removes what is below floor or incomplete,
+// and sorts the rest, worst first. A finding that blocks is never removed. The
+// result does not depend on the order of the input.
+func Merge(findings []Finding, floor Severity) ([]Finding, Tally) {
+	tally := Tally{Given: len(findings)}
+	kept := []Finding{}
+	for _, group := range cluster(findings) {
+		tally.Merged += len(group) - 1
+		f := collapse(group)
+		switch {
+		case f.Severity.Blocks():
+			f.Title = cmp.Or(f.Title, firstWords(f.Detail), "A serious problem was reported without a description")
+			kept = append(kept, f)
+		case floor != "" && f.Severity.rank() > floor.rank():
+			tally.Filtered++
+		case !f.complete():
+			tally.Dropped++
+		default:
+			kept = append(kept, f)
+		}
+	}
+	slices.SortFunc(kept, compare)
+	tally.Kept = len(kept)
+	return kept, tally
+}
+
+func (f Finding) complete() bool {
+	return f.Severity.rank() >= 0 && f.File != "" && f.Title != "" && (f.Detail != "" || f.Evidence != "")
+}
+
+// compare is a total order: worst first, then by place, then by text.
+func compare(a, b Finding) int {
+	return cmp.Or(
+		cmp.Compare(uint(a.Severity.rank()), uint(b.Severity.rank())), // an unknown severity sorts last
+		cmp.Compare(a.File, b.File),
+		cmp.Compare(a.LineStart, b.LineStart),
+		cmp.Compare(a.LineEnd, b.LineEnd),
+		cmp.Compare(a.Title, b.Title),
+		cmp.Compare(b.Detail, a.Detail),
+		cmp.Compare(b.Evidence, a.Evidence),
+		cmp.Compare(b.Suggestion, a.Suggestion),
+		cmp.Compare(a.Category, b.Category),
+		slices.Compare(a.Lenses, b.Lenses),
+	)
+}
+
+type member struct {
+	Finding
+	wording
+}
+
+// cluster groups the reports of one defect. Each group is sorted, worst first.
+func cluster(findings []Finding) [][]member {
+	byFile := map[string][][]member{}
+	for _, f := range slices.SortedFunc(slices.Values(findings), compare) {
+		groups := byFile[f.File]
+		joined := []member{{f, newWording(f)}}
+		// A finding can be the link between two groups that share no words.
+		groups = slices.DeleteFunc(groups, func(group []member) bool {
+			if !joinable(group, joined) {
+				return false
+			}
+			joined = append(group, joined...)
+			return true
+		})
+		byFile[f.File] = append(groups, joined)
+	}
+	var all [][]member
+	for _, groups := range byFile {
+		for _, group := range groups {
+			slices.SortFunc(group, func(a, b member) int { return compare(a.Finding, b.Finding) })
+			all = append(all, group)
+		}
+	}
+	return all
+}
+
+// joinable needs one pair that agrees, and no pair that a lens itself told apart.
+func joinable(a, b []member) bool {
+	linked := false
+	for _, x := range a {
+		for _, y := range b {
+			oneLens := slices.Equal(x.Lenses, y.Lenses)
+			switch {
+			case oneLens && (!within(x.Finding, y.Finding, 0) || !x.restates(y.wording)):
+				return false
+			case oneLens, within(x.Finding, y.Finding, 0) && x.agrees(y.wording):
+				linked = true
+			case within(x.Finding, y.Finding, nearLines) && x.agrees(y.wording) && !quoteOtherCode(x.Finding, y.Finding):
+				linked = true
+			}
+		}
+	}
+	return linked
+}
+
+// nearLines is how far apart two lenses may place one defect.
+const nearLines = 3
+
+func within(a, b Finding, slack int) bool {
+	return a.LineStart <= max(b.LineEnd, b.LineStart)+slack && b.LineStart <= max(a.LineEnd, a.LineStart)+slack
+}
+
+func quoteOtherCode(a, b Finding) bool {
+	x, y := strings.TrimSpace(a.Evidence), strings.TrimSpace(b.Evidence)
+	return !strings.Contains(x, y) && !strings.Contains(y, x)
+}
+
+func collapse(group []member) Finding {
+	f := group[0].Finding
+	f.Lenses, f.AlsoTitled = nil, nil
+	for _, m := range group {
+		f.Title = cmp.Or(f.Title, m.Title)
+		f.Detail = cmp.Or(f.Detail, m.Detail)
+		f.Evidence = cmp.Or(f.Evidence, m.Evidence)
+		f.Suggestion = cmp.Or(f.Suggestion, m.Suggestion)
+		f.Lenses = append(f.Lenses, m.Lenses...)
+		if m.Title != "" && m.Title != f.Title && !slices.Contains(f.AlsoTitled, m.Title) {
+			f.AlsoTitled = append(f.AlsoTitled, m.Title)
+		}
+	}
+	slices.Sort(f.Lenses)
+	f.Lenses = slices.Compact(f.Lenses)
+	return f
+}
+
+func firstWords(text string) string {
+	const most = 14
+	words := strings.Fields(text)
+	if len(words) > most {
+		return strings.Join(words[:most], " ") + "…"
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,209 @@
+// Package report defines the document that a review stores, its JSON Schema,
+// and the merging of findings. Every output format is rendered from a [Report].
+package report
+
+import (
+	"slices"
+	"time"
+)
+
+// A Report is the whole result of one review, or the plan of a dry run.
+type Report struct {
+	SchemaVersion int     `json:"schema_version"`
+	ID            string  `json:"id"`
+	DryRun        bool    `json:"dry_run,omitempty"`
+	Verdict       Verdict `json:"verdict,omitempty"`
+	Gate          Gate    `json:"gate,omitzero"`
+
+	// Failure is why the review as a whole ended early, if it did.
+	Failure string `json:"failure,omitempty"`
+
+	Change     Change    `json:"change"`
+	Scope      Scope     `json:"scope"`
+	Automatic  bool      `json:"automatic"` // started by declaring work done, not by hand
+	Profile    string    `json:"profile,omitempty"`
+	Model      string    `json:"model"` // NoModel if only the built-in rules ran
+	Effort     string    `json:"effort,omitempty"`
+	StartedAt  time.Time `json:"started_at"`
+	DurationMS int64     `json:"duration_ms"`
+
+	Findings  []Finding `json:"findings"`
+	Questions []string  `json:"questions,omitempty"`
+	Waivers   []Waiver  `json:"waivers,omitempty"`
+	Tally     Tally     `json:"tally"`
+	Files     []File    `json:"files"`
+	Lenses    []Lens    `json:"lenses"`
+	Plan      Plan      `json:"plan"`
+	Usage     Usage     `json:"usage"`
+	Warnings  []string  `json:"warnings"`
+}
+
+// Names with a fixed meaning in a report.
+const (
+	NoModel       = "none"      // the model of a review that ran only the built-in rules
+	RulesLens     = "rules"     // credited with what the built-in rules find
+	SynthesisLens = "synthesis" // looks across batches
+)
+
+// A Verdict is a review's one-word result.
+type Verdict string
+
+// The verdicts. Only a review, never a model, says Failed.
+const (
+	Clean      Verdict = "clean"
+	NeedsWork  Verdict = "needs_work"
+	NeedsHuman Verdict = "needs_human"
+	Failed     Verdict = "failed"
+)
+
+// Gate says whether a change may be accepted.
+type Gate struct {
+	Decision Decision `json:"decision"`
+	// Incomplete is set when a hold is for want of a whole, current review.
+	Incomplete bool `json:"incomplete,omitempty"`
+	// Reasons says why it holds, each with its way out, or why it passes.
+	Reasons []string `json:"reasons"`
+	// Notes says what was passed over: unread files, waivers, overrides.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// A Decision is the gate's answer.
+type Decision string
+
+// The gate's two answers.
+const (
+	Pass Decision = "pass"
+	Hold Decision = "hold"
+)
+
+// Change says what was reviewed.
+type Change struct {
+	Repository  string   `json:"repository"`
+	Branch      string   `json:"branch"`
+	PullRequest int      `json:"pull_request,omitempty"`
+	Source      string   `json:"source"` // unstaged, staged, range, worktree or patch
+	Base        string   `json:"base,omitempty"`
+	Head        string   `json:"head,omitempty"`
+	Commits     []string `json:"commits,omitempty"`
+	Content     string   `json:"content"`         // identifies what the change does
+	State       string   `json:"state,omitempty"` // identifies the tree that it leads to
+	// Aside marks a patch or an old range: filed with the branch, but not its work.
+	Aside bool `json:"aside,omitempty"`
+}
+
+// Scope lists what a review was told, or was unable, to leave out.
+type Scope struct {
+	Paths     []string `json:"paths,omitempty"`     // the paths it was narrowed to
+	LeftOut   []string `json:"left_out,omitempty"`  // changed files outside those paths
+	Untracked []string `json:"untracked,omitempty"` // files that git does not know
+}
+
+// A File is one row of the ledger.
+type File struct {
+	Path    string     `json:"path"`
+	OldPath string     `json:"old_path,omitempty"`
+	Kind    string     `json:"kind"`
+	Added   int        `json:"added"`
+	Deleted int        `json:"deleted"`
+	Status  FileStatus `json:"status"`
+	Reason  string     `json:"reason"`
+	// ReadBy and FailedBy list the lenses that did and did not read it all.
+	ReadBy   []string `json:"read_by,omitempty"`
+	FailedBy []string `json:"failed_by,omitempty"`
+	BaseBlob string   `json:"base_blob,omitempty"`
+	Digest   string   `json:"digest"`
+}
+
+// A FileStatus is the one state in which a changed file ends.
+type FileStatus string
+
+// The states of a file.
+const (
+	FileReviewed FileStatus = "reviewed"
+	FileReused   FileStatus = "reused"
+	FileSkipped  FileStatus = "skipped"
+	FileFailed   FileStatus = "failed"
+	FilePlanned  FileStatus = "planned"
+)
+
+// Count returns how many files are in a state.
+func (r *Report) Count(status FileStatus) int {
+	n := 0
+	for _, f := range r.Files {
+		if f.Status == status {
+			n++
+		}
+	}
+	return n
+}
+
+// Blockers returns the findings above medium that no waiver covered when the
+// report was written.
+func (r *Report) Blockers() []Finding {
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return !f.Severity.Blocks() || f.Waived })
+}
+
+// A Lens records how one lens fared.
+type Lens struct {
+	ID     string     `json:"id"`
+	Status LensStatus `json:"status"`
+	Error  string     `json:"error"`
+}
+
+// A LensStatus says whether a lens read all that it was given.
+type LensStatus string
+
+// The states of a lens.
+const (
+	LensOK      LensStatus = "ok"
+	LensFailed  LensStatus = "failed"
+	LensPlanned LensStatus = "planned"
+)
+
+// A Plan is what a review set out to do, worked out before any call.
+type Plan struct {
+	Batches     []Batch  `json:"batches"`
+	Calls       int      `json:"calls"`
+	InputTokens int      `json:"input_tokens"`
+	MaxCostUSD  float64  `json:"max_cost_usd"`
+	Priced      bool     `json:"priced"` // false if no price is known, and costs read 0
+	CallTokens  int      `json:"call_tokens"`
+	TokenMargin float64  `json:"token_margin"`
+	Envelope    Envelope `json:"envelope"`
+}
+
+// A Batch is the files of one call, and the size of its largest prompt.
+type Batch struct {
+	Files  []string `json:"files"`
+	Tokens int      `json:"tokens"`
+}
+
+// An Envelope bounds a whole review. Zero means no bound.
+type Envelope struct {
+	InputTokens   int `json:"input_tokens,omitempty"`
+	ResponseBytes int `json:"response_bytes,omitempty"`
+	WallSeconds   int `json:"wall_seconds,omitempty"`
+}
+
+// Usage is what a review consumed, retries and restatements included.
+type Usage struct {
+	Calls             int     `json:"calls"`
+	InputTokens       int     `json:"input_tokens"`
+	CachedInputTokens int     `json:"cached_input_tokens"`
+	OutputTokens      int     `json:"output_tokens"`
+	CostUSD           float64 `json:"cost_usd"`
+	Estimated         bool    `json:"estimated"` // some of it is our count, not the server's
+}
+
+// A Waiver releases one finding.
+type Waiver struct {
+	Finding string    `json:"finding"`
+	Title   string    `json:"title"`
+	Reason  string    `json:"reason"`
+	By      string    `json:"by"`
+	At      time.Time `json:"at"`
+	Until   time.Time `json:"until,omitzero"`
+}
+
+// InForce reports whether the waiver has not yet expired.
+func (w Waiver) InForce(now time.Time) bool { return w.Until.IsZero() || now.Before(w.Until) }
