@@ -18,7 +18,9 @@ type header struct {
 
 func (h *header) readGit(s *scanner) {
 	h.git, h.pair = true, strings.TrimPrefix(s.text(), "diff --git ")
-	for s.next(); h.readExtended(s.text()); s.next() {
+	s.next()
+	for h.readExtended(s.text()) {
+		s.next()
 	}
 	if s.has("--- ") && s.nextHas("+++ ") {
 		h.readNames(s)

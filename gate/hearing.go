@@ -140,11 +140,12 @@ func (c *hearing) weighCoverage() {
 		return
 	}
 	what := fmt.Sprintf("%s not read by %s", some(paths), strings.Join(lenses, ", "))
-	if !required {
+	switch {
+	case !required:
 		c.note("%s", what)
-	} else if c.Reviews[len(c.Reviews)-1].Model == report.NoModel {
+	case c.Reviews[len(c.Reviews)-1].Model == report.NoModel:
 		c.hold(unreviewed, "no model read the change: %s. Set OPENAI_API_KEY and review again, or: %s", what, ways.Allow)
-	} else {
+	default:
 		c.hold(unreviewed, "%s. Review the whole change: %s", what, ways.Review)
 	}
 }

@@ -210,7 +210,7 @@ func (l *loader) globs(into *[]string) setter {
 			// No one escapes a letter or "**" in a glob; it is a Windows path.
 			glob := windowsSlash.ReplaceAllString(item.Value, "/$1")
 			if !doublestar.ValidatePattern(glob) || strings.HasPrefix(glob, "!") {
-				return l.file.at(item, fmt.Errorf("malformed glob %q; use *, **, ?, [abc] and {a,b}, each bracket closed, and no leading !", item.Value))
+				return l.file.at(item, fmt.Errorf("malformed glob %q; use *, **, ?, [abc] and {a,b}, each bracket closed, and do not negate with a leading ! mark", item.Value))
 			}
 			*into = append(*into, glob)
 		}

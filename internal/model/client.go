@@ -62,7 +62,7 @@ func (c *Client) Complete(ctx context.Context, call pipeline.Call) (pipeline.Res
 		spoken := c.dialect
 		c.mu.Unlock()
 
-		x := &exchange{client: c, lens: call.Lens}
+		x := &exchange{client: c, lens: call.Lens, answerTokens: call.AnswerTokens}
 		response, err := x.run(ctx, spoken.request(c.Options, call), spoken.whole)
 		if err == nil {
 			return response, nil
@@ -116,7 +116,7 @@ func (x *exchange) stream(ctx context.Context, api *openai.Client, request opena
 	defer func() { _ = stream.Close() }()
 	// No answer within its token limit comes near this size.
 	const bytesPerToken = 16
-	limit := max(request.MaxTokens, request.MaxCompletionTokens) * bytesPerToken
+	limit := x.answerTokens * bytesPerToken
 	for {
 		chunk, err := stream.Recv()
 		switch {

@@ -27,12 +27,14 @@ func firstDialect(name string) dialect {
 }
 
 func (d dialect) request(o Options, call pipeline.Call) openai.ChatCompletionRequest {
-	r := openai.ChatCompletionRequest{Model: o.Name, ReasoningEffort: o.Effort, MaxTokens: call.AnswerTokens}
+	r := openai.ChatCompletionRequest{Model: o.Name, ReasoningEffort: o.Effort}
 	for _, m := range call.Messages {
 		r.Messages = append(r.Messages, openai.ChatCompletionMessage{Role: m.Role, Content: m.Content})
 	}
 	if d.newLimit {
-		r.MaxTokens, r.MaxCompletionTokens = 0, call.AnswerTokens
+		r.MaxCompletionTokens = call.AnswerTokens
+	} else {
+		r.MaxTokens = call.AnswerTokens //nolint:staticcheck // the only name that some servers obey
 	}
 	if d.temperature {
 		r.Temperature = 0.1 // the library would leave a zero out

@@ -28,8 +28,9 @@ var (
 // An exchange is one HTTP request. It stands between go-openai and the network
 // to add what that library lacks: headers both ways, a watchdog and a size limit.
 type exchange struct {
-	client *Client
-	lens   string
+	client       *Client
+	lens         string
+	answerTokens int
 
 	ctx      context.Context
 	watchdog *time.Timer

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 )
@@ -14,7 +13,7 @@ import (
 // Text decodes UTF-8, UTF-16 or Windows-1252, with or without a byte order
 // mark, and ends every line with "\n".
 func Text(data []byte) string {
-	var from encoding.Encoding = unicode.UTF8BOM
+	from := unicode.UTF8BOM
 	switch {
 	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}), len(data) > 1 && data[0] != 0 && data[1] == 0:
 		from = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
