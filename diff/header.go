@@ -11,7 +11,7 @@ const devNull = "/dev/null"
 // header collects the lines that precede a file's hunks.
 type header struct {
 	File
-	git              bool
+	git, identical   bool
 	pair             string // both names, from the "diff --git" line
 	oldName, newName string // from "---" and "+++", prefixes included
 }
@@ -22,7 +22,9 @@ func (h *header) readGit(s *scanner) {
 	for h.readExtended(s.text()) {
 		s.next()
 	}
-	if s.has("--- ") && s.nextHas("+++ ") {
+	// After a header that is complete without hunks, such lines start another file.
+	complete := h.NewBlob == "" && (h.identical || h.OldMode != h.NewMode && h.Kind == "")
+	if !complete && s.has("--- ") && s.nextHas("+++ ") {
 		h.readNames(s)
 	}
 }
@@ -55,7 +57,9 @@ func (h *header) readExtended(line string) bool {
 		h.OldMode, h.NewMode = cmp.Or(mode, h.OldMode), cmp.Or(mode, h.NewMode)
 	case is("Binary files "), is("GIT binary patch"):
 		h.Opaque = true
-	case is("similarity index "), is("dissimilarity index "):
+	case is("similarity index "):
+		h.identical = rest == "100%"
+	case is("dissimilarity index "):
 	default:
 		return false
 	}

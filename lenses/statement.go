@@ -14,7 +14,7 @@ var (
 		`((new|known|obvious|apparent|significant|relevant|direct|security|data|integrity|related|or|and)[ _-])*` +
 		`(issues?|problems?|concerns?|risks?|vulnerabilit(y|ies)|findings?|defects?|flaws?|impact|implications))` +
 		`( (was|were|is|are))?( (found|identified|detected|noted|observed|seen|introduced|present|apparent))?` +
-		`( (in|with|for|from|by) (this|these|the) (\w+ )?(changes?|diff|code|batch|patch|files?)( shown)?| here)?\s*([.,;:!(—–-]|$)`)
+		`( (in|with|for|from|by) (this|these|the) (\w+ )?(changes?|diff|code|batch|patch|files?|lines)( shown)?| here)?(\s*[.,;:!(—–]|\s+-|$)`)
 	contrast = regexp.MustCompile(`\b(but|however|except|although|though|yet|other than|apart from|aside from|besides)\b`)
 	alarm    = regexp.MustCompile(`leak|inject|expos|bypass|corrupt|overwrit|unsafe|insecure|vulnerab|plain.?text|attacker|\b(logged|lost|loses?|race)\b|to the logs?\b`)
 	negation = regexp.MustCompile(`\b(no|not|never|nothing|prevents?|fixes|avoids?)\b|n't`)

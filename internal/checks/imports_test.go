@@ -1,0 +1,54 @@
+// Package checks tests the project as a whole: its import graph and its docs.
+package checks
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/lensgate/lensgate/"
+
+// mayImport lists, for each package that is restricted, all of ours that it may
+// depend on, directly or not.
+var mayImport = map[string]string{
+	"diff":            "",
+	"report":          "",
+	"batching":        "",
+	"gate":            "report",
+	"lenses":          "diff report",
+	"pipeline":        "batching diff gate lenses report internal/language internal/project internal/skip internal/typed",
+	"internal/git":    "diff",
+	"internal/store":  "",
+	"internal/rules":  "diff report",
+	"internal/render": "diff report",
+}
+
+func TestTheImportGraph(t *testing.T) {
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, module+"...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	checked := 0
+	for line := range strings.Lines(string(out)) {
+		fields := strings.Fields(line)
+		name := strings.TrimPrefix(fields[0], module)
+		allowed, restricted := mayImport[name]
+		if restricted {
+			checked++
+		}
+		for _, dep := range fields[1:] {
+			dep, ours := strings.CutPrefix(dep, module)
+			switch {
+			case ours && restricted && !slices.Contains(strings.Fields(allowed), dep):
+				t.Errorf("%s depends on %s", name, dep)
+			case ours && strings.HasSuffix(dep, "test"):
+				t.Errorf("%s depends on %s, which is for tests", name, dep)
+			}
+		}
+	}
+	if checked != len(mayImport) {
+		t.Errorf("found %d of %d packages", checked, len(mayImport))
+	}
+}
