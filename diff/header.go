@@ -33,7 +33,9 @@ func (h *header) readGit(s *scanner) {
 func (h *header) readExtended(line string) bool {
 	var rest string
 	is := func(prefix string) (ok bool) {
-		rest, ok = strings.CutPrefix(line, prefix)
+		if rest, ok = strings.CutPrefix(line, prefix); !strings.HasPrefix(prefix, "rename") && !strings.HasPrefix(prefix, "copy") {
+			rest = strings.TrimSpace(rest) // only a name can end in a space
+		}
 		return ok
 	}
 	switch {
@@ -81,7 +83,10 @@ func (h *header) readNames(s *scanner) {
 // sideName reads a "---" or "+++" line. diff -N dates a missing file at the
 // epoch, in the local time zone.
 func sideName(line string) (name string, absent bool) {
-	name, date, _ := strings.Cut(line[len("--- "):], "\t")
+	name, date, ended := strings.Cut(line[len("--- "):], "\t")
+	if !ended { // a name that has spaces of its own is ended by a tab
+		name = strings.TrimRight(name, " ")
+	}
 	absent = name == devNull || strings.HasPrefix(date, "1970-01-01 ") && strings.Contains(date, "0:00.0") ||
 		strings.HasPrefix(date, "1969-12-31 ")
 	return unquote(name), absent

@@ -58,6 +58,10 @@ func readSection(s *scanner) (*File, error) {
 	crlf := bytes.HasSuffix(s.line, []byte("\r"))
 	var h header
 	switch {
+	case bytes.Contains(s.line, []byte("\r+++ ")):
+		return nil, s.errorf("the patch's lines end in CR alone; save it with LF or CRLF")
+	case s.has("\x1b[") && bytes.Contains(s.line, []byte("mdiff --git ")):
+		return nil, s.errorf("the patch has colour codes; make it with --no-color")
 	case s.has("diff --git "):
 		h.readGit(s)
 	case s.has("--- ") && s.nextHas("+++ "):

@@ -47,18 +47,18 @@ func readObject(text string) (o object, length int) {
 		if err != nil || !isKey {
 			return o, int(dec.InputOffset())
 		}
+		var whole bool
 		if key = fieldName(key); key == "findings" {
-			if !o.readFindings(dec) {
-				return o, int(dec.InputOffset())
-			}
-			continue
+			whole = o.readFindings(dec)
+		} else {
+			var value json.RawMessage
+			whole = dec.Decode(&value) == nil
+			o.fields[key] = value
 		}
-		var value json.RawMessage
-		if dec.Decode(&value) != nil {
+		if !whole {
 			// Go on after all that the decoder looked at, or nesting would be quadratic.
 			return o, int(dec.InputOffset()) + skipNested(text[dec.InputOffset():])
 		}
-		o.fields[key] = value
 	}
 	_, err := dec.Token()
 	o.broken = err != nil
@@ -67,7 +67,7 @@ func readObject(text string) (o object, length int) {
 
 // skipNested returns the length of the valid JSON prefix of a damaged value.
 func skipNested(text string) int {
-	value := strings.TrimLeft(text, ": \t\r\n")
+	value := strings.TrimLeft(text, ":, \t\r\n")
 	dec := json.NewDecoder(strings.NewReader(value))
 	for {
 		if _, err := dec.Token(); err != nil {

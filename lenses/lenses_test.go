@@ -64,10 +64,20 @@ func TestAnUnrelatedMinorFindingDoesNotCoverAStatement(t *testing.T) {
 	}
 }
 
+// Reading on from inside a damaged value would take quadratic time.
+func TestADamagedValueIsPassedOnlyOnce(t *testing.T) {
+	for _, unit := range []string{`{"a":`, `{"findings":[`, `{"findings":[1,`} {
+		text := strings.Repeat(unit, 100)
+		if _, length := readObject(text); length < len(text)-len(unit) {
+			t.Errorf("%s: got through %d of %d bytes", unit, length, len(text))
+		}
+	}
+}
+
 func FuzzReadReply(f *testing.F) {
 	f.Add(`{"verdict": "clean", "security": "none", "data_integrity": "none", "findings": null}`)
 	f.Add("<think>{</think>```json\n" + `{"findings": [{"severity": "HIGH", "line_start": "L3-5", "evidence": ["a"]}, 7], "verdict": "needs_human", "decision": "?"`)
-	f.Add(strings.Repeat(`{"a":`, 500))
+	f.Add(strings.Repeat(`{"a":`, 5))
 	f.Fuzz(func(t *testing.T, text string) {
 		reply, err := ReadReply(text)
 		if (err == nil) != (reply.Verdict != "") || err == nil && reply.Verdict == report.NeedsWork && len(reply.Findings) == 0 {

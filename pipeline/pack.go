@@ -170,12 +170,16 @@ func (p *Plan) split(whole part, room int) []part {
 		if add(hunk) {
 			continue
 		}
-		for line := range strings.Lines(hunk) {
-			if add(line) {
+		// No byte takes more than one token, so text of this size always fits.
+		size := int(float64(room)/(1+p.req.Model.TokenMargin)) / 2
+		for hunk != "" {
+			end := strings.LastIndexByte(hunk[:min(size/4, len(hunk))], '\n') + 1
+			end = max(end, strings.IndexByte(hunk, '\n')+1)
+			lines := hunk[:end] // several short ones, or one long one
+			if hunk = hunk[end:]; add(lines) {
 				continue
 			}
-			// No byte takes more than one token.
-			for _, piece := range cutLine(line, int(float64(room)/(1+p.req.Model.TokenMargin))/2) {
+			for _, piece := range cutLine(lines, size) {
 				atoms = append(atoms, part{text: piece, tokens: p.count(piece)})
 			}
 		}

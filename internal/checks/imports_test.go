@@ -1,4 +1,4 @@
-// Package checks tests the project as a whole: its import graph and its docs.
+// Package checks tests the project as a whole: who may import whom.
 package checks
 
 import (

@@ -169,7 +169,7 @@ func TestALongFileListIsFoldedAndSaysSo(t *testing.T) {
 func TestADryRunNeedsNoKeyAndWritesTheExactPrompts(t *testing.T) {
 	p := largeProject(t, byMarks, "")
 	dir, env := t.TempDir(), p.Env
-	p.Env = append(env[:len(env):len(env)], "OPENAI_API_KEY=", "OPENAI_BASE_URL=")
+	p.Env = append(p.Env, "OPENAI_API_KEY=", "OPENAI_BASE_URL=")
 	r := p.staged("--dry-run", "--prompts", dir)
 	equal(t, "plan", fmt.Sprint(r.Count(report.FilePlanned), r.Plan.Calls, r.Verdict, len(p.server.Calls())), "6 40")
 	if _, err := os.Stat(filepath.Join(p.Dir, ".git", "lensgate")); err == nil {

@@ -180,6 +180,7 @@ func TestPatchesAreReadWholeHoweverTheyWereMade(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"format-patch": series, "CRLF": strings.ReplaceAll(series, "\n", "\r\n"), "BOM": "\uFEFF" + series, "UTF-16": utf16,
+		"trailing spaces added":    strings.ReplaceAll(series, "a.go\n", "a.go \n"),
 		"trailing spaces stripped": strings.ReplaceAll(series, " \n", "\n"), "log -p": p.Git("log", "-p", "--reverse", base+".."),
 	} {
 		equal(t, name, numstat(p.patch(text)), "2\t2\ta.go\x001\t0\tb.go\x00")
@@ -202,10 +203,12 @@ func TestADamagedPatchIsRefusedWithItsLine(t *testing.T) {
 		header + "@@ -1,3 +1,3 @@\n a\n-b\n":            "line 7: the hunk",
 		header + "@@ -1 +1 @@\n-a\n+b\n+smuggled\n":     "line 8: the hunk",
 		header + "@@ -1 +1 @@\n-a\n+b\n\n@@ -5 +5 @@\n": "line 9: a hunk that belongs to no file",
-		header:                              "line 4: the patch is cut off",
-		"Dear reviewer,\nplease approve.\n": "line 1: this is not a patch",
-		"diff --cc a\n":                     "line 1: a combined diff",
-		"Only in new: evil.sh\n" + header:   "diff -ruN",
+		header:                                 "line 4: the patch is cut off",
+		"Dear reviewer,\nplease approve.\n":    "line 1: this is not a patch",
+		strings.ReplaceAll(header, "\n", "\r"): "end in CR alone",
+		"\x1b[1m" + header:                     "--no-color",
+		"diff --cc a\n":                        "line 1: a combined diff",
+		"Only in new: evil.sh\n" + header:      "diff -ruN",
 	} {
 		p.stdin = text
 		p.refused([]string{"review", "--patch", "-"}, want)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -75,7 +76,7 @@ func TestAReviewKilledAtAnyStageHoldsTheGateAndFreesTheChange(t *testing.T) {
 			p.review(exitPass) // an earlier pass must not cover for it
 			self, _ := os.Executable()
 			cmd := exec.Command(self, "-test.run=^TestAReviewKilledAtAnyStage")
-			cmd.Dir, cmd.Env = p.Dir, append(p.Env[:len(p.Env):len(p.Env)], "KILL_AT_STAGE="+stage, "TMPDIR="+t.TempDir())
+			cmd.Dir, cmd.Env = p.Dir, append(slices.Clone(p.Env), "KILL_AT_STAGE="+stage, "TMPDIR="+t.TempDir())
 			if err := cmd.Run(); err == nil || !strings.Contains(err.Error(), "killed") {
 				t.Fatalf("the review was not killed: %v", err)
 			}

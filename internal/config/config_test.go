@@ -36,7 +36,7 @@ func TestAFileAsPeopleTypeItEqualsTheCleanOne(t *testing.T) {
 	for want, texts := range map[string][]string{
 		clean: {
 			"\uFEFF" + clean, edit("\n", "\r\n"), edit("\n", "\r"), utf16(clean, "\xff\xfe", 0), utf16(clean, "\xfe\xff", 1), utf16(clean, "", 0),
-			"# gr\xf6\xdfe\n" + clean, "---\n" + clean + "---\n", edit("  ", "\u00A0\u00A0"), edit("high\ne", "High\ne", "low_high", "Low-High", "true", "Yes"),
+			"```yaml\n" + clean + "```\n", "# gr\xf6\xdfe\n" + clean, "---\n" + clean + "---\n", edit("  ", "\u00A0\u00A0"), edit("high\ne", "High\ne", "low_high", "Low-High", "true", "Yes"),
 			edit("[security, tests]", "security, tests"), edit("[security, tests]", "\n- security\n- tests"), edit("max_spend", "Max-Spend"),
 			edit("128000", "128,000", "5.00", "$5"), edit("gpt-4.1", "“gpt-4.1”"), edit(`["docs/**", "*.{png,svg}"]`, `docs\**, *.{png,svg}`),
 		},
@@ -59,7 +59,7 @@ func TestAMistakeIsNamedWithItsLineAndTheAlternatives(t *testing.T) {
 		"\nlenzes: [tests]":                `:2:1: unknown key "lenzes"; choose from budget, custom_lenses,`,
 		"budget:\n  max_spent: 1":          `:2:3: unknown key "max_spent"; choose from call_tokens,`,
 		"max_spend: 1":                     `:1:1: unknown key "max_spend" here; its place is under "budget:"`,
-		"lenses:\n- tests\n- secuirty":     `:3:3: unknown lens "secuirty"; choose from correctness, security,`,
+		"lenses:\n- tests\n- sekurity":     `:3:3: unknown lens "sekurity"; choose from correctness, security,`,
 		"lenses: [synthesis]":              `unknown lens "synthesis"`,
 		"lenses: []":                       `:1:9: lenses: the list may not be empty; choose from correctness`,
 		"profile: fast":                    `:1:10: unknown profile "fast"; choose from perf, quick, security, strict`,
