@@ -37,8 +37,8 @@ type Policy struct {
 }
 
 // Ways names the commands that a reason offers as its way out. An empty field
-// means the terminal's command.
-type Ways struct{ Review, Waive, Allow, Answer, Show string }
+// means the terminal's command. AddModel follows a review by the rules alone.
+type Ways struct{ Review, Waive, Allow, Answer, Show, AddModel string }
 
 // A Subject is the change as it is now.
 type Subject struct {
@@ -54,8 +54,9 @@ type History struct {
 	Waivers   []report.Waiver
 	Overrides []Override
 	Answers   []Answer
-	Running   string // the id of a review that has not ended
-	Parked    bool   // the automatic fix rounds are used up
+	Asked     []string // questions of reviews whose reports are lost
+	Running   string   // the id of a review that has not ended
+	Parked    bool     // the automatic fix rounds are used up
 }
 
 // An Override is a person's decision to accept one content as it stands.
@@ -70,12 +71,14 @@ type Answer struct{ Question, Text, By string }
 // OpenQuestions returns what reviews have asked and nobody has answered.
 func (h History) OpenQuestions() []string {
 	var open []string
+	asked := slices.Clone(h.Asked)
 	for _, r := range h.Reviews {
-		for _, q := range r.Questions {
-			answered := slices.ContainsFunc(h.Answers, func(a Answer) bool { return a.Question == q })
-			if !answered && !slices.Contains(open, q) {
-				open = append(open, q)
-			}
+		asked = append(asked, r.Questions...)
+	}
+	for _, q := range asked {
+		answered := slices.ContainsFunc(h.Answers, func(a Answer) bool { return a.Question == q })
+		if !answered && !slices.Contains(open, q) {
+			open = append(open, q)
 		}
 	}
 	return open
@@ -84,11 +87,12 @@ func (h History) OpenQuestions() []string {
 // Decide says whether the subject may be accepted at the given time.
 func Decide(p Policy, s Subject, h History, now time.Time) report.Gate {
 	p.Ways = Ways{
-		Review: cmp.Or(p.Ways.Review, "lensgate review --range BASE...HEAD"),
-		Waive:  cmp.Or(p.Ways.Waive, "lensgate waive ID --reason TEXT"),
-		Allow:  cmp.Or(p.Ways.Allow, "lensgate gate --allow-review-issues --reason TEXT"),
-		Answer: cmp.Or(p.Ways.Answer, "lensgate answer TEXT"),
-		Show:   cmp.Or(p.Ways.Show, "lensgate show"),
+		Review:   cmp.Or(p.Ways.Review, "lensgate review --range BASE...HEAD"),
+		Waive:    cmp.Or(p.Ways.Waive, "lensgate waive ID --reason TEXT"),
+		Allow:    cmp.Or(p.Ways.Allow, "lensgate gate --allow-review-issues --reason TEXT"),
+		Answer:   cmp.Or(p.Ways.Answer, "lensgate answer TEXT"),
+		Show:     cmp.Or(p.Ways.Show, "lensgate show"),
+		AddModel: cmp.Or(p.Ways.AddModel, "Set OPENAI_API_KEY and review again"),
 	}
 	var counted, ignored []*report.Report
 	for _, r := range h.Reviews {

@@ -144,7 +144,7 @@ func (c *hearing) weighCoverage() {
 	case !required:
 		c.note("%s", what)
 	case c.Reviews[len(c.Reviews)-1].Model == report.NoModel:
-		c.hold(unreviewed, "no model read the change: %s. Set OPENAI_API_KEY and review again, or: %s", what, ways.Allow)
+		c.hold(unreviewed, "no model read the change: %s. %s, or: %s", what, ways.AddModel, ways.Allow)
 	default:
 		c.hold(unreviewed, "%s. Review the whole change: %s", what, ways.Review)
 	}

@@ -110,6 +110,7 @@ func (r *run) report() *report.Report {
 	default:
 		rep.Verdict = report.Clean
 	}
+	rep.Since = r.since(rep)
 	r.decide(rep)
 	return rep
 }

@@ -26,7 +26,7 @@ type collection struct {
 }
 
 // Subject collects the request's change as the gate sees it, keeping none of
-// its text. It uses only Source, Exclude, Untrusted and Change.Aside.
+// its text. It uses only Source, Exclude, Untrusted, HouseRules and Change.Aside.
 func Subject(ctx context.Context, req Request) (gate.Subject, error) {
 	c, err := collect(ctx, req, func(*diff.File) bool { return false })
 	if err != nil {
@@ -41,7 +41,9 @@ func collect(ctx context.Context, req Request, wanted func(*diff.File) bool) (*c
 	rules := skip.Rules{Exclude: req.Exclude, Untrusted: req.Untrusted}
 	skipped, unskipped, kept, size := map[string]string{}, map[string]bool{}, map[string]bool{}, 0
 	change, err := req.Source.Collect(ctx, func(base diff.Tree, f *diff.File) error {
-		rules.Base = base
+		if rules.Base, rules.Attributes = base, base; req.Untrusted && req.HouseRules != nil {
+			rules.Attributes = req.HouseRules // an author can choose an old merge base
+		}
 		if reason := rules.Reason(f); reason != "" {
 			skipped[f.Path], f.Hunks = reason, nil
 		} else {

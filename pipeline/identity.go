@@ -18,6 +18,9 @@ const longestAnchor = 60 // lines
 // Waivers go by id, so this is what makes one outlive a push and lapse on an edit.
 func (p *Plan) identify(findings []report.Finding) {
 	var earlier []report.Finding
+	for _, w := range p.req.History.Waivers { // the review that one was given on may be lost
+		earlier = append(earlier, report.Finding{ID: w.Finding, File: w.File, Title: w.Title, Anchor: w.Anchor})
+	}
 	for _, r := range slices.Backward(p.req.History.Reviews) {
 		earlier = append(earlier, r.Findings...)
 	}
@@ -45,6 +48,48 @@ func (p *Plan) identify(findings []report.Finding) {
 			}
 		}
 	}
+}
+
+// since compares a report with the last one that was of this change's own work.
+func (p *Plan) since(now *report.Report) *report.Since {
+	var before *report.Report
+	for _, r := range p.req.History.Reviews {
+		if !r.Change.Aside && len(r.Files) > 0 {
+			before = r
+		}
+	}
+	if before == nil || now.Change.Aside {
+		return nil
+	}
+	has := func(r *report.Report, id string) bool {
+		return slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.ID == id })
+	}
+	since := &report.Since{Review: before.ID}
+	for _, f := range now.Findings {
+		if !has(before, f.ID) {
+			since.New = append(since.New, f.ID)
+		}
+	}
+	for _, f := range before.Findings {
+		if !has(now, f.ID) && p.readAgain(now, before, f) {
+			since.Fixed = append(since.Fixed, report.Fixed{ID: f.ID, File: f.File, Title: f.Title})
+		}
+	}
+	return since
+}
+
+// readAgain reports whether a review would have seen f, had it still been there.
+func (p *Plan) readAgain(now, before *report.Report, f report.Finding) bool {
+	if now.Change.Source != before.Change.Source || now.Verdict == report.Failed {
+		return false
+	}
+	ranAgain := !slices.ContainsFunc(f.Lenses, func(id string) bool {
+		return id != report.RulesLens && !slices.ContainsFunc(now.Lenses, func(l report.Lens) bool { return l.ID == id })
+	})
+	if p.change.byPath[f.File] == nil {
+		return ranAgain && len(now.Scope.LeftOut) == 0 && now.Change.Head != ""
+	}
+	return ranAgain && slices.ContainsFunc(now.Files, func(row report.File) bool { return row.Path == f.File && row.Status != report.FileSkipped })
 }
 
 // source is the text of one file, unmasked: another secret is other code.

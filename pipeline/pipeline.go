@@ -30,8 +30,8 @@ type Request struct {
 	// Untrusted is set when the change's author is not the one running the review.
 	Untrusted bool
 
-	// HouseRules is the tree that AGENTS.md and the like are read from. If nil,
-	// it is the change's base.
+	// HouseRules is the tree that AGENTS.md and the like are read from, and for an
+	// untrusted change .gitattributes too. If nil, it is the change's base.
 	HouseRules   diff.Tree
 	Instructions []Instruction
 	// Notes are shown to the lenses after the commit messages: the change's

@@ -30,6 +30,7 @@ type Report struct {
 	Findings  []Finding `json:"findings"`
 	Questions []string  `json:"questions,omitempty"`
 	Waivers   []Waiver  `json:"waivers,omitempty"`
+	Since     *Since    `json:"since,omitempty"`
 	Tally     Tally     `json:"tally"`
 	Files     []File    `json:"files"`
 	Lenses    []Lens    `json:"lenses"`
@@ -143,6 +144,21 @@ func (r *Report) Blockers() []Finding {
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return !f.Severity.Blocks() || f.Waived })
 }
 
+// Since compares a review's findings with those of the one before it.
+type Since struct {
+	Review string   `json:"review"`
+	New    []string `json:"new,omitempty"` // ids
+	// Fixed lists what the lenses that found it, reading again, no longer report.
+	Fixed []Fixed `json:"fixed,omitempty"`
+}
+
+// Fixed names a finding of an earlier review.
+type Fixed struct {
+	ID    string `json:"id"`
+	File  string `json:"file"`
+	Title string `json:"title"`
+}
+
 // A Lens records how one lens fared.
 type Lens struct {
 	ID     string     `json:"id"`
@@ -199,6 +215,8 @@ type Usage struct {
 type Waiver struct {
 	Finding string    `json:"finding"`
 	Title   string    `json:"title"`
+	File    string    `json:"file,omitempty"`
+	Anchor  Anchor    `json:"anchor,omitzero"`
 	Reason  string    `json:"reason"`
 	By      string    `json:"by"`
 	At      time.Time `json:"at"`

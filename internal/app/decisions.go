@@ -14,9 +14,14 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
+// Subject returns the target as the gate sees it.
+func (e *Engine) Subject(ctx context.Context, t Target) (gate.Subject, error) {
+	return pipeline.Subject(ctx, e.targetRequest(t))
+}
+
 // Gate says whether the target may be accepted now.
 func (e *Engine) Gate(ctx context.Context, t Target) (report.Gate, error) {
-	subject, err := pipeline.Subject(ctx, e.targetRequest(t))
+	subject, err := e.Subject(ctx, t)
 	if err != nil {
 		return report.Gate{}, err
 	}
@@ -32,7 +37,7 @@ func (e *Engine) Gate(ctx context.Context, t Target) (report.Gate, error) {
 
 // Allow records a person's decision to accept the target's present content.
 func (e *Engine) Allow(ctx context.Context, t Target, by, reason string) error {
-	subject, err := pipeline.Subject(ctx, e.targetRequest(t))
+	subject, err := e.Subject(ctx, t)
 	if err != nil {
 		return err
 	}
@@ -45,28 +50,41 @@ func (e *Engine) Waive(ctx context.Context, id, by, reason string, until time.Ti
 	if err != nil {
 		return journal.Event{}, err
 	}
-	f, ok := findFinding(state, id)
+	f, ok := Find(Findings(state), id)
 	if !ok {
 		return journal.Event{}, fmt.Errorf("no single finding of this change has the id %q; lensgate show lists them", id)
 	}
-	waiver := journal.Event{Kind: journal.Waived, Finding: f.ID, Title: f.Title, By: by, Text: reason, Until: until, At: time.Now().UTC().Truncate(time.Second)}
+	waiver := Waiver(f)
+	waiver.By, waiver.Text, waiver.Until, waiver.At = by, reason, until, time.Now().UTC().Truncate(time.Second)
 	return waiver, e.Journal.Append(ctx, waiver)
 }
 
-// findFinding returns the latest wording of the one finding whose id starts with prefix.
-func findFinding(state *journal.State, prefix string) (report.Finding, bool) {
+// Waiver starts the event that waives f, with enough of it to know it again.
+func Waiver(f report.Finding) journal.Event {
+	return journal.Event{Kind: journal.Waived, Finding: f.ID, Title: f.Title, File: f.File, Anchor: f.Anchor}
+}
+
+// Findings returns every finding of a change's reviews, oldest first.
+func Findings(state *journal.State) []report.Finding {
+	var all []report.Finding
+	for _, r := range state.Reviews {
+		all = append(all, r.Findings...)
+	}
+	return all
+}
+
+// Find returns the last wording of the one finding whose id starts with prefix.
+func Find(findings []report.Finding, prefix string) (report.Finding, bool) {
 	const shortest = 4
 	var found report.Finding
-	for _, r := range state.Reviews {
-		for _, f := range r.Findings {
-			if len(prefix) < shortest || !strings.HasPrefix(f.ID, strings.ToLower(prefix)) {
-				continue
-			}
-			if found.ID != "" && found.ID != f.ID {
-				return report.Finding{}, false
-			}
-			found = f
+	for _, f := range findings {
+		if len(prefix) < shortest || !strings.HasPrefix(f.ID, strings.ToLower(prefix)) {
+			continue
 		}
+		if found.ID != "" && found.ID != f.ID {
+			return report.Finding{}, false
+		}
+		found = f
 	}
 	return found, found.ID != ""
 }
@@ -89,9 +107,17 @@ func (e *Engine) Answer(ctx context.Context, by, text string) ([]string, error) 
 	return questions, nil
 }
 
+// MarkWaived brings a report's waivers up to date, for showing it again.
+func MarkWaived(r *report.Report, state *journal.State) {
+	r.Waivers = slices.DeleteFunc(slices.Clone(state.Waivers), func(w report.Waiver) bool { return !w.InForce(time.Now()) })
+	for i, f := range r.Findings {
+		r.Findings[i].Waived = slices.ContainsFunc(r.Waivers, func(w report.Waiver) bool { return w.Finding == f.ID })
+	}
+}
+
 // Unwaived returns a report's findings less those that a waiver now covers.
 func Unwaived(r *report.Report, state *journal.State) []report.Finding {
-	return slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool {
-		return slices.ContainsFunc(state.Waivers, func(w report.Waiver) bool { return w.Finding == f.ID && w.InForce(time.Now()) })
-	})
+	now := report.Report{Findings: slices.Clone(r.Findings)}
+	MarkWaived(&now, state)
+	return slices.DeleteFunc(now.Findings, func(f report.Finding) bool { return f.Waived })
 }

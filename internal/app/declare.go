@@ -20,7 +20,7 @@ const fixRounds = 2
 // was declared and read before is not read again: its report is returned, with
 // the gate as it stands now.
 func (e *Engine) Declare(ctx context.Context, job Job) (*report.Report, error) {
-	subject, err := pipeline.Subject(ctx, e.targetRequest(job.Target))
+	subject, err := e.Subject(ctx, job.Target)
 	if err != nil {
 		return nil, err
 	}
@@ -41,6 +41,7 @@ func (e *Engine) Declare(ctx context.Context, job Job) (*report.Report, error) {
 				earlier = r
 			}
 		}
+		MarkWaived(earlier, state)
 		return true
 	}
 	r, err := e.Review(ctx, job)

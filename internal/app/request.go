@@ -30,7 +30,7 @@ func (e *Engine) request(job Job, dry bool) (pipeline.Request, pipeline.Model, e
 	c := e.Config
 	req := e.targetRequest(job.Target)
 	req.ID, req.Automatic, req.Paths, req.Notes, req.Warnings = journal.NewID(), job.Automatic, job.Paths, job.Notes, job.Warnings
-	req.HouseRules, req.Instructions, req.Rules, req.MinSeverity, req.Progress = e.HouseRules, c.Instructions, rules.Builtin{}, c.MinSeverity, e.Progress
+	req.Instructions, req.Rules, req.MinSeverity, req.Progress = c.Instructions, rules.Builtin{}, c.MinSeverity, e.Progress
 	req.Budget = pipeline.Budget{
 		Limits:   batching.Limits{MaxSpend: cmp.Or(job.MaxSpend, c.Budget.MaxSpend), InputTokens: c.Budget.InputTokens, ResponseBytes: c.Budget.ResponseBytes},
 		WallTime: c.Budget.WallTime, CallTokens: c.Budget.CallTokens, ContextTokens: c.Budget.ContextTokens, Split: c.Oversize == "split",
@@ -58,7 +58,7 @@ func (e *Engine) request(job Job, dry bool) (pipeline.Request, pipeline.Model, e
 func (e *Engine) targetRequest(t Target) pipeline.Request {
 	change := e.Change
 	change.Source, change.Aside = t.Kind, t.Aside
-	return pipeline.Request{Change: change, Source: t.Source, Exclude: slices.Concat(e.Exclude, e.Config.Exclude), Untrusted: e.Untrusted}
+	return pipeline.Request{Change: change, Source: t.Source, Exclude: slices.Concat(e.Exclude, e.Config.Exclude), Untrusted: e.Untrusted, HouseRules: e.HouseRules}
 }
 
 // A ModelChoice is the model that a review will use.
@@ -154,7 +154,7 @@ func saidSoFar(state *journal.State) []string {
 		notes = append(notes, "A person gave this direction for the work: "+state.Direction)
 	}
 	for _, id := range slices.Sorted(maps.Keys(state.Disputes)) {
-		if f, ok := findFinding(state, id); ok {
+		if f, ok := Find(Findings(state), id); ok {
 			notes = append(notes, fmt.Sprintf("The author disputes the earlier finding %q in %s, saying: %s", f.Title, f.File, state.Disputes[id]))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/lensgate/lensgate/diff"
@@ -60,7 +61,7 @@ func Open(ctx context.Context, place Place, env Env) (*Workspace, error) {
 		return nil, err
 	}
 	if err = w.loadConfig(cmp.Or(place.ConfigFile, env.Get("LENSGATE_CONFIG"))); err == nil {
-		err = w.openStore(place.Store)
+		err = w.openStore(ctx, place.Store)
 	}
 	if err != nil {
 		w.Close()
@@ -139,12 +140,13 @@ func (w *Workspace) loadConfig(named string) error {
 	return err
 }
 
-func (w *Workspace) openStore(named string) error {
+func (w *Workspace) openStore(ctx context.Context, named string) (err error) {
 	where := cmp.Or(named, w.Env.Get("LENSGATE_STORE"), w.Config.Store)
 	w.scope = w.name
 	switch state := w.userDir("XDG_STATE_HOME", ".local/state"); {
 	case strings.Contains(where, "://"):
-		return fmt.Errorf("store %s: only a directory can be a store", where)
+		w.Store, err = store.Open(ctx, where, w.Env.Get)
+		return err
 	case where != "":
 		where = w.Path(where)
 	case w.Repo != nil:
@@ -175,10 +177,14 @@ func (w *Workspace) Branch(ctx context.Context) string {
 	return "(detached)" // one change, so that a further commit cannot shed a blocker
 }
 
-// Engine returns the engine for a branch.
+// Engine returns the engine for a branch, or for a pull request written as "#7".
 func (w *Workspace) Engine(branch string) *Engine {
+	change := journal.Branch(branch)
+	if number, err := strconv.Atoi(strings.TrimPrefix(branch, "#")); err == nil && branch[0] == '#' {
+		change = journal.PullRequest(number)
+	}
 	e := &Engine{
-		Config: w.Config, Env: w.Env, Journal: journal.Open(w.Store, w.scope, "branch "+branch),
+		Config: w.Config, Env: w.Env, Journal: journal.Open(w.Store, w.scope, change),
 		Change: report.Change{Repository: w.name, Branch: diff.Text(branch)}, DefaultMode: gate.LowHigh, HouseRules: w.files,
 	}
 	if w.storeDir != "" {

@@ -19,8 +19,8 @@ var mayImport = map[string]string{
 	"gate":            "report",
 	"lenses":          "diff report",
 	"pipeline":        "batching diff gate lenses report internal/language internal/project internal/skip internal/typed",
-	"internal/git":    "diff",
-	"internal/store":  "",
+	"internal/store":  "internal/cloud",
+	"internal/github": "",
 	"internal/rules":  "diff report",
 	"internal/render": "diff report",
 }

@@ -63,7 +63,7 @@ func (c *cli) detach(ctx context.Context, w *app.Workspace, f reviewFlags, paths
 	_, err = io.Copy(c.stdout, io.MultiReader(strings.NewReader(first), output))
 	_ = child.Wait()
 	if c.exit = child.ProcessState.ExitCode(); c.exit < 0 {
-		c.exit = exitIncomplete
+		c.exit = app.ExitIncomplete
 	}
 	return err
 }
@@ -118,7 +118,7 @@ func (c *cli) waitCommand() *cobra.Command {
 		if id != "" {
 			r, err = find(ctx, w, id)
 		} else if r == nil {
-			c.exit, err = exitIncomplete, fmt.Errorf("no review of %s has run or is running; start one with lensgate review", c.branch)
+			c.exit, err = app.ExitIncomplete, fmt.Errorf("no review of %s has run or is running; start one with lensgate review", c.branch)
 		}
 		if err != nil {
 			return err

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/lensgate/lensgate/batching"
+	assert "github.com/lensgate/lensgate/internal/asserttest"
 	"github.com/lensgate/lensgate/internal/modeltest"
 	"github.com/lensgate/lensgate/report"
 )
@@ -30,14 +31,14 @@ func TestASmallChangeIsOneCallPerLens(t *testing.T) {
 	p := editedProject(t, byMarks)
 	o := p.want(exitPass, "review", "--format", "json")
 	r := decode(t, o.stdout)
-	equal(t, "calls, batches, warnings", fmt.Sprint(len(p.server.Calls()), len(r.Plan.Batches), len(r.Warnings)), "5 1 0")
-	equal(t, "stages", strings.Join(strings.FieldsFunc(stages(o.stderr), func(r rune) bool { return r == '\n' }), ", "),
+	assert.Equal(t, "calls, batches, warnings", fmt.Sprint(len(p.server.Calls()), len(r.Plan.Batches), len(r.Warnings)), "5 1 0")
+	assert.Equal(t, "stages", strings.Join(strings.FieldsFunc(stages(o.stderr), func(r rune) bool { return r == '\n' }), ", "),
 		"[1/4] Collect diff, [2/4] Project context, [3/4] Review issues, [4/4] Generate report")
 	shared, _, _ := strings.Cut(p.lastPrompt(), "## Your brief")
 	for _, call := range p.server.Calls() {
-		equal(t, "the prompt starts with the shared text", strings.HasPrefix(call.Prompt, shared+"## Your brief\n\nYour lens is "+call.Lens), true)
+		assert.Equal(t, "the prompt starts with the shared text", strings.HasPrefix(call.Prompt, shared+"## Your brief\n\nYour lens is "+call.Lens), true)
 	}
-	equal(t, "stored", p.want(0, "show", "--format", "json").stdout, o.stdout)
+	assert.Equal(t, "stored", p.want(0, "show", "--format", "json").stdout, o.stdout)
 }
 
 func stages(stderr string) (lines string) {
@@ -53,20 +54,20 @@ func TestALargeChangeIsBatchedAndSynthesised(t *testing.T) {
 	p := largeProject(t, byMarks, "  input_tokens: 6000\n")
 	o := p.want(exitPass, "review", "--staged", "--format", "json")
 	r, calls := decode(t, o.stdout), p.server.Calls()
-	equal(t, "batches", fmt.Sprint(r.Plan.Batches[0].Files, len(r.Plan.Batches)), "[pkg/f0.go pkg/f1.go] 3")
-	equal(t, "calls", fmt.Sprint(len(calls), r.Plan.Calls, r.Usage.Calls), "16 16 16")
-	equal(t, "the envelope rose", r.Plan.Envelope.InputTokens, (r.Plan.InputTokens*6+4)/5)
+	assert.Equal(t, "batches", fmt.Sprint(r.Plan.Batches[0].Files, len(r.Plan.Batches)), "[pkg/f0.go pkg/f1.go] 3")
+	assert.Equal(t, "calls", fmt.Sprint(len(calls), r.Plan.Calls, r.Usage.Calls), "16 16 16")
+	assert.Equal(t, "the envelope rose", r.Plan.Envelope.InputTokens, (r.Plan.InputTokens*6+4)/5)
 	before, _, _ := strings.Cut(o.stderr, "[3/4]")
-	contains(t, before, fmt.Sprintf("3 batches: 16 calls, about %d input tokens", r.Plan.InputTokens))
+	assert.Contains(t, before, fmt.Sprintf("3 batches: 16 calls, about %d input tokens", r.Plan.InputTokens))
 	for _, call := range calls {
-		contains(t, call.Prompt, "pkg/f0.go (added)", "pkg/f5.go (added)")
+		assert.Contains(t, call.Prompt, "pkg/f0.go (added)", "pkg/f5.go (added)")
 		if n := batching.Tokens(call.Prompt); n > 5000 {
 			t.Errorf("a prompt of %d tokens", n)
 		}
 	}
-	equal(t, "last call", calls[15].Lens, "synthesis")
-	contains(t, calls[15].Prompt, "medium | security | pkg/f3.go:101-101 | Problem number 3")
-	lacks(t, calls[15].Prompt, "compute(")
+	assert.Equal(t, "last call", calls[15].Lens, "synthesis")
+	assert.Contains(t, calls[15].Prompt, "medium | security | pkg/f3.go:101-101 | Problem number 3")
+	assert.Lacks(t, calls[15].Prompt, "compute(")
 	p.refused([]string{"review", "--staged", "--lens", "synthesis"}, `unknown lens "synthesis"`)
 }
 
@@ -85,9 +86,9 @@ func TestBothExecutionsGiveTheSameReport(t *testing.T) {
 		byMarks(c)
 	}, "")
 	a, b := p.review(exitIncomplete, "--staged", "--execution", "parallel"), p.review(exitIncomplete, "--staged")
-	equal(t, "ledger", ledger(a), "pkg/f0.go reviewed, pkg/f1.go reviewed, pkg/f2.go failed, pkg/f3.go failed, pkg/f4.go reviewed, pkg/f5.go reviewed")
-	equal(t, "findings", len(a.Findings), 6)
-	contains(t, p.want(0, "show").stdout, "partial", "tests (failed)")
+	assert.Equal(t, "ledger", ledger(a), "pkg/f0.go reviewed, pkg/f1.go reviewed, pkg/f2.go failed, pkg/f3.go failed, pkg/f4.go reviewed, pkg/f5.go reviewed")
+	assert.Equal(t, "findings", len(a.Findings), 6)
+	assert.Contains(t, p.want(0, "show").stdout, "partial", "tests (failed)")
 	a.ID, a.StartedAt, a.DurationMS, a.Gate.Reasons = b.ID, b.StartedAt, b.DurationMS, b.Gate.Reasons // the reasons name the id
 	if !reflect.DeepEqual(a, b) {
 		t.Errorf("parallel:\n%+v\nsequential:\n%+v", a, b)
@@ -103,7 +104,7 @@ func TestAFailedSynthesisIsAFailedLens(t *testing.T) {
 		}
 	}, "")
 	r := p.review(exitIncomplete, "--staged")
-	equal(t, "synthesis", r.Lenses[5].ID+" "+string(r.Lenses[5].Status), "synthesis failed")
+	assert.Equal(t, "synthesis", r.Lenses[5].ID+" "+string(r.Lenses[5].Status), "synthesis failed")
 	p.review(exitIncomplete, "--staged", "pkg/f0.go")
 	p.review(exitPass, "--staged")
 }
@@ -115,7 +116,7 @@ func TestTheSpendCapRefusesBeforeAnyCall(t *testing.T) {
 	p.refused([]string{"review", "--staged", "--max-spend", "0"}, "cap of $0.00")
 	p.refused([]string{"review", "--staged", "--max-spend", "-1"}, "zero or more")
 	p.refused([]string{"review", "--staged", "--model", "home-made"}, "model.input_price", "model.output_price")
-	contains(t, p.want(0, "history").stdout, "Nothing is recorded")
+	assert.Contains(t, p.want(0, "history").stdout, "Nothing is recorded")
 
 	p.Write(".lensgate.yml", "model: {input_price: 0, output_price: 0}\nbudget: {max_spend: 0}")
 	p.review(exitPass, "--staged", "--model", "home-made")
@@ -126,7 +127,7 @@ func TestAFileOverTheCapGoesAloneAndOneOverTheWindowIsRefusedOrSplit(t *testing.
 	big := code("big", 1500) + strings.Repeat("word ", 9000) + "\nend() // BUG correctness low: Last line\n"
 	p.Stage("a.go", "a\n", "big.go", big, "c.go", "c\n")
 	p.Write(".lensgate.yml", "budget: {call_tokens: 4000}")
-	equal(t, "batches", fmt.Sprint(p.staged().Plan.Batches[1].Files), "[big.go]")
+	assert.Equal(t, "batches", fmt.Sprint(p.staged().Plan.Batches[1].Files), "[big.go]")
 
 	const small = "model: {context_window: 6000, answer_tokens: 1000}\n"
 	p.Write(".lensgate.yml", small)
@@ -135,8 +136,8 @@ func TestAFileOverTheCapGoesAloneAndOneOverTheWindowIsRefusedOrSplit(t *testing.
 	p.Write(".lensgate.yml", small+"oversize: split")
 	before := len(p.server.Calls())
 	r := p.staged()
-	equal(t, "ledger", ledger(r), "a.go reviewed, big.go reviewed, c.go reviewed")
-	equal(t, "line", r.Findings[0].LineStart, 1502)
+	assert.Equal(t, "ledger", ledger(r), "a.go reviewed, big.go reviewed, c.go reviewed")
+	assert.Equal(t, "line", r.Findings[0].LineStart, 1502)
 	sent := ""
 	for _, call := range p.server.Calls()[before:] {
 		sent += call.Prompt
@@ -144,13 +145,13 @@ func TestAFileOverTheCapGoesAloneAndOneOverTheWindowIsRefusedOrSplit(t *testing.
 			t.Errorf("a prompt of %d tokens", n)
 		}
 	}
-	equal(t, "lines sent", strings.Count(sent, "= compute("), 1500)
+	assert.Equal(t, "lines sent", strings.Count(sent, "= compute("), 1500)
 }
 
 func TestAVeryLargeCallGetsAnAdvisory(t *testing.T) {
 	p := newProject(t, nil)
 	p.Stage("a.go", code("a", 16_000))
-	contains(t, fmt.Sprint(p.staged("--dry-run").Warnings), "512 KB")
+	assert.Contains(t, fmt.Sprint(p.staged("--dry-run").Warnings), "512 KB")
 }
 
 func TestALongFileListIsFoldedAndSaysSo(t *testing.T) {
@@ -160,10 +161,10 @@ func TestALongFileListIsFoldedAndSaysSo(t *testing.T) {
 	}
 	p.Stage()
 	p.staged()
-	contains(t, p.lastPrompt(), "\nservices/s2/handlers/file299.go (added)\n")
+	assert.Contains(t, p.lastPrompt(), "\nservices/s2/handlers/file299.go (added)\n")
 	p.Write(".lensgate.yml", "budget: {call_tokens: 4000}")
-	equal(t, "read", p.staged().Count(report.FileReviewed), 300)
-	contains(t, p.lastPrompt(), "folded by directory", `"services/s2/handlers/": 100`)
+	assert.Equal(t, "read", p.staged().Count(report.FileReviewed), 300)
+	assert.Contains(t, p.lastPrompt(), "folded by directory", `"services/s2/handlers/": 100`)
 }
 
 func TestADryRunNeedsNoKeyAndWritesTheExactPrompts(t *testing.T) {
@@ -171,7 +172,7 @@ func TestADryRunNeedsNoKeyAndWritesTheExactPrompts(t *testing.T) {
 	dir, env := t.TempDir(), p.Env
 	p.Env = append(p.Env, "OPENAI_API_KEY=", "OPENAI_BASE_URL=")
 	r := p.staged("--dry-run", "--prompts", dir)
-	equal(t, "plan", fmt.Sprint(r.Count(report.FilePlanned), r.Plan.Calls, r.Verdict, len(p.server.Calls())), "6 40")
+	assert.Equal(t, "plan", fmt.Sprint(r.Count(report.FilePlanned), r.Plan.Calls, r.Verdict, len(p.server.Calls())), "6 40")
 	if _, err := os.Stat(filepath.Join(p.Dir, ".git", "lensgate")); err == nil {
 		t.Error("a dry run wrote to the store")
 	}
@@ -181,11 +182,11 @@ func TestADryRunNeedsNoKeyAndWritesTheExactPrompts(t *testing.T) {
 	p.staged()
 	system, _ := os.ReadFile(filepath.Join(dir, "002-correctness.system.txt"))
 	user, _ := os.ReadFile(filepath.Join(dir, "002-correctness.user.txt"))
-	equal(t, "prompt", p.server.Calls()[1].Prompt, string(system)+"\n"+string(user)+"\n")
+	assert.Equal(t, "prompt", p.server.Calls()[1].Prompt, string(system)+"\n"+string(user)+"\n")
 }
 
 func TestTheTimeLimitEndsAReviewAsFailed(t *testing.T) {
 	p := editedProject(t, func(c *modeltest.Call) { <-c.Request.Context().Done() })
 	p.Write(".lensgate.yml", "budget: {wall_time: 1s}")
-	contains(t, p.review(exitIncomplete).Failure, "budget.wall_time")
+	assert.Contains(t, p.review(exitIncomplete).Failure, "budget.wall_time")
 }

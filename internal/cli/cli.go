@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -17,18 +15,10 @@ import (
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/config"
 	"github.com/lensgate/lensgate/internal/journal"
+	"github.com/lensgate/lensgate/internal/process"
 	"github.com/lensgate/lensgate/internal/render"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
-)
-
-// The exit codes.
-const (
-	exitPass       = 0
-	exitHeld       = 1
-	exitRefused    = 2
-	exitIncomplete = 3
-	exitBusy       = 4
 )
 
 // cli is one run of the program.
@@ -46,19 +36,8 @@ type cli struct {
 
 // Main runs the program as the process that it is in, and returns its exit code.
 func Main() int {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	defer cancel(nil)
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	go func() {
-		<-signals
-		signal.Stop(signals) // a second one ends the process at once
-		cancel(errInterrupted)
-	}()
-	return Run(ctx, os.Args[1:], os.Environ(), os.Stdin, os.Stdout, os.Stderr)
+	return Run(process.Interruptible(), os.Args[1:], os.Environ(), os.Stdin, os.Stdout, os.Stderr)
 }
-
-var errInterrupted = errors.New("interrupted")
 
 // Run runs one command, and returns its exit code.
 func Run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -82,7 +61,7 @@ any call; 3 held for want of a whole, current review; 4 busy.`,
 	flags := root.PersistentFlags()
 	flags.StringVarP(&c.place.Dir, "directory", "C", ".", "run as if started in `DIR`")
 	flags.StringVar(&c.place.ConfigFile, "config", "", "your own config `FILE` (default ~/.config/lensgate/config.yml)")
-	flags.StringVar(&c.place.Store, "store", "", "keep reports and decisions in `DIR` (default lensgate/ in git's directory)")
+	flags.StringVar(&c.place.Store, "store", "", "keep reports and decisions in `DIR` or s3://BUCKET/PREFIX (default lensgate/ in git's directory)")
 	root.AddCommand(
 		c.reviewCommand(), c.showCommand(), c.historyCommand(), c.waitCommand(), c.stopCommand(),
 		c.gateCommand(), c.waiveCommand(), c.answerCommand(), c.modeCommand(), c.closeCommand(),
@@ -99,11 +78,11 @@ any call; 3 held for want of a whole, current review; 4 busy.`,
 	}
 	switch {
 	case errors.Is(err, journal.ErrBusy):
-		return exitBusy
-	case errors.Is(err, errInterrupted), c.exit == exitIncomplete:
-		return exitIncomplete
+		return app.ExitBusy
+	case errors.Is(err, process.ErrInterrupted), c.exit == app.ExitIncomplete:
+		return app.ExitIncomplete
 	}
-	return exitRefused
+	return app.ExitRefused
 }
 
 // action is the body of a command that works in a repository.
@@ -136,7 +115,7 @@ func (c *cli) plainCommand(cmd *cobra.Command, formats []string, do func(context
 
 // changeCommand is a command about one change: the checked-out one, or --change.
 func (c *cli) changeCommand(cmd *cobra.Command, formats []string, do action) *cobra.Command {
-	cmd.Flags().StringVar(&c.branch, "change", "", "the `BRANCH` whose change is meant (default: the one checked out)")
+	cmd.Flags().StringVar(&c.branch, "change", "", "the `BRANCH` whose change is meant, or #NUMBER for a pull request (default: the one checked out)")
 	return c.command(cmd, formats, do)
 }
 
@@ -146,19 +125,8 @@ func (c *cli) engine(ctx context.Context, w *app.Workspace) *app.Engine {
 		c.branch = w.Branch(ctx)
 	}
 	e := w.Engine(c.branch)
-	e.Progress = c.progress
+	e.Progress = func(event pipeline.Event) { c.tell("%s", app.ProgressLine(event)) }
 	return e
-}
-
-func (c *cli) progress(e pipeline.Event) {
-	switch {
-	case e.Stage != 0:
-		c.tell("[%d/%d] %s", e.Stage, pipeline.GenerateReport, e.Stage)
-	case e.Warning != "":
-		c.tell("warning: %s", e.Warning)
-	default:
-		c.tell("      %s", e.Detail)
-	}
 }
 
 // tell writes one line to stderr.
@@ -180,17 +148,8 @@ func sentence(format string, args ...any) string {
 	return render.Inert(fmt.Sprintf(format, args...)) + "\n"
 }
 
-// decide is the one place where a decision becomes an exit code.
-func (c *cli) decide(g report.Gate) {
-	switch {
-	case g.Decision == report.Pass:
-		c.exit = max(c.exit, exitPass)
-	case g.Incomplete:
-		c.exit = exitIncomplete
-	default:
-		c.exit = max(c.exit, exitHeld)
-	}
-}
+// decide takes a decision's exit code, unless an earlier one was worse.
+func (c *cli) decide(g report.Gate) { c.exit = max(c.exit, app.ExitCode(g)) }
 
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	assert "github.com/lensgate/lensgate/internal/asserttest"
 	"github.com/lensgate/lensgate/internal/modeltest"
 	"github.com/lensgate/lensgate/report"
 )
@@ -26,14 +27,14 @@ func TestLensesSeeTheProjectAndItsHouseRules(t *testing.T) {
 			"custom_lenses: {api: Look for broken callers.}\nprofiles: {mine: [api, tests]}\nprofile: mine\nlenses: [security]\n")
 	p.Stage("web/src/app.ts", "x\n")
 	r := p.review(exitPass, "--staged")
-	equal(t, "lenses and warnings", fmt.Sprint(r.Profile, r.Lenses, r.Warnings), "mine[{api ok } {tests ok }] []")
+	assert.Equal(t, "lenses and warnings", fmt.Sprint(r.Profile, r.Lenses, r.Warnings), "mine[{api ok } {tests ok }] []")
 	prompt := p.server.Calls()[0].Prompt
-	contains(t, prompt, "TypeScript", "Folders touched: web/src/", "Module example.com/shop (go.mod) depends on: github.com/google/uuid", "depends on: react",
+	assert.Contains(t, prompt, "TypeScript", "Folders touched: web/src/", "Module example.com/shop (go.mod) depends on: github.com/google/uuid", "depends on: react",
 		"Never panic.", "Money is in cents.", "No inline styles.", "Check the types.", "## Your brief\n\nLook for broken callers.")
-	lacks(t, prompt, "Not for this change.", "Mind the locks.", otherToken)
+	assert.Lacks(t, prompt, "Not for this change.", "Mind the locks.", otherToken)
 
-	equal(t, "--profile", fmt.Sprint(p.review(exitPass, "--staged", "--profile", "perf").Lenses), "[{correctness ok } {performance ok }]")
-	equal(t, "--lens", fmt.Sprint(p.review(exitPass, "--staged", "--profile", "perf", "--lens", "Tests, tests").Lenses), "[{tests ok }]")
+	assert.Equal(t, "--profile", fmt.Sprint(p.review(exitPass, "--staged", "--profile", "perf").Lenses), "[{correctness ok } {performance ok }]")
+	assert.Equal(t, "--lens", fmt.Sprint(p.review(exitPass, "--staged", "--profile", "perf", "--lens", "Tests, tests").Lenses), "[{tests ok }]")
 }
 
 func TestContextKeepsToItsAllowanceAndFollowsNoLink(t *testing.T) {
@@ -43,13 +44,13 @@ func TestContextKeepsToItsAllowanceAndFollowsNoLink(t *testing.T) {
 		t.Fatal(err)
 	}
 	p.Link("AGENTS.md", outside)
-	contains(t, fmt.Sprint(p.review(exitPass, oneLens...).Warnings), "AGENTS.md is a link")
-	lacks(t, p.lastPrompt(), "outside text")
+	assert.Contains(t, fmt.Sprint(p.review(exitPass, oneLens...).Warnings), "AGENTS.md is a link")
+	assert.Lacks(t, p.lastPrompt(), "outside text")
 
 	p.Write("AGENTS.md", code("rule", 5000), ".lensgate.yml", "budget: {context_tokens: 300}")
-	contains(t, fmt.Sprint(p.review(exitPass, oneLens...).Warnings), "AGENTS.md were cut", "budget.context_tokens")
-	contains(t, p.lastPrompt(), "rule5 ")
-	lacks(t, p.lastPrompt(), "rule50 ")
+	assert.Contains(t, fmt.Sprint(p.review(exitPass, oneLens...).Warnings), "AGENTS.md were cut", "budget.context_tokens")
+	assert.Contains(t, p.lastPrompt(), "rule5 ")
+	assert.Lacks(t, p.lastPrompt(), "rule50 ")
 }
 
 func TestASecretIsAFindingAndGoesNowhere(t *testing.T) {
@@ -61,10 +62,10 @@ func TestASecretIsAFindingAndGoesNowhere(t *testing.T) {
 	p.Git("commit", "--quiet", "--message", "Use "+liveToken)
 	o := p.want(exitHeld, "review", "--range", "HEAD~1...HEAD", "--format", "json")
 	r := decode(t, o.stdout)
-	equal(t, "tally", r.Tally, report.Tally{Given: 7, Merged: 5, Kept: 2})
-	equal(t, "finding", fmt.Sprint(r.Findings[0].Severity, " ", r.Findings[0].LineStart, " ", r.Findings[0].Title), "high 31 A secret is committed (github-pat)")
-	contains(t, p.lastPrompt(), "@@ OLD = '[MASKED-SECRET]'", "t = '[MASKED-SECRET]'")
-	lacks(t, o.stdout+o.stderr+p.lastPrompt(), liveToken[4:], otherToken[4:])
+	assert.Equal(t, "tally", r.Tally, report.Tally{Given: 7, Merged: 5, Kept: 2})
+	assert.Equal(t, "finding", fmt.Sprint(r.Findings[0].Severity, " ", r.Findings[0].LineStart, " ", r.Findings[0].Title), "high 31 A secret is committed (github-pat)")
+	assert.Contains(t, p.lastPrompt(), "@@ OLD = '[MASKED-SECRET]'", "t = '[MASKED-SECRET]'")
+	assert.Lacks(t, o.stdout+o.stderr+p.lastPrompt(), liveToken[4:], otherToken[4:])
 }
 
 func TestConfigLayers(t *testing.T) {
@@ -75,14 +76,14 @@ func TestConfigLayers(t *testing.T) {
 	}
 	p.Env = append(p.Env, "LENSGATE_MODEL=", "OPENAI_BASE_URL=", "MY_KEY=own-key\n")
 	model := func(args ...string) string { return p.review(exitPass, append(args, "--config", own)...).Model }
-	equal(t, "the user's", model(), "mine")
-	equal(t, "key", p.server.Calls()[0].Request.Header.Get("Authorization"), "Bearer own-key")
+	assert.Equal(t, "the user's", model(), "mine")
+	assert.Equal(t, "key", p.server.Calls()[0].Request.Header.Get("Authorization"), "Bearer own-key")
 	p.Write(".lensgate.yaml", "model: {name: repository}")
-	equal(t, "the repository's", model(), "repository")
+	assert.Equal(t, "the repository's", model(), "repository")
 	p.Env = append(p.Env, "LENSGATE_MODEL=environment")
-	equal(t, "the environment's", model(), "environment")
-	equal(t, "the flag's", model("--model", "flag"), "flag")
-	equal(t, "calls", len(p.server.Calls()), 4)
+	assert.Equal(t, "the environment's", model(), "environment")
+	assert.Equal(t, "the flag's", model("--model", "flag"), "flag")
+	assert.Equal(t, "calls", len(p.server.Calls()), 4)
 
 	p.Write(".lensgate.yml", "")
 	p.refused([]string{"review"}, "both .lensgate.yml and .lensgate.yaml")

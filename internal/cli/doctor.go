@@ -50,7 +50,7 @@ func (c *cli) doctorCommand() *cobra.Command {
 		for _, result := range u.Checks {
 			text += sentence("%-7s  %-6s  %s", result.Status, result.Name, result.Detail)
 			if result.Status == "failed" {
-				c.exit = exitRefused
+				c.exit = app.ExitRefused
 			}
 		}
 		return c.result(u, text)

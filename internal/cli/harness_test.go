@@ -10,6 +10,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	assert "github.com/lensgate/lensgate/internal/asserttest"
 	"github.com/lensgate/lensgate/internal/gittest"
 	"github.com/lensgate/lensgate/internal/modeltest"
 	"github.com/lensgate/lensgate/report"
@@ -107,8 +108,8 @@ func decode(t *testing.T, text string) *report.Report {
 func (p *project) refused(args []string, words ...string) {
 	p.t.Helper()
 	before := len(p.server.Calls())
-	contains(p.t, p.want(exitRefused, args...).stderr, words...)
-	equal(p.t, "calls", len(p.server.Calls()), before)
+	assert.Contains(p.t, p.want(exitRefused, args...).stderr, words...)
+	assert.Equal(p.t, "calls", len(p.server.Calls()), before)
 }
 
 func (p *project) lastPrompt() string {
@@ -130,31 +131,6 @@ func ledger(r *report.Report) string {
 	return strings.Join(rows, ", ")
 }
 
-func equal[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s:\n got %v\nwant %v", what, got, want)
-	}
-}
-
-func contains(t *testing.T, text string, words ...string) {
-	t.Helper()
-	for _, word := range words {
-		if !strings.Contains(text, word) {
-			t.Errorf("missing %q in:\n%.9000s", word, text)
-		}
-	}
-}
-
-func lacks(t *testing.T, text string, words ...string) {
-	t.Helper()
-	for _, word := range words {
-		if strings.Contains(text, word) {
-			t.Errorf("found %q in:\n%.9000s", word, text)
-		}
-	}
-}
-
 // code returns n distinct lines.
 func code(name string, n int) string {
 	var b strings.Builder
@@ -163,3 +139,6 @@ func code(name string, n int) string {
 	}
 	return b.String()
 }
+
+// The exit codes are a contract, so the tests spell them out.
+const exitPass, exitHeld, exitRefused, exitIncomplete, exitBusy = 0, 1, 2, 3, 4

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	assert "github.com/lensgate/lensgate/internal/asserttest"
 )
 
 // TestRealHistoryCountsAsGitDoes reviews real commits, one at a time and in long
@@ -28,7 +30,7 @@ func TestRealHistoryCountsAsGitDoes(t *testing.T) {
 					t.Fatalf("%s...%s: exit %d\n%s", base, head, o.exit, o.stderr)
 				}
 				r := decode(t, o.stdout)
-				equal(t, base+"..."+head, numstat(r), p.Git("diff", "--numstat", "-z", base+"..."+head))
+				assert.Equal(t, base+"..."+head, numstat(r), p.Git("diff", "--numstat", "-z", base+"..."+head))
 				diffs, files, largest = diffs+1, files+len(r.Files), max(largest, len(r.Files))
 				for _, f := range r.Findings {
 					t.Logf("%.8s: %s %s:%d %s", head, f.Severity, f.File, f.LineStart, f.Title)

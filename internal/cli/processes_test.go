@@ -15,6 +15,7 @@ import (
 
 	"github.com/creack/pty"
 
+	assert "github.com/lensgate/lensgate/internal/asserttest"
 	"github.com/lensgate/lensgate/internal/modeltest"
 	"github.com/lensgate/lensgate/report"
 )
@@ -42,16 +43,16 @@ func TestOfTwentyRacingProcessesOneReviews(t *testing.T) {
 			codes <- cmd.ProcessState.ExitCode()
 		}()
 	}
-	if !eventually(func() bool { return len(codes) == 19 }) {
+	if !assert.Eventually(func() bool { return len(codes) == 19 }) {
 		t.Fatalf("%d processes ended while the model was held back, want 19", len(codes))
 	}
 	close(release)
 	for range 19 {
-		equal(t, "exit", <-codes, exitBusy)
+		assert.Equal(t, "exit", <-codes, exitBusy)
 	}
-	equal(t, "the winner's exit", <-codes, exitPass)
-	equal(t, "calls", len(p.server.Calls()), 5)
-	equal(t, "records", strings.Count(p.want(0, "history").stdout, "\n"), 1)
+	assert.Equal(t, "the winner's exit", <-codes, exitPass)
+	assert.Equal(t, "calls", len(p.server.Calls()), 5)
+	assert.Equal(t, "records", strings.Count(p.want(0, "history").stdout, "\n"), 1)
 }
 
 // stageTrap kills the process as it announces a stage, which no outsider could
@@ -80,13 +81,13 @@ func TestAReviewKilledAtAnyStageHoldsTheGateAndFreesTheChange(t *testing.T) {
 			if err := cmd.Run(); err == nil || !strings.Contains(err.Error(), "killed") {
 				t.Fatalf("the review was not killed: %v", err)
 			}
-			contains(t, p.want(exitIncomplete, "gate").stdout, "ended without storing a report")
-			contains(t, p.want(0, "history").stdout, "FAILED REVIEW")
+			assert.Contains(t, p.want(exitIncomplete, "gate").stdout, "ended without storing a report")
+			assert.Contains(t, p.want(0, "history").stdout, "FAILED REVIEW")
 			dead := decode(t, p.want(0, "show", "--format", "json").stdout)
-			equal(t, "verdict", dead.Verdict, report.Failed)
+			assert.Equal(t, "verdict", dead.Verdict, report.Failed)
 			p.review(exitIncomplete, oneLens...)
 			p.review(exitPass)
-			contains(t, p.want(0, "show", dead.ID).stdout, "FAILED REVIEW")
+			assert.Contains(t, p.want(0, "show", dead.ID).stdout, "FAILED REVIEW")
 		})
 	}
 }
@@ -126,7 +127,7 @@ func TestACostlyPlanAsksFirstAtATerminal(t *testing.T) {
 		{"n", "review --yes", exitPass, 10, false},
 	} {
 		exit, asked := atTerminal(c.answer, strings.Fields(c.args)...)
-		equal(t, c.args, [3]any{exit, int(calls.Load()), asked}, [3]any{c.exit, c.calls, c.asked})
+		assert.Equal(t, c.args, [3]any{exit, int(calls.Load()), asked}, [3]any{c.exit, c.calls, c.asked})
 	}
 	p.review(exitPass) // with no terminal, nobody is asked
 }

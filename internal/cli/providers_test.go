@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	assert "github.com/lensgate/lensgate/internal/asserttest"
 	"github.com/lensgate/lensgate/internal/modeltest"
 	"github.com/lensgate/lensgate/report"
 )
@@ -66,11 +67,11 @@ func TestProviderFailuresFailTheReviewAndNameTheCause(t *testing.T) {
 				p.Write(".lensgate.yml", "model: {silence_timeout: 1s}")
 			}
 			r := p.review(exitIncomplete, "--lens", "correctness,security,tests")
-			equal(t, "verdict", r.Verdict, report.Failed)
-			equal(t, "ledger", ledger(r), "a.go failed")
-			equal(t, "calls", len(p.server.Calls()), c.calls)
+			assert.Equal(t, "verdict", r.Verdict, report.Failed)
+			assert.Equal(t, "ledger", ledger(r), "a.go failed")
+			assert.Equal(t, "calls", len(p.server.Calls()), c.calls)
 			for _, lens := range r.Lenses {
-				contains(t, lens.Error, c.cause)
+				assert.Contains(t, lens.Error, c.cause)
 			}
 		})
 	}
@@ -80,8 +81,8 @@ func TestARefusedConnectionFailsAndCostsNothing(t *testing.T) {
 	p := editedProject(t, byMarks)
 	p.server.Close()
 	r := p.review(exitIncomplete, oneLens...)
-	contains(t, r.Lenses[0].Error, "cannot connect")
-	equal(t, "cost", r.Usage.CostUSD, 0)
+	assert.Contains(t, r.Lenses[0].Error, "cannot connect")
+	assert.Equal(t, "cost", r.Usage.CostUSD, 0)
 }
 
 func TestRetryAfterIsHonoured(t *testing.T) {
@@ -94,8 +95,8 @@ func TestRetryAfterIsHonoured(t *testing.T) {
 		c.Fail(http.StatusTooManyRequests, "", "slow down")
 	})
 	o := p.want(exitPass, "review", "--lens", "correctness", "--format", "json")
-	contains(t, o.stderr, "trying again in 1s") // the pipeline's tests check the wait itself, on a fake clock
-	equal(t, "tally", decode(t, o.stdout).Tally, report.Tally{Given: 1, Kept: 1})
+	assert.Contains(t, o.stderr, "trying again in 1s") // the pipeline's tests check the wait itself, on a fake clock
+	assert.Equal(t, "tally", decode(t, o.stdout).Tally, report.Tally{Given: 1, Kept: 1})
 }
 
 func TestRefusedParametersAreDroppedOnceForTheRun(t *testing.T) {
@@ -114,7 +115,7 @@ func TestRefusedParametersAreDroppedOnceForTheRun(t *testing.T) {
 				}
 			})
 			p.review(exitPass)
-			equal(t, "requests", len(p.server.Calls()), 5+refusals)
+			assert.Equal(t, "requests", len(p.server.Calls()), 5+refusals)
 			p.review(exitPass, "--execution", "parallel")
 		})
 	}
@@ -128,9 +129,9 @@ func TestAReasoningModelGetsItsOwnParameters(t *testing.T) {
 	p.Env = append(p.Env, "LENSGATE_MODEL=")
 	r := p.review(exitPass, "--lens", "correctness", "--effort", "High")
 	body := p.server.Calls()[0].Body
-	equal(t, "request", fmt.Sprint(body["model"], " ", body["reasoning_effort"], " ", body["max_completion_tokens"], body["max_tokens"], body["temperature"]),
+	assert.Equal(t, "request", fmt.Sprint(body["model"], " ", body["reasoning_effort"], " ", body["max_completion_tokens"], body["max_tokens"], body["temperature"]),
 		r.Model+" high 16384 <nil> <nil>")
-	equal(t, "the default is priced", r.Plan.Priced, true)
+	assert.Equal(t, "the default is priced", r.Plan.Priced, true)
 }
 
 func TestUsageIsTheServersOrElseAMarkedEstimate(t *testing.T) {
@@ -140,11 +141,11 @@ func TestUsageIsTheServersOrElseAMarkedEstimate(t *testing.T) {
 			c.Event(map[string]any{"usage": map[string]any{"prompt_tokens": 1200, "completion_tokens": 50, "prompt_tokens_details": map[string]int{"cached_tokens": 1000}}})
 		}
 	})
-	equal(t, "reported", p.review(exitPass, oneLens...).Usage,
+	assert.Equal(t, "reported", p.review(exitPass, oneLens...).Usage,
 		report.Usage{Calls: 1, InputTokens: 1200, CachedInputTokens: 1000, OutputTokens: 50, CostUSD: 0.0013})
 	r := p.review(exitPass, oneLens...)
-	equal(t, "estimated", r.Usage.Estimated, true)
-	equal(t, "input", r.Usage.InputTokens, r.Plan.InputTokens)
+	assert.Equal(t, "estimated", r.Usage.Estimated, true)
+	assert.Equal(t, "input", r.Usage.InputTokens, r.Plan.InputTokens)
 	if want := float64(r.Usage.InputTokens*2+r.Usage.OutputTokens*8) / 1e6; math.Abs(r.Usage.CostUSD-want) > 1e-9 || r.Usage.OutputTokens == 0 {
 		t.Errorf("usage %+v, want a cost of %v", r.Usage, want)
 	}
@@ -163,7 +164,7 @@ func TestARealModelServer(t *testing.T) {
 	p := editedProject(t, nil)
 	p.Env = append(p.Env, "OPENAI_BASE_URL="+address, "OPENAI_API_KEY=", "LENSGATE_MODEL=smollm2-135m")
 	p.Write(".lensgate.yml", "model: {context_window: 8192, answer_tokens: 200}")
-	contains(t, p.want(exitPass, "doctor").stdout, "smollm2-135m answers")
+	assert.Contains(t, p.want(exitPass, "doctor").stdout, "smollm2-135m answers")
 
 	o := p.run("review", "--lens", "correctness", "--format", "json")
 	r := decode(t, o.stdout)
@@ -171,13 +172,13 @@ func TestARealModelServer(t *testing.T) {
 	if u := r.Usage; u.Estimated || u.InputTokens < 1000 || u.OutputTokens == 0 || u.OutputTokens > 200*u.Calls {
 		t.Errorf("usage %+v is not the server's own, or is past the answer's limit", u)
 	}
-	lacks(t, fmt.Sprint(r.Warnings), "token_margin")
+	assert.Lacks(t, fmt.Sprint(r.Warnings), "token_margin")
 	if r.Verdict == report.Failed {
-		contains(t, r.Lenses[0].Error, "no usable reply")
-		lacks(t, r.Lenses[0].Error, "no JSON object", "the verdict was \"") // the schema rules these out
-		equal(t, "exit", o.exit, exitIncomplete)
+		assert.Contains(t, r.Lenses[0].Error, "no usable reply")
+		assert.Lacks(t, r.Lenses[0].Error, "no JSON object", "the verdict was \"") // the schema rules these out
+		assert.Equal(t, "exit", o.exit, exitIncomplete)
 	}
 
 	p.Write(".lensgate.yml", "model: {context_window: 100000, answer_tokens: 200}", "a.go", code("a", 800))
-	contains(t, p.review(exitIncomplete, oneLens...).Lenses[0].Error, "model.context_window")
+	assert.Contains(t, p.review(exitIncomplete, oneLens...).Lenses[0].Error, "model.context_window")
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	assert "github.com/lensgate/lensgate/internal/asserttest"
 	"github.com/lensgate/lensgate/internal/modeltest"
 	"github.com/lensgate/lensgate/report"
 )
@@ -80,8 +81,8 @@ func TestReplies(t *testing.T) {
 			for _, f := range r.Findings {
 				got += fmt.Sprintf(" %s %s:%d", f.Severity, f.File, f.LineStart)
 			}
-			equal(t, "result", got, c.want)
-			equal(t, "calls", len(p.server.Calls()), c.calls)
+			assert.Equal(t, "result", got, c.want)
+			assert.Equal(t, "calls", len(p.server.Calls()), c.calls)
 		})
 	}
 }
@@ -96,8 +97,8 @@ func TestOneDefectInFiveWordingsIsOneFinding(t *testing.T) {
 	}
 	p := editedProject(t, func(c *modeltest.Call) { c.Reply(reply("needs_work", "none found", wordings[c.Lens])) })
 	r := p.review(exitHeld)
-	equal(t, "tally", r.Tally, report.Tally{Given: 5, Merged: 4, Kept: 1})
-	equal(t, "finding", fmt.Sprint(r.Findings[0].Severity, r.Findings[0].Lenses), "critical[correctness performance security simplicity tests]")
+	assert.Equal(t, "tally", r.Tally, report.Tally{Given: 5, Merged: 4, Kept: 1})
+	assert.Equal(t, "finding", fmt.Sprint(r.Findings[0].Severity, r.Findings[0].Lenses), "critical[correctness performance security simplicity tests]")
 }
 
 func TestAStatementJoinsAnotherLenssFinding(t *testing.T) {
@@ -108,7 +109,7 @@ func TestAStatementJoinsAnotherLenssFinding(t *testing.T) {
 			c.Reply(reply("clean", "the token is written to the log"))
 		}
 	})
-	equal(t, "tally", p.review(exitHeld).Tally, report.Tally{Given: 5, Merged: 4, Kept: 1})
+	assert.Equal(t, "tally", p.review(exitHeld).Tally, report.Tally{Given: 5, Merged: 4, Kept: 1})
 }
 
 func TestAModelsTextIsInertInEveryFormat(t *testing.T) {
@@ -121,8 +122,8 @@ func TestAModelsTextIsInertInEveryFormat(t *testing.T) {
 		outputs = append(outputs, p.want(0, "show", "--format", format).stdout)
 	}
 	for _, out := range outputs {
-		contains(t, out, "alert(1)")
-		lacks(t, out, "\x1b", "\u009b", "\u202e", "##[")
+		assert.Contains(t, out, "alert(1)")
+		assert.Lacks(t, out, "\x1b", "\u009b", "\u202e", "##[")
 		for line := range strings.Lines(out) {
 			if strings.HasPrefix(strings.TrimSpace(line), "::") {
 				t.Errorf("a workflow command: %s", line)
@@ -130,6 +131,6 @@ func TestAModelsTextIsInertInEveryFormat(t *testing.T) {
 		}
 	}
 	parts := strings.Split(outputs[len(outputs)-1], "``````")
-	equal(t, "parts around the evidence", len(parts), 3)
-	lacks(t, parts[0]+parts[len(parts)-1], "<script>", "@everyone", "![x]", "http://")
+	assert.Equal(t, "parts around the evidence", len(parts), 3)
+	assert.Lacks(t, parts[0]+parts[len(parts)-1], "<script>", "@everyone", "![x]", "http://")
 }

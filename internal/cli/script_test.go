@@ -15,6 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	assert "github.com/lensgate/lensgate/internal/asserttest"
 	"github.com/lensgate/lensgate/internal/gittest"
 	"github.com/lensgate/lensgate/internal/modeltest"
 )
@@ -122,17 +123,7 @@ func capture(ts *testscript.TestScript, _ bool, args []string) {
 
 // await FILE waits for a file to exist.
 func await(ts *testscript.TestScript, _ bool, args []string) {
-	if !eventually(func() bool { return exists(ts.MkAbs(args[0])) }) {
+	if !assert.Eventually(func() bool { return exists(ts.MkAbs(args[0])) }) {
 		ts.Fatalf("%s never appeared", args[0])
 	}
-}
-
-// eventually gives up after a time that only a hang would take.
-func eventually(condition func() bool) bool {
-	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		if condition() {
-			return true
-		}
-	}
-	return false
 }

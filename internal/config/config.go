@@ -28,6 +28,7 @@ type Config struct {
 	Store        string
 	Budget       Budget
 	Review       Review
+	GitHub       GitHub
 }
 
 // Model is the model section. The figures override the built-in table.
@@ -55,6 +56,12 @@ type Review struct {
 	AutoFix    bool
 	FixCommand string
 	Base       string
+}
+
+// GitHub is the github section: which pull requests get no automatic review.
+type GitHub struct {
+	SkipDrafts, SkipBots bool
+	SkipLabels           []string
 }
 
 // The words that some keys take.

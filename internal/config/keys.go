@@ -54,6 +54,9 @@ func (l *loader) keys() map[string]setter {
 		"review.gate":              word(&l.Review.Gate, "gate", []string{"auto", "never"}),
 		"review.auto_fix":          flag(&l.Review.AutoFix),
 		"review.fix_command":       text(&l.Review.FixCommand),
+		"github.skip_drafts":       flag(&l.GitHub.SkipDrafts),
+		"github.skip_bots":         flag(&l.GitHub.SkipBots),
+		"github.skip_labels":       names(&l.GitHub.SkipLabels),
 		"review.base":              text(&l.Review.Base),
 	}
 }

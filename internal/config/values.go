@@ -57,12 +57,13 @@ func word[T ~string](into *T, what string, choices []T) setter {
 	return scalar(into, func(s string) (T, error) { return OneOf(what, s, choices) })
 }
 
-func flag(into *bool) setter {
-	return scalar(into, func(s string) (bool, error) {
-		choice, err := OneOf("value", s, []string{"true", "false", "yes", "no", "on", "off"})
-		return choice == "true" || choice == "yes" || choice == "on", err
-	})
+// Flag reads a yes or a no.
+func Flag(s string) (bool, error) {
+	choice, err := OneOf("value", s, []string{"true", "false", "yes", "no", "on", "off"})
+	return choice == "true" || choice == "yes" || choice == "on", err
 }
+
+func flag(into *bool) setter { return scalar(into, Flag) }
 
 var (
 	wholeNumber = regexp.MustCompile(`^(\d{1,10}|\d{1,3}([,_ ]\d{3}){1,3})(\.0{1,2})?$`)
@@ -114,6 +115,17 @@ func duration(into *time.Duration) setter {
 		}
 		return d, nil
 	})
+}
+
+func names(into *[]string) setter {
+	return func(n *yaml.Node) error {
+		nodes, err := items(n, ",")
+		*into = nil
+		for _, item := range nodes {
+			*into = append(*into, item.Value)
+		}
+		return err
+	}
 }
 
 // items reads a list, or one value that is cut at any of the separators.

@@ -39,6 +39,9 @@ type Event struct {
 
 	Finding  string            `json:"finding,omitempty"`
 	Title    string            `json:"title,omitempty"`
+	File     string            `json:"file,omitempty"`
+	Anchor   report.Anchor     `json:"anchor,omitzero"`
+	Comment  int64             `json:"comment,omitempty"` // the pull request comment that made the decision
 	Until    time.Time         `json:"until,omitzero"`
 	Content  string            `json:"content,omitempty"`
 	Question string            `json:"question,omitempty"`
@@ -61,6 +64,7 @@ const (
 	Settled       Kind = "settled" // the rounds ended with no blocker left
 	Waived        Kind = "waiver"
 	Allowed       Kind = "override"
+	Asked         Kind = "question" // restored without the review that asked it
 	Answered      Kind = "answer"
 	ModeSet       Kind = "mode"
 	Closed        Kind = "closed"
@@ -78,6 +82,12 @@ type Journal struct {
 func Open(s store.Store, repository, change string) *Journal {
 	return &Journal{store: s, prefix: repositoryPrefix(repository) + slug(change) + "/"}
 }
+
+// Branch names the change of a branch.
+func Branch(name string) string { return "branch " + name }
+
+// PullRequest names the change of a pull request.
+func PullRequest(number int) string { return fmt.Sprint("pull ", number) }
 
 func repositoryPrefix(repository string) string {
 	if repository == "" {

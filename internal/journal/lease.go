@@ -12,7 +12,7 @@ const (
 	heartbeat = 10 * time.Second
 	leaseLife = 90 * time.Second // without a heartbeat, after which the holder counts as dead
 	// Poll is how often a holder looks for a stop, and others for its end.
-	Poll = 250 * time.Millisecond
+	Poll = 500 * time.Millisecond
 )
 
 // ErrBusy means that another review or fix holds the change.

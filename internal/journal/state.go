@@ -88,9 +88,11 @@ func (s *State) apply(e Event) {
 	case Waived:
 		// A second waiver replaces the first, so that its term can be shortened.
 		s.Waivers = slices.DeleteFunc(s.Waivers, func(w report.Waiver) bool { return w.Finding == e.Finding })
-		s.Waivers = append(s.Waivers, report.Waiver{Finding: e.Finding, Title: e.Title, Reason: e.Text, By: e.By, At: e.At, Until: e.Until})
+		s.Waivers = append(s.Waivers, report.Waiver{Finding: e.Finding, Title: e.Title, File: e.File, Anchor: e.Anchor, Reason: e.Text, By: e.By, At: e.At, Until: e.Until})
 	case Allowed:
 		s.Overrides = append(s.Overrides, gate.Override{Content: e.Content, Reason: e.Text, By: e.By, At: e.At})
+	case Asked:
+		s.Asked = append(s.Asked, e.Question)
 	case Answered:
 		s.Answers = append(s.Answers, gate.Answer{Question: e.Question, Text: e.Text, By: e.By})
 	case ModeSet:

@@ -1,6 +1,5 @@
 //go:build unix
 
-// Package process holds what differs between systems in starting a program.
 package process
 
 import (

@@ -1,4 +1,3 @@
-// Package process holds what differs between systems in starting a program.
 package process
 
 import (

@@ -2,46 +2,101 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lensgate/lensgate/report"
 )
 
-// Markdown returns a report as Markdown, the most pressing parts first.
-func Markdown(r *report.Report) string {
-	p := &page{}
-	if rulesOnly(r) {
-		p.line("> **%s**\n", markdown(noModel))
-	}
-	p.line("## lensgate: %s\n", markdown(headline(r)))
-	if !r.DryRun {
-		p.line("**Gate: %s**\n", markdown(string(r.Gate.Decision)))
-		p.list(append(append([]string{}, r.Gate.Reasons...), r.Gate.Notes...))
-	}
+// Markdown returns a report in at most limit bytes, the most pressing parts
+// first. What does not fit is counted, and left to the stored report.
+func Markdown(r *report.Report, limit int) string {
+	head := Verdict(r, limit/4)
+	read := "### What was read\n\n" + fit(items(facts(r)), limit/8, "more lines") + "\n"
+	left := limit - len(head) - len(read)
+
+	var findings, fixed, rows []string
 	for _, f := range r.Findings {
-		p.line("### %s: %s\n", markdown(string(f.Severity)), markdown(f.Title))
-		p.line("%s (%s)\n", markdown(place(f)), markdown(credit(f)))
-		if f.Evidence != "" {
-			p.line("%s", fenced(f.Evidence))
+		findings = append(findings, markdownFinding(r, f))
+	}
+	body := fit(findings, left-left/4, "less severe findings")
+	if r.Since != nil && len(r.Since.Fixed) > 0 {
+		for _, f := range r.Since.Fixed {
+			fixed = append(fixed, fmt.Sprintf("%s (%s, %s)", f.Title, f.File, f.ID))
 		}
-		if f.Detail != "" {
-			p.line("%s\n", markdown(f.Detail))
-		}
-		if f.Suggestion != "" {
-			p.line("**Fix:** %s\n", markdown(f.Suggestion))
-		}
-		if len(f.AlsoTitled) > 0 {
-			p.line("Also reported as: %s\n", markdown(strings.Join(f.AlsoTitled, "; ")))
-		}
+		body += "### Fixed\n\n" + fit(items(fixed), left/16, "more") + "\n"
+	}
+	if len(r.Files) == 0 {
+		return head + body + read
 	}
 
-	p.line("### What was read\n")
-	p.list(facts(r))
-	if len(r.Files) > 0 {
-		p.line("| File | Lines | Status | Read by | Reason |\n|---|---|---|---|---|")
+	// What was not read matters more than what was.
+	unreadFirst := map[report.FileStatus]int{report.FileFailed: -2, report.FileSkipped: -1}
+	for _, f := range slices.SortedStableFunc(slices.Values(r.Files), func(a, b report.File) int { return unreadFirst[a.Status] - unreadFirst[b.Status] }) {
+		rows = append(rows, fmt.Sprintf("| %s | +%d -%d | %s | %s | %s |\n",
+			markdown(Inert(f.Path)), f.Added, f.Deleted, markdown(string(f.Status)), markdown(strings.Join(f.ReadBy, ", ")), markdown(f.Reason)))
 	}
-	for _, f := range r.Files {
-		p.line("| %s | +%d -%d | %s | %s | %s |", markdown(Inert(f.Path)), f.Added, f.Deleted, markdown(string(f.Status)), markdown(strings.Join(f.ReadBy, ", ")), markdown(f.Reason))
+	const columns = "| File | Lines | Status | Read by | Reason |\n|---|---|---|---|---|\n"
+	return head + body + read + columns + fit(rows, left-len(body)-len(columns), "more files")
+}
+
+// Verdict returns only the top of [Markdown]: the verdict, and the gate's reasons.
+func Verdict(r *report.Report, limit int) string {
+	banner := ""
+	if rulesOnly(r) {
+		banner = "> **" + markdown(noModel) + "**\n\n"
+	}
+	return banner + Notice(Headline(r), r.Gate, limit-len(banner))
+}
+
+// Notice returns a heading and a decision, if there is one, as Markdown.
+func Notice(title string, g report.Gate, limit int) string {
+	text := "## lensgate: " + markdown(title) + "\n\n"
+	if g.Decision == "" {
+		return text
+	}
+	text += "**Gate: " + markdown(string(g.Decision)) + "**\n\n"
+	notes := fit(items(g.Notes), limit/3, "more notes")
+	return text + fit(items(g.Reasons), limit-len(text)-len(notes)-1, "more reasons") + notes + "\n"
+}
+
+// fit joins as many whole blocks as limit allows, and says how many it left out.
+func fit(blocks []string, limit int, what string) string {
+	const noticeSize = 80
+	var b strings.Builder
+	for i, block := range blocks {
+		if b.Len()+len(block) > limit-noticeSize {
+			fmt.Fprintf(&b, "\n*%d %s are left to the stored report.*\n\n", len(blocks)-i, what)
+			break
+		}
+		b.WriteString(block)
+	}
+	return b.String()
+}
+
+func items(lines []string) []string {
+	list := make([]string, len(lines))
+	for i, line := range lines {
+		list[i] = "- " + markdown(line) + "\n"
+	}
+	return list
+}
+
+func markdownFinding(r *report.Report, f report.Finding) string {
+	p := &page{}
+	p.line("### %s: %s\n", markdown(string(f.Severity)), markdown(f.Title))
+	p.line("%s (%s)\n", markdown(place(f)), markdown(credit(r, f)))
+	if f.Evidence != "" {
+		p.line("%s", fenced(f.Evidence))
+	}
+	if f.Detail != "" {
+		p.line("%s\n", markdown(f.Detail))
+	}
+	if f.Suggestion != "" {
+		p.line("**Fix:** %s\n", markdown(f.Suggestion))
+	}
+	if len(f.AlsoTitled) > 0 {
+		p.line("Also reported as: %s\n", markdown(strings.Join(f.AlsoTitled, "; ")))
 	}
 	return p.String()
 }
@@ -53,31 +108,25 @@ func facts(r *report.Report) []string {
 			all = append(all, label+": "+value)
 		}
 	}
+	if !r.DryRun {
+		add("Review", r.ID)
+	}
 	add("Change", subject(r))
 	add("Files", ledgerLine(r))
-	add("Lenses", lensLine(r))
-	for _, lens := range r.Lenses {
-		add(fmt.Sprintf("Lens %s failed", lens.ID), lens.Error)
-	}
 	if r.Model != report.NoModel {
 		add("Model", costLine(r))
 	}
+	add("Lenses", lensLine(r))
 	add("Findings", tallyLine(r.Tally))
-	for _, w := range r.Waivers {
-		add("Waiver", waiverLine(w))
+	add("Since", sinceLine(r))
+	for _, lens := range r.Lenses {
+		add(fmt.Sprintf("Lens %s failed", lens.ID), lens.Error)
 	}
 	for _, warning := range r.Warnings {
 		add("Warning", warning)
 	}
-	if !r.DryRun {
-		add("Review", r.ID)
+	for _, w := range r.Waivers {
+		add("Waiver", waiverLine(w))
 	}
 	return all
-}
-
-func (p *page) list(items []string) {
-	for _, item := range items {
-		p.line("- %s", markdown(item))
-	}
-	p.line("")
 }

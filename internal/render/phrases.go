@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,7 +15,8 @@ const noModel = "No model read this change, only the built-in rules. To add one,
 
 func rulesOnly(r *report.Report) bool { return r.Model == report.NoModel && len(r.Files) > 0 }
 
-func headline(r *report.Report) string {
+// Headline says in a few words how a review ended.
+func Headline(r *report.Report) string {
 	if r.DryRun {
 		return "Dry run: no call was made, and nothing was stored"
 	}
@@ -120,8 +122,20 @@ func place(f report.Finding) string {
 	return fmt.Sprintf("%s:%d", f.File, f.LineStart)
 }
 
-func credit(f report.Finding) string {
+// sinceLine is "" if there is no earlier review, or neither has a finding.
+func sinceLine(r *report.Report) string {
+	s := r.Since
+	if s == nil || len(r.Findings)+len(s.Fixed) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("review %s: %d new, %d still open, %d fixed", s.Review, len(s.New), len(r.Findings)-len(s.New), len(s.Fixed))
+}
+
+func credit(r *report.Report, f report.Finding) string {
 	line := f.ID + ", " + strings.Join(f.Lenses, ", ")
+	if r.Since != nil && slices.Contains(r.Since.New, f.ID) {
+		line += ", new"
+	}
 	if f.Waived {
 		line += ", waived"
 	}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"unicode/utf16"
 
@@ -24,7 +25,7 @@ func Report(w io.Writer, r *report.Report, format string, colour bool) error {
 	case "sarif":
 		return JSON(w, sarif(r))
 	case "markdown":
-		_, err := io.WriteString(w, Markdown(r))
+		_, err := io.WriteString(w, Markdown(r, math.MaxInt))
 		return err
 	}
 	_, err := io.WriteString(w, text(r, colour))

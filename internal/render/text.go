@@ -54,9 +54,9 @@ func text(r *report.Report, colour bool) string {
 	if rulesOnly(r) {
 		p.line("%s", p.paint(yellow, noModel))
 	}
-	p.line("%s\n", p.paint(bold, headline(r)))
+	p.line("%s\n", p.paint(bold, Headline(r)))
 	for _, f := range r.Findings {
-		p.finding(f)
+		p.finding(r, f)
 	}
 
 	p.fact("Change", subject(r))
@@ -86,6 +86,7 @@ func text(r *report.Report, colour bool) string {
 		p.fact("Model", costLine(r))
 	}
 	p.fact("Findings", tallyLine(r.Tally))
+	p.fact("Since", sinceLine(r))
 	for _, w := range r.Waivers {
 		p.fact("Waiver", waiverLine(w))
 	}
@@ -100,13 +101,13 @@ func text(r *report.Report, colour bool) string {
 	return p.String()
 }
 
-func (p *page) finding(f report.Finding) {
+func (p *page) finding(r *report.Report, f report.Finding) {
 	style := yellow
 	if f.Severity.Blocks() && !f.Waived {
 		style = red
 	}
 	p.line("%s %s", p.paint(style, strings.ToUpper(Inert(string(f.Severity)))), p.paint(bold, prose(f.Title)))
-	p.line("  %s  %s", p.paint(cyan, Inert(place(f))), p.paint(dim, "["+Inert(credit(f))+"]"))
+	p.line("  %s  %s", p.paint(cyan, Inert(place(f))), p.paint(dim, "["+Inert(credit(r, f))+"]"))
 	for _, code := range codeLines(f.Evidence) {
 		p.line("  %s %s", p.paint(dim, "|"), code)
 	}
@@ -129,6 +130,15 @@ func (p *page) gate(g report.Gate) {
 	for _, note := range g.Notes {
 		p.line("  %s %s", p.paint(yellow, "!"), prose(note))
 	}
+}
+
+// Remark returns what a finding says, as plain lines to be shown beside its code.
+func Remark(r *report.Report, f report.Finding) string {
+	text := prose(f.Detail) + "\n"
+	if f.Suggestion != "" {
+		text += "Fix: " + prose(f.Suggestion) + "\n"
+	}
+	return text + "[" + Inert(credit(r, f)) + "]"
 }
 
 // Gate returns a decision as text.

@@ -11,10 +11,10 @@ type attributeLine struct {
 	words   []string
 }
 
-// attribute looks a boolean attribute up in the base's .gitattributes files.
+// attribute looks a boolean attribute up in the .gitattributes files.
 // The deepest file wins, and within it the last line.
 func (r *Rules) attribute(file, name string) (value, stated bool) {
-	for dir := path.Dir(file); r.Base != nil; dir = path.Dir(dir) {
+	for dir := path.Dir(file); r.Attributes != nil; dir = path.Dir(dir) {
 		for _, line := range slices.Backward(r.attributesIn(dir)) {
 			if !matchFile(line.pattern, strings.TrimPrefix(file, dir+"/")) {
 				continue
@@ -42,7 +42,7 @@ func (r *Rules) attributesIn(dir string) []attributeLine {
 		return lines
 	}
 	const limit = 1 << 20
-	text, _ := r.Base.Read(path.Join(dir, ".gitattributes"), limit) // without one, more is read, never less
+	text, _ := r.Attributes.Read(path.Join(dir, ".gitattributes"), limit) // without one, more is read, never less
 	var lines []attributeLine
 	for line := range strings.Lines(strings.TrimPrefix(string(text), "\uFEFF")) {
 		if words := strings.Fields(line); strings.Contains(line, "linguist-") && len(words) > 1 && words[0][0] != '#' {

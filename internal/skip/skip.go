@@ -16,8 +16,9 @@ import (
 
 // Rules decides which files of one change are skipped.
 type Rules struct {
-	Exclude []string  // globs from config
-	Base    diff.Tree // nil if unknown
+	Exclude []string // globs from config
+	// Base is the old side, and Attributes has the .gitattributes files. Either may be nil.
+	Base, Attributes diff.Tree
 	// Untrusted stops a new file from declaring itself generated.
 	Untrusted bool
 

@@ -27,6 +27,18 @@ type Store interface {
 	Locate(key string) string
 }
 
+// Open returns the store at a directory or at s3://BUCKET/PREFIX.
+func Open(ctx context.Context, where string, getenv func(string) string) (Store, error) {
+	switch scheme, rest, isURL := strings.Cut(where, "://"); {
+	case !isURL:
+		return Disk(where), nil
+	case scheme != "s3" || rest == "" || rest[0] == '/':
+		return nil, fmt.Errorf("store %s: want a directory, or s3://BUCKET/PREFIX", where)
+	default:
+		return openS3(ctx, rest, getenv)
+	}
+}
+
 func checkKey(key string) error {
 	if !fs.ValidPath(key) || key == "." || strings.ContainsAny(key, `\:`) {
 		return fmt.Errorf("%q is not a valid store key", key)

@@ -1,0 +1,39 @@
+package app
+
+import (
+	"fmt"
+
+	"github.com/lensgate/lensgate/pipeline"
+	"github.com/lensgate/lensgate/report"
+)
+
+// The exit codes.
+const (
+	ExitPass       = 0
+	ExitHeld       = 1
+	ExitRefused    = 2
+	ExitIncomplete = 3
+	ExitBusy       = 4
+)
+
+// ExitCode is the one place where a decision becomes an exit code.
+func ExitCode(g report.Gate) int {
+	switch {
+	case g.Decision == report.Pass:
+		return ExitPass
+	case g.Incomplete:
+		return ExitIncomplete
+	}
+	return ExitHeld
+}
+
+// ProgressLine words an event for a terminal or a log. It is not yet inert.
+func ProgressLine(e pipeline.Event) string {
+	switch {
+	case e.Stage != 0:
+		return fmt.Sprintf("[%d/%d] %s", e.Stage, pipeline.GenerateReport, e.Stage)
+	case e.Warning != "":
+		return "warning: " + e.Warning
+	}
+	return "      " + e.Detail
+}

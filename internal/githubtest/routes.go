@@ -1,0 +1,179 @@
+package githubtest
+
+import (
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// Bot is the login that the server's token acts as.
+const Bot = "github-actions[bot]"
+
+var notFound = Object{"message": "Not Found"}
+
+func (s *Server) routes() map[string]handler {
+	const repo = " /repos/{owner}/{repo}/"
+	return map[string]handler{
+		"GET /user": func(call) (int, any) {
+			return http.StatusForbidden, Object{"message": "Resource not accessible by integration"}
+		},
+		"POST" + repo + "check-runs":                     s.createCheck,
+		"PATCH" + repo + "check-runs/{check_run_id}":     s.updateCheck,
+		"GET" + repo + "commits/{ref}/check-runs":        s.listChecks,
+		"GET" + repo + "pulls":                           s.listPulls,
+		"GET" + repo + "pulls/{pull_number}":             s.pull,
+		"PATCH" + repo + "pulls/{pull_number}":           s.pull,
+		"GET" + repo + "pulls/{pull_number}/reviews":     func(c call) (int, any) { return http.StatusOK, c.page(s.Reviews) },
+		"POST" + repo + "pulls/{pull_number}/reviews":    s.review,
+		"GET" + repo + "issues/{issue_number}/comments":  func(c call) (int, any) { return http.StatusOK, c.page(s.Comments) },
+		"GET" + repo + "contents/{path...}":              s.contents,
+		"GET" + repo + "actions/runs/{run_id}/artifacts": s.listArtifacts,
+
+		"PUT" + repo + "pulls/{pull_number}/reviews/{review_id}/dismissals": func(c call) (int, any) {
+			s.Reviews[c.number("review_id")-1]["state"] = "DISMISSED"
+			return http.StatusOK, Object{}
+		},
+		"GET" + repo + "collaborators/{username}/permission": func(c call) (int, any) {
+			if level := s.Permissions[c.PathValue("username")]; level != "" {
+				return http.StatusOK, Object{"permission": level}
+			}
+			return http.StatusNotFound, notFound
+		},
+		"GET" + repo + "actions/artifacts/{artifact_id}/{archive_format}": func(c call) (int, any) {
+			c.ResponseWriter.Header().Set("Location", s.URL+"/storage/"+c.PathValue("artifact_id"))
+			return http.StatusFound, nil
+		},
+	}
+}
+
+func (s *Server) createCheck(c call) (int, any) {
+	check := Object{
+		"id": len(s.Checks) + 1, "app": Object{"id": 15368, "slug": "github-actions"}, "started_at": time.Now().UTC().Format(time.RFC3339),
+		"repository": c.PathValue("owner") + "/" + c.PathValue("repo"), "annotations": []any{},
+	}
+	maps.Copy(check, c.body)
+	s.Checks = append(s.Checks, check)
+	return http.StatusCreated, check
+}
+
+func (s *Server) updateCheck(c call) (int, any) {
+	check := s.Checks[c.number("check_run_id")-1]
+	output, _ := c.body["output"].(Object)
+	annotations, _ := output["annotations"].([]any)
+	if len(annotations) > 50 || len(fmt.Sprint(output["summary"])) > 65535 || len(fmt.Sprint(output["text"])) > 65535 {
+		return s.refuse("%d annotations, or a summary or text that is too long", len(annotations))
+	}
+	for _, a := range annotations {
+		if a := a.(Object); len(fmt.Sprint(a["title"])) > 255 || len(fmt.Sprint(a["message"])) > 64<<10 || a["start_line"].(float64) < 1 {
+			return s.refuse("the annotation %.200v", a)
+		}
+	}
+	delete(output, "annotations")
+	maps.Copy(check, c.body)
+	check["annotations"] = append(check["annotations"].([]any), annotations...)
+	return http.StatusOK, check
+}
+
+func (s *Server) listChecks(c call) (int, any) {
+	checks := slices.DeleteFunc(slices.Clone(s.Checks), func(check Object) bool {
+		return check["head_sha"] != c.PathValue("ref") || check["name"] != c.URL.Query().Get("check_name")
+	})
+	if c.URL.Query().Get("filter") != "all" {
+		checks = checks[max(len(checks)-1, 0):]
+	}
+	return http.StatusOK, Object{"total_count": len(checks), "check_runs": c.page(checks)}
+}
+
+// SetPull opens a pull request, or lays fields over it, and returns a copy.
+func (s *Server) SetPull(number int, fields Object) Object {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.Pulls[number] == nil {
+		s.Pulls[number] = overlay(s.Payload("pull_request", nil)["pull_request"].(Object), Object{
+			"number": number, "state": "open", "draft": false, "labels": []Object{}, "user": Object{"login": "author", "type": "User"},
+			"head": Object{"ref": "topic", "repo": Object{"full_name": Repository}}, "base": Object{"ref": "main", "repo": Object{"full_name": Repository}},
+		})
+	}
+	return overlay(Object{}, overlay(s.Pulls[number], fields))
+}
+
+func (s *Server) listPulls(c call) (int, any) {
+	var pulls []Object
+	for _, pull := range s.Pulls {
+		if fmt.Sprint(c.PathValue("owner"), ":", pull["head"].(Object)["ref"]) == c.URL.Query().Get("head") && pull["state"] == "open" {
+			pulls = append(pulls, pull)
+		}
+	}
+	return http.StatusOK, c.page(pulls)
+}
+
+func (s *Server) pull(c call) (int, any) {
+	pull := s.Pulls[c.number("pull_number")]
+	if pull == nil {
+		return http.StatusNotFound, notFound
+	}
+	if body, _ := c.body["body"].(string); len(body) > 65535 {
+		return s.refuse("a description of %d bytes", len(body))
+	}
+	maps.Copy(pull, c.body)
+	return http.StatusOK, pull
+}
+
+func (s *Server) review(c call) (int, any) {
+	if c.body["event"] != "APPROVE" || c.body["comments"] != nil || s.Pulls[c.number("pull_number")]["user"].(Object)["login"] == Bot {
+		return s.refuse("a review that is a comment, or of one's own change: %v", c.body)
+	}
+	review := Object{"id": len(s.Reviews) + 1, "state": "APPROVED", "user": Object{"login": Bot}, "body": c.body["body"], "commit_id": c.body["commit_id"]}
+	s.Reviews = append(s.Reviews, review)
+	return http.StatusOK, review
+}
+
+// Comment adds a comment, and returns the fields of its issue_comment event.
+func (s *Server) Comment(number int, author, body string) Object {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := time.Now().UTC().Format(time.RFC3339)
+	comment := Object{"id": 1000 + len(s.Comments), "user": Object{"login": author}, "body": body, "created_at": now, "updated_at": now, "author_association": "OWNER"}
+	s.Comments = append(s.Comments, comment)
+	return Object{"action": "created", "comment": maps.Clone(comment), "issue": Object{"number": number, "pull_request": Object{"url": s.URL}}}
+}
+
+func (s *Server) contents(c call) (int, any) {
+	text, ok := s.Files[c.PathValue("owner")+"/"+c.PathValue("repo")+"/"+c.PathValue("path")]
+	if !ok {
+		return http.StatusNotFound, notFound
+	}
+	return http.StatusOK, Object{"type": "file", "encoding": "base64", "content": base64.StdEncoding.EncodeToString([]byte(text))}
+}
+
+func (s *Server) listArtifacts(c call) (int, any) {
+	var artifacts []Object
+	for i, a := range s.Artifacts {
+		if a.Run == c.number("run_id") {
+			artifacts = append(artifacts, Object{"id": i, "name": a.Name})
+		}
+	}
+	return http.StatusOK, Object{"total_count": len(artifacts), "artifacts": c.page(artifacts)}
+}
+
+func (s *Server) storage(w http.ResponseWriter, r *http.Request) {
+	if r.Header.Get("Authorization") != "" {
+		s.t.Error("the token was sent to artifact storage")
+	}
+	id, _ := strconv.Atoi(r.PathValue("id"))
+	s.Edit(func() { _, _ = w.Write(s.Artifacts[id].Zip) })
+}
+
+// LastCheck returns a copy of the newest check run, or nil.
+func (s *Server) LastCheck() (check Object) {
+	s.Edit(func() {
+		if len(s.Checks) > 0 {
+			check = overlay(Object{}, s.Checks[len(s.Checks)-1])
+		}
+	})
+	return check
+}

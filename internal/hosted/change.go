@@ -1,0 +1,184 @@
+package hosted
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/lensgate/lensgate/gate"
+	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/config"
+	"github.com/lensgate/lensgate/internal/github"
+	"github.com/lensgate/lensgate/internal/journal"
+	"github.com/lensgate/lensgate/report"
+)
+
+// identify finds the pull request and the head that an event is about. It sets
+// Title if there turns out to be nothing to do.
+func (r *run) identify(ctx context.Context) (err error) {
+	e := r.event
+	if e.Comment != nil {
+		allowed, err := r.canWrite(ctx, e.Comment.Author)
+		if err != nil {
+			return err
+		}
+		if !allowed {
+			r.Title = "nothing to do: " + e.Comment.Author + " has no write access, so the command is ignored"
+			return nil
+		}
+		r.byHand = slices.ContainsFunc(e.Comment.Commands, func(c github.Command) bool { return c.Verb == "review" })
+	}
+
+	switch {
+	case e.Number > 0:
+		if r.pull, err = r.GitHub.Pull(ctx, e.Number); err != nil && (e.Head == "" || e.Name == github.Dispatch) {
+			return fmt.Errorf("read pull request %d: %w", e.Number, err)
+		}
+	case e.Branch != e.DefaultBranch && e.Name != github.MergeGroup:
+		// A push and its pull request are one change, with one check.
+		r.pull, err = r.GitHub.PullFor(ctx, e.Branch)
+	}
+	if err != nil {
+		r.warn("the pull request could not be read, so the event's word is taken (%v)", err)
+	}
+	if r.pull = cmp.Or(r.pull, e.Pull); r.pull == nil {
+		if r.head == "" {
+			r.head, err = r.Objects.Tip(ctx, e.Branch)
+			return err
+		}
+		return nil
+	}
+
+	if r.head == "" || e.Name == github.Dispatch {
+		r.head = r.pull.Head
+	}
+	switch {
+	case r.pull.Closed:
+		return fmt.Errorf("pull request %d is merged or closed, so it is not reviewed", r.pull.Number)
+	case e.Name != github.MergeGroup && r.superseded(r.pull):
+		r.Title = fmt.Sprintf("superseded: the pull request has moved on from %.7s to %.7s", r.head, r.pull.Head)
+		r.Gate = report.Gate{Decision: report.Hold, Incomplete: true, Reasons: []string{"this commit was not reviewed; the run for the newer one decides"}}
+	}
+	return nil
+}
+
+// superseded allows for the API lagging behind the push that it announced.
+func (r *run) superseded(now *github.Pull) bool {
+	return now.Head != r.head && now.Head != r.event.Before
+}
+
+// open fetches the change, and makes its engine from the base's config.
+func (r *run) open(ctx context.Context) error {
+	if err := r.Objects.Have(ctx, r.head); err != nil {
+		return fmt.Errorf("fetch the head: %w", err)
+	}
+	name, tip, err := r.locate(ctx)
+	if err != nil {
+		return fmt.Errorf("find where the change starts: %w", err)
+	}
+	settings, err := r.config(ctx, tip)
+	if err != nil {
+		return err
+	}
+	if onto := settings.Review.Base; r.pull == nil && name == journal.Branch(r.event.Branch) && onto != "" && onto != r.event.Branch {
+		if _, err = r.forkFrom(ctx, onto, ""); err != nil {
+			return fmt.Errorf("review.base: %w", err)
+		}
+	}
+
+	r.engine = &app.Engine{
+		Config: settings, Env: r.Env, Journal: journal.Open(r.Store, r.event.Repository, name), Progress: r.Log,
+		Change:      report.Change{Repository: r.event.Repository, Branch: r.event.Branch},
+		DefaultMode: gate.Separate, Untrusted: true, HouseRules: r.trusted,
+		Ways: gate.Ways{
+			Review: "run the workflow again", Show: "the report of review",
+			Waive: "open a pull request, and comment /lensgate waive ID REASON", Allow: "open a pull request, and comment /lensgate allow REASON",
+			Answer: "open a pull request, and comment /lensgate answer TEXT", AddModel: "Give lensgate an API key",
+		},
+	}
+	if r.pull != nil {
+		r.engine.Change.Branch, r.engine.Change.PullRequest = r.pull.Branch, r.pull.Number
+		w := &r.engine.Ways
+		w.Review, w.Waive, w.Allow, w.Answer = "/lensgate review", "/lensgate waive ID REASON", "/lensgate allow REASON", "/lensgate answer TEXT"
+	}
+	r.target.Kind = "range"
+	r.target.Source, err = r.Objects.Between(ctx, r.base, r.head)
+	return err
+}
+
+// locate sets the base. It returns the change's name, and the commit whose config
+// judges it: the tip of the base branch, since an author can choose the merge base.
+func (r *run) locate(ctx context.Context) (name, tip string, err error) {
+	e := r.event
+	name = "commit " + r.head // each push to the default branch stands alone
+	if r.pull != nil {
+		name = journal.PullRequest(r.pull.Number)
+	}
+	switch {
+	case e.Name == github.MergeGroup:
+		if tip, err = r.Objects.Tip(ctx, e.Branch); err == nil {
+			err = r.forkAt(ctx, e.Before)
+		}
+	case r.pull != nil:
+		tip, err = r.forkFrom(ctx, r.pull.Base, r.pull.BaseTip)
+	case e.Branch != e.DefaultBranch:
+		name = journal.Branch(e.Branch)
+		tip, err = r.forkFrom(ctx, e.DefaultBranch, "")
+	case e.Name == github.Dispatch:
+		r.base, err = r.Objects.Parent(ctx, r.head)
+		tip = r.head
+	case e.Before == "": // the first push
+	case r.Objects.Have(ctx, e.Before) == nil:
+		tip, err = e.Before, r.forkAt(ctx, e.Before)
+	default: // a force push, and what it replaced is gone
+		r.base, err = r.Objects.Parent(ctx, cmp.Or(e.FirstCommit, r.head))
+		tip = r.base
+		if err == nil && tip != "" {
+			err = r.forkAt(ctx, tip)
+		}
+	}
+	return name, tip, err
+}
+
+// forkFrom sets the base from a branch's tip, or from fallback if it is gone.
+func (r *run) forkFrom(ctx context.Context, branch, fallback string) (tip string, err error) {
+	if tip, err = r.Objects.Tip(ctx, branch); err != nil {
+		if tip = fallback; !github.IsCommit(tip) || r.Objects.Have(ctx, tip) != nil {
+			return "", err
+		}
+		r.warn("the tip of %s could not be fetched, so the event's commit stands in (%v)", branch, err)
+	}
+	return tip, r.forkAt(ctx, tip)
+}
+
+func (r *run) forkAt(ctx context.Context, commit string) (err error) {
+	if err = r.Objects.Have(ctx, commit); err == nil {
+		r.base, err = r.Objects.Fork(ctx, commit, r.head)
+	}
+	return err
+}
+
+func (r *run) config(ctx context.Context, tip string) (*config.Config, error) {
+	var shared, own config.File
+	var sharedErr, ownErr error
+	if r.Shared != nil {
+		shared, sharedErr = r.Shared(ctx)
+	}
+	if tip != "" {
+		r.trusted = r.Objects.Tree(ctx, tip)
+		own, ownErr = config.FromTree(r.trusted)
+	}
+	if err := errors.Join(sharedErr, ownErr); err != nil {
+		return nil, err
+	}
+	settings, err := config.Load(shared, own)
+	if err != nil {
+		return nil, fmt.Errorf("%w (config comes from the base, so that is where to correct it)", err)
+	}
+	if r.Never {
+		settings.Review.Gate = "never"
+	}
+	return settings, nil
+}

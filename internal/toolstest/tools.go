@@ -1,0 +1,101 @@
+// Package toolstest finds the tools that scripts/with-test-tools installs, and
+// starts its servers, on loopback, for the length of a test.
+package toolstest
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+// Path returns a tool's file. Without it the test is skipped or, in CI, fails.
+func Path(t testing.TB, name string) string {
+	t.Helper()
+	dir := os.Getenv("LENSGATE_TEST_TOOLS")
+	if _, err := os.Stat(filepath.Join(dir, name)); dir == "" || err != nil {
+		message := "MISSING " + name + "; run: scripts/with-test-tools go test ./..."
+		if os.Getenv("LENSGATE_REQUIRE_SERVERS") != "" {
+			t.Fatal(message)
+		}
+		t.Skip(message)
+	}
+	return filepath.Join(dir, name)
+}
+
+// FreeAddress returns a loopback address that nothing listens on.
+func FreeAddress(t testing.TB) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = listener.Close() }()
+	return listener.Addr().String()
+}
+
+// Serve starts a server, waits until url answers without a server error, and ends
+// it with the test.
+func Serve(t testing.TB, cmd *exec.Cmd, url string) {
+	t.Helper()
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	})
+	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		if response, err := http.Get(url); err == nil {
+			if _ = response.Body.Close(); response.StatusCode < http.StatusInternalServerError {
+				return
+			}
+		}
+	}
+	t.Fatalf("%s did not start", cmd.Path)
+}
+
+// AWS is an environment with test credentials that can reach no real service.
+func AWS() []string {
+	return []string{
+		"AWS_ACCESS_KEY_ID=test-access", "AWS_SECRET_ACCESS_KEY=test-secret", "AWS_REGION=us-east-1", "AWS_EC2_METADATA_DISABLED=true",
+	}
+}
+
+// Getenv looks variables up in env. The last setting wins.
+func Getenv(env []string) func(string) string {
+	return func(name string) (value string) {
+		for _, pair := range env {
+			if v, ok := strings.CutPrefix(pair, name+"="); ok {
+				value = v
+			}
+		}
+		return value
+	}
+}
+
+// S3 starts MinIO with a bucket named "reviews", and returns the environment for it.
+func S3(t testing.TB) []string {
+	t.Helper()
+	minio, address, data := Path(t, "bin/minio"), FreeAddress(t), t.TempDir()
+	if err := os.Mkdir(filepath.Join(data, "reviews"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.Command(minio, "server", "--quiet", "--address", address, "--console-address", FreeAddress(t), data)
+	cmd.Env = []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "MINIO_ROOT_USER=test-access", "MINIO_ROOT_PASSWORD=test-secret", "MINIO_UPDATE=off", "MINIO_BROWSER=off"}
+	Serve(t, cmd, "http://"+address+"/minio/health/cluster")
+	return append(AWS(), "AWS_ENDPOINT_URL_S3=http://"+address)
+}
+
+// Build compiles one of this module's commands into dir, under a name.
+func Build(dir, command, name string) (string, error) {
+	path := filepath.Join(dir, name)
+	cmd := exec.CommandContext(context.Background(), "go", "build", "-o", path, "github.com/lensgate/lensgate/cmd/"+command)
+	cmd.Stderr = os.Stderr
+	return path, cmd.Run()
+}
