@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -22,6 +23,7 @@ import (
 
 	assert "github.com/lensgate/lensgate/internal/asserttest"
 	"github.com/lensgate/lensgate/internal/githubtest"
+	"github.com/lensgate/lensgate/internal/gittest"
 	"github.com/lensgate/lensgate/internal/toolstest"
 )
 
@@ -50,14 +52,19 @@ func TestWorkflowsAndScriptsPassTheirLinters(t *testing.T) {
 	for _, file := range own {
 		workflows = append(workflows, read(file))
 	}
-	for _, workflow := range workflows {
-		// As a local action, its inputs and its own file are checked too.
-		cmd := exec.Command(actionlint, "-shellcheck", shellcheck, "-stdin-filename", "action.yml", "-")
-		cmd.Dir, cmd.Stdin = root, strings.NewReader(strings.ReplaceAll(workflow, "lensgate/lensgate@main", "./"))
-		if out, err := cmd.CombinedOutput(); err != nil {
-			t.Errorf("%v\n%s", err, out)
-		}
+	lint := func(workflow string) string {
+		// As a local action, its inputs are checked too.
+		repo := gittest.New(t)
+		repo.Write("action.yml", read(root+"/action.yml"), ".github/workflows/w.yml", strings.ReplaceAll(workflow, "lensgate/lensgate@main", "./"))
+		cmd := exec.Command(actionlint, "-shellcheck", shellcheck)
+		cmd.Dir = repo.Dir
+		out, err := cmd.CombinedOutput()
+		return fmt.Sprint(string(out), err)
 	}
+	for _, workflow := range workflows {
+		assert.Equal(t, "actionlint", lint(workflow), "<nil>")
+	}
+	assert.Contains(t, lint(strings.Replace(workflows[0], "openai-api-key", "api-key", 1)), `input "api-key" is not defined`)
 	cmd := exec.Command(shellcheck, ".ci/run", "scripts/action-binary", "scripts/with-local-model", "scripts/with-test-tools")
 	cmd.Dir = root
 	if out, err := cmd.CombinedOutput(); err != nil {
@@ -181,7 +188,7 @@ func TestTheDocumentedWorkflowsRunUnderAct(t *testing.T) {
 			args = append(args, "--env", variable)
 		}
 		cmd := exec.Command(act, args...)
-		cmd.Dir, cmd.Env = s.Author.Dir, append(s.Author.Env, "ACT_DISABLE_VERSION_CHECK=1", "DOCKER_HOST=unix://"+dir+"/none")
+		cmd.Dir, cmd.Env = s.Author.Dir, append(slices.Clone(s.Author.Env), "ACT_DISABLE_VERSION_CHECK=1", "DOCKER_HOST=unix://"+dir+"/none")
 		out, err := cmd.CombinedOutput()
 		return string(out), err == nil
 	}

@@ -27,6 +27,13 @@ func ExitCode(g report.Gate) int {
 	return ExitHeld
 }
 
+// Unstored makes a report that could not be stored hold. What was paid for is
+// still worth showing, but nothing can rely on it.
+func Unstored(r *report.Report, err error) report.Gate {
+	r.Gate = report.Gate{Decision: report.Hold, Incomplete: true, Reasons: []string{err.Error()}}
+	return r.Gate
+}
+
 // ProgressLine words an event for a terminal or a log. It is not yet inert.
 func ProgressLine(e pipeline.Event) string {
 	switch {

@@ -171,8 +171,8 @@ func (c *cli) conclude(ctx context.Context, w *app.Workspace, r *report.Report, 
 	if r == nil {
 		return err
 	}
-	if err != nil { // what was paid for is still printed, but it cannot be relied on
-		r.Gate = report.Gate{Decision: report.Hold, Incomplete: true, Reasons: []string{err.Error()}}
+	if err != nil {
+		app.Unstored(r, err)
 	} else {
 		c.tell("      stored at %s", w.Store.Locate(journal.ReportKey(r.ID)))
 	}

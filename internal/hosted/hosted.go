@@ -156,9 +156,8 @@ func (r *run) decide(ctx context.Context) error {
 	var refusal error
 	if skip == "" {
 		if r.Report, refusal = r.review(ctx, state); r.Report != nil && refusal != nil {
-			r.Report.Gate = report.Gate{Decision: report.Hold, Incomplete: true, Reasons: []string{refusal.Error()}}
-			r.Gate = r.Report.Gate // it was not stored, but is still worth showing
-			return nil
+			r.Gate = app.Unstored(r.Report, refusal)
+			return nil //nolint:nilerr // the error is in the gate's reasons
 		}
 		// Someone may have spoken while it ran, and a waiver may name what it found.
 		ctx = context.WithoutCancel(ctx)
