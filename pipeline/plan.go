@@ -165,6 +165,14 @@ func (p *Plan) limits() batching.Limits {
 
 func (p *Plan) batched() bool { return len(p.batches) > 1 }
 
+// Limit lowers the spend cap of the run, for a caller that shares a budget
+// between reviews. A call that no longer fits fails.
+func (p *Plan) Limit(usd float64) {
+	if limit := p.req.Budget.MaxSpend; limit == nil || usd < *limit {
+		p.req.Budget.MaxSpend = &usd
+	}
+}
+
 // Empty reports whether there is nothing to review.
 func (p *Plan) Empty() bool { return len(p.change.ledger) == 0 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/lensgate/lensgate/internal/hosted"
 	"github.com/lensgate/lensgate/internal/process"
 	"github.com/lensgate/lensgate/internal/render"
+	"github.com/lensgate/lensgate/internal/spend"
 	"github.com/lensgate/lensgate/internal/store"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
@@ -89,6 +90,7 @@ func (j *job) serve(ctx context.Context) (hosted.Result, error) {
 
 	if where := j.env.Get("LENSGATE_STORE"); where != "" {
 		host.Store, err = store.Open(ctx, where, j.env.Get)
+		host.Spend = &spend.Ledger{Store: host.Store}
 	} else {
 		host.Store = store.Disk(filepath.Join(scratch, "store"))
 		host.Carrier = &carrier{job: j, store: host.Store, github: host.GitHub}

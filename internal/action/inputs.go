@@ -68,7 +68,7 @@ func (j *job) event() (github.Event, error) {
 
 func (j *job) host(repository string) (*hosted.Host, error) {
 	env := j.env
-	h := &hosted.Host{Env: env, Log: j.progress, CheckName: cmp.Or(input(env, "check-name"), "lensgate")}
+	h := &hosted.Host{Env: env, Log: j.progress, Secretless: true, CheckName: cmp.Or(input(env, "check-name"), "lensgate")}
 	if server, run := env.Get("GITHUB_SERVER_URL"), env.Get("GITHUB_RUN_ID"); server != "" && run != "" {
 		h.DetailsURL = server + "/" + repository + "/actions/runs/" + run
 	}

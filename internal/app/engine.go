@@ -14,6 +14,7 @@ import (
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/config"
 	"github.com/lensgate/lensgate/internal/journal"
+	"github.com/lensgate/lensgate/internal/spend"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )
@@ -45,6 +46,8 @@ type Engine struct {
 	HouseRules  diff.Tree // nil for the change's base
 	Exclude     []string  // besides those in config
 	Progress    func(pipeline.Event)
+	Spend       *spend.Ledger // may be nil
+	Resume      *Resume       // set for a queued job
 }
 
 // A Target is something to review, or to ask the gate about.
@@ -112,22 +115,35 @@ func (e *Engine) Review(ctx context.Context, job Job) (*report.Report, error) {
 	for _, lens := range req.Lenses {
 		outline.Lenses = append(outline.Lenses, report.Lens{ID: lens.ID, Status: report.LensPlanned})
 	}
-	lease, err := e.acquire(ctx, journal.Event{Kind: journal.ReviewStarted, ID: req.ID, Review: &outline}, job.Automatic)
+	start := journal.Event{Kind: journal.ReviewStarted, ID: req.ID, Review: &outline}
+	if e.Resume != nil {
+		start.Job = e.Resume.Job
+	}
+	lease, err := e.acquire(ctx, start, job.Automatic || e.Resume != nil)
 	if err != nil {
 		return nil, err
 	}
 	defer lease.Release()
 
+	keep := context.WithoutCancel(ctx)
+	withdraw := func() error { return e.Journal.Append(keep, journal.Event{Kind: journal.Withdrawn, ID: req.ID}) }
+	if earlier := e.delivered(lease.State); earlier != nil {
+		return earlier, withdraw()
+	}
 	plan, err := e.admit(lease, job, req)
 	if err == nil {
-		return plan.Run(lease.Context, client, e.Journal)
+		var r *report.Report
+		if r, err = e.run(lease.Context, plan, req, client); r != nil {
+			return r, err
+		}
 	}
-	keep := context.WithoutCancel(ctx)
-	if cause := context.Cause(lease.Context); cause != nil && plan == nil {
+	if e.paused(lease.Context) {
+		err = ErrPaused
+	} else if cause := context.Cause(lease.Context); cause != nil && plan == nil {
 		failed := journal.Failed(outline, cause.Error())
 		return failed, e.Journal.Save(keep, failed)
 	}
-	if storeErr := e.Journal.Append(keep, journal.Event{Kind: journal.Withdrawn, ID: req.ID}); storeErr != nil {
+	if storeErr := withdraw(); storeErr != nil {
 		return nil, storeErr
 	}
 	if errors.Is(err, ErrNothing) {

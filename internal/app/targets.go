@@ -44,11 +44,15 @@ func (w *Workspace) Range(ctx context.Context, spec string) (t Target, branch st
 // Patch returns the target for a patch. It need have nothing to do with the
 // repository, which serves only for context.
 func (w *Workspace) Patch(ctx context.Context, name string, patch io.Reader) Target {
-	source := patchSource{name: name, text: patch}
-	if w.Repo != nil && w.Repo.Commit(ctx, "HEAD") != "" {
-		source.base = w.Repo.Tree(ctx, "HEAD")
+	if w.Repo == nil || w.Repo.Commit(ctx, "HEAD") == "" {
+		return Patch(name, patch, nil)
 	}
-	return Target{Source: source, Kind: "patch", Aside: true}
+	return Patch(name, patch, w.Repo.Tree(ctx, "HEAD"))
+}
+
+// Patch returns the target for a patch, which can be collected once. base may be nil.
+func Patch(name string, patch io.Reader, base diff.Tree) Target {
+	return Target{Source: patchSource{name, patch, base}, Kind: "patch", Aside: true}
 }
 
 type patchSource struct {

@@ -17,6 +17,7 @@ import (
 	"github.com/lensgate/lensgate/internal/config"
 	"github.com/lensgate/lensgate/internal/git"
 	"github.com/lensgate/lensgate/internal/journal"
+	"github.com/lensgate/lensgate/internal/spend"
 	"github.com/lensgate/lensgate/internal/store"
 	"github.com/lensgate/lensgate/report"
 )
@@ -186,6 +187,7 @@ func (w *Workspace) Engine(branch string) *Engine {
 	e := &Engine{
 		Config: w.Config, Env: w.Env, Journal: journal.Open(w.Store, w.scope, change),
 		Change: report.Change{Repository: w.name, Branch: diff.Text(branch)}, DefaultMode: gate.LowHigh, HouseRules: w.files,
+		Spend: &spend.Ledger{Store: w.Store},
 	}
 	if w.storeDir != "" {
 		e.Exclude = []string{"/" + w.storeDir}

@@ -66,7 +66,7 @@ any call; 3 held for want of a whole, current review; 4 busy.`,
 		c.reviewCommand(), c.showCommand(), c.historyCommand(), c.waitCommand(), c.stopCommand(),
 		c.gateCommand(), c.waiveCommand(), c.answerCommand(), c.modeCommand(), c.closeCommand(),
 		c.doneCommand(), c.unparkCommand(), c.prePushCommand(),
-		c.initCommand(), c.doctorCommand(), c.versionCommand(),
+		c.usageCommand(), c.pruneCommand(), c.initCommand(), c.doctorCommand(), c.versionCommand(),
 	)
 
 	err := root.ExecuteContext(ctx)

@@ -127,6 +127,8 @@ func eventLine(e journal.Event) string {
 			until = " until " + e.Until.Local().Format("2006-01-02 15:04")
 		}
 		return fmt.Sprintf("waiver of %s (%s) by %s%s: %s", e.Finding, e.Title, e.By, until, e.Text)
+	case journal.Pruned:
+		return "the report of review " + e.ID + " was pruned"
 	case journal.Asked:
 		return "question: " + e.Question
 	case journal.Answered:

@@ -17,21 +17,26 @@ type Check struct {
 	Bot     string // the login of its App
 	Started time.Time
 	Text    string
+	Done    bool
+	Job     string // the queued job that made it, if one did
 }
 
 func newCheck(run *api.CheckRun) Check {
-	check := Check{ID: run.GetID(), Name: run.GetName(), App: run.GetApp().GetID(), Started: run.GetStartedAt().Time, Text: run.GetOutput().GetText()}
+	check := Check{ID: run.GetID(), Name: run.GetName(), App: run.GetApp().GetID(), Started: run.GetStartedAt().Time, Text: run.GetOutput().GetText(), Done: run.GetStatus() == "completed", Job: run.GetExternalID()}
 	if slug := run.GetApp().GetSlug(); slug != "" {
 		check.Bot = slug + "[bot]"
 	}
 	return check
 }
 
-// StartCheck shows a check as running on a commit. detailsURL may be "".
-func (c *Client) StartCheck(ctx context.Context, name, commit, detailsURL string) (Check, error) {
+// StartCheck shows a check as running on a commit. detailsURL and job may be "".
+func (c *Client) StartCheck(ctx context.Context, name, commit, detailsURL, job string) (Check, error) {
 	options := api.CreateCheckRunOptions{Name: name, HeadSHA: commit, Status: api.String("in_progress")}
 	if detailsURL != "" {
 		options.DetailsURL = &detailsURL
+	}
+	if job != "" {
+		options.ExternalID = &job
 	}
 	run, _, err := c.api.Checks.CreateCheckRun(ctx, c.owner, c.name, options)
 	check := newCheck(run)

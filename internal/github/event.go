@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -18,7 +19,6 @@ type Event struct {
 	Ignored       string `json:"ignored,omitempty"` // why it calls for nothing
 	Repository    string `json:"repository"`
 	DefaultBranch string `json:"default_branch,omitempty"`
-	Installation  int64  `json:"installation,omitempty"`
 
 	Number  int      `json:"number,omitempty"` // of the pull request
 	Pull    *Pull    `json:"pull,omitempty"`   // as it was then
@@ -38,6 +38,8 @@ const (
 	MergeGroup        = "merge_group"
 	Dispatch          = "workflow_dispatch"
 	IssueComment      = "issue_comment"
+	// Comparison is no event of GitHub's: it asks for a review of Head against Before.
+	Comparison = "comparison"
 )
 
 var (
@@ -46,6 +48,9 @@ var (
 	// pullActions are those after which the check may need another answer.
 	pullActions = []string{"opened", "reopened", "synchronize", "ready_for_review", "converted_to_draft", "labeled", "unlabeled", "edited", ""}
 )
+
+// ErrOtherEvent is returned for an event of any other name.
+var ErrOtherEvent = errors.New("not one that lensgate acts on")
 
 // IsCommit reports whether s is a whole commit id.
 func IsCommit(s string) bool { return commitID.MatchString(s) && strings.Trim(s, "0") != "" }
@@ -56,7 +61,6 @@ type payload struct {
 	Deleted                    bool
 	Commits                    []struct{ ID string }
 	Changes                    struct{ Base json.RawMessage }
-	Installation               struct{ ID int64 }
 	Repository                 struct {
 		FullName      string `json:"full_name"`
 		DefaultBranch string `json:"default_branch"`
@@ -76,7 +80,7 @@ func ParseEvent(name string, data []byte) (Event, error) {
 	if err := json.Unmarshal(data, &p); err != nil {
 		return Event{}, fmt.Errorf("the %s event's payload: %w", name, err)
 	}
-	e := Event{Name: name, Repository: p.Repository.FullName, DefaultBranch: p.Repository.DefaultBranch, Installation: p.Installation.ID}
+	e := Event{Name: name, Repository: p.Repository.FullName, DefaultBranch: p.Repository.DefaultBranch}
 	if IsCommit(p.Before) {
 		e.Before = p.Before
 	}
@@ -106,7 +110,7 @@ func ParseEvent(name string, data []byte) (Event, error) {
 			e.Ignored = "it is not a new /lensgate command on a pull request"
 		}
 	default:
-		return e, fmt.Errorf("the event %q is not one that lensgate acts on: push, pull_request, pull_request_target, merge_group, workflow_dispatch, issue_comment", name)
+		return e, fmt.Errorf("the event %q is %w: push, pull_request, pull_request_target, merge_group, workflow_dispatch, issue_comment", name, ErrOtherEvent)
 	}
 	if e.Ignored == "" && name != Dispatch && name != IssueComment && !IsCommit(e.Head) {
 		return e, fmt.Errorf("the %s event's payload has no head commit", name)

@@ -5,9 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"os/exec"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
+
+	"github.com/golang-jwt/jwt/v5"
 )
 
 // Bot is the login that the server's token acts as.
@@ -33,6 +37,21 @@ func (s *Server) routes() map[string]handler {
 		"GET" + repo + "contents/{path...}":              s.contents,
 		"GET" + repo + "actions/runs/{run_id}/artifacts": s.listArtifacts,
 
+		"GET" + repo + "compare/{basehead}": s.compare,
+		"GET" + repo + "installation":       s.asApp(func(call) (int, any) { return http.StatusOK, Object{"id": 1} }),
+		"POST /app/installations/{installation_id}/access_tokens": s.asApp(func(c call) (int, any) {
+			if repositories, _ := c.body["repositories"].([]any); len(repositories) != 1 {
+				return s.refuse("a token for more than the one repository: %v", c.body)
+			}
+			return http.StatusCreated, Object{"token": Token}
+		}),
+		"POST" + repo + "statuses/{sha}": func(c call) (int, any) {
+			if len(fmt.Sprint(c.body["description"])) > 140 {
+				return s.refuse("a long description")
+			}
+			s.Statuses = append(s.Statuses, fmt.Sprint(c.body["context"], " ", c.body["state"]))
+			return http.StatusCreated, c.body
+		},
 		"PUT" + repo + "pulls/{pull_number}/reviews/{review_id}/dismissals": func(c call) (int, any) {
 			s.Reviews[c.number("review_id")-1]["state"] = "DISMISSED"
 			return http.StatusOK, Object{}
@@ -50,7 +69,39 @@ func (s *Server) routes() map[string]handler {
 	}
 }
 
+// asApp admits only a JWT that AppKey signed.
+func (s *Server) asApp(handle handler) handler {
+	return func(c call) (int, any) {
+		signed := strings.TrimPrefix(c.Request.Header.Get("Authorization"), "Bearer ")
+		if _, err := jwt.Parse(signed, func(*jwt.Token) (any, error) { return s.AppKey, nil }, jwt.WithExpirationRequired()); err != nil {
+			return http.StatusUnauthorized, Object{"message": err.Error()}
+		}
+		return handle(c)
+	}
+}
+
+func (s *Server) compare(c call) (int, any) {
+	git := func(args ...string) ([]string, error) {
+		out, err := exec.Command("git", append([]string{"-C", s.Dir(c.PathValue("owner") + "/" + c.PathValue("repo"))}, args...)...).Output()
+		return strings.Fields(string(out)), err
+	}
+	base, head, _ := strings.Cut(c.PathValue("basehead"), "...")
+	fork, err := git("merge-base", base, head)
+	if err != nil {
+		return http.StatusNotFound, Object{"message": "No common ancestor between " + base + " and " + head + "."}
+	}
+	ids, _ := git("rev-list", "--reverse", "--max-count=250", base+".."+head)
+	commits := []Object{}
+	for _, id := range ids {
+		commits = append(commits, Object{"sha": id, "commit": Object{"message": "A commit"}})
+	}
+	return http.StatusOK, Object{"merge_base_commit": Object{"sha": fork[0]}, "commits": commits}
+}
+
 func (s *Server) createCheck(c call) (int, any) {
+	if c.Request.Header.Get("Authorization") == "Bearer "+UserToken {
+		return http.StatusForbidden, Object{"message": "You must authenticate via a GitHub App."}
+	}
 	check := Object{
 		"id": len(s.Checks) + 1, "app": Object{"id": 15368, "slug": "github-actions"}, "started_at": time.Now().UTC().Format(time.RFC3339),
 		"repository": c.PathValue("owner") + "/" + c.PathValue("repo"), "annotations": []any{},

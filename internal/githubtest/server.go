@@ -5,6 +5,7 @@ package githubtest
 
 import (
 	"bytes"
+	"crypto/rsa"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -28,6 +29,7 @@ const (
 	Repository = "example/shop"
 	Token      = "ghs_workflow-token-never-print"
 	ReadToken  = "ghs_read-only-token-never-print" // a fork's
+	UserToken  = "ghp_personal-token-never-print"
 )
 
 // A Server is laid out as GitHub Enterprise Server is: git at the root, and the API
@@ -44,6 +46,8 @@ type Server struct {
 	Checks      []Object
 	Reviews     []Object
 	Artifacts   []Artifact
+	Statuses    []string // "context state"
+	AppKey      *rsa.PublicKey
 	Permissions map[string]string
 	Files       map[string]string // "owner/name/path"
 	// Intercept sees each API request first, and says whether it answered it.
@@ -101,7 +105,7 @@ func (s *Server) Edit(f func()) {
 
 func (s *Server) git(w http.ResponseWriter, r *http.Request) {
 	_, token, _ := r.BasicAuth()
-	if len(r.Header.Values("Authorization")) != 1 || token != Token && token != ReadToken {
+	if len(r.Header.Values("Authorization")) != 1 || !slices.Contains([]string{Token, ReadToken, UserToken}, token) {
 		http.Error(w, "one good credential is needed", http.StatusForbidden)
 		return
 	}
@@ -140,7 +144,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, handle handler) {
 	switch err := validate(r, c.body); {
 	case err != nil:
 		status, value = s.refuse("%s: %.300v", r.Pattern, err)
-	case token != Token && token != ReadToken && !strings.Contains(r.Pattern, "installation"):
+	case !slices.Contains([]string{Token, ReadToken, UserToken}, token) && !strings.Contains(r.Pattern, "installation"):
 		status, value = http.StatusUnauthorized, Object{"message": "Bad credentials"}
 	case token == ReadToken && r.Method != http.MethodGet:
 		status, value = http.StatusForbidden, Object{"message": "Resource not accessible by integration"}

@@ -12,6 +12,7 @@ import (
 	"github.com/lensgate/lensgate/internal/config"
 	"github.com/lensgate/lensgate/internal/github"
 	"github.com/lensgate/lensgate/internal/journal"
+	"github.com/lensgate/lensgate/internal/spend"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -36,7 +37,7 @@ func (r *run) identify(ctx context.Context) (err error) {
 		if r.pull, err = r.GitHub.Pull(ctx, e.Number); err != nil && (e.Head == "" || e.Name == github.Dispatch) {
 			return fmt.Errorf("read pull request %d: %w", e.Number, err)
 		}
-	case e.Branch != e.DefaultBranch && e.Name != github.MergeGroup:
+	case e.Branch != e.DefaultBranch && e.Name != github.MergeGroup && e.Name != github.Comparison:
 		// A push and its pull request are one change, with one check.
 		r.pull, err = r.GitHub.PullFor(ctx, e.Branch)
 	}
@@ -56,7 +57,7 @@ func (r *run) identify(ctx context.Context) (err error) {
 	}
 	switch {
 	case r.pull.Closed:
-		return fmt.Errorf("pull request %d is merged or closed, so it is not reviewed", r.pull.Number)
+		return final{fmt.Errorf("pull request %d is merged or closed, so it is not reviewed", r.pull.Number)}
 	case e.Name != github.MergeGroup && r.superseded(r.pull):
 		r.Title = fmt.Sprintf("superseded: the pull request has moved on from %.7s to %.7s", r.head, r.pull.Head)
 		r.Gate = report.Gate{Decision: report.Hold, Incomplete: true, Reasons: []string{"this commit was not reviewed; the run for the newer one decides"}}
@@ -74,7 +75,7 @@ func (r *run) open(ctx context.Context) error {
 	if err := r.Objects.Have(ctx, r.head); err != nil {
 		return fmt.Errorf("fetch the head: %w", err)
 	}
-	name, tip, err := r.locate(ctx)
+	tip, err := r.locate(ctx)
 	if err != nil {
 		return fmt.Errorf("find where the change starts: %w", err)
 	}
@@ -82,18 +83,38 @@ func (r *run) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if onto := settings.Review.Base; r.pull == nil && name == journal.Branch(r.event.Branch) && onto != "" && onto != r.event.Branch {
+	if onto := settings.Review.Base; r.name() == journal.Branch(r.event.Branch) && onto != "" && onto != r.event.Branch {
 		if _, err = r.forkFrom(ctx, onto, ""); err != nil {
 			return fmt.Errorf("review.base: %w", err)
 		}
 	}
 
+	r.makeEngine(settings)
+	r.target.Source, err = r.Objects.Between(ctx, r.base, r.head)
+	r.target.Kind = r.engine.Change.Source
+	return err
+}
+
+// name returns the name of the change's journal.
+func (r *run) name() string {
+	switch e := r.event; {
+	case r.pull != nil:
+		return journal.PullRequest(r.pull.Number)
+	case e.Name == github.Comparison:
+		return "commits " + e.Before + " " + r.head
+	case e.Branch != e.DefaultBranch && e.Name != github.MergeGroup:
+		return journal.Branch(e.Branch)
+	}
+	return "commit " + r.head // each push to the default branch stands alone
+}
+
+func (r *run) makeEngine(settings *config.Config) {
 	r.engine = &app.Engine{
-		Config: settings, Env: r.Env, Journal: journal.Open(r.Store, r.event.Repository, name), Progress: r.Log,
-		Change:      report.Change{Repository: r.event.Repository, Branch: r.event.Branch},
+		Config: settings, Env: r.Env, Journal: journal.Open(r.Store, r.event.Repository, r.name()), Progress: r.Log, Spend: r.Spend, Resume: r.Resume,
+		Change:      report.Change{Repository: r.event.Repository, Branch: r.event.Branch, Source: "range", Head: r.head},
 		DefaultMode: gate.Separate, Untrusted: true, HouseRules: r.trusted,
 		Ways: gate.Ways{
-			Review: "run the workflow again", Show: "the report of review",
+			Review: "push again, or ask for a review by hand", Show: "the report of review",
 			Waive: "open a pull request, and comment /lensgate waive ID REASON", Allow: "open a pull request, and comment /lensgate allow REASON",
 			Answer: "open a pull request, and comment /lensgate answer TEXT", AddModel: "Give lensgate an API key",
 		},
@@ -103,20 +124,14 @@ func (r *run) open(ctx context.Context) error {
 		w := &r.engine.Ways
 		w.Review, w.Waive, w.Allow, w.Answer = "/lensgate review", "/lensgate waive ID REASON", "/lensgate allow REASON", "/lensgate answer TEXT"
 	}
-	r.target.Kind = "range"
-	r.target.Source, err = r.Objects.Between(ctx, r.base, r.head)
-	return err
 }
 
-// locate sets the base. It returns the change's name, and the commit whose config
-// judges it: the tip of the base branch, since an author can choose the merge base.
-func (r *run) locate(ctx context.Context) (name, tip string, err error) {
-	e := r.event
-	name = "commit " + r.head // each push to the default branch stands alone
-	if r.pull != nil {
-		name = journal.PullRequest(r.pull.Number)
-	}
-	switch {
+// locate sets the base. It returns the commit whose config judges
+// the change: the tip of the base branch, since an author can choose the merge base.
+func (r *run) locate(ctx context.Context) (tip string, err error) {
+	switch e := r.event; {
+	case e.Name == github.Comparison:
+		tip, err = e.Before, r.forkAt(ctx, e.Before)
 	case e.Name == github.MergeGroup:
 		if tip, err = r.Objects.Tip(ctx, e.Branch); err == nil {
 			err = r.forkAt(ctx, e.Before)
@@ -124,7 +139,6 @@ func (r *run) locate(ctx context.Context) (name, tip string, err error) {
 	case r.pull != nil:
 		tip, err = r.forkFrom(ctx, r.pull.Base, r.pull.BaseTip)
 	case e.Branch != e.DefaultBranch:
-		name = journal.Branch(e.Branch)
 		tip, err = r.forkFrom(ctx, e.DefaultBranch, "")
 	case e.Name == github.Dispatch:
 		r.base, err = r.Objects.Parent(ctx, r.head)
@@ -139,7 +153,7 @@ func (r *run) locate(ctx context.Context) (name, tip string, err error) {
 			err = r.forkAt(ctx, tip)
 		}
 	}
-	return name, tip, err
+	return tip, err
 }
 
 // forkFrom sets the base from a branch's tip, or from fallback if it is gone.
@@ -175,10 +189,31 @@ func (r *run) config(ctx context.Context, tip string) (*config.Config, error) {
 	}
 	settings, err := config.Load(shared, own)
 	if err != nil {
-		return nil, fmt.Errorf("%w (config comes from the base, so that is where to correct it)", err)
+		return nil, final{fmt.Errorf("%w (config comes from the base, so that is where to correct it)", err)}
+	}
+	if err := r.keepPrices(settings, shared); err != nil {
+		return nil, err
 	}
 	if r.Never {
 		settings.Review.Gate = "never"
 	}
 	return settings, nil
+}
+
+// keepPrices stops a repository from talking its way under the fleet's caps: where
+// there are any, only the shared config can say what a model costs.
+func (r *run) keepPrices(settings *config.Config, shared config.File) error {
+	if r.Spend == nil || r.Spend.Caps == (spend.Caps{}) {
+		return nil
+	}
+	fleet, err := config.Load(shared)
+	if err != nil {
+		return final{err}
+	}
+	m, f := &settings.Model, fleet.Model
+	if f.Name != "" && m.Name != f.Name {
+		f = config.Model{}
+	}
+	m.InputPrice, m.CachedInputPrice, m.OutputPrice, m.TokenMargin = f.InputPrice, f.CachedInputPrice, f.OutputPrice, f.TokenMargin
+	return nil
 }

@@ -7,14 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lensgate/lensgate/diff"
-	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/github"
-	"github.com/lensgate/lensgate/internal/journal"
+	"github.com/lensgate/lensgate/internal/spend"
 	"github.com/lensgate/lensgate/internal/store"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
@@ -52,6 +50,16 @@ type Host struct {
 	Shared SharedConfig
 	// Carrier moves a store that does not last from one run to the next. It may be nil.
 	Carrier Carrier
+	Spend   *spend.Ledger // may be nil
+
+	// The rest is for a queued or on-demand job.
+	Resume *app.Resume
+	Paths  []string
+	DryRun bool
+	// Statuses allows a commit status where the token may not make a check run.
+	Statuses bool
+	// Secretless is set on a door to which GitHub gives no secrets for a fork.
+	Secretless bool
 }
 
 // A Carrier keeps a store between runs.
@@ -71,6 +79,10 @@ type Result struct {
 	Gate   report.Gate    // zero if the event called for no decision
 	// Refusal is why there was no review, if that was for bad config or a limit.
 	Refusal error
+	// Passing is set if GitHub or the store failed us, so that it is worth trying again.
+	Passing bool
+	// Paused is set if time ran out. Nothing is decided, and the check still runs.
+	Paused  bool
 	Skipped bool
 	// Annotated is set if the findings reached a check run.
 	Annotated bool
@@ -97,20 +109,44 @@ type run struct {
 
 // Serve handles one event. Whatever goes wrong is in the result, and holds.
 func (h *Host) Serve(ctx context.Context, event github.Event) Result {
-	r := &run{Host: h, event: event, head: event.Head, byHand: event.Name == github.Dispatch, writers: map[string]bool{}}
-	if event.Ignored != "" {
+	return h.serve(ctx, event, (*run).decide)
+}
+
+// GiveUp ends an event that cannot be served as a failed review with a failed
+// check. It fetches nothing, since that may be what keeps failing.
+func (h *Host) GiveUp(ctx context.Context, event github.Event, why string) Result {
+	return h.serve(ctx, event, func(r *run, ctx context.Context) (err error) {
+		r.makeEngine(nil)
+		if r.Report, err = r.engine.Abandon(ctx, why); r.Report == nil {
+			return errors.New(why + "; nor could that be recorded: " + err.Error())
+		}
+		r.Gate = r.Report.Gate
+		return nil
+	})
+}
+
+func (h *Host) serve(ctx context.Context, event github.Event, work func(*run, context.Context) error) Result {
+	r := &run{Host: h, event: event, head: event.Head, writers: map[string]bool{}}
+	if r.byHand = event.Name == github.Dispatch || event.Name == github.Comparison; event.Ignored != "" {
 		r.Title = "nothing to do: " + event.Ignored
 		return r.Result
 	}
 	err := r.identify(ctx)
-	if err == nil && r.Title != "" {
-		return r.Result
+	quiet := h.DryRun || event.Name == github.Comparison
+	if !quiet {
+		r.rejoinCheck(ctx)
 	}
-	if err == nil {
-		if r.check, err = h.GitHub.StartCheck(ctx, h.CheckName, r.head, h.DetailsURL); err != nil {
-			r.warn("no check run was made; that needs an App's or a workflow's token with checks: write, which forks and Dependabot do not get (%v)", err)
+	switch {
+	case err == nil && r.Title != "" && r.check.ID == 0:
+		return r.Result
+	case err == nil && r.Title == "":
+		if !quiet {
+			r.startCheck(ctx)
 		}
-		err = r.decide(ctx)
+		err = work(r, ctx)
+	}
+	if err != nil && h.Resume != nil && !h.Resume.Until.IsZero() && (errors.Is(err, app.ErrPaused) || errors.Is(context.Cause(ctx), app.ErrPaused)) {
+		return Result{Paused: true}
 	}
 	if err != nil {
 		r.refuse(err)
@@ -119,12 +155,17 @@ func (h *Host) Serve(ctx context.Context, event github.Event) Result {
 	// Store first, publish second: and publish even if the run was cancelled.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Minute)
 	defer cancel()
-	r.publish(ctx)
+	if !quiet {
+		r.publish(ctx)
+	}
 	return r.Result
 }
 
+// A final error is one that trying again cannot mend.
+type final struct{ error }
+
 func (r *run) refuse(err error) {
-	r.Title, r.Refusal, r.Report = "the change was not reviewed", err, nil
+	r.Title, r.Refusal, r.Report, r.Passing = "the change was not reviewed", err, nil, !errors.As(err, new(final))
 	r.Gate = report.Gate{Decision: report.Hold, Incomplete: true, Reasons: []string{err.Error()}}
 	if r.Never {
 		r.Gate = report.Gate{Decision: report.Pass, Reasons: []string{"the gate is switched off (gate: never)"}, Notes: r.Gate.Reasons}
@@ -135,134 +176,5 @@ func (r *run) warn(format string, args ...any) {
 	if text := fmt.Sprintf(format, args...); !slices.Contains(r.Warnings, text) {
 		r.Warnings = append(r.Warnings, text)
 		r.Log(pipeline.Event{Warning: text})
-	}
-}
-
-// decide brings the change's state up to date, reviews it if that is due, and
-// asks the gate.
-func (r *run) decide(ctx context.Context) error {
-	if err := r.open(ctx); err != nil {
-		return err
-	}
-	if err := r.recall(ctx); err != nil {
-		return err
-	}
-	state, err := r.obey(ctx, false)
-	if err != nil {
-		return err
-	}
-
-	skip := r.skipReason()
-	var refusal error
-	if skip == "" {
-		if r.Report, refusal = r.review(ctx, state); r.Report != nil && refusal != nil {
-			r.Gate = app.Unstored(r.Report, refusal)
-			return nil //nolint:nilerr // the error is in the gate's reasons
-		}
-		// Someone may have spoken while it ran, and a waiver may name what it found.
-		ctx = context.WithoutCancel(ctx)
-		if state, err = r.obey(ctx, true); err != nil {
-			return err
-		}
-	}
-	if r.Gate, err = r.engine.Gate(ctx, r.target); err != nil {
-		return err
-	}
-
-	switch {
-	case skip != "":
-		r.skip(skip, state)
-	case refusal != nil && r.Gate.Decision == report.Hold:
-		return fmt.Errorf("%w. To accept it unread: %s", refusal, r.engine.Ways.Allow)
-	case refusal != nil:
-		r.Title, r.Gate.Notes = "the change was not reviewed", append(r.Gate.Notes, refusal.Error())
-	case r.Report == nil:
-		r.Title = "no review was started"
-	default:
-		r.Report.Gate = r.Gate
-		app.MarkWaived(r.Report, state)
-	}
-	return nil
-}
-
-// review runs the review that is due, if any, or returns the one that stands.
-func (r *run) review(ctx context.Context, state *journal.State) (rep *report.Report, err error) {
-	job := app.Job{Target: r.target, Choices: r.Choices}
-	if r.pull != nil {
-		job.Notes = []string{strings.TrimSpace(fmt.Sprintf("Pull request: %s\n%.3000s", r.pull.Title, r.pull.Description()))}
-	}
-	// GitHub gives no secret to a fork or to Dependabot. Without one the rules still run.
-	secretless := r.event.Name == github.PullRequest && (r.pull.Fork || r.pull.Author == "dependabot[bot]")
-	if r.Env.Get("OPENAI_API_KEY") == "" && (secretless || r.Env.Get("OPENAI_BASE_URL") == "") {
-		job.Model = report.NoModel
-		if secretless {
-			r.engine.Ways.AddModel = "This run has no secrets; someone with write access can comment /lensgate review"
-		}
-	}
-
-	// What is here may be older than the last review, whose result must not be undone.
-	behind := r.memory.Review != "" && !slices.ContainsFunc(state.Reviews, func(rep *report.Report) bool { return rep.ID == r.memory.Review })
-	separate := r.engine.Mode(state) == gate.Separate
-	switch {
-	case r.byHand || !separate && behind && r.memory.ByHand:
-		rep, err = r.engine.Review(ctx, job)
-	case separate && behind:
-		job.Automatic = true
-		rep, err = r.engine.Review(ctx, job)
-	case separate && !r.settled(ctx):
-		rep, err = r.engine.Declare(ctx, job)
-	default:
-		subject, err := r.engine.Subject(ctx, r.target)
-		if latest := state.Latest(); latest != nil && latest.Change.Content == subject.Content {
-			return latest, nil
-		}
-		return nil, err
-	}
-	if errors.Is(err, app.ErrNothing) {
-		return nil, nil
-	}
-	return rep, err
-}
-
-// settled reports whether a decision has left nothing for a review to add. A
-// command is no declaration, so it pays for one only if the gate still wants one.
-func (r *run) settled(ctx context.Context) bool {
-	if r.event.Name != github.IssueComment {
-		return false
-	}
-	g, err := r.engine.Gate(ctx, r.target)
-	return err == nil && !g.Incomplete
-}
-
-func (r *run) skipReason() string {
-	if r.pull == nil || r.byHand {
-		return ""
-	}
-	c := r.engine.Config.GitHub
-	switch {
-	case c.SkipDrafts && r.pull.Draft:
-		return "it is a draft (github.skip_drafts)"
-	case c.SkipBots && r.pull.Bot:
-		return "its author, " + r.pull.Author + ", is a bot (github.skip_bots)"
-	}
-	for _, label := range r.pull.Labels {
-		if slices.ContainsFunc(c.SkipLabels, func(skip string) bool { return strings.EqualFold(skip, label) }) {
-			return fmt.Sprintf("it has the label %q (github.skip_labels)", label)
-		}
-	}
-	return ""
-}
-
-// skip passes a change by config, and says what that passes over.
-func (r *run) skip(reason string, state *journal.State) {
-	held := r.Gate
-	if len(state.OpenQuestions()) > 0 || r.memory.ByHand && held.Decision == report.Hold {
-		r.Title = "no review was started: " + reason // what a person asked for, or must decide, still gates
-		return
-	}
-	r.Title, r.Skipped = "skipped, because "+reason, true
-	r.Gate = report.Gate{Decision: report.Pass, Reasons: []string{"no model read this change. To have it read: " + r.engine.Ways.Review}}
-	if held.Decision == report.Hold && len(state.Reviews) > 0 {
-		r.Gate.Notes = append([]string{"skipping passes over review " + state.Latest().ID + ", which would hold:"}, held.Reasons...)
 	}
 }

@@ -13,6 +13,35 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
+// rejoinCheck takes over the check of this job's earlier attempt, so that it is
+// not left running for ever.
+func (r *run) rejoinCheck(ctx context.Context) {
+	if r.Resume == nil || r.head == "" {
+		return
+	}
+	checks, _ := r.GitHub.Checks(ctx, r.CheckName, r.head) // or a new one is made
+	if i := slices.IndexFunc(checks, func(c github.Check) bool { return c.Job == r.Resume.Job && !c.Done }); i >= 0 {
+		r.check = checks[i]
+	}
+}
+
+func (r *run) startCheck(ctx context.Context) {
+	if r.check.ID != 0 {
+		return
+	}
+	job := ""
+	if r.Resume != nil {
+		job = r.Resume.Job
+	}
+	var err error
+	if r.check, err = r.GitHub.StartCheck(ctx, r.CheckName, r.head, r.DetailsURL, job); err != nil && r.Statuses {
+		err = r.GitHub.SetStatus(ctx, r.CheckName, r.head, "", "Reviewing")
+	}
+	if err != nil {
+		r.warn("no check run was made; that needs an App's or a workflow's token with checks: write, which forks and Dependabot do not get (%v)", err)
+	}
+}
+
 // publish tells GitHub the result. A failure here is a warning, and changes nothing.
 func (r *run) publish(ctx context.Context) {
 	memory := r.remember(ctx)
@@ -20,11 +49,16 @@ func (r *run) publish(ctx context.Context) {
 		finished, err := r.GitHub.FinishCheck(ctx, r.check, github.Outcome{
 			Conclusion: r.conclusion(), Title: render.Inert(r.Headline()), Summary: r.Markdown(github.MaxText), Text: memory, Annotations: r.Annotations(),
 		})
-		r.Annotated = err == nil
+		r.Annotated, r.Passing = err == nil, r.Passing || !finished
 		if err != nil && finished {
 			r.warn("not every annotation reached the check (%v)", err)
 		} else if err != nil {
 			r.warn("the check could not be finished, and shows as running until lensgate runs again (%v)", err)
+		}
+	} else if r.Statuses && r.head != "" && (r.pull == nil || !r.pull.Closed) {
+		if err := r.GitHub.SetStatus(ctx, r.CheckName, r.head, r.conclusion(), render.Inert(r.Headline())); err != nil {
+			r.Passing = true
+			r.warn("the commit status could not be set (%v)", err)
 		}
 	}
 	if r.pull == nil || r.pull.Closed || r.event.Name == github.MergeGroup || !r.Describe && !r.Approve {

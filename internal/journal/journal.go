@@ -35,6 +35,7 @@ type Event struct {
 
 	// Review is the report to be stored if the process dies.
 	Review  *report.Report `json:"review,omitempty"`
+	Job     string         `json:"job,omitempty"` // the queued job that it is for
 	Process *Process       `json:"process,omitempty"`
 
 	Finding  string            `json:"finding,omitempty"`
@@ -56,7 +57,8 @@ type Kind string
 // The kinds of event. A review's end is no event: its report is the record.
 const (
 	ReviewStarted Kind = "review"
-	Withdrawn     Kind = "withdrawn" // refused or declined before any call
+	Withdrawn     Kind = "withdrawn" // refused, declined, or paused to go on under another id
+	Pruned        Kind = "pruned"
 	FixStarted    Kind = "fix"
 	FixEnded      Kind = "fix_ended"
 	Parked        Kind = "parked"
@@ -108,7 +110,16 @@ func slug(name string) string {
 
 // All returns the journal of every change of a repository.
 func All(ctx context.Context, s store.Store, repository string) ([]*Journal, error) {
-	keys, err := s.List(ctx, repositoryPrefix(repository))
+	return under(ctx, s, repositoryPrefix(repository))
+}
+
+// Everything returns every journal in a store.
+func Everything(ctx context.Context, s store.Store) ([]*Journal, error) {
+	return under(ctx, s, "changes/")
+}
+
+func under(ctx context.Context, s store.Store, prefix string) ([]*Journal, error) {
+	keys, err := s.List(ctx, prefix)
 	var journals []*Journal
 	for _, key := range keys {
 		if prefix, first := strings.CutSuffix(key, (&Journal{}).eventKey(1)); first {

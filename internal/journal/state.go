@@ -26,6 +26,9 @@ type State struct {
 	unstored []*report.Report // of reviews whose process died
 }
 
+// Died is the failure of a review whose process was killed.
+const Died = "its process ended without storing a report"
+
 // Load reads the journal. It writes nothing: a review whose process has died is
 // shown as failed here, and stored as such by whoever next takes the lease.
 func (j *Journal) Load(ctx context.Context) (*State, error) {
@@ -39,7 +42,7 @@ func (j *Journal) Load(ctx context.Context) (*State, error) {
 	for i, e := range events {
 		s.apply(e)
 		switch e.Kind {
-		case Withdrawn, FixEnded:
+		case Withdrawn, FixEnded, Pruned:
 			ended[e.ID] = true
 		case ReviewStarted, FixStarted:
 			lastLease = i
@@ -69,7 +72,7 @@ func (j *Journal) loadReview(ctx context.Context, s *State, e Event, alive bool)
 	case errors.Is(err, fs.ErrNotExist) && alive:
 		return true, nil
 	case errors.Is(err, fs.ErrNotExist):
-		r := Failed(*e.Review, "its process ended without storing a report")
+		r := Failed(*e.Review, Died)
 		s.Reviews, s.unstored = append(s.Reviews, r), append(s.unstored, r)
 		return false, nil
 	case err != nil:

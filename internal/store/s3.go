@@ -54,6 +54,16 @@ func openS3(ctx context.Context, location string, getenv func(string) string) (S
 // Locate implements [Store].
 func (s *S3) Locate(key string) string { return "s3://" + s.bucket + "/" + s.prefix + key }
 
+// Link returns an address from which anyone can get a record for a while. It also
+// dies with the credentials that signed it.
+func (s *S3) Link(ctx context.Context, key string, life time.Duration) (string, error) {
+	request, err := s3.NewPresignClient(s.client).PresignGetObject(ctx, &s3.GetObjectInput{Bucket: &s.bucket, Key: aws.String(s.prefix + key)}, s3.WithPresignExpires(life))
+	if err != nil {
+		return "", err
+	}
+	return request.URL, nil
+}
+
 // do runs one operation on a key, and puts its error in the store's terms.
 func (s *S3) do(ctx context.Context, key string, operation func(context.Context, *string) error) error {
 	if err := checkKey(key); err != nil {

@@ -92,6 +92,17 @@ func S3(t testing.TB) []string {
 	return append(AWS(), "AWS_ENDPOINT_URL_S3=http://"+address)
 }
 
+// Moto starts a server for SQS, Secrets Manager and SSM, and returns the environment for it.
+func Moto(t testing.TB) []string {
+	t.Helper()
+	moto, address := Path(t, "python/bin/moto_server"), FreeAddress(t)
+	host, port, _ := net.SplitHostPort(address)
+	cmd := exec.Command(moto, "--host", host, "--port", port)
+	cmd.Env = append(AWS(), "HOME="+t.TempDir())
+	Serve(t, cmd, "http://"+address+"/moto-api/")
+	return append(AWS(), "AWS_ENDPOINT_URL=http://"+address)
+}
+
 // Build compiles one of this module's commands into dir, under a name.
 func Build(dir, command, name string) (string, error) {
 	path := filepath.Join(dir, name)

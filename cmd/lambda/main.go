@@ -1,0 +1,10 @@
+// Command lambda is lensgate as an AWS Lambda function; see template.yaml.
+package main
+
+import (
+	"os"
+
+	"github.com/lensgate/lensgate/internal/lambda"
+)
+
+func main() { os.Exit(lambda.Main()) }

@@ -1,0 +1,100 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/lensgate/lensgate/internal/journal"
+	"github.com/lensgate/lensgate/internal/spend"
+	"github.com/lensgate/lensgate/pipeline"
+	"github.com/lensgate/lensgate/report"
+)
+
+// retryRoom is how much more than its worst case a review reserves, if it can.
+const retryRoom = 1.5
+
+type saveFunc func(context.Context, *report.Report) error
+
+func (f saveFunc) Save(ctx context.Context, r *report.Report) error { return f(ctx, r) }
+
+// run carries out a plan inside the fleet's budget. With an error and no report,
+// the review is to be withdrawn.
+func (e *Engine) run(ctx context.Context, plan *pipeline.Plan, req pipeline.Request, model pipeline.Model) (*report.Report, error) {
+	reservation, err := e.reserve(ctx, plan, req.Model)
+	if err != nil {
+		return nil, err
+	}
+	memory := &replayer{Resume: e.Resume, model: model, info: req.Model}
+	if e.Resume != nil {
+		model = memory
+	}
+	r, err := plan.Run(ctx, model, saveFunc(func(keep context.Context, r *report.Report) error {
+		if r.Verdict == report.Failed && (memory.paused || e.paused(ctx)) {
+			return ErrPaused
+		}
+		return e.Journal.Save(keep, r)
+	}))
+	paused := errors.Is(err, ErrPaused)
+	if reservation != nil {
+		if err := e.Spend.Settle(context.WithoutCancel(ctx), *reservation, max(r.Usage.CostUSD-memory.replayed, 0), !paused); err != nil {
+			e.tell(pipeline.Event{Warning: fmt.Sprintf("the cost was not recorded, so its reservation stands: %v", err)})
+		}
+	}
+	if paused {
+		return nil, ErrPaused
+	}
+	return r, err
+}
+
+// paused reports whether ctx ended for lack of time, in a job that may continue.
+func (e *Engine) paused(ctx context.Context) bool {
+	return e.Resume != nil && !e.Resume.Until.IsZero() && errors.Is(context.Cause(ctx), ErrPaused)
+}
+
+// reserve returns nil if there is nothing to account for.
+func (e *Engine) reserve(ctx context.Context, plan *pipeline.Plan, model pipeline.ModelInfo) (*spend.Reservation, error) {
+	summary := plan.Report().Plan
+	if e.Spend == nil || summary.Calls == 0 {
+		return nil, nil
+	}
+	capped := e.Spend.Caps != spend.Caps{}
+	if capped && !summary.Priced {
+		return nil, fmt.Errorf("daily or monthly spend caps are set, but the price of %s is not known; set model.input_price and model.output_price", model.Name)
+	}
+	want := summary.MaxCostUSD
+	if capped {
+		want *= retryRoom
+	}
+	reservation, err := e.Spend.Reserve(ctx, time.Now(), e.Change.Repository, model.Name, summary.MaxCostUSD, want)
+	if capped {
+		plan.Limit(reservation.USD)
+	}
+	return &reservation, err
+}
+
+// delivered returns the review that an earlier delivery of this job made, or nil.
+func (e *Engine) delivered(state *journal.State) *report.Report {
+	for _, event := range state.Events {
+		for _, r := range state.Reviews {
+			if e.Resume != nil && event.Job == e.Resume.Job && event.ID == r.ID && r.Failure != journal.Died {
+				return r
+			}
+		}
+	}
+	return nil
+}
+
+// Abandon records a failed review that could not even be started.
+func (e *Engine) Abandon(ctx context.Context, why string) (*report.Report, error) {
+	outline := report.Report{ID: journal.NewID(), Change: e.Change, Automatic: true, Model: report.NoModel, StartedAt: time.Now().UTC().Truncate(time.Second)}
+	outline.Lenses = []report.Lens{{ID: "all"}}
+	lease, err := e.Journal.Acquire(ctx, journal.Event{Kind: journal.ReviewStarted, ID: outline.ID, Review: &outline})
+	if err != nil {
+		return nil, err
+	}
+	defer lease.Release()
+	failed := journal.Failed(outline, why)
+	return failed, e.Journal.Save(ctx, failed)
+}

@@ -1,0 +1,70 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+	api "github.com/google/go-github/v60/github"
+)
+
+// AppToken returns a token of a GitHub App, good for an hour and for one repository.
+func AppToken(ctx context.Context, apiURL, appID, privateKey, repository string) (string, error) {
+	key, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(strings.ReplaceAll(privateKey, `\n`, "\n")))
+	if err != nil {
+		return "", fmt.Errorf("GITHUB_APP_PRIVATE_KEY must be the App's PEM file: %w", err)
+	}
+	now := time.Now()
+	signed, err := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
+		Issuer: appID, IssuedAt: jwt.NewNumericDate(now.Add(-time.Minute)), ExpiresAt: jwt.NewNumericDate(now.Add(5 * time.Minute)),
+	}).SignedString(key)
+	if err != nil {
+		return "", err
+	}
+	c, err := New(apiURL, signed, repository)
+	if err != nil {
+		return "", err
+	}
+	installation, _, err := c.api.Apps.FindRepositoryInstallation(ctx, c.owner, c.name)
+	if err != nil {
+		return "", fmt.Errorf("find the App's installation on %s: %w", repository, err)
+	}
+	token, _, err := c.api.Apps.CreateInstallationToken(ctx, installation.GetID(), &api.InstallationTokenOptions{Repositories: []string{c.name}})
+	return token.GetToken(), err
+}
+
+// ValidSignature checks a webhook's X-Hub-Signature-256 header.
+func ValidSignature(header string, body []byte, secret string) bool {
+	return secret != "" && strings.HasPrefix(header, "sha256=") && api.ValidateSignature(header, body, []byte(secret)) == nil
+}
+
+// A Commit is a commit's id and message.
+type Commit struct{ ID, Message string }
+
+// Compare returns the merge base of two commits, or "" if they have none, and the
+// commits that only head has, oldest first. GitHub lists at most 250 of them.
+func (c *Client) Compare(ctx context.Context, base, head string) (fork string, commits []Commit, err error) {
+	comparison, _, err := c.api.Repositories.CompareCommits(ctx, c.owner, c.name, base, head, nil)
+	if statusOf(err) == http.StatusNotFound && strings.Contains(err.Error(), "No common ancestor") {
+		return "", nil, nil
+	} else if err != nil {
+		return "", nil, err
+	}
+	for _, commit := range comparison.Commits {
+		commits = append(commits, Commit{commit.GetSHA(), commit.GetCommit().GetMessage()})
+	}
+	return comparison.GetMergeBaseCommit().GetSHA(), commits, nil
+}
+
+// SetStatus sets a commit status, which a personal token may do, in place of a
+// check. conclusion is "" while it runs.
+func (c *Client) SetStatus(ctx context.Context, name, commit, conclusion, text string) error {
+	const longest = 140
+	state := map[string]string{"": "pending", Success: Success, Skipped: Success, Failure: Failure, ActionRequired: "pending"}[conclusion]
+	text = strings.ToValidUTF8(text[:min(len(text), longest)], "")
+	_, _, err := c.api.Repositories.CreateStatus(ctx, c.owner, c.name, commit, &api.RepoStatus{Context: &name, State: &state, Description: &text})
+	return err
+}
