@@ -25,6 +25,7 @@ Parameters:
   RepositoryDailyCap: {Type: String, Default: "", Description: US dollars a day for each repository}
   RepositoryMonthlyCap: {Type: String, Default: "", Description: US dollars a month for each repository}
   Workers: {Type: Number, Default: 10, MinValue: 2, MaxValue: 1000, Description: The most queued reviews that run at once}
+  Concurrency: {Type: Number, Default: 20, MinValue: 2, Description: "The most reviews at once, direct invocations included; at least Workers"}
   LogDays: {Type: Number, Default: 30, AllowedValues: [7, 14, 30, 90, 365]}
 
 Globals:
@@ -110,6 +111,7 @@ Resources:
     Properties:
       MemorySize: 1024
       Timeout: 900
+      ReservedConcurrentExecutions: !Ref Concurrency
       EphemeralStorage: {Size: 4096}
       RecursiveLoop: Allow # a long review queues its own continuation, and bounds that itself
       LoggingConfig: {LogGroup: !Ref Logs}

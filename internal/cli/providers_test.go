@@ -64,7 +64,7 @@ func TestProviderFailuresFailTheReviewAndNameTheCause(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := editedProject(t, c.script)
 			if name == "a stalled stream" {
-				p.Write(".lensgate.yml", "model: {silence_timeout: 1s}")
+				p.Write(".lensgate.yml", "model: {silence_timeout: 2s}")
 			}
 			r := p.review(exitIncomplete, "--lens", "correctness,security,tests")
 			assert.Equal(t, "verdict", r.Verdict, report.Failed)

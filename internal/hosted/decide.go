@@ -40,7 +40,7 @@ func (r *run) decide(ctx context.Context) error {
 		}
 		if r.Report != nil && refusal != nil {
 			r.Gate = app.Unstored(r.Report, refusal)
-			return nil //nolint:nilerr // the error is in the gate's reasons
+			return nil
 		}
 		// Someone may have spoken while it ran, and a waiver may name what it found.
 		ctx = context.WithoutCancel(ctx)

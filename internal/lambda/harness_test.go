@@ -22,6 +22,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -69,6 +70,7 @@ type fleet struct {
 	aws     aws.Config
 	sqs     *sqs.Client
 	queue   *string
+	turn    sync.Mutex // moto's queue has no lock: of two deletions at once, one can be lost
 	authors map[string]*gittest.Repo
 }
 
@@ -147,6 +149,7 @@ type function struct {
 	*fleet
 	url, temp, log string
 	emulator       *exec.Cmd
+	retrying       atomic.Bool // its message has been received before
 }
 
 func (f *fleet) function(env ...string) *function {
@@ -241,14 +244,22 @@ func (fn *function) deliver(event string, body []byte, fields object) int {
 // which failed comes back at once. It reports whether there was one.
 func (fn *function) poll() bool {
 	ctx := fn.t.Context()
+	fn.turn.Lock()
 	out, err := fn.sqs.ReceiveMessage(ctx, &sqs.ReceiveMessageInput{QueueUrl: fn.queue, MessageSystemAttributeNames: []types.MessageSystemAttributeName{"All"}})
+	if fn.turn.Unlock(); err != nil {
+		fn.t.Error(err)
+	}
 	if err != nil || len(out.Messages) == 0 {
 		return false
 	}
 	m := out.Messages[0]
+	received, _ := strconv.Atoi(m.Attributes["ApproximateReceiveCount"])
+	fn.retrying.Store(received > 1)
 	var response struct{ BatchItemFailures []any }
 	err = fn.invoke(object{"Records": []object{{"messageId": m.MessageId, "receiptHandle": m.ReceiptHandle, "body": m.Body, "attributes": m.Attributes}}}, &response)
-	if received, _ := strconv.Atoi(m.Attributes["ApproximateReceiveCount"]); err == nil && len(response.BatchItemFailures) == 0 {
+	fn.turn.Lock()
+	defer fn.turn.Unlock()
+	if err == nil && len(response.BatchItemFailures) == 0 {
 		_, err = fn.sqs.DeleteMessage(ctx, &sqs.DeleteMessageInput{QueueUrl: fn.queue, ReceiptHandle: m.ReceiptHandle})
 	} else if received < 5 {
 		_, err = fn.sqs.ChangeMessageVisibility(ctx, &sqs.ChangeMessageVisibilityInput{QueueUrl: fn.queue, ReceiptHandle: m.ReceiptHandle})

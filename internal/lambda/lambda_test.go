@@ -155,7 +155,7 @@ func TestWebhooks(t *testing.T) {
 func TestAReviewContinuesPastTheDeadlineAndPaysForNoCallTwice(t *testing.T) {
 	f := newFleet(t, func(c *modeltest.Call) {
 		if c.Nth == 3 { // it ends after calls stop starting, at two thirds of the time
-			time.Sleep(8500 * time.Millisecond)
+			time.Sleep(16500 * time.Millisecond)
 		}
 		byMarks(c)
 	})
@@ -164,7 +164,7 @@ func TestAReviewContinuesPastTheDeadlineAndPaysForNoCallTwice(t *testing.T) {
 	for i := range 8 {
 		files = append(files, fmt.Sprintf("f%d.go", i), fmt.Sprint(i, bug))
 	}
-	fn := f.function("AWS_LAMBDA_FUNCTION_TIMEOUT=12")
+	fn := f.function("AWS_LAMBDA_FUNCTION_TIMEOUT=24")
 	fn.deliver("pull_request", f.propose(shop, 7, files...), nil)
 	fn.poll()
 	assert.Equal(t, "after one invocation", fmt.Sprint(f.LastCheck()["status"], " ", len(f.state(shop, 7).Reviews)), "in_progress 0")

@@ -43,8 +43,9 @@ func TestLoad(t *testing.T) {
 			c.Fail(http.StatusInternalServerError, "", "oops")
 			return
 		}
-		// Any worker, and so at any point of its job.
-		if random.IntN(25) == 0 && fleetFns[random.IntN(workers)].kill() {
+		// Any worker, and so at any point of its job; but not the same message over and
+		// over, which rightly ends as a failed review.
+		if victim := fleetFns[random.IntN(workers)]; random.IntN(20) == 0 && !victim.retrying.Load() && victim.kill() {
 			killed.Add(1)
 		}
 		reply := modeltest.ByMarks(c.Lens, c.Prompt)

@@ -135,6 +135,7 @@ func TestRealHistoryIsAsGitSeesIt(t *testing.T) {
 				if files++; f.Added != gits.Files[j].Added {
 					recounted++
 				}
+				assert.Equal(t, f.Path+": no longer than git's", f.Added <= gits.Files[j].Added, true)
 				assert.Equal(t, f.Path+": net lines", f.Added-f.Deleted, gits.Files[j].Added-gits.Files[j].Deleted)
 			}
 		}
