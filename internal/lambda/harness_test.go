@@ -259,11 +259,12 @@ func (fn *function) poll() bool {
 	err = fn.invoke(object{"Records": []object{{"messageId": m.MessageId, "receiptHandle": m.ReceiptHandle, "body": m.Body, "attributes": m.Attributes}}}, &response)
 	fn.turn.Lock()
 	defer fn.turn.Unlock()
-	if err == nil && len(response.BatchItemFailures) == 0 {
+	switch {
+	case err == nil && len(response.BatchItemFailures) == 0:
 		_, err = fn.sqs.DeleteMessage(ctx, &sqs.DeleteMessageInput{QueueUrl: fn.queue, ReceiptHandle: m.ReceiptHandle})
-	} else if received < 5 {
+	case received < 5:
 		_, err = fn.sqs.ChangeMessageVisibility(ctx, &sqs.ChangeMessageVisibilityInput{QueueUrl: fn.queue, ReceiptHandle: m.ReceiptHandle})
-	} else {
+	default:
 		err = fmt.Errorf("a dead letter: %s (%w)", *m.Body, err)
 	}
 	if err != nil {
