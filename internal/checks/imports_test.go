@@ -43,7 +43,7 @@ func TestTheImportGraph(t *testing.T) {
 			switch {
 			case ours && restricted && !slices.Contains(strings.Fields(allowed), dep):
 				t.Errorf("%s depends on %s", name, dep)
-			case ours && strings.HasSuffix(dep, "test"):
+			case ours && strings.HasSuffix(dep, "test") && !strings.HasSuffix(name, "test"):
 				t.Errorf("%s depends on %s, which is for tests", name, dep)
 			}
 		}

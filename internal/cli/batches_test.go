@@ -85,7 +85,7 @@ func TestBothExecutionsGiveTheSameReport(t *testing.T) {
 		}
 		byMarks(c)
 	}, "")
-	a, b := p.review(exitIncomplete, "--staged", "--execution", "parallel"), p.review(exitIncomplete, "--staged")
+	a, b := p.review(exitIncomplete, "--staged", "--execution", "parallel", "--store", t.TempDir()), p.review(exitIncomplete, "--staged")
 	assert.Equal(t, "ledger", ledger(a), "pkg/f0.go reviewed, pkg/f1.go reviewed, pkg/f2.go failed, pkg/f3.go failed, pkg/f4.go reviewed, pkg/f5.go reviewed")
 	assert.Equal(t, "findings", len(a.Findings), 6)
 	assert.Contains(t, p.want(0, "show").stdout, "partial", "tests (failed)")
