@@ -15,12 +15,6 @@ import (
 func (p *Plan) Report() *report.Report {
 	rep := p.outline()
 	rep.DryRun = true
-	for _, lens := range p.req.Lenses {
-		rep.Lenses = append(rep.Lenses, report.Lens{ID: lens.ID, Status: report.LensPlanned})
-	}
-	if p.batched() {
-		rep.Lenses = append(rep.Lenses, report.Lens{ID: report.SynthesisLens, Status: report.LensPlanned})
-	}
 	rep.Findings, rep.Tally = report.Merge(p.tidy(p.findings, report.RulesLens), p.req.MinSeverity)
 	p.identify(rep.Findings)
 	return rep
@@ -36,6 +30,12 @@ func (p *Plan) outline() *report.Report {
 	}
 	if len(p.req.Lenses) > 0 {
 		rep.Model, rep.Effort, rep.Profile = p.req.Model.Name, p.req.Model.Effort, p.req.Profile
+	}
+	for _, lens := range p.req.Lenses {
+		rep.Lenses = append(rep.Lenses, report.Lens{ID: lens.ID, Status: report.LensPlanned})
+	}
+	if p.batched() {
+		rep.Lenses = append(rep.Lenses, report.Lens{ID: report.SynthesisLens, Status: report.LensPlanned})
 	}
 	c := &rep.Change
 	c.Base, c.Head, c.Content, c.State = p.change.BaseCommit, p.change.HeadCommit, p.change.subject.Content, p.change.State
@@ -89,7 +89,6 @@ func (r *run) report() *report.Report {
 		rep.Warnings = appendNew(rep.Warnings, result.warnings...)
 	}
 	rep.Usage.CostUSD = math.Round(rep.Usage.CostUSD*1e9) / 1e9
-	rep.Lenses = r.Report().Lenses
 	for i, lens := range rep.Lenses {
 		rep.Lenses[i].Status = report.LensOK
 		if failures[lens.ID] != "" {

@@ -27,10 +27,15 @@ func ExitCode(g report.Gate) int {
 	return ExitHeld
 }
 
+// Unreviewed is the hold for a change that has no review to rely on.
+func Unreviewed(reason string) report.Gate {
+	return report.Gate{Decision: report.Hold, Incomplete: true, Reasons: []string{reason}}
+}
+
 // Unstored makes a report that could not be stored hold. What was paid for is
 // still worth showing, but nothing can rely on it.
 func Unstored(r *report.Report, err error) report.Gate {
-	r.Gate = report.Gate{Decision: report.Hold, Incomplete: true, Reasons: []string{err.Error()}}
+	r.Gate = Unreviewed(err.Error())
 	return r.Gate
 }
 

@@ -137,7 +137,7 @@ func (e *Engine) Review(ctx context.Context, job Job) (*report.Report, error) {
 			return r, err
 		}
 	}
-	if e.paused(lease.Context) {
+	if e.Resume.PausedBy(context.Cause(lease.Context)) {
 		err = ErrPaused
 	} else if cause := context.Cause(lease.Context); cause != nil && plan == nil {
 		failed := journal.Failed(outline, cause.Error())

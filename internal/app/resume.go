@@ -28,6 +28,12 @@ type Resume struct {
 	Until time.Time
 }
 
+// PausedBy reports whether err is a lack of time, in a job that may continue. A
+// nil Resume never pauses.
+func (r *Resume) PausedBy(err error) bool {
+	return r != nil && !r.Until.IsZero() && errors.Is(err, ErrPaused)
+}
+
 // replayer is a model that remembers.
 type replayer struct {
 	*Resume

@@ -31,7 +31,7 @@ func (e *Engine) run(ctx context.Context, plan *pipeline.Plan, req pipeline.Requ
 		model = memory
 	}
 	r, err := plan.Run(ctx, model, saveFunc(func(keep context.Context, r *report.Report) error {
-		if r.Verdict == report.Failed && (memory.paused || e.paused(ctx)) {
+		if r.Verdict == report.Failed && (memory.paused || e.Resume.PausedBy(context.Cause(ctx))) {
 			return ErrPaused
 		}
 		return e.Journal.Save(keep, r)
@@ -46,11 +46,6 @@ func (e *Engine) run(ctx context.Context, plan *pipeline.Plan, req pipeline.Requ
 		return nil, ErrPaused
 	}
 	return r, err
-}
-
-// paused reports whether ctx ended for lack of time, in a job that may continue.
-func (e *Engine) paused(ctx context.Context) bool {
-	return e.Resume != nil && !e.Resume.Until.IsZero() && errors.Is(context.Cause(ctx), ErrPaused)
 }
 
 // reserve returns nil if there is nothing to account for.
@@ -76,9 +71,15 @@ func (e *Engine) reserve(ctx context.Context, plan *pipeline.Plan, model pipelin
 
 // delivered returns the review that an earlier delivery of this job made, or nil.
 func (e *Engine) delivered(state *journal.State) *report.Report {
+	if e.Resume == nil {
+		return nil
+	}
 	for _, event := range state.Events {
+		if event.Job != e.Resume.Job {
+			continue
+		}
 		for _, r := range state.Reviews {
-			if e.Resume != nil && event.Job == e.Resume.Job && event.ID == r.ID && r.Failure != journal.Died {
+			if event.ID == r.ID && r.Failure != journal.Died {
 				return r
 			}
 		}

@@ -60,7 +60,7 @@ func (r *run) identify(ctx context.Context) (err error) {
 		return final{fmt.Errorf("pull request %d is merged or closed, so it is not reviewed", r.pull.Number)}
 	case e.Name != github.MergeGroup && r.superseded(r.pull):
 		r.Title = fmt.Sprintf("superseded: the pull request has moved on from %.7s to %.7s", r.head, r.pull.Head)
-		r.Gate = report.Gate{Decision: report.Hold, Incomplete: true, Reasons: []string{"this commit was not reviewed; the run for the newer one decides"}}
+		r.Gate = app.Unreviewed("this commit was not reviewed; the run for the newer one decides")
 	}
 	return nil
 }

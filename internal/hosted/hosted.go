@@ -145,7 +145,7 @@ func (h *Host) serve(ctx context.Context, event github.Event, work func(*run, co
 		}
 		err = work(r, ctx)
 	}
-	if err != nil && h.Resume != nil && !h.Resume.Until.IsZero() && (errors.Is(err, app.ErrPaused) || errors.Is(context.Cause(ctx), app.ErrPaused)) {
+	if err != nil && (h.Resume.PausedBy(err) || h.Resume.PausedBy(context.Cause(ctx))) {
 		return Result{Paused: true}
 	}
 	if err != nil {
@@ -166,7 +166,7 @@ type final struct{ error }
 
 func (r *run) refuse(err error) {
 	r.Title, r.Refusal, r.Report, r.Passing = "the change was not reviewed", err, nil, !errors.As(err, new(final))
-	r.Gate = report.Gate{Decision: report.Hold, Incomplete: true, Reasons: []string{err.Error()}}
+	r.Gate = app.Unreviewed(err.Error())
 	if r.Never {
 		r.Gate = report.Gate{Decision: report.Pass, Reasons: []string{"the gate is switched off (gate: never)"}, Notes: r.Gate.Reasons}
 	}

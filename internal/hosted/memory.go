@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -142,7 +143,7 @@ func (r *run) readChecks(ctx context.Context) error {
 		}
 	}
 
-	var found []github.Check
+	found := map[int64]memory{} // by check, whose ids rise with time
 	for i := 0; i < len(commits) && (i < always || len(found) == 0); i++ {
 		checks, err := r.GitHub.Checks(ctx, r.CheckName, commits[i])
 		if err != nil && commits[i] == r.head { // another commit may simply be gone
@@ -156,14 +157,12 @@ func (r *run) readChecks(ctx context.Context) error {
 				r.memory.firstCheck = check.Started
 			}
 			if m, ok := decodeMemory(check.Text); ok && m.Pull == r.pull.Number {
-				found = append(found, check)
+				found[check.ID] = m
 			}
 		}
 	}
-	slices.SortFunc(found, func(a, b github.Check) int { return int(a.ID - b.ID) })
-	for _, check := range found {
-		m, _ := decodeMemory(check.Text)
-		r.memory.absorb(m)
+	for _, id := range slices.Sorted(maps.Keys(found)) {
+		r.memory.absorb(found[id])
 	}
 	return nil
 }

@@ -102,7 +102,10 @@ func (r *run) conclusion() string {
 }
 
 func (r *run) approve(ctx context.Context, pull *github.Pull) error {
-	self := cmp.Or(r.check.Bot, r.GitHub.Login(ctx))
+	self := r.check.Bot
+	if self == "" {
+		self = r.GitHub.Login(ctx)
+	}
 	standing, err := r.GitHub.Approvals(ctx, pull.Number, self)
 	if err != nil {
 		return err

@@ -23,7 +23,7 @@ import (
 )
 
 func refused(err error, passing bool) hosted.Result {
-	return hosted.Result{Refusal: err, Passing: passing, Gate: report.Gate{Decision: report.Hold, Incomplete: true, Reasons: []string{err.Error()}}}
+	return hosted.Result{Refusal: err, Passing: passing, Gate: app.Unreviewed(err.Error())}
 }
 
 // serve works on a webhook's event, or else on the request.
