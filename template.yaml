@@ -55,6 +55,7 @@ Resources:
       LifecycleConfiguration:
         Rules:
           - {Status: Enabled, Prefix: answers/, ExpirationInDays: 14}
+          - {Status: Enabled, Prefix: index/, ExpirationInDays: 30}
           - {Status: Enabled, Prefix: jobs/, ExpirationInDays: 14}
           - {Status: Enabled, Prefix: patches/, ExpirationInDays: 14}
           - {Status: Enabled, Prefix: spend/, ExpirationInDays: 400}

@@ -5,8 +5,10 @@ package batching
 import (
 	"fmt"
 	"iter"
+	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/pkoukk/tiktoken-go"
 	loader "github.com/pkoukk/tiktoken-go-loader"
@@ -22,33 +24,65 @@ var encoding = sync.OnceValue(func() *tiktoken.Tiktoken {
 	return enc
 })
 
+// counted remembers the counts of short pieces, of which code has few kinds. It
+// changes how long counting takes, and never its result.
+var counted = struct {
+	sync.RWMutex
+	pieces map[string]int
+}{pieces: map[string]int{}}
+
+const (
+	longestRun        = 256 // the encoder is quadratic in an unbroken run
+	longestRemembered = 48
+	mostRemembered    = 200_000
+)
+
 // Tokens counts text in OpenAI's o200k_base encoding, offline and in linear
 // time. Special tokens are ordinary text. Very long runs of one kind of
 // character may be counted slightly high.
 func Tokens(text string) int {
-	n := 0
+	n, unknown := 0, map[string]int{}
+	counted.RLock()
 	for piece := range pieces(text) {
-		n += len(encoding().EncodeOrdinary(piece))
+		if tokens, ok := counted.pieces[piece]; ok {
+			n += tokens
+		} else {
+			unknown[piece]++
+		}
+	}
+	counted.RUnlock()
+	if len(unknown) == 0 {
+		return n
+	}
+
+	for piece, times := range unknown {
+		tokens := len(encoding().EncodeOrdinary(piece))
+		n, unknown[piece] = n+times*tokens, tokens
+	}
+	counted.Lock()
+	defer counted.Unlock()
+	for piece, tokens := range unknown {
+		if len(piece) <= longestRemembered && len(counted.pieces) < mostRemembered {
+			counted.pieces[strings.Clone(piece)] = tokens
+		}
 	}
 	return n
 }
 
-const (
-	longestRun   = 256      // the encoder is quadratic in an unbroken run
-	longestPiece = 16 << 10 // and holds several copies of what it is given
-)
-
-// pieces cuts text inside long runs, and otherwise at a change of character
-// class now and then.
+// pieces cuts text where no token can span the cut, and inside long runs.
 func pieces(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		start, runStart, last := 0, 0, other
+		start, runStart, last, previous := 0, 0, other, rune(0)
 		for i, r := range text {
 			class := classOf(r, last)
+			cut := i-runStart >= longestRun && class == last
 			if class != last {
+				// A word keeps its 's, and takes one character before it; a number takes none.
+				cut = last == letter && r != '\'' || last == digit || class == digit && (last != space || previous == '\n')
+				cut = cut && !unicode.IsMark(previous) || previous == '\n' && class == letter
 				runStart, last = i, class
 			}
-			if i-runStart >= longestRun || i == runStart && i-start >= longestPiece {
+			if previous = r; cut || i-start >= 8*longestRun {
 				if !yield(text[start:i]) {
 					return
 				}
@@ -70,11 +104,11 @@ const (
 
 func classOf(r rune, last class) class {
 	switch {
-	case unicode.IsLetter(r):
+	case r|0x20 >= 'a' && r|0x20 <= 'z', r >= utf8.RuneSelf && unicode.IsLetter(r):
 		return letter
 	case unicode.IsNumber(r):
 		return digit
-	case (r == '\n' || r == '\r') && last == other, unicode.IsMark(r):
+	case (r == '\n' || r == '\r') && last == other, r >= utf8.RuneSelf && last != digit && unicode.IsMark(r):
 		return last // the encoder keeps these in the run before them
 	case unicode.IsSpace(r):
 		return space

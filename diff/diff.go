@@ -17,7 +17,7 @@ import (
 type Change struct {
 	Files []*File
 
-	// Base and Head are nil where only a patch is known.
+	// Base and Head may be nil, or lack files, where only a patch is known.
 	Base, Head Tree
 
 	BaseCommit, HeadCommit string

@@ -77,10 +77,17 @@ func (c *hearing) weighFindings() {
 			}
 			seen[f.ID] = true
 			what := fmt.Sprintf("%s finding %s%s: %s", f.Severity, f.ID, place(f), sentence(f.Title))
+			if f.Refuted() {
+				c.note("%s Refuted by a second check: %s", what, sentence(f.Check.Reason))
+				continue
+			}
 			waived := slices.IndexFunc(c.Waivers, func(w report.Waiver) bool { return w.Finding == f.ID && w.InForce(c.now) })
 			if waived >= 0 {
 				c.note("%s Waived by %s: %s", what, c.Waivers[waived].By, c.Waivers[waived].Reason)
 				continue
+			}
+			if f.Carried {
+				what += " Its code has not changed, and no lens said that it is fixed."
 			}
 			if i < len(c.Reviews)-1 {
 				what += fmt.Sprintf(" It is from review %s, and %s has not read that code again.", r.ID, strings.Join(c.needed(f.Lenses), ", "))

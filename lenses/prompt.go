@@ -3,7 +3,6 @@ package lenses
 import (
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"math/big"
 	"strings"
 	"text/template"
@@ -18,11 +17,13 @@ type Material struct {
 	Diff    string // this batch, from [Show]
 	Digest  string // for synthesis, in place of Diff: lines from [DigestLine]
 	Notes   string // the stated goal, and what people have said about the change
+	Related string // code around the diff; for synthesis, changed signatures and their uses
+	Earlier string // what this lens found here before: lines from [EarlierLine]
 	Partial bool   // other batches hold the rest of the change
 }
 
 var (
-	message = template.Must(template.New("message").Parse(promptFile("message.tmpl")))
+	message = template.Must(template.New("message").Funcs(template.FuncMap{"enclose": enclose}).Parse(promptFile("message.tmpl")))
 	restate = template.Must(template.New("restate").Parse(promptFile("restate.md")))
 )
 
@@ -34,8 +35,8 @@ func Instructions() string { return promptFile("instructions.md") }
 func (l Lens) Prompt(m Material) string {
 	return execute(message, struct {
 		Material
-		Tag, Brief string
-	}{m, m.tag(), l.Brief})
+		Brief string
+	}{m, l.Brief})
 }
 
 // Restate returns the message that gives a lens its one more chance.
@@ -49,19 +50,25 @@ func execute(t *template.Template, data any) string {
 	return b.String()
 }
 
-// tag numbers the delimiters. It is a hash of all that they enclose, so the
-// text cannot contain it, and yet the same material gives the same prompt. It
+// enclose puts text between tags that end in a hash of it, so that it cannot hold
+// its own closing tag, and yet the same text always gives the same block. The hash
 // is decimal because digits always take the same number of tokens.
-func (m Material) tag() string {
-	h := sha256.New()
-	for _, part := range []string{m.Context, m.Files, m.Diff, m.Digest, m.Notes} {
-		_, _ = io.WriteString(h, part)
+func enclose(name, text string) string {
+	if text == "" {
+		return ""
 	}
-	digits := fmt.Sprintf("%024d", new(big.Int).SetBytes(h.Sum(nil)))
-	return digits[len(digits)-24:]
+	sum := sha256.Sum256([]byte(text))
+	digits := fmt.Sprintf("%024d", new(big.Int).SetBytes(sum[:]))
+	return fmt.Sprintf("<%s-%s>\n%s\n</%[1]s-%[2]s>\n\n", name, digits[len(digits)-24:], strings.TrimSuffix(text, "\n"))
+}
+
+// EarlierLine is how a lens sees a finding of its own again. status says what has become of it.
+func EarlierLine(f report.Finding, status string) string {
+	return Visible(fmt.Sprintf("%s | %s | %s | %.200s | code: %.160s | advice: %.240s | %.400s",
+		f.ID, f.Severity, f.File, f.Title, strings.Join(strings.Fields(f.Evidence), " "), strings.Join(strings.Fields(f.Suggestion), " "), status)) + "\n"
 }
 
 // DigestLine is how synthesis sees one finding.
 func DigestLine(f report.Finding) string {
-	return visible(fmt.Sprintf("%s | %s | %s:%d-%d | %s", f.Severity, f.Category, f.File, f.LineStart, f.LineEnd, f.Title)) + "\n"
+	return Visible(fmt.Sprintf("%s | %s | %s:%d-%d | %s", f.Severity, f.Category, f.File, f.LineStart, f.LineEnd, f.Title)) + "\n"
 }

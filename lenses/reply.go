@@ -27,6 +27,8 @@ type Reply struct {
 	Question string // with needs_human
 	// Findings includes one for each problem that only a statement mentioned.
 	Findings []report.Finding
+	// Resolved has the ids of earlier findings that the lens says are dealt with.
+	Resolved []string
 }
 
 // ReadReply reads a model's text, forgiving its form but never its substance.
@@ -85,7 +87,7 @@ func (o object) reply() (Reply, error) {
 	case verdict == report.NeedsHuman:
 		r.Question = question
 	}
-	r.Verdict = verdict
+	r.Verdict, r.Resolved = verdict, findingID.FindAllString(o.fields.text("resolved"), -1)
 	return r, nil
 }
 
@@ -94,7 +96,7 @@ var otherSeverities = map[report.Severity]report.Severity{
 	"moderate": report.Medium, "warning": report.Medium, "minor": report.Low, "info": report.Nit, "nitpick": report.Nit,
 }
 
-var digits = regexp.MustCompile(`\d{1,9}`)
+var digits, findingID = regexp.MustCompile(`\d{1,9}`), regexp.MustCompile(`\b[0-9a-f]{8}\b`)
 
 // readFinding is not ok if the finding cannot be rated: it might be a blocker.
 func readFinding(raw json.RawMessage) (f report.Finding, ok bool) {

@@ -22,7 +22,7 @@ func Show(f *diff.File) string {
 			fmt.Fprintf(&b, " [after %d earlier commit(s) to this file]", h.Revision)
 		}
 		if h.Section != "" {
-			b.WriteString(" " + visible(h.Section))
+			b.WriteString(" " + Visible(h.Section))
 		}
 		b.WriteByte('\n')
 		for line := range h.Lines() {
@@ -33,7 +33,7 @@ func Show(f *diff.File) string {
 				b.WriteString(strconv.Itoa(line.Old))
 			}
 			b.WriteByte(line.Op)
-			b.WriteString(visible(narrow(strings.TrimSuffix(line.Text, "\r"))))
+			b.WriteString(Visible(narrow(strings.TrimSuffix(line.Text, "\r"))))
 			b.WriteByte('\n')
 		}
 	}
@@ -56,11 +56,11 @@ func Heading(f *diff.File) string {
 	case submodule:
 		facts = append(facts, "a submodule")
 	}
-	return visible(f.Path + " (" + strings.Join(facts, ", ") + ")")
+	return Visible(f.Path + " (" + strings.Join(facts, ", ") + ")")
 }
 
-// visible spells out whatever could end a line early or hide from a reader.
-func visible(text string) string {
+// Visible spells out whatever could end a line early or hide from a reader.
+func Visible(text string) string {
 	text = diff.Text(text)
 	if !strings.ContainsFunc(text, hidden) {
 		return text

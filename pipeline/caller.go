@@ -1,11 +1,12 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -15,14 +16,18 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// caller wraps a model in three layers. From the outside in: one chance to
-// restate, retries, and the budget, which so sees every attempt.
+// caller wraps a model in four layers. From the outside in: the fallback model, one
+// chance to restate, retries, and the budget, which so sees every attempt.
 type caller struct {
-	plan     *Plan
-	model    Model
-	budget   *batching.Budget
-	halt     context.CancelCauseFunc
-	silences atomic.Int32 // calls in a row that the server left hanging
+	plan   *Plan
+	model  Model
+	budget *batching.Budget
+	halt   context.CancelCauseFunc
+
+	mu        sync.Mutex
+	notBefore time.Time        // after a rate limit, for every call
+	silences  map[string]int   // by model: calls in a row that the server left hanging
+	dead      map[string]error // models that can take no more calls
 }
 
 const (
@@ -31,33 +36,110 @@ const (
 	longestWait    = 5 * time.Minute
 )
 
-// ask gets a reply that can be read, or fails.
-func (c *caller) ask(ctx context.Context, call Call, tokens int) reading {
-	var result reading
-	var earlier []report.Finding
-	for chance := range 2 {
-		response, err := c.retry(ctx, call, tokens, &result)
-		reply, unreadable := lenses.ReadReply(response.Text)
-		if response.Problem != "" {
-			unreadable = errors.New(response.Problem)
-		}
-		// What a spoilt reply did say is kept; merging removes what is said again.
-		earlier = append(earlier, reply.Findings...)
-		switch {
-		case err != nil:
-			result.err = err
-		case unreadable == nil:
-			result.Reply = reply
-		case chance == 0:
-			call, tokens = c.restate(call, tokens, response.Text, unreadable)
-			continue
-		default:
-			result.err = fmt.Errorf("no usable reply after a chance to restate: %w", unreadable)
-		}
-		break
+// errCutOff asks for a smaller batch.
+var errCutOff = errors.New("the reply was cut off at its length limit (model.answer_tokens)")
+
+// withFallback runs try with the call's own model and, if that fails, with the fallback.
+func (c *caller) withFallback(ctx context.Context, call Call, tokens int, result *reading, try func(ModelInfo, Call) error) error {
+	own, spare := c.plan.model(call.Lens), c.plan.req.Fallback
+	err := try(own, call)
+	if err == nil || spare == nil || spare.Name == own.Name || ctx.Err() != nil || errors.Is(err, errCutOff) || tokens+restateTokens > spare.room() {
+		return err
 	}
-	result.Findings = earlier
+	if outage(err) {
+		c.giveUp(own, err)
+	}
+	call.Model, call.AnswerTokens = spare.Name, spare.AnswerTokens
+	if again := try(*spare, call); again != nil {
+		return fmt.Errorf("%w; and so did the fallback model %s fail: %w", err, spare.Name, again)
+	}
+	result.fallback = spare.Name
+	return nil
+}
+
+// ask gets a reply that can be read, or fails. If the call is divisible, a reply
+// that is cut off is not asked for again.
+func (c *caller) ask(ctx context.Context, call Call, tokens int, divisible bool) reading {
+	result := reading{lens: call.Lens}
+	// What a spoilt reply did say is kept; merging removes what is said again.
+	var said []report.Finding
+	result.err = c.withFallback(ctx, call, tokens, &result, func(model ModelInfo, call Call) error {
+		for chance, tokens := 0, tokens; ; chance++ {
+			response, err := c.retry(ctx, model, call, tokens, &result)
+			reply, unreadable := lenses.ReadReply(response.Text)
+			if response.Problem != "" {
+				unreadable = errors.New(response.Problem)
+			}
+			said, result.cutOff = append(said, reply.Findings...), response.CutOff
+			switch {
+			case err != nil:
+				return err
+			case unreadable == nil:
+				result.Reply = reply
+				return nil
+			case response.CutOff && divisible:
+				return errCutOff
+			case chance > 0:
+				return fmt.Errorf("no usable reply after a chance to restate: %w", unreadable)
+			}
+			call, tokens = c.restate(call, tokens, response.Text, unreadable)
+		}
+	})
+	result.Findings = said
 	return result
+}
+
+// giveUp ends the use of a model, and with it the review if no other could go on.
+func (c *caller) giveUp(model ModelInfo, why error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.dead[model.Name] = why
+	alive := func(m ModelInfo) bool { return c.dead[m.Name] == nil }
+	if spare := c.plan.req.Fallback; !slices.ContainsFunc(models(c.plan.req), alive) && (spare == nil || !alive(*spare)) {
+		c.halt(why)
+	}
+}
+
+// hold makes every call wait.
+func (c *caller) hold(wait time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if until := time.Now().Add(wait); until.After(c.notBefore) {
+		c.notBefore = until
+	}
+}
+
+// silent counts the calls in a row that a model has left hanging.
+func (c *caller) silent(model ModelInfo, was bool) int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.silences[model.Name]++; !was {
+		c.silences[model.Name] = 0
+	}
+	return c.silences[model.Name]
+}
+
+func sleep(ctx context.Context, wait time.Duration) error {
+	select {
+	case <-time.After(wait):
+	case <-ctx.Done():
+	}
+	return context.Cause(ctx)
+}
+
+// ready waits out a rate limit that any call has met.
+func (c *caller) ready(ctx context.Context, model ModelInfo) error {
+	for {
+		c.mu.Lock()
+		wait, dead := time.Until(c.notBefore), c.dead[model.Name]
+		c.mu.Unlock()
+		if wait <= 0 || dead != nil {
+			return cmp.Or(context.Cause(ctx), dead)
+		}
+		if err := sleep(ctx, wait); err != nil {
+			return err
+		}
+	}
 }
 
 // restate extends a call with its reply, if that fits, and what was wrong with it.
@@ -75,20 +157,23 @@ func (c *caller) restate(call Call, tokens int, reply string, problem error) (Ca
 	return call, tokens
 }
 
-func (c *caller) retry(ctx context.Context, call Call, tokens int, result *reading) (Response, error) {
+func (c *caller) retry(ctx context.Context, model ModelInfo, call Call, tokens int, result *reading) (Response, error) {
 	pause := backoff.NewExponentialBackOff()
 	pause.Multiplier = 2.5
 	for attempt := 1; ; attempt++ {
-		response, err := c.attempt(ctx, call, tokens, result)
+		if err := c.ready(ctx, model); err != nil {
+			return Response{}, err
+		}
+		response, err := c.attempt(ctx, model, call, tokens, result)
 		var failed *CallError
 		switch {
 		case err != nil && ctx.Err() != nil:
 			return response, context.Cause(ctx)
 		case !errors.As(err, &failed):
-			c.silences.Store(0)
+			c.silent(model, false)
 			return response, err
 		case failed.Fatal:
-			c.halt(err)
+			c.giveUp(model, err)
 			return response, err
 		case !failed.Retry:
 			return response, err
@@ -96,8 +181,8 @@ func (c *caller) retry(ctx context.Context, call Call, tokens int, result *readi
 			return response, fmt.Errorf("%w; it asks for a wait of %s, so try again then", err, failed.After.Round(time.Second))
 		case attempt == attempts || failed.Silent && attempt >= silentAttempts:
 			err = fmt.Errorf("%w (tried %d times)", err, attempt)
-			if failed.Silent && c.silences.Add(1) >= 2 {
-				c.halt(err)
+			if failed.Silent && c.silent(model, true) >= 2 {
+				c.giveUp(model, err)
 			}
 			return response, err
 		}
@@ -106,21 +191,18 @@ func (c *caller) retry(ctx context.Context, call Call, tokens int, result *readi
 			wait = pause.NextBackOff()
 		}
 		c.plan.emit(Event{Detail: fmt.Sprintf("%s: %s; trying again in %s", call.Lens, c.plan.mask.Replace(failed.Message), wait.Round(time.Second/10))})
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return response, context.Cause(ctx)
+		if failed.Limited {
+			c.hold(wait)
+		}
+		if err := sleep(ctx, wait); err != nil {
+			return response, err
 		}
 	}
 }
 
 // attempt reserves a call's worst case, makes it, and settles for what it took.
-func (c *caller) attempt(ctx context.Context, call Call, tokens int, result *reading) (Response, error) {
-	var price batching.Price
-	if known := c.plan.req.Model.Price; known != nil {
-		price = *known
-	}
-	settle, err := c.budget.Reserve(ctx, batching.Amount{USD: price.Cost(tokens, 0, call.AnswerTokens), InputTokens: tokens})
+func (c *caller) attempt(ctx context.Context, model ModelInfo, call Call, tokens int, result *reading) (Response, error) {
+	settle, err := c.budget.Reserve(ctx, batching.Amount{USD: model.cost(tokens, 0, call.AnswerTokens), InputTokens: tokens})
 	if err != nil {
 		return Response{}, fmt.Errorf("the budget has no room for another call: %w", err)
 	}
@@ -136,7 +218,7 @@ func (c *caller) attempt(ctx context.Context, call Call, tokens int, result *rea
 	default:
 		used = report.Usage{InputTokens: tokens, OutputTokens: min(c.plan.count(response.Text), call.AnswerTokens), Estimated: true}
 	}
-	used.Calls, used.CostUSD = 1, price.Cost(used.InputTokens, used.CachedInputTokens, used.OutputTokens)
+	used.Calls, used.CostUSD = 1, model.cost(used.InputTokens, used.CachedInputTokens, used.OutputTokens)
 	settle(batching.Amount{USD: used.CostUSD, InputTokens: used.InputTokens, ResponseBytes: len(response.Text)})
 	addUsage(&result.usage, used)
 
@@ -159,7 +241,7 @@ func (c *caller) checkWhole(call Call, planned, counted int) error {
 		bytes += len(m.Content)
 	}
 	// Tokenizers differ, so take the lower of two estimates and allow 30% on that.
-	sent := int(float64(planned) / (1 + c.plan.req.Model.TokenMargin))
+	sent := int(float64(planned) / (1 + c.plan.tightest.TokenMargin))
 	if counted == 0 || counted*10 >= min(sent, bytes/4)*7 {
 		return nil
 	}

@@ -27,11 +27,11 @@ func (p *Plan) projectContext() string {
 		in.Changed = append(in.Changed, f.Path)
 	}
 	for _, rule := range p.req.Instructions {
-		applies := slices.ContainsFunc(rule.Paths, func(pattern string) bool {
-			return slices.ContainsFunc(in.Changed, func(file string) bool { return skip.Match(pattern, file) })
-		})
-		if applies {
-			in.Instructions = append(in.Instructions, project.Rule{From: "config, for " + strings.Join(rule.Paths, ", "), Text: rule.Text})
+		covers := func(file string) bool {
+			return slices.ContainsFunc(rule.Paths, func(pattern string) bool { return skip.Match(pattern, file) })
+		}
+		if slices.ContainsFunc(in.Changed, covers) {
+			in.Instructions = append(in.Instructions, project.Rule{From: "config, for " + strings.Join(rule.Paths, ", "), Text: rule.Text, Covers: covers})
 		}
 	}
 	snapshot, err := project.Take(in)
@@ -42,6 +42,7 @@ func (p *Plan) projectContext() string {
 	for _, warning := range snapshot.Warnings {
 		p.warn("%s", warning)
 	}
+	p.houseRules = snapshot.Rules
 	return snapshot.Text
 }
 
@@ -54,7 +55,7 @@ func (p *Plan) notes() string {
 	const longestMessage = 600
 	var notes []string
 	left := p.contextTokens()
-	for _, note := range p.req.Notes {
+	for _, note := range slices.Concat(p.req.Guidance, p.req.Notes) {
 		note = p.scanAndMask(diff.Text(note))
 		if short := clip(note, max(left, 0)*2); short != note {
 			p.warn("a note for the lenses was cut to fit the context allowance (it begins %.40q); raise budget.context_tokens", note)
@@ -63,7 +64,12 @@ func (p *Plan) notes() string {
 		notes, left = append(notes, note), left-batching.Tokens(note)
 	}
 	left = min(left, p.contextTokens()/4)
-	for i, c := range slices.Backward(p.change.Commits) {
+	commits := p.change.Commits
+	if before := p.previous(); before != nil && len(p.reused) > 0 {
+		// What is read again is read for the sake of the commits since.
+		commits = slices.DeleteFunc(slices.Clone(commits), func(c diff.Commit) bool { return slices.Contains(before.Change.Commits, c.ID) })
+	}
+	for i, c := range slices.Backward(commits) {
 		note := "Commit message: " + clip(p.scanAndMask(diff.Text(strings.TrimSpace(c.Message))), longestMessage)
 		if left -= batching.Tokens(note); left < 0 {
 			notes = append(notes, fmt.Sprintf("(%d earlier commit messages are not shown.)", i+1))
@@ -82,6 +88,24 @@ func (p *Plan) fileList() string {
 		b.WriteString(lenses.Heading(f) + "\n")
 	}
 	return b.String()
+}
+
+// compactFileList names every file too, under its folder. It is for a review that
+// reads little, where the plain list would be much of the prompt.
+func (p *Plan) compactFileList() string {
+	var b strings.Builder
+	last := ""
+	for _, f := range slices.SortedStableFunc(slices.Values(p.change.Files), func(a, b *diff.File) int { return cmp.Compare(path.Dir(a.Path), path.Dir(b.Path)) }) {
+		dir, name := path.Split(f.Path)
+		if dir = cmp.Or(dir, "./"); dir != last {
+			b.WriteString("\n" + lenses.Visible(dir) + ":")
+		}
+		if last = dir; f.Kind == diff.Deleted {
+			name += " (deleted)"
+		}
+		b.WriteString(" " + lenses.Visible(name))
+	}
+	return b.String()[1:] + "\n"
 }
 
 // foldedFileList counts files by folder, at the greatest depth that fits.

@@ -15,6 +15,7 @@ type Model interface {
 // A Call is one request to a model.
 type Call struct {
 	Lens         string
+	Model        string // its name
 	Messages     []Message
 	Schema       string // the JSON Schema of the reply
 	AnswerTokens int
@@ -31,6 +32,7 @@ type Response struct {
 	Text string
 	// Problem says why Text is not a whole answer: it was cut off, refused or filtered.
 	Problem string
+	CutOff  bool // by the limit on its length
 	// The server's own counts. InputTokens is 0 if it gave none.
 	InputTokens, CachedInputTokens, OutputTokens int
 }
@@ -40,6 +42,7 @@ type CallError struct {
 	Message string
 	Retry   bool          // it may pass
 	After   time.Duration // how long the server asked us to wait
+	Limited bool          // by a rate limit, which other calls would meet too
 	Fatal   bool          // no other call can succeed either: a bad key, no credit
 	Silent  bool          // the server stopped sending, or never began
 	Free    bool          // the server did not take the call, so it cost nothing

@@ -2,11 +2,8 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/sourcegraph/conc/iter"
 
@@ -15,16 +12,29 @@ import (
 	"github.com/lensgate/lensgate/lenses"
 )
 
+// batch is the parts of one call, and the lenses that have yet to read them.
 type batch struct {
-	files  []string
-	parts  []string
-	tokens int
+	parts   []*part
+	lenses  []int
+	related string
+	tokens  int // of the parts and the related code
+}
+
+func (b *batch) files() (files []string) {
+	for _, part := range b.parts {
+		files = append(files, part.file)
+	}
+	return slices.Compact(files)
 }
 
 // part is a file as a lens sees it, or a piece of one that was split.
 type part struct {
 	file, text string
 	tokens     int
+
+	excerpts []Excerpt
+	extra    int    // the room to keep for related code and earlier findings
+	key      string // of all that an answer about it depends on, but the lens
 }
 
 const (
@@ -34,15 +44,13 @@ const (
 )
 
 // callTokens is the budget of one call.
-func (p *Plan) callTokens() int {
-	return min(p.req.Model.Window-p.req.Model.AnswerTokens, p.req.Budget.CallTokens)
-}
+func (p *Plan) callTokens() int { return min(p.tightest.room(), p.req.Budget.CallTokens) }
 
 // ceiling is the largest prompt that the model can take at all.
-func (p *Plan) ceiling() int { return p.req.Model.Window - p.req.Model.AnswerTokens - restateTokens }
+func (p *Plan) ceiling() int { return p.tightest.room() - restateTokens }
 
 func (p *Plan) count(text string) int {
-	return int(math.Ceil(float64(batching.Tokens(text)) * (1 + p.req.Model.TokenMargin)))
+	return int(math.Ceil(float64(batching.Tokens(text)) * (1 + p.tightest.TokenMargin)))
 }
 
 func (p *Plan) countCall(c Call) int {
@@ -55,9 +63,8 @@ func (p *Plan) countCall(c Call) int {
 
 // frame counts a lens's prompt with the shared material and the given body.
 func (p *Plan) frame(lens lenses.Lens, body lenses.Material) int {
-	m := p.shared
-	m.Files, m.Diff, m.Digest, m.Partial = "", body.Diff, body.Digest, body.Partial
-	return p.countCall(p.call(lens, m)) + p.listTokens
+	body.Context, body.Notes, body.Files = p.shared.Context, p.shared.Notes, "\n"
+	return p.countCall(p.call(lens, body)) + p.listTokens
 }
 
 // measure counts the frames for a given file list, and returns the largest.
@@ -69,14 +76,14 @@ func (p *Plan) measure(list string, partial bool) int {
 	return slices.Max(p.frames)
 }
 
-// pack puts whole files into batches, in diff order.
+// pack puts the files that need reading into batches, whole and in diff order.
 func (p *Plan) pack(ctx context.Context) error {
 	parts := iter.Map(p.change.read, func(f **diff.File) part {
 		if ctx.Err() != nil {
 			return part{}
 		}
 		text := p.mask.Replace(lenses.Show(*f))
-		return part{(*f).Path, text, p.count(text)}
+		return part{file: (*f).Path, text: text, tokens: p.count(text)}
 	})
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -86,6 +93,8 @@ func (p *Plan) pack(ctx context.Context) error {
 		total += part.tokens
 	}
 
+	// The notes depend on what is reused, so until that is known they are taken at their largest.
+	p.shared.Notes = p.notes()
 	budget := min(p.callTokens(), p.ceiling())
 	frame := p.measure(p.shared.Files, len(p.change.leftOut) > 0)
 	if frame+total > budget {
@@ -100,126 +109,59 @@ func (p *Plan) pack(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	for i := range parts {
+		p.parts = append(p.parts, &parts[i])
+	}
+	p.relate(frame+total > budget)
+	p.batched = len(p.spans(p.parts, budget-frame)) > 1
 
-	for _, span := range batching.Pack(sizes(parts), budget-frame) {
-		var b batch
-		bytes := 0
-		for _, part := range parts[span.Start:span.End] {
-			b.files, b.parts = append(b.files, part.file), append(b.parts, part.text)
-			b.tokens, bytes = b.tokens+part.tokens, bytes+len(part.text)
-		}
-		b.files = slices.Compact(b.files)
-		p.batches = append(p.batches, b)
-		if bytes > largeCall {
-			p.warn("one call carries %d KB of diff, from %s on; past %d KB a model finds less than it would in smaller calls (budget.call_tokens)", bytes>>10, b.files[0], largeCall>>10)
+	unread := p.recall(ctx)
+	if len(p.reused) > 0 {
+		p.shared.Notes = p.notes()
+		if list := p.compactFileList(); p.count(list) < p.listTokens {
+			p.shared.Files = list
 		}
 	}
+	if p.batched || len(p.reused) > 0 {
+		frame = p.measure(p.shared.Files, true)
+	}
+	p.fill(unread, frame, budget)
 	return nil
 }
 
-func sizes(parts []part) []int {
-	tokens := make([]int, len(parts))
+func (p *Plan) spans(parts []*part, room int) []batching.Span {
+	sizes := make([]int, len(parts))
 	for i, part := range parts {
-		tokens[i] = part.tokens
+		sizes[i] = part.tokens + part.extra
 	}
-	return tokens
+	return batching.Pack(sizes, room)
 }
 
-// fitWindow refuses, or splits, each file that cannot be sent even alone.
-func (p *Plan) fitWindow(parts []part, frame, budget int) ([]part, error) {
-	const leastRoom = 256
-	var fitted []part
-	for _, whole := range parts {
-		if frame+whole.tokens <= p.ceiling() {
-			fitted = append(fitted, whole)
-			continue
-		}
-		model := p.req.Model
-		what := fmt.Sprintf("%s cannot fit the window of %s: its diff is %d tokens, the rest of the prompt %d and the answer %d, and the window is %d",
-			whole.file, model.Name, whole.tokens, frame, model.AnswerTokens, model.Window)
-		switch {
-		case p.ceiling()-frame < leastRoom:
-			return nil, fmt.Errorf("%s; use a model with a larger window (model.context_window), or lower model.answer_tokens or budget.context_tokens", what)
-		case !p.req.Budget.Split:
-			return nil, fmt.Errorf(`%s; add it to exclude, or set "oversize: split" to cut it between hunks or lines`, what)
-		}
-		pieces := p.split(whole, max(budget-frame, leastRoom))
-		p.warn("%s is too large for the window and is read in %d pieces (oversize: split)", whole.file, len(pieces))
-		fitted = append(fitted, pieces...)
-	}
-	return fitted, nil
-}
-
-// split cuts a file between hunks where it can, between lines where it must,
-// and inside a line only if that line alone is too long.
-func (p *Plan) split(whole part, room int) []part {
-	heading, body, _ := strings.Cut(whole.text, "\n")
-	heading += " [one piece of it]\n"
-	headingTokens := p.count(heading)
-	room = max(room-headingTokens, room/4)
-
-	var atoms []part
-	add := func(text string) bool {
-		tokens := p.count(text)
-		if tokens <= room {
-			atoms = append(atoms, part{text: text, tokens: tokens})
-		}
-		return tokens <= room
-	}
-	for _, hunk := range hunks(body) {
-		if add(hunk) {
-			continue
-		}
-		// No byte takes more than one token, so text of this size always fits.
-		size := int(float64(room)/(1+p.req.Model.TokenMargin)) / 2
-		for hunk != "" {
-			end := strings.LastIndexByte(hunk[:min(size/4, len(hunk))], '\n') + 1
-			end = max(end, strings.IndexByte(hunk, '\n')+1)
-			lines := hunk[:end] // several short ones, or one long one
-			if hunk = hunk[end:]; add(lines) {
-				continue
-			}
-			for _, piece := range cutLine(lines, size) {
-				atoms = append(atoms, part{text: piece, tokens: p.count(piece)})
+// fill makes the batches. Lenses that need the same parts share them.
+func (p *Plan) fill(unread [][]*part, frame, budget int) {
+	done := make([]bool, len(unread))
+	for first, parts := range unread {
+		var sharing []int
+		for lens := first; lens < len(unread); lens++ {
+			if !done[lens] && slices.Equal(unread[lens], parts) {
+				sharing, done[lens] = append(sharing, lens), true
 			}
 		}
-	}
-
-	var pieces []part
-	for _, span := range batching.Pack(sizes(atoms), room) {
-		piece, texts := part{file: whole.file, tokens: headingTokens}, []string{heading}
-		for _, atom := range atoms[span.Start:span.End] {
-			texts, piece.tokens = append(texts, atom.text), piece.tokens+atom.tokens
+		if sharing == nil {
+			continue
 		}
-		piece.text = strings.Join(texts, "")
-		pieces = append(pieces, piece)
-	}
-	return pieces
-}
-
-// hunks cuts the body of a [lenses.Show] before each "@@" line.
-func hunks(body string) []string {
-	var all []string
-	for body != "" {
-		end := strings.Index(body, "\n@@") + 1
-		if end == 0 {
-			end = len(body)
+		for _, span := range p.spans(parts, budget-frame) {
+			p.batches = append(p.batches, &batch{parts: parts[span.Start:span.End], lenses: sharing})
 		}
-		all, body = append(all, body[:end]), body[end:]
 	}
-	return all
-}
-
-// cutLine breaks a line into lines of about size bytes, joined by ellipses.
-func cutLine(line string, size int) []string {
-	var pieces []string
-	lead := ""
-	for size = max(size, utf8.UTFMax); len(line) > size; lead = "…" {
-		end := size
-		for !utf8.RuneStart(line[end]) {
-			end--
+	iter.ForEach(p.batches, func(b **batch) { p.furnish(*b) })
+	for _, b := range p.batches {
+		bytes := 0
+		for _, part := range b.parts {
+			bytes += len(part.text)
 		}
-		pieces, line = append(pieces, lead+line[:end]+"…\n"), line[end:]
+		if bytes > largeCall {
+			p.warn("one call carries %d KB of diff, from %s on; past %d KB a model finds less than it would in smaller calls (budget.call_tokens)", bytes>>10, b.parts[0].file, largeCall>>10)
+		}
 	}
-	return append(pieces, lead+line)
 }

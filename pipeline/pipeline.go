@@ -34,16 +34,35 @@ type Request struct {
 	// untrusted change .gitattributes too. If nil, it is the change's base.
 	HouseRules   diff.Tree
 	Instructions []Instruction
-	// Notes are shown to the lenses after the commit messages: the change's
-	// description, answers to questions, a fixer's objections.
-	Notes []string
+	// Notes, such as the change's description, are shown to the lenses with the commit
+	// messages. So is Guidance, what people have decided, and new guidance has
+	// every file read again.
+	Notes, Guidance []string
 
-	Rules       Rules
-	Profile     string
-	Lenses      []lenses.Lens // empty for a review by Rules alone
-	Model       ModelInfo
-	Budget      Budget
-	Parallel    bool
+	// Disputes has the author's objections to earlier findings, by id.
+	Disputes map[string]string
+
+	Index Index // may be nil
+	// Memory, if set, keeps answers, so that what has been read is not read again
+	// unless Fresh is set. Job names work that several runs may share: what an
+	// earlier one of them paid for counts as this review's own.
+	Memory Memory
+	Fresh  bool
+	Job    string
+
+	Rules   Rules
+	Profile string
+	Lenses  []lenses.Lens // empty for a review by Rules alone
+	Model   ModelInfo
+	Budget  Budget
+	// LensModels has the models of lenses, synthesis and the check that do not use
+	// Model. Fallback, if set, takes over a call that its own model fails.
+	LensModels map[string]ModelInfo
+	Fallback   *ModelInfo
+	// Concurrency is how many calls may be under way at once; 0 means one.
+	Concurrency int
+	// SecondCheck gives each blocker to a fresh call that tries to refute it.
+	SecondCheck bool
 	MinSeverity report.Severity
 
 	Policy  gate.Policy
@@ -75,6 +94,7 @@ type Budget struct {
 	WallTime      time.Duration // 0 for no limit
 	CallTokens    int
 	ContextTokens int
+	RelatedTokens int // the most related code in one call
 	// Split cuts a file that cannot fit the window, instead of refusing it.
 	Split bool
 }
@@ -93,6 +113,14 @@ type Rules interface {
 	Check(ctx context.Context, files []*diff.File) (findings []report.Finding, secrets []string, err error)
 	// Secrets returns the secrets in any other text.
 	Secrets(text string) []string
+}
+
+// A Memory keeps the answers given about one change.
+type Memory interface {
+	// Recall returns what has been kept, oldest first. It may have forgotten any of it.
+	Recall(ctx context.Context) ([][]byte, error)
+	// Keep may be called concurrently.
+	Keep(ctx context.Context, record []byte) error
 }
 
 // A Store keeps reports.

@@ -88,7 +88,7 @@ func drawRequest(t *rapid.T) (req Request, readable []string, total int) {
 	req.Lenses = lenses.Builtin()[:rapid.IntRange(1, 3).Draw(t, "lenses")]
 	req.Budget.CallTokens = rapid.IntRange(1500, 3500).Draw(t, "call tokens")
 	req.Model.TokenMargin = rapid.SampledFrom([]float64{0, 0.3}).Draw(t, "margin")
-	req.Parallel = rapid.Bool().Draw(t, "parallel")
+	req.Concurrency = map[bool]int{true: 5}[rapid.Bool().Draw(t, "parallel")]
 	return req, readable, len(sizes)
 }
 
@@ -276,7 +276,7 @@ func TestAFindingKeepsItsIDWhileItsCodeIsUnchanged(t *testing.T) {
 		"edited":         {run(first, added("a.go", "u := find()", "print(u.Email)"), "Nil dereference", 2, 2), false},
 		"another defect": {run(first, added("a.go", "u := find()", "print(u.Name)"), "Personal data is printed", 2, 2), false},
 	} {
-		if same := c.next.Findings[0].ID == first[0].Findings[0].ID; same != c.same {
+		if same := slices.ContainsFunc(c.next.Findings, func(f report.Finding) bool { return f.ID == first[0].Findings[0].ID && !f.Carried }); same != c.same {
 			t.Errorf("%s: same id is %v, want %v", name, same, c.same)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lensgate/lensgate/batching"
 	"github.com/lensgate/lensgate/internal/project"
 	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/report"
@@ -25,13 +24,27 @@ type Plan struct {
 	findings []report.Finding // of the built-in rules
 	warnings []string
 
+	known    *Study
+	sources  map[string]*source
+	tightest ModelInfo // the model with the least room, given the widest margin
+
+	houseRules []project.Rule
 	shared     lenses.Material // all but the diff
 	listTokens int             // of shared.Files
 	frames     []int           // for each lens, the tokens of its prompt around the diff
-	batches    []batch
-	digest     int // the allowance for synthesis's digest
+	parts      []*part
+	batches    []*batch
+	batched    bool // the whole change would take several batches, and so gets a synthesis
+	digest     int  // the allowance for synthesis's digest
 	summary    report.Plan
+	limit      *float64
 
+	memory  recollection
+	reused  []reading
+	earlier map[string][]earlier // by file, as it is named now
+
+	tracked  [2]map[string]bool // the paths of the head and of the base
+	trees    sync.Mutex         // for the trees, the study and sources
 	progress sync.Mutex
 }
 
@@ -41,9 +54,9 @@ func NewPlan(ctx context.Context, req Request) (*Plan, error) {
 	if req.Source == nil || req.Rules == nil {
 		return nil, errors.New("pipeline: a request needs a Source and Rules")
 	}
-	p := &Plan{req: req, started: time.Now()}
+	p := &Plan{req: req, started: time.Now(), sources: map[string]*source{}, tightest: tightest(req)}
 	if len(req.Lenses) > 0 && p.callTokens() <= 0 {
-		return nil, fmt.Errorf("a window of %d tokens leaves no room beside an answer of %d; correct model.context_window or model.answer_tokens", req.Model.Window, req.Model.AnswerTokens)
+		return nil, fmt.Errorf("a window of %d tokens leaves no room beside an answer of %d; correct model.context_window or model.answer_tokens", p.tightest.Window, p.tightest.AnswerTokens)
 	}
 	p.emit(Event{Stage: CollectDiff})
 	for _, warning := range req.Warnings {
@@ -57,10 +70,14 @@ func NewPlan(ctx context.Context, req Request) (*Plan, error) {
 	}
 
 	p.emit(Event{Stage: ProjectContext})
+	if err := p.study(ctx); err != nil {
+		return nil, err
+	}
+	p.earlier = p.earlierFindings()
 	if len(req.Lenses) == 0 || len(p.change.read) == 0 {
 		return p, nil
 	}
-	p.shared = lenses.Material{Context: p.projectContext(), Notes: p.notes(), Files: p.fileList()}
+	p.shared = lenses.Material{Context: p.projectContext(), Files: p.fileList()}
 	if err := p.pack(ctx); err != nil {
 		return nil, err
 	}
@@ -105,74 +122,6 @@ func steersReview(file string) bool {
 	return project.IsHouseRules(file) || file == ".lensgate.yml" || file == ".lensgate.yaml" || strings.HasSuffix("/"+file, "/.gitattributes")
 }
 
-// price totals the calls, sets the envelope, and refuses what passes a limit.
-func (p *Plan) price() error {
-	s, model, budget := &p.summary, p.req.Model, p.req.Budget
-	s.CallTokens, s.TokenMargin, s.Priced = p.callTokens(), model.TokenMargin, model.Price != nil
-	for _, b := range p.batches {
-		for _, frame := range p.frames {
-			s.Calls++
-			s.InputTokens += frame + b.tokens
-		}
-		s.Batches = append(s.Batches, report.Batch{Files: b.files, Tokens: slices.Max(p.frames) + b.tokens})
-	}
-	s.Envelope = report.Envelope{
-		InputTokens: budget.InputTokens, ResponseBytes: budget.ResponseBytes,
-		WallSeconds: int((budget.WallTime + time.Second - 1) / time.Second),
-	}
-	if p.batched() {
-		frame := p.frame(lenses.Synthesis(), lenses.Material{Digest: "\n"})
-		p.digest = max(min(longestDigest, p.callTokens()-frame), min(longestDigest/8, p.ceiling()-frame), 0)
-		s.Calls++
-		s.InputTokens += frame + p.digest
-		p.raiseEnvelope()
-	}
-	if s.Priced {
-		s.MaxCostUSD = model.Price.Cost(s.InputTokens, 0, s.Calls*model.AnswerTokens)
-	} else if budget.MaxSpend != nil {
-		return fmt.Errorf("a spend cap is set, but the price of %s is not known; set model.input_price and model.output_price (0 for a free model)", model.Name)
-	}
-	if err := p.limits().Check(batching.Amount{USD: s.MaxCostUSD, InputTokens: s.InputTokens}); err != nil {
-		return fmt.Errorf("refused before any call: %w; raise it, or review fewer paths or lenses", err)
-	}
-	if p.batched() {
-		p.warn("the change is read in %d batches: %d calls, about %d input tokens", len(p.batches), s.Calls, s.InputTokens)
-	}
-	return nil
-}
-
-const longestDigest = 4096
-
-// raiseEnvelope keeps limits that were sized for one batch from stopping an
-// admitted review halfway. The spend cap is no part of it.
-func (p *Plan) raiseEnvelope() {
-	const bytesPerToken, tokensPerSecond = 4, 40
-	s := &p.summary
-	answers := s.Calls * p.req.Model.AnswerTokens
-	raise := func(limit *int, estimate int) {
-		if *limit > 0 {
-			*limit = max(*limit, estimate+(estimate+4)/5)
-		}
-	}
-	raise(&s.Envelope.InputTokens, s.InputTokens)
-	raise(&s.Envelope.ResponseBytes, answers*bytesPerToken)
-	raise(&s.Envelope.WallSeconds, answers/tokensPerSecond)
-}
-
-func (p *Plan) limits() batching.Limits {
-	return batching.Limits{MaxSpend: p.req.Budget.MaxSpend, InputTokens: p.summary.Envelope.InputTokens, ResponseBytes: p.summary.Envelope.ResponseBytes}
-}
-
-func (p *Plan) batched() bool { return len(p.batches) > 1 }
-
-// Limit lowers the spend cap of the run, for a caller that shares a budget
-// between reviews. A call that no longer fits fails.
-func (p *Plan) Limit(usd float64) {
-	if limit := p.req.Budget.MaxSpend; limit == nil || usd < *limit {
-		p.req.Budget.MaxSpend = &usd
-	}
-}
-
 // Empty reports whether there is nothing to review.
 func (p *Plan) Empty() bool { return len(p.change.ledger) == 0 }
 
@@ -180,9 +129,9 @@ func (p *Plan) Empty() bool { return len(p.change.ledger) == 0 }
 // sequential run. Synthesis is not among them: its prompt depends on the replies.
 func (p *Plan) Calls() iter.Seq2[int, Call] {
 	return func(yield func(int, Call) bool) {
-		for i := range p.batches {
-			for _, lens := range p.req.Lenses {
-				if !yield(i, p.batchCall(lens, i)) {
+		for i, b := range p.batches {
+			for _, lens := range b.lenses {
+				if call, _ := p.batchCall(lens, b, true); !yield(i, call) {
 					return
 				}
 			}
@@ -190,15 +139,28 @@ func (p *Plan) Calls() iter.Seq2[int, Call] {
 	}
 }
 
-func (p *Plan) batchCall(lens lenses.Lens, batch int) Call {
+// batchCall returns the size of a lens's call on a batch and, if asked, the call.
+func (p *Plan) batchCall(lens int, b *batch, write bool) (call Call, tokens int) {
 	m := p.shared
-	m.Diff, m.Partial = strings.Join(p.batches[batch].parts, ""), p.batched() || len(p.change.leftOut) > 0
-	return p.call(lens, m)
+	m.Related, m.Earlier, m.Partial = b.related, p.reminder(p.req.Lenses[lens].ID, b.files()), len(b.parts) < len(p.parts) || len(p.change.leftOut) > 0
+	if tokens = p.frames[lens] + b.tokens; m.Earlier != "" {
+		tokens += p.count(m.Earlier) + p.count(lenses.Lens{}.Prompt(lenses.Material{Earlier: "\n"}))
+	}
+	if write {
+		var text strings.Builder
+		for _, part := range b.parts {
+			text.WriteString(part.text)
+		}
+		m.Diff = text.String()
+		call = p.call(p.req.Lenses[lens], m)
+	}
+	return call, tokens
 }
 
 func (p *Plan) call(lens lenses.Lens, m lenses.Material) Call {
+	model := p.model(lens.ID)
 	return Call{
-		Lens: lens.ID, Schema: lenses.ReplySchema(), AnswerTokens: p.req.Model.AnswerTokens,
+		Lens: lens.ID, Model: model.Name, Schema: lenses.ReplySchema(), AnswerTokens: model.AnswerTokens,
 		Messages: []Message{{"system", lenses.Instructions()}, {"user", lens.Prompt(m)}},
 	}
 }
@@ -212,8 +174,10 @@ func (p *Plan) emit(e Event) {
 }
 
 func (p *Plan) warn(format string, args ...any) {
-	p.warnings = append(p.warnings, fmt.Sprintf(format, args...))
-	p.emit(Event{Warning: p.warnings[len(p.warnings)-1]})
+	if text := fmt.Sprintf(format, args...); !slices.Contains(p.warnings, text) {
+		p.warnings = append(p.warnings, text)
+		p.emit(Event{Warning: text})
+	}
 }
 
 func abridge(names []string) string {

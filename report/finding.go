@@ -20,12 +20,50 @@ type Finding struct {
 	AlsoTitled []string `json:"also_titled,omitempty"`
 	Anchor     Anchor   `json:"anchor,omitzero"`
 	Waived     bool     `json:"waived,omitempty"`
+
+	// OutsideDiff is set if no hunk shows the finding's lines, and Unverified if its
+	// file or its quote does not exist.
+	OutsideDiff bool `json:"outside_diff,omitempty"`
+	Unverified  bool `json:"unverified,omitempty"`
+	// Carried is set on a blocker that its lens did not account for, on code that has not changed.
+	Carried bool `json:"carried,omitempty"`
+	// Late is set if the lens had passed these very lines before.
+	Late  bool   `json:"late,omitempty"`
+	Check *Check `json:"check,omitempty"`
 }
+
+// Refuted reports whether the second check disproved the finding.
+func (f Finding) Refuted() bool { return f.Check != nil && f.Check.Result == Refuted }
+
+// Holds reports whether the finding held the gate when the report was written.
+func (f Finding) Holds() bool { return f.Severity.Blocks() && !f.Waived && !f.Refuted() }
+
+// A Check is an attempt to refute a finding.
+type Check struct {
+	Result CheckResult `json:"result"`
+	Reason string      `json:"reason"`
+	// The code that a refutation rests on.
+	File  string `json:"file,omitempty"`
+	Line  int    `json:"line,omitempty"`
+	Quote string `json:"quote,omitempty"`
+}
+
+// A CheckResult says how a check ended. Only Refuted releases a finding.
+type CheckResult string
+
+// The results of a check.
+const (
+	Stands      CheckResult = "stands"
+	Refuted     CheckResult = "refuted"
+	CheckFailed CheckResult = "failed"
+)
 
 // An Anchor identifies the code that a finding is about, wherever it moves.
 type Anchor struct {
 	Digest string `json:"digest"`
 	Lines  int    `json:"lines"` // 0 when the digest is of a whole file or change
+	// Around identifies the lines next to the code.
+	Around string `json:"around,omitempty"`
 }
 
 // A Severity ranks a finding.

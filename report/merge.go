@@ -7,12 +7,13 @@ import (
 )
 
 // A Tally accounts for every finding given:
-// Given = Merged + Filtered + Dropped + Kept.
+// Given = Merged + Filtered + Dropped + Folded + Kept.
 type Tally struct {
 	Given    int `json:"given"`
 	Merged   int `json:"merged"`   // collapsed into another finding
 	Filtered int `json:"filtered"` // below the minimum severity
-	Dropped  int `json:"dropped"`  // too incomplete to act on
+	Dropped  int `json:"dropped"`  // too incomplete to act on, or about code that does not exist
+	Folded   int `json:"folded,omitempty"`
 	Kept     int `json:"kept"`
 }
 
@@ -132,7 +133,7 @@ func collapse(group []member) Finding {
 		f.Detail = cmp.Or(f.Detail, m.Detail)
 		f.Evidence = cmp.Or(f.Evidence, m.Evidence)
 		f.Suggestion = cmp.Or(f.Suggestion, m.Suggestion)
-		f.Lenses = append(f.Lenses, m.Lenses...)
+		f.Lenses, f.Late = append(f.Lenses, m.Lenses...), f.Late && m.Late
 		if m.Title != "" && m.Title != f.Title && !slices.Contains(f.AlsoTitled, m.Title) {
 			f.AlsoTitled = append(f.AlsoTitled, m.Title)
 		}

@@ -27,7 +27,10 @@ type Report struct {
 	StartedAt  time.Time `json:"started_at"`
 	DurationMS int64     `json:"duration_ms"`
 
-	Findings  []Finding `json:"findings"`
+	Findings []Finding `json:"findings"`
+	// Folded has new minor remarks on lines that their lens had already passed.
+	Folded    []Finding `json:"folded,omitempty"`
+	Order     *Order    `json:"order,omitempty"`
 	Questions []string  `json:"questions,omitempty"`
 	Waivers   []Waiver  `json:"waivers,omitempty"`
 	Since     *Since    `json:"since,omitempty"`
@@ -44,6 +47,7 @@ const (
 	NoModel       = "none"      // the model of a review that ran only the built-in rules
 	RulesLens     = "rules"     // credited with what the built-in rules find
 	SynthesisLens = "synthesis" // looks across batches
+	CheckLens     = "check"     // tries to refute a blocker
 )
 
 // A Verdict is a review's one-word result.
@@ -111,6 +115,7 @@ type File struct {
 	// ReadBy and FailedBy list the lenses that did and did not read it all.
 	ReadBy   []string `json:"read_by,omitempty"`
 	FailedBy []string `json:"failed_by,omitempty"`
+	ReusedBy []string `json:"reused_by,omitempty"` // those of ReadBy that read it in an earlier review
 	BaseBlob string   `json:"base_blob,omitempty"`
 	Digest   string   `json:"digest"`
 }
@@ -138,18 +143,20 @@ func (r *Report) Count(status FileStatus) int {
 	return n
 }
 
-// Blockers returns the findings above medium that no waiver covered when the
-// report was written.
+// Blockers returns the findings that held the gate when the report was written.
 func (r *Report) Blockers() []Finding {
-	return slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return !f.Severity.Blocks() || f.Waived })
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return !f.Holds() })
 }
 
 // Since compares a review's findings with those of the one before it.
 type Since struct {
 	Review string   `json:"review"`
 	New    []string `json:"new,omitempty"` // ids
+	Open   []string `json:"open,omitempty"`
 	// Fixed lists what the lenses that found it, reading again, no longer report.
 	Fixed []Fixed `json:"fixed,omitempty"`
+	// Withdrawn lists what they no longer report although its code is as it was.
+	Withdrawn []Fixed `json:"withdrawn,omitempty"`
 }
 
 // Fixed names a finding of an earlier review.
@@ -164,6 +171,9 @@ type Lens struct {
 	ID     string     `json:"id"`
 	Status LensStatus `json:"status"`
 	Error  string     `json:"error"`
+	// Model is set if the lens has its own, and Fallback if that model stood in.
+	Model    string `json:"model,omitempty"`
+	Fallback string `json:"fallback,omitempty"`
 }
 
 // A LensStatus says whether a lens read all that it was given.
@@ -192,6 +202,8 @@ type Plan struct {
 type Batch struct {
 	Files  []string `json:"files"`
 	Tokens int      `json:"tokens"`
+	// Lenses is set if the others have read these files before.
+	Lenses []string `json:"lenses,omitempty"`
 }
 
 // An Envelope bounds a whole review. Zero means no bound.
@@ -209,6 +221,16 @@ type Usage struct {
 	OutputTokens      int     `json:"output_tokens"`
 	CostUSD           float64 `json:"cost_usd"`
 	Estimated         bool    `json:"estimated"` // some of it is our count, not the server's
+	// ResumedUSD is the part of the cost that earlier attempts at the same job paid.
+	ResumedUSD float64 `json:"resumed_usd,omitempty"`
+}
+
+// ApplyWaivers records the waivers that are in force, and marks the findings that they cover.
+func (r *Report) ApplyWaivers(waivers []Waiver, now time.Time) {
+	r.Waivers = slices.DeleteFunc(slices.Clone(waivers), func(w Waiver) bool { return !w.InForce(now) })
+	for i, f := range r.Findings {
+		r.Findings[i].Waived = slices.ContainsFunc(r.Waivers, func(w Waiver) bool { return w.Finding == f.ID })
+	}
 }
 
 // A Waiver releases one finding.

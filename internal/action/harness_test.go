@@ -242,10 +242,10 @@ func (s *site) checked(conclusion string, words ...string) {
 
 func (s *site) calls(want int) {
 	s.t.Helper()
-	assert.Equal(s.t, "model calls", len(s.model.Calls()), want)
+	assert.Equal(s.t, "model calls", len(s.model.Readings()), want)
 }
 
 func (s *site) lastPrompt() string {
-	calls := s.model.Calls()
+	calls := s.model.Readings()
 	return calls[len(calls)-1].Prompt
 }

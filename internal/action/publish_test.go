@@ -102,7 +102,7 @@ func TestAnOlderRunThatFinishesLastChangesNothing(t *testing.T) {
 	})
 	first := s.propose("a.go", "fine\n")
 	older := s.start("pull_request", first)
-	assert.Equal(t, "the older run is under way", assert.Eventually(func() bool { return len(s.model.Calls()) == 1 }), true)
+	assert.Equal(t, "the older run is under way", assert.Eventually(func() bool { return len(s.model.Readings()) == 1 }), true)
 	s.run(1, "pull_request", s.propose("a.go", bug))
 	close(release)
 	assert.Contains(t, older().log, "has moved on")

@@ -107,17 +107,9 @@ func (e *Engine) Answer(ctx context.Context, by, text string) ([]string, error) 
 	return questions, nil
 }
 
-// MarkWaived brings a report's waivers up to date, for showing it again.
-func MarkWaived(r *report.Report, state *journal.State) {
-	r.Waivers = slices.DeleteFunc(slices.Clone(state.Waivers), func(w report.Waiver) bool { return !w.InForce(time.Now()) })
-	for i, f := range r.Findings {
-		r.Findings[i].Waived = slices.ContainsFunc(r.Waivers, func(w report.Waiver) bool { return w.Finding == f.ID })
-	}
-}
-
-// Unwaived returns a report's findings less those that a waiver now covers.
+// Unwaived returns a report's findings less those that a waiver now covers, and those refuted.
 func Unwaived(r *report.Report, state *journal.State) []report.Finding {
 	now := report.Report{Findings: slices.Clone(r.Findings)}
-	MarkWaived(&now, state)
-	return slices.DeleteFunc(now.Findings, func(f report.Finding) bool { return f.Waived })
+	now.ApplyWaivers(state.Waivers, time.Now())
+	return slices.DeleteFunc(now.Findings, func(f report.Finding) bool { return f.Waived || f.Refuted() })
 }

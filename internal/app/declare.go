@@ -41,7 +41,7 @@ func (e *Engine) Declare(ctx context.Context, job Job) (*report.Report, error) {
 				earlier = r
 			}
 		}
-		MarkWaived(earlier, state)
+		earlier.ApplyWaivers(state.Waivers, time.Now())
 		return true
 	}
 	r, err := e.Review(ctx, job)

@@ -15,6 +15,7 @@ import (
 	"github.com/lensgate/lensgate/internal/config"
 	"github.com/lensgate/lensgate/internal/journal"
 	"github.com/lensgate/lensgate/internal/spend"
+	"github.com/lensgate/lensgate/internal/symbols"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )
@@ -46,8 +47,9 @@ type Engine struct {
 	HouseRules  diff.Tree // nil for the change's base
 	Exclude     []string  // besides those in config
 	Progress    func(pipeline.Event)
-	Spend       *spend.Ledger // may be nil
-	Resume      *Resume       // set for a queued job
+	Spend       *spend.Ledger  // may be nil
+	Resume      *Resume        // set for a queued job
+	IndexCache  *symbols.Cache // may be nil
 }
 
 // A Target is something to review, or to ask the gate about.
@@ -91,8 +93,8 @@ func (e *Engine) Plan(ctx context.Context, job Job) (*pipeline.Plan, error) {
 }
 
 func (e *Engine) plan(ctx context.Context, req pipeline.Request, state *journal.State) (*pipeline.Plan, error) {
-	req.Policy, req.History = e.policy(state), state.History
-	req.Notes = append(saidSoFar(state), req.Notes...)
+	req.Policy, req.History, req.Disputes = e.policy(state), state.History, state.Disputes
+	req.Guidance = saidSoFar(state)
 	plan, err := pipeline.NewPlan(ctx, req)
 	if err == nil && plan.Empty() {
 		return plan, ErrNothing

@@ -22,23 +22,20 @@ func (f saveFunc) Save(ctx context.Context, r *report.Report) error { return f(c
 // run carries out a plan inside the fleet's budget. With an error and no report,
 // the review is to be withdrawn.
 func (e *Engine) run(ctx context.Context, plan *pipeline.Plan, req pipeline.Request, model pipeline.Model) (*report.Report, error) {
-	reservation, err := e.reserve(ctx, plan, req.Model)
+	reservation, err := e.reserve(ctx, plan, req)
 	if err != nil {
 		return nil, err
 	}
-	memory := &replayer{Resume: e.Resume, model: model, info: req.Model}
-	if e.Resume != nil {
-		model = memory
-	}
-	r, err := plan.Run(ctx, model, saveFunc(func(keep context.Context, r *report.Report) error {
-		if r.Verdict == report.Failed && (memory.paused || e.Resume.PausedBy(context.Cause(ctx))) {
+	clock := &timed{Model: model, resume: e.Resume}
+	r, err := plan.Run(ctx, clock, saveFunc(func(keep context.Context, r *report.Report) error {
+		if clock.paused.Load() || r.Verdict == report.Failed && e.Resume.PausedBy(context.Cause(ctx)) {
 			return ErrPaused
 		}
 		return e.Journal.Save(keep, r)
 	}))
 	paused := errors.Is(err, ErrPaused)
 	if reservation != nil {
-		if err := e.Spend.Settle(context.WithoutCancel(ctx), *reservation, max(r.Usage.CostUSD-memory.replayed, 0), !paused); err != nil {
+		if err := e.Spend.Settle(context.WithoutCancel(ctx), *reservation, max(r.Usage.CostUSD-r.Usage.ResumedUSD, 0), !paused); err != nil {
 			e.tell(pipeline.Event{Warning: fmt.Sprintf("the cost was not recorded, so its reservation stands: %v", err)})
 		}
 	}
@@ -49,9 +46,9 @@ func (e *Engine) run(ctx context.Context, plan *pipeline.Plan, req pipeline.Requ
 }
 
 // reserve returns nil if there is nothing to account for.
-func (e *Engine) reserve(ctx context.Context, plan *pipeline.Plan, model pipeline.ModelInfo) (*spend.Reservation, error) {
-	summary := plan.Report().Plan
-	if e.Spend == nil || summary.Calls == 0 {
+func (e *Engine) reserve(ctx context.Context, plan *pipeline.Plan, req pipeline.Request) (*spend.Reservation, error) {
+	summary, model := plan.Summary(), req.Model
+	if e.Spend == nil || summary.CallTokens == 0 { // with no call planned, a blocker may still need its check
 		return nil, nil
 	}
 	capped := e.Spend.Caps != spend.Caps{}
@@ -61,6 +58,9 @@ func (e *Engine) reserve(ctx context.Context, plan *pipeline.Plan, model pipelin
 	want := summary.MaxCostUSD
 	if capped {
 		want *= retryRoom
+		if req.SecondCheck && model.Price != nil {
+			want += model.Price.Cost(summary.CallTokens/4, 0, model.AnswerTokens)
+		}
 	}
 	reservation, err := e.Spend.Reserve(ctx, time.Now(), e.Change.Repository, model.Name, summary.MaxCostUSD, want)
 	if capped {

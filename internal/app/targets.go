@@ -66,7 +66,9 @@ func (p patchSource) Collect(_ context.Context, visit func(diff.Tree, *diff.File
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", p.name, err)
 	}
-	return &diff.Change{Files: files, Base: p.base}, nil
+	change := &diff.Change{Files: files}
+	change.Base, change.Head = patchedTrees(p.base, files)
+	return change, nil
 }
 
 // Paths turns paths as typed into paths from the root.

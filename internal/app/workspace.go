@@ -19,6 +19,7 @@ import (
 	"github.com/lensgate/lensgate/internal/journal"
 	"github.com/lensgate/lensgate/internal/spend"
 	"github.com/lensgate/lensgate/internal/store"
+	"github.com/lensgate/lensgate/internal/symbols"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -188,6 +189,9 @@ func (w *Workspace) Engine(branch string) *Engine {
 		Config: w.Config, Env: w.Env, Journal: journal.Open(w.Store, w.scope, change),
 		Change: report.Change{Repository: w.name, Branch: diff.Text(branch)}, DefaultMode: gate.LowHigh, HouseRules: w.files,
 		Spend: &spend.Ledger{Store: w.Store},
+	}
+	if w.Repo != nil { // beside the store, to which a dry run writes nothing
+		e.IndexCache = &symbols.Cache{Store: store.Disk(filepath.Join(w.Repo.CommonDir, "lensgate-index"))}
 	}
 	if w.storeDir != "" {
 		e.Exclude = []string{"/" + w.storeDir}

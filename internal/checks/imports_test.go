@@ -13,16 +13,19 @@ const module = "github.com/lensgate/lensgate/"
 // mayImport lists, for each package that is restricted, all of ours that it may
 // depend on, directly or not.
 var mayImport = map[string]string{
-	"diff":            "",
-	"report":          "",
-	"batching":        "",
-	"gate":            "report",
-	"lenses":          "diff report",
-	"pipeline":        "batching diff gate lenses report internal/language internal/project internal/skip internal/typed",
-	"internal/store":  "internal/cloud",
-	"internal/github": "",
-	"internal/rules":  "diff report",
-	"internal/render": "diff report",
+	"diff":             "",
+	"report":           "",
+	"batching":         "",
+	"gate":             "report",
+	"lenses":           "diff report",
+	"pipeline":         "batching diff gate lenses report internal/language internal/project internal/skip internal/typed",
+	"internal/store":   "internal/cloud",
+	"internal/github":  "",
+	"internal/order":   "report",
+	"internal/syntax":  "internal/language",
+	"internal/symbols": "diff internal/language internal/syntax",
+	"internal/rules":   "diff report",
+	"internal/render":  "diff report",
 }
 
 func TestTheImportGraph(t *testing.T) {
@@ -43,7 +46,7 @@ func TestTheImportGraph(t *testing.T) {
 			switch {
 			case ours && restricted && !slices.Contains(strings.Fields(allowed), dep):
 				t.Errorf("%s depends on %s", name, dep)
-			case ours && strings.HasSuffix(dep, "test") && !strings.HasSuffix(name, "test"):
+			case ours && strings.HasSuffix(dep, "test") && !strings.HasSuffix(name, "test") && name != "internal/bench":
 				t.Errorf("%s depends on %s, which is for tests", name, dep)
 			}
 		}

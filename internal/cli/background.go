@@ -70,11 +70,10 @@ func (c *cli) detach(ctx context.Context, w *app.Workspace, f reviewFlags, paths
 
 // askFirst plans the review here, where there is a terminal to ask at.
 func (c *cli) askFirst(ctx context.Context, w *app.Workspace, f reviewFlags, paths []string, ask func(*report.Report) error) error {
-	job, done, err := c.job(ctx, w, f, paths)
+	job, err := c.job(ctx, w, f, paths)
 	if err != nil {
 		return err
 	}
-	defer done()
 	e := c.engine(ctx, w)
 	e.Progress = nil
 	if choice, err := e.ChooseModel(job.Choices, false); err != nil || choice.Client == nil {

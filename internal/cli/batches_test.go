@@ -31,11 +31,11 @@ func TestASmallChangeIsOneCallPerLens(t *testing.T) {
 	p := editedProject(t, byMarks)
 	o := p.want(exitPass, "review", "--format", "json")
 	r := decode(t, o.stdout)
-	assert.Equal(t, "calls, batches, warnings", fmt.Sprint(len(p.server.Calls()), len(r.Plan.Batches), len(r.Warnings)), "5 1 0")
+	assert.Equal(t, "calls, batches, warnings", fmt.Sprint(len(p.server.Readings()), len(r.Plan.Batches), len(r.Warnings)), "5 1 0")
 	assert.Equal(t, "stages", strings.Join(strings.FieldsFunc(stages(o.stderr), func(r rune) bool { return r == '\n' }), ", "),
 		"[1/4] Collect diff, [2/4] Project context, [3/4] Review issues, [4/4] Generate report")
 	shared, _, _ := strings.Cut(p.lastPrompt(), "## Your brief")
-	for _, call := range p.server.Calls() {
+	for _, call := range p.server.Readings() {
 		assert.Equal(t, "the prompt starts with the shared text", strings.HasPrefix(call.Prompt, shared+"## Your brief\n\nYour lens is "+call.Lens), true)
 	}
 	assert.Equal(t, "stored", p.want(0, "show", "--format", "json").stdout, o.stdout)
@@ -53,7 +53,7 @@ func stages(stderr string) (lines string) {
 func TestALargeChangeIsBatchedAndSynthesised(t *testing.T) {
 	p := largeProject(t, byMarks, "  input_tokens: 6000\n")
 	o := p.want(exitPass, "review", "--staged", "--format", "json")
-	r, calls := decode(t, o.stdout), p.server.Calls()
+	r, calls := decode(t, o.stdout), p.server.Readings()
 	assert.Equal(t, "batches", fmt.Sprint(r.Plan.Batches[0].Files, len(r.Plan.Batches)), "[pkg/f0.go pkg/f1.go] 3")
 	assert.Equal(t, "calls", fmt.Sprint(len(calls), r.Plan.Calls, r.Usage.Calls), "16 16 16")
 	assert.Equal(t, "the envelope rose", r.Plan.Envelope.InputTokens, (r.Plan.InputTokens*6+4)/5)
@@ -134,12 +134,12 @@ func TestAFileOverTheCapGoesAloneAndOneOverTheWindowIsRefusedOrSplit(t *testing.
 	p.refused([]string{"review", "--staged"}, "big.go", "tokens", "6000", "exclude", "oversize: split")
 
 	p.Write(".lensgate.yml", small+"oversize: split")
-	before := len(p.server.Calls())
+	before := len(p.server.Readings())
 	r := p.staged()
 	assert.Equal(t, "ledger", ledger(r), "a.go reviewed, big.go reviewed, c.go reviewed")
 	assert.Equal(t, "line", r.Findings[0].LineStart, 1502)
 	sent := ""
-	for _, call := range p.server.Calls()[before:] {
+	for _, call := range p.server.Readings()[before:] {
 		sent += call.Prompt
 		if n := batching.Tokens(call.Prompt); n > 5000 {
 			t.Errorf("a prompt of %d tokens", n)
@@ -172,7 +172,7 @@ func TestADryRunNeedsNoKeyAndWritesTheExactPrompts(t *testing.T) {
 	dir, env := t.TempDir(), p.Env
 	p.Env = append(p.Env, "OPENAI_API_KEY=", "OPENAI_BASE_URL=")
 	r := p.staged("--dry-run", "--prompts", dir)
-	assert.Equal(t, "plan", fmt.Sprint(r.Count(report.FilePlanned), r.Plan.Calls, r.Verdict, len(p.server.Calls())), "6 40")
+	assert.Equal(t, "plan", fmt.Sprint(r.Count(report.FilePlanned), r.Plan.Calls, r.Verdict, len(p.server.Readings())), "6 40")
 	if _, err := os.Stat(filepath.Join(p.Dir, ".git", "lensgate")); err == nil {
 		t.Error("a dry run wrote to the store")
 	}
@@ -182,7 +182,7 @@ func TestADryRunNeedsNoKeyAndWritesTheExactPrompts(t *testing.T) {
 	p.staged()
 	system, _ := os.ReadFile(filepath.Join(dir, "002-correctness.system.txt"))
 	user, _ := os.ReadFile(filepath.Join(dir, "002-correctness.user.txt"))
-	assert.Equal(t, "prompt", p.server.Calls()[1].Prompt, string(system)+"\n"+string(user)+"\n")
+	assert.Equal(t, "prompt", p.server.Readings()[1].Prompt, string(system)+"\n"+string(user)+"\n")
 }
 
 func TestTheTimeLimitEndsAReviewAsFailed(t *testing.T) {

@@ -32,6 +32,7 @@ type cli struct {
 	format string
 	branch string // --change
 	exit   int
+	opened []io.Closer
 }
 
 // Main runs the program as the process that it is in, and returns its exit code.
@@ -63,13 +64,16 @@ any call; 3 held for want of a whole, current review; 4 busy.`,
 	flags.StringVar(&c.place.ConfigFile, "config", "", "your own config `FILE` (default ~/.config/lensgate/config.yml)")
 	flags.StringVar(&c.place.Store, "store", "", "keep reports and decisions in `DIR` or s3://BUCKET/PREFIX (default lensgate/ in git's directory)")
 	root.AddCommand(
-		c.reviewCommand(), c.showCommand(), c.historyCommand(), c.waitCommand(), c.stopCommand(),
+		c.reviewCommand(), c.diffCommand(), c.showCommand(), c.historyCommand(), c.waitCommand(), c.stopCommand(),
 		c.gateCommand(), c.waiveCommand(), c.answerCommand(), c.modeCommand(), c.closeCommand(),
 		c.doneCommand(), c.unparkCommand(), c.prePushCommand(),
 		c.usageCommand(), c.pruneCommand(), c.initCommand(), c.doctorCommand(), c.versionCommand(),
 	)
 
 	err := root.ExecuteContext(ctx)
+	for _, file := range c.opened {
+		_ = file.Close()
+	}
 	if err == nil {
 		return c.exit
 	}

@@ -27,14 +27,24 @@ func TestLensesSeeTheProjectAndItsHouseRules(t *testing.T) {
 			"custom_lenses: {api: Look for broken callers.}\nprofiles: {mine: [api, tests]}\nprofile: mine\nlenses: [security]\n")
 	p.Stage("web/src/app.ts", "x\n")
 	r := p.review(exitPass, "--staged")
-	assert.Equal(t, "lenses and warnings", fmt.Sprint(r.Profile, r.Lenses, r.Warnings), "mine[{api ok } {tests ok }] []")
-	prompt := p.server.Calls()[0].Prompt
+	assert.Equal(t, "lenses and warnings", fmt.Sprint(r.Profile, ran(r), r.Warnings), "mine[api tests] []")
+	prompt := p.server.Readings()[0].Prompt
 	assert.Contains(t, prompt, "TypeScript", "Folders touched: web/src/", "Module example.com/shop (go.mod) depends on: github.com/google/uuid", "depends on: react",
 		"Never panic.", "Money is in cents.", "No inline styles.", "Check the types.", "## Your brief\n\nLook for broken callers.")
 	assert.Lacks(t, prompt, "Not for this change.", "Mind the locks.", otherToken)
 
-	assert.Equal(t, "--profile", fmt.Sprint(p.review(exitPass, "--staged", "--profile", "perf").Lenses), "[{correctness ok } {performance ok }]")
-	assert.Equal(t, "--lens", fmt.Sprint(p.review(exitPass, "--staged", "--profile", "perf", "--lens", "Tests, tests").Lenses), "[{tests ok }]")
+	assert.Equal(t, "--profile", fmt.Sprint(ran(p.review(exitPass, "--staged", "--profile", "perf"))), "[correctness performance]")
+	assert.Equal(t, "--lens", fmt.Sprint(ran(p.review(exitPass, "--staged", "--profile", "perf", "--lens", "Tests, tests"))), "[tests]")
+}
+
+// ran lists the lenses that read all that they were given.
+func ran(r *report.Report) (ids []string) {
+	for _, lens := range r.Lenses {
+		if lens.Status == report.LensOK {
+			ids = append(ids, lens.ID)
+		}
+	}
+	return ids
 }
 
 func TestContextKeepsToItsAllowanceAndFollowsNoLink(t *testing.T) {
@@ -77,13 +87,13 @@ func TestConfigLayers(t *testing.T) {
 	p.Env = append(p.Env, "LENSGATE_MODEL=", "OPENAI_BASE_URL=", "MY_KEY=own-key\n")
 	model := func(args ...string) string { return p.review(exitPass, append(args, "--config", own)...).Model }
 	assert.Equal(t, "the user's", model(), "mine")
-	assert.Equal(t, "key", p.server.Calls()[0].Request.Header.Get("Authorization"), "Bearer own-key")
+	assert.Equal(t, "key", p.server.Readings()[0].Request.Header.Get("Authorization"), "Bearer own-key")
 	p.Write(".lensgate.yaml", "model: {name: repository}")
 	assert.Equal(t, "the repository's", model(), "repository")
 	p.Env = append(p.Env, "LENSGATE_MODEL=environment")
 	assert.Equal(t, "the environment's", model(), "environment")
 	assert.Equal(t, "the flag's", model("--model", "flag"), "flag")
-	assert.Equal(t, "calls", len(p.server.Calls()), 4)
+	assert.Equal(t, "calls", len(p.server.Readings()), 4)
 
 	p.Write(".lensgate.yml", "")
 	p.refused([]string{"review"}, "both .lensgate.yml and .lensgate.yaml")

@@ -82,8 +82,14 @@ var reportSchema = sync.OnceValue(func() *jsonschema.Schema {
 	return compiler.MustCompile("report.json")
 })
 
-// review runs a review and returns its report, which must fit the schema.
+// review is push with nothing reused.
 func (p *project) review(exit int, args ...string) *report.Report {
+	p.t.Helper()
+	return p.push(exit, append([]string{"--fresh"}, args...)...)
+}
+
+// push runs a review and returns its report, which must fit the schema.
+func (p *project) push(exit int, args ...string) *report.Report {
 	p.t.Helper()
 	return decode(p.t, p.want(exit, append([]string{"review", "--format", "json"}, args...)...).stdout)
 }
@@ -107,13 +113,13 @@ func decode(t *testing.T, text string) *report.Report {
 // refused expects exit 2 with no call, and a message with each of the words.
 func (p *project) refused(args []string, words ...string) {
 	p.t.Helper()
-	before := len(p.server.Calls())
+	before := len(p.server.Readings())
 	assert.Contains(p.t, p.want(exitRefused, args...).stderr, words...)
-	assert.Equal(p.t, "calls", len(p.server.Calls()), before)
+	assert.Equal(p.t, "calls", len(p.server.Readings()), before)
 }
 
 func (p *project) lastPrompt() string {
-	calls := p.server.Calls()
+	calls := p.server.Readings()
 	return calls[len(calls)-1].Prompt
 }
 

@@ -51,7 +51,7 @@ func TestOfTwentyRacingProcessesOneReviews(t *testing.T) {
 		assert.Equal(t, "exit", <-codes, exitBusy)
 	}
 	assert.Equal(t, "the winner's exit", <-codes, exitPass)
-	assert.Equal(t, "calls", len(p.server.Calls()), 5)
+	assert.Equal(t, "calls", len(p.server.Readings()), 5)
 	assert.Equal(t, "records", strings.Count(p.want(0, "history").stdout, "\n"), 1)
 }
 
@@ -69,7 +69,7 @@ func (label stageTrap) Write(line []byte) (int, error) {
 
 func TestAReviewKilledAtAnyStageHoldsTheGateAndFreesTheChange(t *testing.T) {
 	if stage := os.Getenv("KILL_AT_STAGE"); stage != "" {
-		os.Exit(Run(t.Context(), []string{"review"}, os.Environ(), nil, io.Discard, stageTrap(stage)))
+		os.Exit(Run(t.Context(), []string{"review", "--fresh"}, os.Environ(), nil, io.Discard, stageTrap(stage)))
 	}
 	for _, stage := range []string{"Collect diff", "Project context", "Review issues", "security: 0 findings", "Generate report"} {
 		t.Run(stage, func(t *testing.T) {
@@ -124,7 +124,7 @@ func TestACostlyPlanAsksFirstAtATerminal(t *testing.T) {
 		{"", "review", exitRefused, 0, true},
 		{"n", "review --no-wait", exitRefused, 0, true},
 		{"y", "review", exitPass, 5, true},
-		{"n", "review --yes", exitPass, 10, false},
+		{"n", "review --yes --fresh", exitPass, 10, false},
 	} {
 		exit, asked := atTerminal(c.answer, strings.Fields(c.args)...)
 		assert.Equal(t, c.args, [3]any{exit, int(calls.Load()), asked}, [3]any{c.exit, c.calls, c.asked})

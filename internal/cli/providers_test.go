@@ -69,7 +69,7 @@ func TestProviderFailuresFailTheReviewAndNameTheCause(t *testing.T) {
 			r := p.review(exitIncomplete, "--lens", "correctness,security,tests")
 			assert.Equal(t, "verdict", r.Verdict, report.Failed)
 			assert.Equal(t, "ledger", ledger(r), "a.go failed")
-			assert.Equal(t, "calls", len(p.server.Calls()), c.calls)
+			assert.Equal(t, "calls", len(p.server.Readings()), c.calls)
 			for _, lens := range r.Lenses {
 				assert.Contains(t, lens.Error, c.cause)
 			}
@@ -115,7 +115,7 @@ func TestRefusedParametersAreDroppedOnceForTheRun(t *testing.T) {
 				}
 			})
 			p.review(exitPass)
-			assert.Equal(t, "requests", len(p.server.Calls()), 5+refusals)
+			assert.Equal(t, "requests", len(p.server.Readings()), 5+refusals)
 			p.review(exitPass, "--execution", "parallel")
 		})
 	}
@@ -128,7 +128,7 @@ func TestAReasoningModelGetsItsOwnParameters(t *testing.T) {
 	})
 	p.Env = append(p.Env, "LENSGATE_MODEL=")
 	r := p.review(exitPass, "--lens", "correctness", "--effort", "High")
-	body := p.server.Calls()[0].Body
+	body := p.server.Readings()[0].Body
 	assert.Equal(t, "request", fmt.Sprint(body["model"], " ", body["reasoning_effort"], " ", body["max_completion_tokens"], body["max_tokens"], body["temperature"]),
 		r.Model+" high 16384 <nil> <nil>")
 	assert.Equal(t, "the default is priced", r.Plan.Priced, true)

@@ -82,7 +82,7 @@ func TestReplies(t *testing.T) {
 				got += fmt.Sprintf(" %s %s:%d", f.Severity, f.File, f.LineStart)
 			}
 			assert.Equal(t, "result", got, c.want)
-			assert.Equal(t, "calls", len(p.server.Calls()), c.calls)
+			assert.Equal(t, "calls", len(p.server.Readings()), c.calls)
 		})
 	}
 }

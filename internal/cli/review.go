@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,12 +26,21 @@ import (
 // runFlags are the flags of every command that can start a review.
 type runFlags struct {
 	app.Choices
-	span string // --range
-	yes  bool
+	changeFlags
+	yes bool
 }
 
 func (f *runFlags) add(flags *pflag.FlagSet) {
-	flags.StringVar(&f.span, "range", "", "review what HEAD did since it left BASE: `BASE...HEAD`")
+	if flags.Lookup("range") == nil {
+		flags.StringVar(&f.span, "range", "", "review what HEAD did since it left BASE: `BASE...HEAD`")
+	}
+	flags.BoolVar(&f.Fresh, "fresh", false, "read every file again, whatever has been read before")
+	flags.Func("concurrency", "have up to `N` calls under way at once", func(s string) (err error) {
+		if f.Concurrency, err = strconv.Atoi(s); err != nil || f.Concurrency < 1 || f.Concurrency > config.MostConcurrency {
+			return fmt.Errorf("want a number from 1 to %d", config.MostConcurrency)
+		}
+		return nil
+	})
 	flags.StringVar(&f.Model, "model", "", "use the model `NAME` this once; none runs only the built-in rules")
 	flags.StringVar(&f.Effort, "effort", "", "reasoning effort `LEVEL` for this review, such as low or high")
 	flags.StringVar(&f.Execution, "execution", "", "run the lenses in `WAY`: sequential or parallel")
@@ -43,8 +53,8 @@ func (f *runFlags) add(flags *pflag.FlagSet) {
 
 type reviewFlags struct {
 	runFlags
-	patch, prompts                   string
-	staged, dryRun, noWait, detached bool
+	prompts                  string
+	dryRun, noWait, detached bool
 }
 
 func (c *cli) reviewCommand() *cobra.Command {
@@ -55,15 +65,10 @@ func (c *cli) reviewCommand() *cobra.Command {
 		Example: `  lensgate review --staged
   lensgate review --range main...HEAD --dry-run
   git diff main | lensgate review --patch - --lens security`,
-		PreRunE: func(cmd *cobra.Command, _ []string) error {
-			c.place.Loose = f.patch != ""
-			return refuseEmpty(cmd.Flags())
-		},
 	}, render.Formats, func(ctx context.Context, w *app.Workspace, paths []string) error { return c.review(ctx, w, f, paths) })
 	flags := cmd.Flags()
+	c.addChangeFlags(cmd, &f.changeFlags)
 	f.add(flags)
-	flags.BoolVar(&f.staged, "staged", false, "review what is staged")
-	flags.StringVar(&f.patch, "patch", "", "review the patch in `FILE`, or - for standard input")
 	flags.StringSliceVar(&f.Lenses, "lens", nil, "run only the lenses `A,B`")
 	flags.StringVar(&f.Profile, "profile", "", "run the lenses of profile `NAME`: quick, strict, perf, security, or your own")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the plan; needs no key, and makes no call")
@@ -71,19 +76,7 @@ func (c *cli) reviewCommand() *cobra.Command {
 	flags.BoolVar(&f.noWait, "no-wait", false, "start the review and return; lensgate wait picks it up")
 	flags.BoolVar(&f.detached, detachedFlag, false, "")
 	_ = flags.MarkHidden(detachedFlag)
-	cmd.MarkFlagsMutuallyExclusive("staged", "range", "patch")
 	return cmd
-}
-
-// refuseEmpty stops an unset shell variable from quietly selecting the default,
-// as in --range "$RANGE".
-func refuseEmpty(flags *pflag.FlagSet) (err error) {
-	for _, name := range []string{"range", "patch", "lens"} {
-		if f := flags.Lookup(name); f != nil && f.Changed && strings.Trim(f.Value.String(), "[] ") == "" {
-			err = fmt.Errorf("--%s was given an empty value; give it one, or leave it out", name)
-		}
-	}
-	return err
 }
 
 func (c *cli) review(ctx context.Context, w *app.Workspace, f reviewFlags, paths []string) error {
@@ -91,11 +84,10 @@ func (c *cli) review(ctx context.Context, w *app.Workspace, f reviewFlags, paths
 	if f.noWait && !f.detached && !dry {
 		return c.detach(ctx, w, f, paths)
 	}
-	job, done, err := c.job(ctx, w, f, paths)
+	job, err := c.job(ctx, w, f, paths)
 	if err != nil {
 		return err
 	}
-	defer done()
 	e := c.engine(ctx, w)
 	if dry {
 		return c.dryRun(ctx, w, e, job, f.prompts)
@@ -108,29 +100,13 @@ func (c *cli) review(ctx context.Context, w *app.Workspace, f reviewFlags, paths
 	return c.conclude(ctx, w, r, err)
 }
 
-// job turns the change flags into a job. Call done when it has run.
-func (c *cli) job(ctx context.Context, w *app.Workspace, f reviewFlags, paths []string) (job app.Job, done func(), err error) {
-	job.Choices, done = f.Choices, func() {}
-	if job.Paths, err = w.Paths(paths); err != nil {
-		return job, done, err
+// job turns the flags into a job.
+func (c *cli) job(ctx context.Context, w *app.Workspace, f reviewFlags, paths []string) (job app.Job, err error) {
+	job.Choices = f.Choices
+	if job.Paths, err = w.Paths(paths); err == nil {
+		job.Target, err = c.target(ctx, w, f.changeFlags)
 	}
-	switch {
-	case f.patch == "-":
-		job.Target = w.Patch(ctx, "the patch on standard input", c.stdin)
-	case f.patch != "":
-		file, err := os.Open(w.Path(f.patch))
-		if err != nil {
-			return job, done, fmt.Errorf("--patch: %w", err)
-		}
-		job.Target, done = w.Patch(ctx, f.patch, file), func() { _ = file.Close() }
-	case f.span != "":
-		job.Target, c.branch, err = w.Range(ctx, f.span)
-	case f.staged:
-		job.Target = w.Target(w.Repo.Staged())
-	default:
-		job.Target = w.Target(w.Repo.Unstaged())
-	}
-	return job, done, err
+	return job, err
 }
 
 func (c *cli) dryRun(ctx context.Context, w *app.Workspace, e *app.Engine, job app.Job, promptDir string) error {

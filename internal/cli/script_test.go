@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 // on the branch topic, cut from a first commit on main of the files under repo/.
 //
 // The model answers by modeltest.ByMarks. It fails a lens while $WORK/fail-LENS
-// exists, and hangs while $WORK/hang-LENS does. The last prompt is in $WORK/prompt.
+// exists, and hangs while $WORK/hang-LENS does. The last lens's prompt is in $WORK/prompt.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
@@ -65,7 +65,9 @@ func exists(path string) bool {
 }
 
 func answerByFiles(dir string, c *modeltest.Call) {
-	_ = os.WriteFile(filepath.Join(dir, "prompt"), []byte(c.Prompt), 0o666)
+	if c.Lens != "check" {
+		_ = os.WriteFile(filepath.Join(dir, "prompt"), []byte(c.Prompt), 0o666)
+	}
 	for exists(filepath.Join(dir, "hang-"+c.Lens)) && c.Request.Context().Err() == nil {
 		_ = os.WriteFile(filepath.Join(dir, "hanging"), nil, 0o666)
 		time.Sleep(10 * time.Millisecond)
@@ -93,7 +95,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 
 // calls N checks how many calls the model has had in all.
 func calls(ts *testscript.TestScript, _ bool, args []string) {
-	if n := len(ts.Value("server").(*modeltest.Server).Calls()); strconv.Itoa(n) != args[0] {
+	if n := len(ts.Value("server").(*modeltest.Server).Readings()); strconv.Itoa(n) != args[0] {
 		ts.Fatalf("%d calls, want %s", n, args[0])
 	}
 }

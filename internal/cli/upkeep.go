@@ -59,13 +59,7 @@ func (c *cli) pruneCommand() *cobra.Command {
 			return fmt.Errorf("--older-than %q: write a number of days, as in 90d", age)
 		}
 		before := time.Now().AddDate(0, 0, -int(days))
-		keys, err := w.Store.List(ctx, "answers/")
-		answers := 0
-		for ; err == nil && answers < len(keys) && keys[answers] < "answers/"+before.UTC().Format(time.DateOnly); answers++ {
-			if !dryRun {
-				err = w.Store.Delete(ctx, keys[answers])
-			}
-		}
+		answers, err := journal.PruneAnswers(ctx, w.Store, before, dryRun)
 		if err != nil {
 			return err
 		}

@@ -22,6 +22,7 @@ type Config struct {
 	CustomLenses []lenses.Lens
 	Instructions []pipeline.Instruction
 	Execution    string
+	Concurrency  int
 	MinSeverity  report.Severity
 	Exclude      []string
 	Oversize     string
@@ -34,6 +35,8 @@ type Config struct {
 // Model is the model section. The figures override the built-in table.
 type Model struct {
 	Name, Effort                              string
+	PerLens                                   map[string]string
+	Fallback                                  string
 	BaseURL, KeyEnv                           string
 	Window, AnswerTokens                      int
 	InputPrice, CachedInputPrice, OutputPrice *float64
@@ -44,6 +47,7 @@ type Model struct {
 // Budget is the budget section.
 type Budget struct {
 	CallTokens, ContextTokens  int
+	RelatedTokens              int
 	InputTokens, ResponseBytes int
 	WallTime                   time.Duration
 	MaxSpend, ConfirmAbove     *float64
@@ -51,11 +55,12 @@ type Budget struct {
 
 // Review is the review section.
 type Review struct {
-	Mode       gate.Mode
-	Gate       string
-	AutoFix    bool
-	FixCommand string
-	Base       string
+	Mode        gate.Mode
+	Gate        string
+	AutoFix     bool
+	SecondCheck bool
+	FixCommand  string
+	Base        string
 }
 
 // GitHub is the github section: which pull requests get no automatic review.
@@ -63,6 +68,9 @@ type GitHub struct {
 	SkipDrafts, SkipBots bool
 	SkipLabels           []string
 }
+
+// MostConcurrency bounds the calls under way at once.
+const MostConcurrency = 64
 
 // The words that some keys take.
 var (
@@ -87,8 +95,8 @@ func defaults() *Config {
 			"security": {"correctness", "security"},
 		},
 		Execution: "sequential", MinSeverity: report.Low, Oversize: "refuse",
-		Budget: Budget{CallTokens: 49_152, ContextTokens: 6000, ConfirmAbove: &confirmAbove},
-		Review: Review{Gate: "auto"},
+		Budget: Budget{CallTokens: 49_152, ContextTokens: 6000, RelatedTokens: 8000, ConfirmAbove: &confirmAbove},
+		Review: Review{Gate: "auto", SecondCheck: true},
 	}
 }
 

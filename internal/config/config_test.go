@@ -56,7 +56,7 @@ func TestAFileAsPeopleTypeItEqualsTheCleanOne(t *testing.T) {
 
 func TestAMistakeIsNamedWithItsLineAndTheAlternatives(t *testing.T) {
 	for text, want := range map[string]string{
-		"\nlenzes: [tests]":                `:2:1: unknown key "lenzes"; choose from budget, custom_lenses,`,
+		"\nlenzes: [tests]":                `:2:1: unknown key "lenzes"; choose from budget, concurrency, custom_lenses,`,
 		"budget:\n  max_spent: 1":          `:2:3: unknown key "max_spent"; choose from call_tokens,`,
 		"max_spend: 1":                     `:1:1: unknown key "max_spend" here; its place is under "budget:"`,
 		"lenses:\n- tests\n- sekurity":     `:3:3: unknown lens "sekurity"; choose from correctness, security,`,

@@ -24,6 +24,8 @@ func (l *loader) keys() map[string]setter {
 	return map[string]setter{
 		"model.name":               text(&l.Model.Name),
 		"model.effort":             word(&l.Model.Effort, "effort", Efforts),
+		"model.per_lens":           l.perLens,
+		"model.fallback":           modelName(&l.Model.Fallback),
 		"model.base_url":           text(&l.Model.BaseURL),
 		"model.api_key_env":        text(&l.Model.KeyEnv),
 		"model.context_window":     count(&l.Model.Window, 1),
@@ -39,12 +41,14 @@ func (l *loader) keys() map[string]setter {
 		"custom_lenses":            l.customLenses,
 		"instructions":             l.instructions,
 		"execution":                word(&l.Execution, "execution", Executions),
+		"concurrency":              l.concurrency,
 		"min_severity":             word(&l.MinSeverity, "severity", report.Severities()),
 		"exclude":                  l.globs(&l.Exclude),
 		"oversize":                 word(&l.Oversize, "oversize", []string{"refuse", "split"}),
 		"store":                    text(&l.Store),
 		"budget.call_tokens":       count(&l.Budget.CallTokens, 1),
 		"budget.context_tokens":    count(&l.Budget.ContextTokens, 0),
+		"budget.related_tokens":    count(&l.Budget.RelatedTokens, 0),
 		"budget.input_tokens":      count(&l.Budget.InputTokens, 1),
 		"budget.response_bytes":    count(&l.Budget.ResponseBytes, 1),
 		"budget.wall_time":         duration(&l.Budget.WallTime),
@@ -52,6 +56,7 @@ func (l *loader) keys() map[string]setter {
 		"budget.confirm_above":     amount(&l.Budget.ConfirmAbove),
 		"review.mode":              word(&l.Review.Mode, "mode", Modes),
 		"review.gate":              word(&l.Review.Gate, "gate", []string{"auto", "never"}),
+		"review.second_check":      flag(&l.Review.SecondCheck),
 		"review.auto_fix":          flag(&l.Review.AutoFix),
 		"review.fix_command":       text(&l.Review.FixCommand),
 		"github.skip_drafts":       flag(&l.GitHub.SkipDrafts),
@@ -159,6 +164,38 @@ func (l *loader) profiles(n *yaml.Node) error {
 	})
 }
 
+func modelName(into *string) setter {
+	return func(n *yaml.Node) error {
+		if strings.EqualFold(n.Value, report.NoModel) {
+			return errors.New("want the name of a model; leave the key out to have none")
+		}
+		return text(into)(n)
+	}
+}
+
+func (l *loader) perLens(n *yaml.Node) error {
+	l.Model.PerLens = map[string]string{}
+	return l.each(n, "model.per_lens", func(_ string, key, value *yaml.Node) error {
+		var name string
+		err, into := modelName(&name)(value), l.Model.PerLens
+		l.later(key, func() error {
+			id, err := OneOf("lens", key.Value, append(l.LensIDs(), report.SynthesisLens, report.CheckLens))
+			if name != "" {
+				into[id] = name
+			}
+			return err
+		})
+		return err
+	})
+}
+
+func (l *loader) concurrency(n *yaml.Node) error {
+	if err := count(&l.Concurrency, 1)(n); err != nil || l.Concurrency <= MostConcurrency {
+		return err
+	}
+	return fmt.Errorf("want at most %d", MostConcurrency)
+}
+
 // lensID is safe in a header and in a file name.
 var lensID = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,39}$`)
 
@@ -169,7 +206,7 @@ func (l *loader) customLenses(n *yaml.Node) error {
 		switch {
 		case !lensID.MatchString(lens.ID):
 			return l.file.at(key, fmt.Errorf("lens id %q must be up to 40 letters, digits, - and _, starting with a letter", key.Value))
-		case slices.Contains(append(l.LensIDs(), report.RulesLens, report.SynthesisLens, "check"), lens.ID):
+		case slices.Contains(append(l.LensIDs(), report.RulesLens, report.SynthesisLens, report.CheckLens), lens.ID):
 			return l.file.at(key, fmt.Errorf("lens id %q is lensgate's own; choose another", key.Value))
 		case text(&lens.Brief)(value) != nil || lens.Brief == "":
 			return fmt.Errorf("lens %s needs its brief as text: what it looks for, and what it leaves to others", lens.ID)

@@ -76,7 +76,15 @@ func (r *Repo) command(ctx context.Context, args ...string) (*exec.Cmd, *bytes.B
 
 // line runs git and returns its output, less the last newline.
 func (r *Repo) line(ctx context.Context, args ...string) (string, error) {
+	return r.feed(ctx, "", args...)
+}
+
+// feed is line for a command that reads its input.
+func (r *Repo) feed(ctx context.Context, input string, args ...string) (string, error) {
 	cmd, stderr := r.command(ctx, args...)
+	if input != "" {
+		cmd.Stdin = strings.NewReader(input)
+	}
 	out, err := cmd.Output()
 	if err != nil {
 		return "", failure(ctx, args[0], stderr, err)

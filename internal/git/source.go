@@ -45,7 +45,7 @@ func (r *Repo) Commits(base, head string) *Source {
 
 // diffOptions pin all that config could vary. With --text, whether a file is
 // binary is left for the skip rules to decide.
-var diffOptions = strings.Fields(`--patch --unified=8 --text --full-index --find-renames -l1000 --diff-algorithm=myers --indent-heuristic
+var diffOptions = strings.Fields(`--patch --unified=3 --text --full-index --find-renames -l1000 --diff-algorithm=myers --indent-heuristic
 	--no-ext-diff --no-textconv --no-color --src-prefix=a/ --dst-prefix=b/ --submodule=short --ignore-submodules=dirty --ita-invisible-in-index`)
 
 // Collect implements pipeline.Source.

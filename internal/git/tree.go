@@ -59,6 +59,18 @@ func (t *objectTree) Paths() ([]string, error) {
 	return slices.Sorted(maps.Keys(entries)), err
 }
 
+// Blobs returns the id of each regular file.
+func (t *objectTree) Blobs() (map[string]string, error) {
+	entries, err := t.entries()
+	ids := make(map[string]string, len(entries))
+	for path, e := range entries {
+		if e.mode != linkMode && e.mode != submoduleMode {
+			ids[path] = e.id
+		}
+	}
+	return ids, err
+}
+
 func (t *objectTree) Read(path string, limit int) ([]byte, error) {
 	entries, err := t.entries()
 	switch e, ok := entries[path]; {

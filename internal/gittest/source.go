@@ -1,6 +1,8 @@
 package gittest
 
 import (
+	"errors"
+	"fmt"
 	"go/build"
 	"io/fs"
 	"os"
@@ -9,7 +11,10 @@ import (
 )
 
 // WriteGoSource writes files of Go's standard library, for a diff of about size bytes.
-func (r *Repo) WriteGoSource(size int) {
+func (r *Repo) WriteGoSource(size int) { r.must(CopyGoSource(r.Dir, size)) }
+
+// CopyGoSource is WriteGoSource for any folder.
+func CopyGoSource(dir string, size int) error {
 	root := filepath.Join(build.Default.GOROOT, "src")
 	err := fs.WalkDir(os.DirFS(root), ".", func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".go") {
@@ -23,10 +28,11 @@ func (r *Repo) WriteGoSource(size int) {
 		if size -= len(text) + strings.Count(string(text), "\n"); size < 0 {
 			return fs.SkipAll
 		}
-		r.Write(path, string(text))
-		return err
+		target := filepath.Join(dir, path)
+		return errors.Join(err, os.MkdirAll(filepath.Dir(target), 0o777), os.WriteFile(target, text, 0o666))
 	})
-	if err != nil || size > 0 {
-		r.t.Fatalf("%d bytes short: %v", size, err)
+	if err == nil && size > 0 {
+		err = fmt.Errorf("%d bytes short", size)
 	}
+	return err
 }

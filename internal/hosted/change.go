@@ -13,6 +13,7 @@ import (
 	"github.com/lensgate/lensgate/internal/github"
 	"github.com/lensgate/lensgate/internal/journal"
 	"github.com/lensgate/lensgate/internal/spend"
+	"github.com/lensgate/lensgate/internal/symbols"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -118,6 +119,9 @@ func (r *run) makeEngine(settings *config.Config) {
 			Waive: "open a pull request, and comment /lensgate waive ID REASON", Allow: "open a pull request, and comment /lensgate allow REASON",
 			Answer: "open a pull request, and comment /lensgate answer TEXT", AddModel: "Give lensgate an API key",
 		},
+	}
+	if r.Carrier == nil && !r.DryRun { // carrying it between runs would cost more than parsing
+		r.engine.IndexCache = &symbols.Cache{Store: r.Store, Prefix: journal.IndexPrefix(r.event.Repository)}
 	}
 	if r.pull != nil {
 		r.engine.Change.Branch, r.engine.Change.PullRequest = r.pull.Branch, r.pull.Number

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/app"
@@ -63,7 +64,7 @@ func (r *run) decide(ctx context.Context) error {
 		r.Title = "no review was started"
 	default:
 		r.Report.Gate = r.Gate
-		app.MarkWaived(r.Report, state)
+		r.Report.ApplyWaivers(state.Waivers, time.Now())
 	}
 	return nil
 }

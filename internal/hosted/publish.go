@@ -175,7 +175,7 @@ func (r *Result) Annotations() []github.Annotation {
 			continue
 		}
 		level := "notice"
-		if f.Severity.Blocks() && !f.Waived {
+		if f.Holds() {
 			level = "failure"
 		} else if f.Severity == report.Medium {
 			level = "warning"

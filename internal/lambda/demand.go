@@ -67,7 +67,7 @@ func (inv *invocation) demand(ctx context.Context, payload []byte) (answer, erro
 	if req.Status != "" {
 		return inv.status(ctx, req.Status)
 	}
-	m := message{Job: journal.NewID(), Day: time.Now().UTC().Format(time.DateOnly)}
+	m := message{Job: journal.NewID()}
 	running := answer{Status: "running", Job: m.Job}
 	if req.Async {
 		if err := inv.put(ctx, requestKey(m.Job), req); err != nil {

@@ -49,9 +49,9 @@ func TestOnDemand(t *testing.T) {
 	assert.Equal(t, "process and leftovers", fmt.Sprint(fn.pids(), len(left)), warm+" 0")
 
 	head := f.SetPull(7, nil)["head"].(object)["sha"]
-	calls, checks := len(f.model.Calls()), f.LastCheck()["id"]
+	calls, checks := len(f.model.Readings()), f.LastCheck()["id"]
 	dry := fn.ask(object{"repository": shop, "base": "main", "head": head, "lenses": []string{"tests", "security"}, "dry_run": true})
-	assert.Equal(t, "a dry run", fmt.Sprint(dry.Plan.Calls, dry.Verdict, len(f.model.Calls())-calls), "20")
+	assert.Equal(t, "a dry run", fmt.Sprint(dry.Plan.Calls, dry.Verdict, len(f.model.Readings())-calls), "20")
 	assert.Equal(t, "two commits", fn.ask(object{"repository": shop, "base": "main", "head": head, "files": []string{"./a.go"}}).Verdict, report.NeedsWork)
 	assert.Equal(t, "neither makes a check", f.LastCheck()["id"], checks)
 
@@ -129,7 +129,7 @@ func TestWebhooks(t *testing.T) {
 	fn.deliver("issue_comment", command, nil)
 	fn.deliver("issue_comment", command, nil)
 	together()
-	assert.Equal(t, "calls, after a command made twice", len(f.model.Calls()), 2)
+	assert.Equal(t, "calls, after a command made twice", len(f.model.Readings()), 2)
 	fn.deliver("issue_comment", f.payload("issue_comment", f.Comment(7, "maintainer", "/lensgate waive "+f.state(shop, 7).Latest().Findings[0].ID+" it is known")), nil)
 	fn.drain()
 	f.checked("success", "Waived by maintainer")
@@ -172,16 +172,16 @@ func TestAReviewContinuesPastTheDeadlineAndPaysForNoCallTwice(t *testing.T) {
 
 	f.checked("failure")
 	reviews, prompts := f.state(shop, 7).Reviews, map[string]int{}
-	for _, call := range f.model.Calls() {
+	for _, call := range f.model.Readings() {
 		// On a slow machine the third is cut off, and so is not a finished call.
-		if prompts[call.Prompt]++; prompts[call.Prompt] > 1 && call.Prompt != f.model.Calls()[2].Prompt {
+		if prompts[call.Prompt]++; prompts[call.Prompt] > 1 && call.Prompt != f.model.Readings()[2].Prompt {
 			t.Errorf("a call of %s was made again", call.Lens)
 		}
 	}
 	assert.Equal(t, "reviews, findings, distinct calls, checks", fmt.Sprint(len(reviews), len(reviews[0].Findings), len(prompts), f.LastCheck()["id"]), "1 8 9 1")
 	rows, err := (&spend.Ledger{Store: f.store}).Usage(t.Context(), time.Now().UTC().Format("2006-01"))
 	f.must(err)
-	if len(f.model.Calls()) == len(prompts) {
+	if len(f.model.Readings()) == len(prompts) {
 		assert.Equal(t, "the accounts", fmt.Sprintf("%d %.6f %v", rows[0].Reviews, rows[0].CostUSD, rows[0].ReservedUSD), fmt.Sprintf("1 %.6f 0", reviews[0].Usage.CostUSD))
 	}
 }
@@ -199,14 +199,14 @@ func TestANewerHeadStopsTheReviewOfAnOlderOne(t *testing.T) {
 	older.deliver("pull_request", first, nil)
 	var wg sync.WaitGroup
 	wg.Go(func() { older.poll() })
-	assert.Equal(t, "the older is under way", assert.Eventually(func() bool { return len(f.model.Calls()) == 1 }), true)
+	assert.Equal(t, "the older is under way", assert.Eventually(func() bool { return len(f.model.Readings()) == 1 }), true)
 	newer.deliver("pull_request", f.propose(shop, 7, "a.go", "fine\n"), nil)
 	newer.deliver("pull_request", first, nil) // out of order
 	newer.drain()
 	wg.Wait()
 	f.checked("success")
 	assert.Contains(t, f.state(shop, 7).Reviews[0].Failure, "superseded")
-	assert.Equal(t, "calls", len(f.model.Calls()), 2)
+	assert.Equal(t, "calls", len(f.model.Readings()), 2)
 }
 
 func TestAMessageThatKeepsFailingEndsAsAFailedReview(t *testing.T) {
@@ -231,5 +231,5 @@ func TestPastAFleetCapTheCheckSaysWhichAndWhen(t *testing.T) {
 		f.checked(conclusion)
 	}
 	f.checked("failure", "repository's daily spend cap", "It resets at "+time.Now().UTC().AddDate(0, 0, 1).Format(time.DateOnly))
-	assert.Equal(t, "calls", len(f.model.Calls()), 1)
+	assert.Equal(t, "calls", len(f.model.Readings()), 1)
 }

@@ -105,5 +105,5 @@ func TestLoad(t *testing.T) {
 		t.Error("the accounts are wrong, or no review was killed")
 	}
 	t.Logf("%d calls, %d failed once; %d kills, %d of them in a review; billed $%.2f, accounted $%.2f, cap $%.2f",
-		len(f.model.Calls()), failed, killed.Load(), died, billed, accounted, dailyCap)
+		len(f.model.Readings()), failed, killed.Load(), died, billed, accounted, dailyCap)
 }

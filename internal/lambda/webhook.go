@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	"github.com/aws/aws-lambda-go/events"
 
@@ -67,7 +66,7 @@ func (inv *invocation) receive(ctx context.Context, payload []byte) (status int,
 	}
 	// The job is named by what is signed, so a replay under another delivery id is the same job.
 	job := fmt.Sprintf("%.12x", sha256.Sum256(append([]byte(name), body...)))
-	if err := inv.enqueue(ctx, message{Job: job, Day: time.Now().UTC().Format(time.DateOnly), Event: &event}); err != nil {
+	if err := inv.enqueue(ctx, message{Job: job, Event: &event}); err != nil {
 		return http.StatusServiceUnavailable, err.Error()
 	}
 	return http.StatusAccepted, "queued as " + job

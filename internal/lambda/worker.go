@@ -29,7 +29,6 @@ const (
 type message struct {
 	Version      int           `json:"version"`
 	Job          string        `json:"job"`
-	Day          string        `json:"day"`
 	Continuation int           `json:"continuation,omitempty"`
 	Event        *github.Event `json:"event,omitempty"`
 
@@ -80,7 +79,7 @@ func (inv *invocation) process(ctx context.Context, body string, received int) e
 // step does as much of a job as this invocation has time for, and queues the rest.
 func (inv *invocation) step(ctx context.Context, m message, req request) (hosted.Result, error) {
 	started, work := time.Now(), ctx
-	resume := &app.Resume{Store: inv.store, Job: m.Job, Day: m.Day}
+	resume := &app.Resume{Job: m.Job}
 	if deadline, ok := ctx.Deadline(); ok {
 		// Calls stop starting with a third of the time left, and are cut off with
 		// just enough left to record that.

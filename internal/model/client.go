@@ -189,7 +189,7 @@ func (a *answer) response() pipeline.Response {
 	case a.finish == openai.FinishReasonContentFilter:
 		r.Problem = "the provider's content filter stopped the reply"
 	case a.finish == openai.FinishReasonLength:
-		r.Problem = "the reply was cut off at its length limit (model.answer_tokens)"
+		r.CutOff, r.Problem = true, "the reply was cut off at its length limit (model.answer_tokens)"
 	case a.finish == "error":
 		r.Problem = "the provider ended the reply with an error"
 	}

@@ -98,7 +98,7 @@ func (c *Client) classify(f fault) *pipeline.CallError {
 	case f.status == http.StatusBadRequest && f.mentions("reasoning_effort"):
 		e.Fatal, e.Message = true, c.Name+" does not take that effort"+says+"; change or drop --effort (model.effort)"
 	case f.status == http.StatusTooManyRequests:
-		e.Retry, e.Message = true, host+" is rate limiting (429)"+says
+		e.Retry, e.Limited, e.Message = true, true, host+" is rate limiting (429)"+says
 	case f.status >= http.StatusInternalServerError || f.status == http.StatusRequestTimeout || f.status == http.StatusConflict:
 		e.Retry, e.Message = true, fmt.Sprintf("%s answered %d%s", host, f.status, says)
 	case f.status >= http.StatusBadRequest:

@@ -20,6 +20,9 @@ import (
 // Clean is the reply of a lens that found nothing.
 const Clean = `{"findings": [], "security": "none found", "data_integrity": "none found", "verdict": "clean", "decision": ""}`
 
+// Stands is the reply of a second check that refutes nothing.
+const Stands = `{"reason": "Scripted.", "lookups": [], "file": "", "line": 0, "quote": "", "verdict": "stands"}`
+
 // A Server answers each call with a script, and keeps the calls.
 type Server struct {
 	*httptest.Server
@@ -70,6 +73,11 @@ func (s *Server) Calls() []*Call {
 	return slices.Clone(s.calls)
 }
 
+// Readings returns the calls so far, less the second checks.
+func (s *Server) Readings() []*Call {
+	return slices.DeleteFunc(s.Calls(), func(c *Call) bool { return c.Lens == report.CheckLens })
+}
+
 // Reply streams a whole answer, with true token counts.
 func (c *Call) Reply(text string) {
 	c.Chunk(text, "stop")
@@ -109,7 +117,12 @@ var (
 // ByMarks returns the reply of a model that believes comments. An added line with
 // "BUG lens severity: title" is a finding of that lens, and one with "ASK:
 // question" is a question for a person.
+//
+// Every finding stands its second check.
 func ByMarks(lens, prompt string) string {
+	if lens == report.CheckLens {
+		return Stands
+	}
 	findings, verdict, question, file := []report.Finding{}, report.Clean, "", ""
 	for line := range strings.SplitSeq(prompt, "\n") {
 		if m := heading.FindStringSubmatch(line); m != nil {

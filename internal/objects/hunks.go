@@ -11,7 +11,7 @@ import (
 	"github.com/sergi/go-diff/diffmatchpatch"
 )
 
-const contextLines = 8
+const contextLines = 3
 
 // writeHunks writes the unified diff of two texts. With replace, no line is kept.
 func writeHunks(b *bytes.Buffer, before, after []byte, replace bool) {

@@ -175,6 +175,18 @@ func (t tree) Paths() ([]string, error) {
 	return slices.Sorted(maps.Keys(entries)), err
 }
 
+// Blobs returns the id of each regular file.
+func (t tree) Blobs() (map[string]string, error) {
+	entries, err := t.entries()
+	ids := make(map[string]string, len(entries))
+	for path, e := range entries {
+		if e.mode.IsFile() && e.mode != filemode.Symlink {
+			ids[path] = e.id.String()
+		}
+	}
+	return ids, err
+}
+
 func (t tree) Read(path string, limit int) ([]byte, error) {
 	entries, err := t.entries()
 	e, ok := entries[path]

@@ -29,6 +29,7 @@ type Input struct {
 // A Snapshot is the project context of a review.
 type Snapshot struct {
 	Text     string
+	Rules    []Rule
 	Warnings []string
 }
 
@@ -51,7 +52,7 @@ func Take(in Input) (Snapshot, error) {
 		if cut {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("the house rules from %s were cut to fit the context allowance of %d tokens; raise budget.context_tokens", rule.From, in.Tokens))
 		}
-		s.Text += text
+		s.Text, s.Rules = s.Text+text, append(s.Rules, rule)
 	}
 	s.Text = strings.TrimSpace(s.Text)
 	return s, nil

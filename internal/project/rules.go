@@ -6,13 +6,18 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/internal/typed"
 )
 
 // A Rule is one piece of a team's guidance.
-type Rule struct{ From, Text string }
+type Rule struct {
+	From, Text string
+	// Covers reports whether the rule applies to a file.
+	Covers func(file string) bool
+}
 
 // ruleFiles is in order of claim on the allowance: the file written for reviews first.
 var ruleFiles = []string{"REVIEW.md", "AGENTS.md", "CLAUDE.md"}
@@ -41,7 +46,7 @@ func (s *Snapshot) houseRules(tree diff.Tree, changed []string) ([]Rule, error) 
 			case err != nil:
 				return nil, fmt.Errorf("read %s: %w", file, err)
 			case !slices.ContainsFunc(rules[before:], func(r Rule) bool { return r.Text == text }):
-				rules = append(rules, Rule{file, text})
+				rules = append(rules, Rule{file, text, func(changed string) bool { return dir == "." || strings.HasPrefix(changed, dir+"/") }})
 			}
 		}
 		// One of these files is often a link to another, which needs no remark.

@@ -26,6 +26,9 @@ func Markdown(r *report.Report, limit int) string {
 		}
 		body += "### Fixed\n\n" + fit(items(fixed), left/16, "more") + "\n"
 	}
+	if room := (left - len(body)) / 2; room > 500 {
+		body += guide(r.Order, room)
+	}
 	if len(r.Files) == 0 {
 		return head + body + read
 	}
@@ -94,6 +97,9 @@ func markdownFinding(r *report.Report, f report.Finding) string {
 	}
 	if f.Suggestion != "" {
 		p.line("**Fix:** %s\n", markdown(f.Suggestion))
+	}
+	if f.Check != nil {
+		p.line("**Second check:** %s\n", markdown(checkLine(f)))
 	}
 	if len(f.AlsoTitled) > 0 {
 		p.line("Also reported as: %s\n", markdown(strings.Join(f.AlsoTitled, "; ")))

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -66,6 +67,9 @@ func ledgerLine(r *report.Report) string {
 func lensLine(r *report.Report) string {
 	var ids []string
 	for _, lens := range r.Lenses {
+		if model := cmp.Or(lens.Fallback, lens.Model); model != "" {
+			lens.ID += " by " + model
+		}
 		if lens.Status == report.LensFailed {
 			lens.ID += " (failed)"
 		}
@@ -99,7 +103,11 @@ func tallyLine(t report.Tally) string {
 	if t.Given == t.Kept {
 		return ""
 	}
-	return fmt.Sprintf("%d given: %d kept, %d merged, %d below min_severity, %d incomplete", t.Given, t.Kept, t.Merged, t.Filtered, t.Dropped)
+	line := fmt.Sprintf("%d given: %d kept, %d merged, %d below min_severity, %d incomplete or about code that does not exist", t.Given, t.Kept, t.Merged, t.Filtered, t.Dropped)
+	if t.Folded > 0 {
+		line += fmt.Sprintf(", %d folded, being on lines already passed (see folded in the JSON)", t.Folded)
+	}
+	return line
 }
 
 func waiverLine(w report.Waiver) string {
@@ -125,10 +133,28 @@ func place(f report.Finding) string {
 // sinceLine is "" if there is no earlier review, or neither has a finding.
 func sinceLine(r *report.Report) string {
 	s := r.Since
-	if s == nil || len(r.Findings)+len(s.Fixed) == 0 {
+	if s == nil || len(r.Findings)+len(s.Fixed)+len(s.Withdrawn) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("review %s: %d new, %d still open, %d fixed", s.Review, len(s.New), len(r.Findings)-len(s.New), len(s.Fixed))
+	line := fmt.Sprintf("review %s: %d new, %d still open, %d fixed", s.Review, len(s.New), len(r.Findings)-len(s.New), len(s.Fixed))
+	if n := len(s.Withdrawn); n > 0 {
+		line += fmt.Sprintf(", %d withdrawn", n)
+	}
+	return line
+}
+
+// checkLine is "" for a finding that was not checked.
+func checkLine(f report.Finding) string {
+	switch c := f.Check; {
+	case c == nil:
+		return ""
+	case c.Result == report.Refuted:
+		return fmt.Sprintf("refuted. %s (%s:%d: %s)", c.Reason, c.File, c.Line, c.Quote)
+	case c.Result == report.CheckFailed:
+		return "it failed, so the finding stands: " + c.Reason
+	default:
+		return strings.TrimSpace("the finding stands. " + c.Reason)
+	}
 }
 
 func credit(r *report.Report, f report.Finding) string {
@@ -136,8 +162,10 @@ func credit(r *report.Report, f report.Finding) string {
 	if r.Since != nil && slices.Contains(r.Since.New, f.ID) {
 		line += ", new"
 	}
-	if f.Waived {
-		line += ", waived"
+	for i, is := range []bool{f.Waived, f.Refuted(), f.Carried, f.OutsideDiff, f.Unverified} {
+		if is {
+			line += ", " + []string{"waived", "refuted", "carried over", "outside the diff", "quote not found"}[i]
+		}
 	}
 	return line
 }

@@ -82,6 +82,9 @@ func sarifResult(r *report.Report, f report.Finding, rule string) object {
 		}
 		result["locations"] = []object{{"physicalLocation": location}}
 	}
+	if f.Refuted() {
+		result["suppressions"] = []object{{"kind": "external", "status": "accepted", "justification": prose("Second check: " + checkLine(f))}}
+	}
 	for _, w := range r.Waivers {
 		if w.Finding == f.ID {
 			result["suppressions"] = []object{{"kind": "external", "status": "accepted", "justification": prose(w.Reason)}}

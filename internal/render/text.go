@@ -103,7 +103,7 @@ func text(r *report.Report, colour bool) string {
 
 func (p *page) finding(r *report.Report, f report.Finding) {
 	style := yellow
-	if f.Severity.Blocks() && !f.Waived {
+	if f.Holds() {
 		style = red
 	}
 	p.line("%s %s", p.paint(style, strings.ToUpper(Inert(string(f.Severity)))), p.paint(bold, prose(f.Title)))
@@ -113,6 +113,7 @@ func (p *page) finding(r *report.Report, f report.Finding) {
 	}
 	p.wrap("  ", "  ", f.Detail)
 	p.wrap("  Fix: ", "  ", f.Suggestion)
+	p.wrap("  Second check: ", "  ", checkLine(f))
 	p.wrap("  Also reported as: ", "  ", strings.Join(f.AlsoTitled, "; "))
 	p.line("")
 }

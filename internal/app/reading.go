@@ -1,0 +1,87 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/insight"
+	"github.com/lensgate/lensgate/pipeline"
+	"github.com/lensgate/lensgate/report"
+)
+
+// withIndex gives a request the symbol index.
+func (e *Engine) withIndex(req *pipeline.Request) {
+	index := &insight.Index{Source: req.Source, Cache: e.IndexCache}
+	req.Source, req.Index = index, index
+}
+
+// A Reading is a change as a person reads it. No model has a part in it.
+type Reading struct {
+	// Outline has the change, its ledger, its order and any warnings.
+	Outline *report.Report
+	Change  *diff.Change
+	// Hunks has the text of each file, skipped ones too while they are small.
+	Hunks map[string][]diff.Hunk
+	// Study answers questions about the code. It is not safe for concurrent use.
+	Study *pipeline.Study
+}
+
+// Read works out the reading order of the target's files within paths.
+func (e *Engine) Read(ctx context.Context, t Target, paths []string) (*Reading, error) {
+	r := &Reading{Hunks: map[string][]diff.Hunk{}}
+	t.Source = keeper{t.Source, r}
+	req := e.targetRequest(t)
+	e.withIndex(&req)
+	req.Paths, req.Rules, req.Index = paths, NoRules{}, studyKeeper{req.Index, r}
+	plan, err := pipeline.NewPlan(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	r.Outline = plan.Report()
+	return r, nil
+}
+
+// keeper keeps the text that the pipeline drops.
+type keeper struct {
+	pipeline.Source
+	*Reading
+}
+
+func (k keeper) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) error) (_ *diff.Change, err error) {
+	const largestSkipped = 256 << 10
+	room := diff.MaxSize
+	k.Change, err = k.Source.Collect(ctx, func(base diff.Tree, f *diff.File) error {
+		hunks := f.Hunks
+		err := visit(base, f)
+		if f.Hunks == nil && f.Size <= min(largestSkipped, room) {
+			room -= f.Size
+		} else if f.Hunks == nil {
+			return err
+		}
+		k.Hunks[f.Path] = slices.Concat(k.Hunks[f.Path], hunks)
+		return err
+	})
+	return k.Change, err
+}
+
+type studyKeeper struct {
+	index   pipeline.Index
+	reading *Reading
+}
+
+func (k studyKeeper) Study(ctx context.Context, change *diff.Change, ledger []report.File) (_ *pipeline.Study, err error) {
+	k.reading.Study, err = k.index.Study(ctx, change, ledger)
+	return k.reading.Study, err
+}
+
+// NoRules is a [pipeline.Rules] for work that sends and stores nothing.
+type NoRules struct{}
+
+// Check finds nothing.
+func (NoRules) Check(context.Context, []*diff.File) ([]report.Finding, []string, error) {
+	return nil, nil, nil
+}
+
+// Secrets finds none.
+func (NoRules) Secrets(string) []string { return nil }

@@ -1,0 +1,26 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+)
+
+// removals runs the rule for removed symbols on merged work, where it should all but never fire.
+func (b *bench) removals() {
+	c := b.clone()
+	commits, found := 0, map[bool]int{}
+	for commit := range strings.FieldsSeq(c.git("rev-list", "--first-parent", "--min-parents=1", "--max-count=150", "HEAD")) {
+		out, err := c.lensgate("review", "--model", "none", "--dry-run", "--format", "json", "--range", commit+"~1..."+commit).Output()
+		if err != nil {
+			continue // past a limit, or its objects are missing
+		}
+		commits++
+		for _, f := range decode(out).Findings {
+			if strings.HasSuffix(f.Title, "still referenced") {
+				found[f.Severity.Blocks()]++
+				fmt.Printf("  %.8s %s %s:%d: %s\n", commit, f.Severity, f.File, f.LineStart, f.Title)
+			}
+		}
+	}
+	fmt.Printf("%d merged changes: %d high and %d medium findings\n", commits, found[true], found[false])
+}

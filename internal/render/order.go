@@ -1,0 +1,156 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/lensgate/lensgate/report"
+)
+
+// A Listing is what lensgate diff prints.
+type Listing struct {
+	Change report.Change `json:"change"`
+	Files  []ListedFile  `json:"files"`
+	// OtherBranches is "known", or "unknown" if a file may be changed on branches that are not named.
+	OtherBranches string        `json:"other_branches"`
+	Order         *report.Order `json:"order,omitempty"`
+	Notes         []string      `json:"notes"`
+}
+
+// A ListedFile is one changed file.
+type ListedFile struct {
+	Path    string   `json:"path"`
+	OldPath string   `json:"old_path,omitempty"`
+	Kind    string   `json:"kind"`
+	Added   int      `json:"added"`
+	Deleted int      `json:"deleted"`
+	Skipped string   `json:"skipped,omitempty"`
+	AlsoOn  []string `json:"also_on,omitempty"`
+}
+
+// Facts returns what a file's heading says after its name.
+func (f ListedFile) Facts() string {
+	facts := []string{fmt.Sprintf("+%d -%d", f.Added, f.Deleted)}
+	if f.OldPath != "" {
+		facts = append(facts, f.Kind+" from "+f.OldPath)
+	} else if f.Kind != "modified" {
+		facts = append(facts, f.Kind)
+	}
+	if rule, _, _ := strings.Cut(f.Skipped, ":"); rule != "" {
+		facts = append(facts, rule)
+	}
+	if n := len(f.AlsoOn); n > 0 {
+		const most = 3
+		facts = append(facts, fmt.Sprintf("also on %s (%s)", strings.Replace(plural(n, "branch"), "branchs", "branches", 1), some(f.AlsoOn, most)))
+	}
+	return strings.Join(facts, ", ")
+}
+
+func some(names []string, most int) string {
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// Text returns the listing for a terminal. Generated files are folded unless opened.
+func (l *Listing) Text(opened, colour bool) string {
+	p := &page{colour: colour}
+	added, deleted := 0, 0
+	for _, f := range l.Files {
+		added, deleted = added+f.Added, deleted+f.Deleted
+	}
+	p.line("%s", p.paint(bold, fmt.Sprintf("%s changed, +%d -%d", plural(len(l.Files), "file"), added, deleted)))
+	for _, f := range l.Files {
+		p.line("  %s  %s", Inert(f.Path), p.paint(dim, Inert(f.Facts())))
+	}
+	for _, note := range l.Notes {
+		p.line("%s %s", p.paint(yellow, "note:"), Inert(note))
+	}
+	if l.Order == nil {
+		return p.String()
+	}
+	for i, g := range l.Order.Groups {
+		p.line("\n%s", p.paint(bold, fmt.Sprintf("Group %d of %d: %s (%s)", i+1, len(l.Order.Groups), Inert(g.Title), plural(hunksIn(g), "hunk"))))
+		if g.Kind == report.Generated && !opened {
+			p.line("  %s folded; --generated opens them", plural(len(g.Steps), "file"))
+			continue
+		}
+		for _, step := range g.Steps {
+			p.line("  Step %d", step.Number)
+			for _, h := range step.Hunks {
+				p.line("    %s  %s", p.paint(cyan, Inert(HunkPlace(h))), Inert(h.Reason))
+			}
+			for _, s := range step.Signatures {
+				for _, line := range SignatureLines(s) {
+					p.line("      %s", p.paint(dim, Inert(line)))
+				}
+			}
+		}
+	}
+	p.line("\n%s", Inert(CountLine(l.Order.Count)))
+	return p.String()
+}
+
+// HunkPlace returns path:start-end.
+func HunkPlace(h report.Placement) string {
+	return fmt.Sprintf("%s:%d-%d", h.File, h.LineStart, h.LineEnd)
+}
+
+// SignatureLines words a changed declaration.
+func SignatureLines(s report.Signature) []string {
+	switch {
+	case s.Now == "":
+		return []string{"removed:   " + s.Was}
+	case s.Was == "":
+		return []string{"signature: " + s.Now}
+	}
+	return []string{"signature: " + s.Now, "was:       " + s.Was}
+}
+
+// CountLine shows that an order is whole.
+func CountLine(c report.OrderCount) string {
+	line := fmt.Sprintf("%s, %d placed", plural(c.Hunks, "hunk"), c.Placed)
+	if len(c.NoHunk) > 0 {
+		line += "; no hunk in " + strings.Join(c.NoHunk, ", ")
+	}
+	return line
+}
+
+func hunksIn(g report.Group) (n int) {
+	for _, step := range g.Steps {
+		n += len(step.Hunks)
+	}
+	return n
+}
+
+// guide is the start of the reading order, as Markdown.
+func guide(o *report.Order, limit int) string {
+	const mostSteps = 15
+	if o == nil || o.Count.Hunks < 2 {
+		return ""
+	}
+	var steps []string
+	left := o.Count.Placed
+	for _, g := range o.Groups {
+		for _, step := range g.Steps {
+			if g.Kind != report.Linked || len(steps) == mostSteps {
+				break
+			}
+			h, more := step.Hunks[0], ""
+			if n := len(step.Hunks) - 1; n > 0 {
+				more = fmt.Sprintf(" and %d more", n)
+			}
+			steps, left = append(steps, fmt.Sprintf("%d. %s%s: %s\n", step.Number, markdown(HunkPlace(h)), more, markdown(h.Reason))), left-len(step.Hunks)
+		}
+	}
+	if len(steps) == 0 {
+		return ""
+	}
+	rest := ""
+	if left > 0 {
+		rest = fmt.Sprintf("\nThe stored report places %s more; `lensgate diff` prints them all.\n", plural(left, "hunk"))
+	}
+	const heading = "### Reading order\n\n"
+	return heading + fit(steps, limit-len(heading)-len(rest)-1, "more steps") + rest + "\n"
+}

@@ -1,0 +1,42 @@
+//go:build cgo
+
+package syntax
+
+import (
+	"path"
+	"strings"
+
+	sitter "github.com/smacker/go-tree-sitter"
+	js "github.com/smacker/go-tree-sitter/javascript"
+	"github.com/smacker/go-tree-sitter/typescript/tsx"
+	"github.com/smacker/go-tree-sitter/typescript/typescript"
+)
+
+func javascript() []*Language {
+	dialect := func(language func() *sitter.Language, extensions, queries string) *Language {
+		return &Language{
+			Extensions: strings.Fields(extensions), Family: "javascript", Reexports: true, Exports: []string{"exports", "module"},
+			parse:  grammar{language: language, queries: strings.Fields(queries), constructor: "constructor"}.parser(),
+			Home:   func(file, _ string) string { return strings.TrimSuffix(withoutExtension(file), ".d") },
+			Locate: locateJavaScript,
+		}
+	}
+	return []*Language{
+		dialect(js.GetLanguage, ".js .jsx .mjs .cjs", "ecmascript javascript jsx"),
+		dialect(typescript.GetLanguage, ".ts .mts .cts", "ecmascript typescript"),
+		dialect(tsx.GetLanguage, ".tsx", "ecmascript typescript jsx"),
+	}
+}
+
+// locateJavaScript follows relative paths only: what any other means is up to a bundler.
+func locateJavaScript(_ Layout, file, _, spec string) ([]string, bool) {
+	if !strings.HasPrefix(spec, ".") {
+		return nil, false
+	}
+	target := path.Join(path.Dir(file), spec)
+	spaces := []string{target, path.Join(target, "index")}
+	if strings.Contains(".js .jsx .mjs .cjs .ts .tsx .mts .cts ", path.Ext(target)+" ") {
+		spaces = append(spaces, withoutExtension(target))
+	}
+	return spaces, false // it may be a file of another kind, or one that a build makes
+}

@@ -1,0 +1,140 @@
+//go:build cgo
+
+package syntax
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	sitter "github.com/smacker/go-tree-sitter"
+)
+
+// TreeSitter is whether this build can read languages other than Go.
+const TreeSitter = true
+
+func grammars() []*Language {
+	return append(javascript(), python(), java(), rust(), c(), ruby(), csharp())
+}
+
+// A grammar is a tree-sitter language and its query. queries/README.md lists the captures.
+type grammar struct {
+	language func() *sitter.Language
+	queries  []string
+	// constructor is the method that calling a type runs, and creator the member of
+	// a type that calls it.
+	constructor, creator string
+}
+
+// A capture is one node that a pattern picked out.
+type capture struct {
+	start, end int32 // bytes
+	children   int32
+}
+
+// A match is one pattern's captures. Its subject is the node that it is about,
+// and verb the name of that capture.
+type match struct {
+	verb    string
+	subject capture
+	parts   []part
+}
+
+type part struct {
+	name string
+	capture
+}
+
+// longestParse stops a grammar's error recovery, which can be quadratic.
+const longestParse = 10 * time.Second
+
+func (g grammar) parser() func([]byte) *Facts {
+	compiled := sync.OnceValue(g.compile)
+	return func(source []byte) *Facts {
+		parser := sitter.NewParser()
+		defer parser.Close()
+		parser.SetLanguage(g.language())
+		parser.SetOperationLimit(int(longestParse.Microseconds()))
+		tree, err := parser.ParseCtx(context.Background(), nil, source)
+		if err != nil {
+			return refused("too slow to parse")
+		}
+		defer tree.Close()
+		facts := interpret(g, source, compiled().run(tree.RootNode(), source))
+		facts.Partial = tree.RootNode().HasError()
+		return facts
+	}
+}
+
+type query struct {
+	*sitter.Query
+	names []string
+	// tests has, for each pattern, the text that its #eq? predicates ask of captures.
+	tests []map[uint32]string
+}
+
+func (g grammar) compile() *query {
+	var text []byte
+	for _, name := range g.queries {
+		file, _ := rules.ReadFile("queries/" + name + ".scm")
+		text = append(text, file...)
+	}
+	compiled, err := sitter.NewQuery(text, g.language())
+	if err != nil {
+		panic(fmt.Sprintf("syntax: query %v: %v", g.queries, err)) // they are embedded, and tests compile each
+	}
+	q := &query{Query: compiled}
+	for id := range q.CaptureCount() {
+		q.names = append(q.names, q.CaptureNameForId(id))
+	}
+	for pattern := range q.PatternCount() {
+		tests := map[uint32]string{}
+		for _, steps := range q.PredicatesForPattern(pattern) {
+			tests[steps[1].ValueId] = q.StringValueForId(steps[2].ValueId)
+		}
+		q.tests = append(q.tests, tests)
+	}
+	return q
+}
+
+func (q *query) run(root *sitter.Node, source []byte) (matches []match) {
+	cursor := sitter.NewQueryCursor()
+	defer cursor.Close()
+	cursor.Exec(q.Query, root)
+	for found, ok := cursor.NextMatch(); ok; found, ok = cursor.NextMatch() {
+		var m match
+		holds := true
+		for _, c := range found.Captures {
+			name, at := q.names[c.Index], capture{start: int32(c.Node.StartByte()), end: int32(c.Node.EndByte())}
+			if want, tested := q.tests[found.PatternIndex][c.Index]; tested {
+				holds = holds && string(source[at.start:at.end]) == want
+			}
+			switch {
+			case name[0] == '_':
+			case verbs[name]:
+				m.verb, m.subject = name, at
+			case name == "args" || name == "params":
+				at.children = items(c.Node)
+				fallthrough
+			default:
+				m.parts = append(m.parts, part{name, at})
+			}
+		}
+		if holds && m.verb != "" {
+			matches = append(matches, m)
+		}
+	}
+	return matches
+}
+
+// items counts the arguments or parameters in a list.
+func items(list *sitter.Node) (n int32) {
+	const most = 16 // each step through the list starts from its head
+	for i := range min(int(list.NamedChildCount()), most) {
+		if !list.NamedChild(i).IsExtra() {
+			n++
+		}
+	}
+	return n
+}
