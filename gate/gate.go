@@ -33,12 +33,16 @@ type Policy struct {
 	// both lists left open, Lenses can clear.
 	Known []string
 
+	// SignOff lists the tiers whose regions need a current sign-off. With any, so do
+	// the files that no group claims.
+	SignOff []string
+
 	Ways Ways
 }
 
 // Ways names the commands that a reason offers as its way out. An empty field
 // means the terminal's command. AddModel follows a review by the rules alone.
-type Ways struct{ Review, Waive, Allow, Answer, Show, AddModel string }
+type Ways struct{ Review, Waive, Allow, Answer, Show, AddModel, SignOff, Declare string }
 
 // A Subject is the change as it is now.
 type Subject struct {
@@ -46,6 +50,8 @@ type Subject struct {
 	Aside          bool
 	// Files needs Path, Digest and BaseBlob, and Status and Reason if skipped.
 	Files []report.File
+	// Regions is nil if no walkthrough is filed.
+	Regions []report.Region
 }
 
 // History is all that has been recorded about a change.
@@ -92,6 +98,8 @@ func Decide(p Policy, s Subject, h History, now time.Time) report.Gate {
 		Allow:    cmp.Or(p.Ways.Allow, "lensgate gate --allow-review-issues --reason TEXT"),
 		Answer:   cmp.Or(p.Ways.Answer, "lensgate answer TEXT"),
 		Show:     cmp.Or(p.Ways.Show, "lensgate show"),
+		SignOff:  cmp.Or(p.Ways.SignOff, "lensgate regions --region ID --sign-off"),
+		Declare:  cmp.Or(p.Ways.Declare, "lensgate regions --declare FILE"),
 		AddModel: cmp.Or(p.Ways.AddModel, "Set OPENAI_API_KEY and review again"),
 	}
 	var counted, ignored []*report.Report

@@ -35,6 +35,7 @@ const (
 	blocker holdKind = iota
 	question
 	parked
+	unsigned
 	failure
 	unreviewed
 )
@@ -66,6 +67,27 @@ func (c *hearing) weigh() {
 	c.weighFindings()
 	c.weighFailures()
 	c.weighCoverage()
+	c.weighSignOffs()
+}
+
+func (c *hearing) weighSignOffs() {
+	tiers, ways := c.policy.SignOff, c.policy.Ways
+	if len(tiers) == 0 || c.subject.Aside {
+		return
+	}
+	if c.subject.Regions == nil {
+		c.hold(unsigned, "regions of tier %s need a sign-off, and no walkthrough is filed. File one: %s", strings.Join(tiers, ", "), ways.Declare)
+	}
+	for _, r := range c.subject.Regions {
+		way := strings.Replace(ways.SignOff, "ID", r.ID, 1)
+		switch {
+		case len(r.Files) == 0 || !slices.Contains(tiers, r.Tier) && r.ID != report.OtherChanges:
+		case r.SignOff == nil:
+			c.hold(unsigned, "region %s is not signed off. Read it, then: %s", r.ID, way)
+		case r.SignOff.Stale:
+			c.hold(unsigned, "region %s has changed since it was signed off. Read it again, then: %s", r.ID, way)
+		}
+	}
 }
 
 func (c *hearing) weighFindings() {

@@ -17,6 +17,7 @@ type Material struct {
 	Diff    string // this batch, from [Show]
 	Digest  string // for synthesis, in place of Diff: lines from [DigestLine]
 	Notes   string // the stated goal, and what people have said about the change
+	Intent  string // what the author says that this batch's region is for
 	Related string // code around the diff; for synthesis, changed signatures and their uses
 	Earlier string // what this lens found here before: lines from [EarlierLine]
 	Partial bool   // other batches hold the rest of the change

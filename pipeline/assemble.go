@@ -17,6 +17,7 @@ func (p *Plan) Report() *report.Report {
 	rep.Findings, rep.Tally = report.Merge(p.ruleFindings(), p.req.MinSeverity)
 	p.identify(rep.Findings)
 	p.fillLedger(rep.Files, p.reused, report.FilePlanned)
+	rep.ApplyRegions(p.change.subject.Regions)
 	return rep
 }
 
@@ -24,7 +25,7 @@ func (p *Plan) Report() *report.Report {
 func (p *Plan) outline() *report.Report {
 	rep := &report.Report{
 		SchemaVersion: report.SchemaVersion, ID: p.req.ID, Change: p.req.Change, Automatic: p.req.Automatic,
-		Scope: report.Scope{Paths: p.req.Paths, LeftOut: p.change.leftOut, Untracked: p.change.Untracked},
+		Scope: report.Scope{Paths: p.req.Paths, Region: p.req.Region, LeftOut: p.change.leftOut, Untracked: p.change.Untracked},
 		Model: report.NoModel, StartedAt: p.started.UTC().Truncate(time.Second), DurationMS: time.Since(p.started).Milliseconds(),
 		Files: slices.Clone(p.change.ledger), Plan: p.summary, Warnings: slices.Clone(p.warnings),
 	}
@@ -82,6 +83,7 @@ func (r *run) gather() *report.Report {
 	r.fillLedger(rep.Files, r.readings, report.FileReviewed)
 	r.fold(rep)
 	r.carry(rep)
+	rep.ApplyRegions(r.change.subject.Regions)
 	return rep
 }
 

@@ -18,15 +18,16 @@ import (
 // collection is a change with each file's fate decided.
 type collection struct {
 	*diff.Change
-	subject gate.Subject  // every file, whatever the request's paths
-	ledger  []report.File // the files within those paths
-	read    []*diff.File  // those of them that no rule skips
-	leftOut []string
-	byPath  map[string]*diff.File
+	subject  gate.Subject  // every file, whatever the request's paths
+	ledger   []report.File // the files within those paths
+	read     []*diff.File  // those of them that no rule skips
+	leftOut  []string
+	byPath   map[string]*diff.File
+	regionOf map[string]int
 }
 
 // Subject collects the request's change as the gate sees it, keeping none of
-// its text. It uses only Source, Exclude, Untrusted, HouseRules and Change.Aside.
+// its text. It uses only Source, Exclude, Untrusted, HouseRules, Regions and Change.Aside.
 func Subject(ctx context.Context, req Request) (gate.Subject, error) {
 	c, err := collect(ctx, req, func(*diff.File) bool { return false })
 	if err != nil {
@@ -65,7 +66,7 @@ func collect(ctx context.Context, req Request, wanted func(*diff.File) bool) (*c
 	}
 
 	c := &collection{Change: change, subject: gate.Subject{Content: change.Content(), State: change.State, Aside: req.Change.Aside}}
-	c.byPath = make(map[string]*diff.File, len(change.Files))
+	c.byPath, c.regionOf = make(map[string]*diff.File, len(change.Files)), map[string]int{}
 	for _, f := range change.Files {
 		c.byPath[f.Path] = f
 		row := report.File{
@@ -91,7 +92,26 @@ func collect(ctx context.Context, req Request, wanted func(*diff.File) bool) (*c
 			c.read = append(c.read, f)
 		}
 	}
+	if req.Regions != nil {
+		c.subject.Regions = req.Regions(c.subject.Files)
+	}
+	for i, region := range c.subject.Regions {
+		for _, file := range region.Files {
+			c.regionOf[file] = i
+		}
+	}
+	if req.ByRegion {
+		slices.SortStableFunc(c.read, func(a, b *diff.File) int { return c.regionOf[a.Path] - c.regionOf[b.Path] })
+	}
 	return c, nil
+}
+
+// region returns the zero region for a file that is in none.
+func (c *collection) region(file string) report.Region {
+	if i, ok := c.regionOf[file]; ok {
+		return c.subject.Regions[i]
+	}
+	return report.Region{}
 }
 
 // within returns the test for a file being inside the request's paths.

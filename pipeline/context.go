@@ -13,6 +13,7 @@ import (
 	"github.com/lensgate/lensgate/internal/project"
 	"github.com/lensgate/lensgate/internal/skip"
 	"github.com/lensgate/lensgate/lenses"
+	"github.com/lensgate/lensgate/report"
 )
 
 // projectContext never fails the review: a lens can work without it.
@@ -78,6 +79,25 @@ func (p *Plan) notes() string {
 		notes = append(notes, note)
 	}
 	return strings.Join(notes, "\n\n")
+}
+
+// stateIntents tells each part what its region's author says it is for.
+func (p *Plan) stateIntents() {
+	intents := map[string]string{}
+	for _, part := range p.parts {
+		r := p.change.region(part.file)
+		if p.req.ByRegion && r.ID != "" && intents[r.ID] == "" {
+			text := fmt.Sprintf("Region: %s (%s, %s)\n", r.Title, r.ID, r.Tier)
+			if r.ID != report.OtherChanges {
+				text += r.Summary
+			}
+			for _, s := range r.Snippets {
+				text += fmt.Sprintf("\nSee %s:%d-%d %s", s.File, s.LineStart, s.LineEnd, s.Note)
+			}
+			intents[r.ID] = clip(p.scanAndMask(diff.Text(text)), max(p.contextTokens(), len(r.ID)+200))
+		}
+		part.intent = intents[r.ID]
+	}
 }
 
 // fileList names every changed file, skipped ones and those outside the

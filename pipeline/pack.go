@@ -33,6 +33,7 @@ type part struct {
 	tokens     int
 
 	excerpts []Excerpt
+	intent   string // of its region
 	extra    int    // the room to keep for related code and earlier findings
 	key      string // of all that an answer about it depends on, but the lens
 }
@@ -112,6 +113,7 @@ func (p *Plan) pack(ctx context.Context) error {
 	for i := range parts {
 		p.parts = append(p.parts, &parts[i])
 	}
+	p.stateIntents()
 	p.relate(frame+total > budget)
 	p.batched = len(p.spans(p.parts, budget-frame)) > 1
 
@@ -129,12 +131,26 @@ func (p *Plan) pack(ctx context.Context) error {
 	return nil
 }
 
-func (p *Plan) spans(parts []*part, room int) []batching.Span {
-	sizes := make([]int, len(parts))
-	for i, part := range parts {
-		sizes[i] = part.tokens + part.extra
+// spans packs each run of parts that have one intent.
+func (p *Plan) spans(parts []*part, room int) (spans []batching.Span) {
+	for start, end := 0, 0; start < len(parts); start = end {
+		var sizes []int
+		for ; end < len(parts) && parts[end].intent == parts[start].intent; end++ {
+			sizes = append(sizes, parts[end].tokens+parts[end].extra)
+		}
+		for _, span := range batching.Pack(sizes, room-p.blockTokens(parts[start].intent)) {
+			spans = append(spans, batching.Span{Start: start + span.Start, End: start + span.End})
+		}
 	}
-	return batching.Pack(sizes, room)
+	return spans
+}
+
+// blockTokens counts a text with the tags and the words that go around it in a prompt.
+func (p *Plan) blockTokens(text string) int {
+	if text == "" {
+		return 0
+	}
+	return p.count(text) + p.count(lenses.Lens{}.Prompt(lenses.Material{Earlier: "\n"}))
 }
 
 // fill makes the batches. Lenses that need the same parts share them.

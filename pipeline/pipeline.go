@@ -42,6 +42,13 @@ type Request struct {
 	// Disputes has the author's objections to earlier findings, by id.
 	Disputes map[string]string
 
+	// Regions, if set, divides the changed files. With ByRegion no batch spans two
+	// regions, and each is read with its stated intent. Region names the one whose
+	// files Paths lists.
+	Regions  func(files []report.File) []report.Region
+	ByRegion bool
+	Region   string
+
 	Index Index // may be nil
 	// Memory, if set, keeps answers, so that what has been read is not read again
 	// unless Fresh is set. Job names work that several runs may share: what an

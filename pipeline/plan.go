@@ -143,9 +143,8 @@ func (p *Plan) Calls() iter.Seq2[int, Call] {
 func (p *Plan) batchCall(lens int, b *batch, write bool) (call Call, tokens int) {
 	m := p.shared
 	m.Related, m.Earlier, m.Partial = b.related, p.reminder(p.req.Lenses[lens].ID, b.files()), len(b.parts) < len(p.parts) || len(p.change.leftOut) > 0
-	if tokens = p.frames[lens] + b.tokens; m.Earlier != "" {
-		tokens += p.count(m.Earlier) + p.count(lenses.Lens{}.Prompt(lenses.Material{Earlier: "\n"}))
-	}
+	m.Intent = b.parts[0].intent
+	tokens = p.frames[lens] + b.tokens + p.blockTokens(m.Earlier) + p.blockTokens(m.Intent)
 	if write {
 		var text strings.Builder
 		for _, part := range b.parts {

@@ -28,7 +28,7 @@ func (p *Plan) relate(divided bool) {
 			excerpts, file = p.allowed(p.known.Related(part.file)), part.file
 		}
 		part.excerpts = excerpts
-		keyed := []string{unnumbered(part.text)}
+		keyed := []string{unnumbered(part.text), part.intent}
 		wanted := 0
 		for _, e := range excerpts {
 			if !e.Incidental {
@@ -43,7 +43,7 @@ func (p *Plan) relate(divided bool) {
 		part.extra = min(part.extra+min(wanted, part.tokens/relatedShare), p.relatedTokens())
 		reminder := 0
 		for _, lens := range p.req.Lenses {
-			reminder = max(reminder, p.count(p.reminder(lens.ID, []string{part.file})))
+			reminder = max(reminder, p.blockTokens(p.reminder(lens.ID, []string{part.file})))
 		}
 		part.extra, part.key = part.extra+reminder, key(keyed...)
 	}

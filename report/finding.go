@@ -16,6 +16,7 @@ type Finding struct {
 	Suggestion string   `json:"suggestion"`
 	Lenses     []string `json:"lenses"`
 
+	Region string `json:"region,omitempty"`
 	// AlsoTitled keeps the other wordings of the findings merged into this one.
 	AlsoTitled []string `json:"also_titled,omitempty"`
 	Anchor     Anchor   `json:"anchor,omitzero"`

@@ -31,6 +31,7 @@ type Report struct {
 	// Folded has new minor remarks on lines that their lens had already passed.
 	Folded    []Finding `json:"folded,omitempty"`
 	Order     *Order    `json:"order,omitempty"`
+	Regions   []Region  `json:"regions,omitempty"`
 	Questions []string  `json:"questions,omitempty"`
 	Waivers   []Waiver  `json:"waivers,omitempty"`
 	Since     *Since    `json:"since,omitempty"`
@@ -99,6 +100,7 @@ type Change struct {
 // Scope lists what a review was told, or was unable, to leave out.
 type Scope struct {
 	Paths     []string `json:"paths,omitempty"`     // the paths it was narrowed to
+	Region    string   `json:"region,omitempty"`    // whose files those are
 	LeftOut   []string `json:"left_out,omitempty"`  // changed files outside those paths
 	Untracked []string `json:"untracked,omitempty"` // files that git does not know
 }

@@ -19,13 +19,22 @@ func (e *Engine) Subject(ctx context.Context, t Target) (gate.Subject, error) {
 	return pipeline.Subject(ctx, e.targetRequest(t))
 }
 
-// Gate says whether the target may be accepted now.
-func (e *Engine) Gate(ctx context.Context, t Target) (report.Gate, error) {
+// standing returns the target with its regions, and the change's state.
+func (e *Engine) standing(ctx context.Context, t Target) (gate.Subject, *journal.State, error) {
 	subject, err := e.Subject(ctx, t)
 	if err != nil {
-		return report.Gate{}, err
+		return subject, nil, err
 	}
 	state, err := e.Journal.Load(ctx)
+	if err == nil {
+		subject.Regions = state.Regions.Partition(subject.Files)
+	}
+	return subject, state, err
+}
+
+// Gate says whether the target may be accepted now.
+func (e *Engine) Gate(ctx context.Context, t Target) (report.Gate, error) {
+	subject, state, err := e.standing(ctx, t)
 	if err != nil {
 		return report.Gate{}, err
 	}

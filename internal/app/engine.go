@@ -67,6 +67,9 @@ type Job struct {
 	Notes     []string
 	Warnings  []string
 	Automatic bool
+	// Map has the review go region by region, or read only Region.
+	Map    *Map
+	Region string
 
 	// Admit, if set, sees the plan before any call. An error withdraws the review.
 	Admit func(plan *report.Report) error
@@ -94,7 +97,9 @@ func (e *Engine) Plan(ctx context.Context, job Job) (*pipeline.Plan, error) {
 
 func (e *Engine) plan(ctx context.Context, req pipeline.Request, state *journal.State) (*pipeline.Plan, error) {
 	req.Policy, req.History, req.Disputes = e.policy(state), state.History, state.Disputes
-	req.Guidance = saidSoFar(state)
+	if req.Guidance = saidSoFar(state); req.Regions == nil && !req.Change.Aside {
+		req.Regions = state.Regions.Partition
+	}
 	plan, err := pipeline.NewPlan(ctx, req)
 	if err == nil && plan.Empty() {
 		return plan, ErrNothing

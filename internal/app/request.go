@@ -47,6 +47,13 @@ func (e *Engine) request(job Job, dry bool) (pipeline.Request, pipeline.Model, e
 	} else if req.Concurrency == 0 && execution == "parallel" {
 		req.Concurrency = len(req.Lenses)
 	}
+	if m := job.Map; m != nil {
+		req.ByRegion, req.Region = true, job.Region
+		req.Regions = m.book.Partition
+		if m.Source == Derived {
+			req.Regions = func([]report.File) []report.Region { return m.Regions }
+		}
+	}
 	req.Memory, req.Fresh, req.SecondCheck = e.Journal, job.Fresh, c.Review.SecondCheck
 	if e.Resume != nil {
 		req.Job = e.Resume.Job
@@ -79,7 +86,7 @@ func (e *Engine) Mode(state *journal.State) gate.Mode {
 }
 
 func (e *Engine) policy(state *journal.State) gate.Policy {
-	p := gate.Policy{Mode: e.Mode(state), Never: e.Config.Review.Gate == "never", Known: e.Config.LensIDs(), Ways: e.Ways}
+	p := gate.Policy{Mode: e.Mode(state), Never: e.Config.Review.Gate == "never", Known: e.Config.LensIDs(), SignOff: e.Config.Review.SignOff, Ways: e.Ways}
 	if !strings.EqualFold(e.Config.Model.Name, report.NoModel) {
 		required, _, _ := e.Config.Choose(nil, "") // Load has checked config's own names
 		for _, lens := range required {

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -50,7 +51,7 @@ func (w *Workspace) Patch(ctx context.Context, name string, patch io.Reader) Tar
 	return Patch(name, patch, w.Repo.Tree(ctx, "HEAD"))
 }
 
-// Patch returns the target for a patch, which can be collected once. base may be nil.
+// Patch returns the target for a patch, which can be collected once unless it is in memory. base may be nil.
 func Patch(name string, patch io.Reader, base diff.Tree) Target {
 	return Target{Source: patchSource{name, patch, base}, Kind: "patch", Aside: true}
 }
@@ -62,6 +63,9 @@ type patchSource struct {
 }
 
 func (p patchSource) Collect(_ context.Context, visit func(diff.Tree, *diff.File) error) (*diff.Change, error) {
+	if text, ok := p.text.(*bytes.Reader); ok {
+		_, _ = text.Seek(0, io.SeekStart)
+	}
 	files, err := diff.Parse(p.text, func(f *diff.File) error { return visit(p.base, f) })
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", p.name, err)

@@ -10,6 +10,7 @@ import (
 
 var (
 	declaration = regexp.MustCompile(`^([-+])\s*(?:func (?:\([^)]*\) )?|(?:async )?def |(?:pub(?:\(\w+\))? )?fn )(\w{4,})(\(.*\))`)
+	qualifier   = regexp.MustCompile(`\b[a-z]+\.\b`)
 	fileHeader  = regexp.MustCompile(`^\+\+\+ b/(.*\.(?:go|py|rs))$`)
 )
 
@@ -34,7 +35,7 @@ func (b *bench) signatures() {
 			prompt := string(must(os.ReadFile(filepath.Join(prompts, fmt.Sprintf("%03d-correctness.user.txt", i+1)))))
 			for _, signature := range pairs[batch.Files[0]] {
 				_, related, _ := strings.Cut(prompt, "<related-code-")
-				if callers++; len(batch.Files) == 1 && strings.Contains(related, strings.Join(strings.Fields(signature), " ")) {
+				if callers++; len(batch.Files) == 1 && strings.Contains(bare(related), bare(signature)) {
 					carried++
 				} else {
 					fmt.Printf("  missed in %.8s %s: %.60s\n", commit, batch.Files[0], signature)
@@ -46,6 +47,21 @@ func (b *bench) signatures() {
 		}
 	}
 	b.row(fmt.Sprintf("callers' prompts with the new signature: %d of %d, in %d commits", carried, callers, commits), ratio(carried, callers), 0.9, 1)
+}
+
+// bare drops package names, which an interface and its implementation spell differently.
+func bare(text string) string {
+	return strings.Join(strings.Fields(qualifier.ReplaceAllString(text, "")), " ")
+}
+
+func parameters(text string) string {
+	depth := 0
+	for i, r := range text {
+		if depth += strings.Count(string(r), "(") - strings.Count(string(r), ")"); depth == 0 {
+			return text[:i+1]
+		}
+	}
+	return text
 }
 
 // changedWithCallers maps each file to the new signatures, from other files, that its added lines call.
@@ -60,9 +76,9 @@ func changedWithCallers(patch string) map[string][]string {
 				byName[m[2]] = &declared{file: file}
 			}
 			if d := byName[m[2]]; m[1] == "-" {
-				d.before = m[3]
+				d.before = parameters(m[3])
 			} else if d.file == file {
-				d.after = m[3]
+				d.after = parameters(m[3])
 			}
 		} else if code, _, _ := strings.Cut(line, "//"); strings.HasPrefix(line, "+") {
 			added[file] += code + "\n"
@@ -75,7 +91,7 @@ func changedWithCallers(patch string) map[string][]string {
 		}
 		call := regexp.MustCompile(`\b` + name + `\(`)
 		for file, text := range added {
-			if file != d.file && call.MatchString(text) {
+			if file != d.file && call.MatchString(strings.ReplaceAll(qualifier.ReplaceAllString(text, ""), name+qualifier.ReplaceAllString(d.after, ""), "")) { // an interface that declares it is no caller
 				pairs[file] = append(pairs[file], name+d.after)
 			}
 		}

@@ -1,8 +1,12 @@
 package cli
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -10,12 +14,14 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/report"
 )
 
 // changeFlags choose a change. With none, it is what is unstaged.
 type changeFlags struct {
 	span, patch string
 	staged      bool
+	again       bool // it will be collected more than once
 }
 
 func (c *cli) addChangeFlags(cmd *cobra.Command, f *changeFlags) {
@@ -44,15 +50,8 @@ func refuseEmpty(flags *pflag.FlagSet) (err error) {
 // target resolves the change flags, and sets the branch whose change it is.
 func (c *cli) target(ctx context.Context, w *app.Workspace, f changeFlags) (t app.Target, err error) {
 	switch {
-	case f.patch == "-":
-		return w.Patch(ctx, "the patch on standard input", c.stdin), nil
 	case f.patch != "":
-		file, err := os.Open(w.Path(f.patch))
-		if err != nil {
-			return t, fmt.Errorf("--patch: %w", err)
-		}
-		c.opened = append(c.opened, file)
-		return w.Patch(ctx, f.patch, file), nil
+		return c.patch(ctx, w, f)
 	case f.span != "":
 		t, c.branch, err = w.Range(ctx, f.span)
 		return t, err
@@ -60,4 +59,44 @@ func (c *cli) target(ctx context.Context, w *app.Workspace, f changeFlags) (t ap
 		return w.Target(w.Repo.Staged()), nil
 	}
 	return w.Target(w.Repo.Unstaged()), nil
+}
+
+func (c *cli) patch(ctx context.Context, w *app.Workspace, f changeFlags) (t app.Target, err error) {
+	const largestKept = 256 << 20
+	name, in := "the patch on standard input", c.stdin
+	if f.patch != "-" {
+		file, err := os.Open(w.Path(f.patch))
+		if err != nil {
+			return t, fmt.Errorf("--patch: %w", err)
+		}
+		name, in, c.opened = f.patch, file, append(c.opened, file)
+	}
+	if f.again {
+		data, err := io.ReadAll(io.LimitReader(in, largestKept+1))
+		if in = bytes.NewReader(data); err != nil || len(data) > largestKept {
+			return t, fmt.Errorf("read %s: %w", name, cmp.Or(err, fmt.Errorf("it is over %d MB; use --range", largestKept>>20)))
+		}
+	}
+	return w.Patch(ctx, name, in), nil
+}
+
+// targetOrBranch is target, but with no flag and nothing unstaged it takes the branch.
+func (c *cli) targetOrBranch(ctx context.Context, w *app.Workspace, f changeFlags) (app.Target, error) {
+	if f.span+f.patch != "" || f.staged || w.Repo.Unstaged().Changed(ctx) > 0 {
+		return c.target(ctx, w, f)
+	}
+	head, err := w.Head(ctx, w.Branch(ctx))
+	if err != nil || head.Guessed {
+		return c.target(ctx, w, f)
+	}
+	return w.Target(head.Source), nil
+}
+
+// scope narrows paths to a region's files, and says how to get back.
+func scope(m *app.Map, id string, paths []string) (region report.Region, note string, err error) {
+	if len(paths) > 0 {
+		return region, "", errors.New("give --region or paths, not both")
+	}
+	region, err = m.Scope(id)
+	return region, fmt.Sprintf("scoped to the region %s: %d of %d changed files; leave out --region for the whole change", region.ID, len(region.Files), len(m.Files)), err
 }

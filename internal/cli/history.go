@@ -127,6 +127,13 @@ func eventLine(e journal.Event) string {
 			until = " until " + e.Until.Local().Format("2006-01-02 15:04")
 		}
 		return fmt.Sprintf("waiver of %s (%s) by %s%s: %s", e.Finding, e.Title, e.By, until, e.Text)
+	case journal.Declared:
+		return strings.TrimSuffix(fmt.Sprintf("walkthrough of %d group(s) filed by %s", len(e.Groups), e.By), " by ")
+	case journal.Oversized:
+		return "walkthrough refused: " + e.Text
+	case journal.Named, journal.Owned, journal.SignedOff, journal.Unsigned:
+		what := map[journal.Kind]string{journal.Named: "named", journal.Owned: "given an owner", journal.SignedOff: "signed off", journal.Unsigned: "unsigned"}[e.Kind]
+		return strings.TrimSuffix(strings.TrimSuffix(fmt.Sprintf("region %s %s by %s", e.Region, what, e.By), " by ")+": "+e.Text, ": ")
 	case journal.Pruned:
 		return "the report of review " + e.ID + " was pruned"
 	case journal.Asked:

@@ -53,6 +53,8 @@ func (f *runFlags) add(flags *pflag.FlagSet) {
 
 type reviewFlags struct {
 	runFlags
+	region                   string
+	byRegion                 bool
 	prompts                  string
 	dryRun, noWait, detached bool
 }
@@ -71,6 +73,8 @@ func (c *cli) reviewCommand() *cobra.Command {
 	f.add(flags)
 	flags.StringSliceVar(&f.Lenses, "lens", nil, "run only the lenses `A,B`")
 	flags.StringVar(&f.Profile, "profile", "", "run the lenses of profile `NAME`: quick, strict, perf, security, or your own")
+	flags.StringVar(&f.region, "region", "", "review only the region `ID`")
+	flags.BoolVar(&f.byRegion, "by-region", false, "read each region apart, with its stated intent, and then look across them")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the plan; needs no key, and makes no call")
 	flags.StringVar(&f.prompts, "prompts", "", "do a dry run, and write its exact prompts into `DIR`")
 	flags.BoolVar(&f.noWait, "no-wait", false, "start the review and return; lensgate wait picks it up")
@@ -102,11 +106,25 @@ func (c *cli) review(ctx context.Context, w *app.Workspace, f reviewFlags, paths
 
 // job turns the flags into a job.
 func (c *cli) job(ctx context.Context, w *app.Workspace, f reviewFlags, paths []string) (job app.Job, err error) {
-	job.Choices = f.Choices
+	job.Choices, f.again = f.Choices, f.region != "" || f.byRegion
 	if job.Paths, err = w.Paths(paths); err == nil {
 		job.Target, err = c.target(ctx, w, f.changeFlags)
 	}
-	return job, err
+	if err != nil || !f.again {
+		return job, err
+	}
+	if job.Map, err = w.Regions(ctx, c.engine(ctx, w), job.Target); err != nil {
+		return job, err
+	}
+	if f.region != "" {
+		region, note, err := scope(job.Map, f.region, job.Paths)
+		job.Region, job.Paths, job.Warnings = region.ID, region.Files, []string{note}
+		return job, err
+	}
+	if job.Map.Regions == nil {
+		job.Warnings = []string{"no walkthrough is filed, so --by-region reads the change as one"}
+	}
+	return job, nil
 }
 
 func (c *cli) dryRun(ctx context.Context, w *app.Workspace, e *app.Engine, job app.Job, promptDir string) error {

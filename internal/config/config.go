@@ -57,6 +57,7 @@ type Budget struct {
 type Review struct {
 	Mode        gate.Mode
 	Gate        string
+	SignOff     []string
 	AutoFix     bool
 	SecondCheck bool
 	FixCommand  string

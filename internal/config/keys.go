@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"gopkg.in/yaml.v3"
 
+	"github.com/lensgate/lensgate/internal/regions"
 	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
@@ -57,6 +58,7 @@ func (l *loader) keys() map[string]setter {
 		"review.mode":              word(&l.Review.Mode, "mode", Modes),
 		"review.gate":              word(&l.Review.Gate, "gate", []string{"auto", "never"}),
 		"review.second_check":      flag(&l.Review.SecondCheck),
+		"review.sign_off":          words(&l.Review.SignOff, "tier", regions.Tiers()),
 		"review.auto_fix":          flag(&l.Review.AutoFix),
 		"review.fix_command":       text(&l.Review.FixCommand),
 		"github.skip_drafts":       flag(&l.GitHub.SkipDrafts),
@@ -223,14 +225,7 @@ func (l *loader) instructions(n *yaml.Node) error {
 	l.Instructions = nil
 	for _, item := range n.Content {
 		var in pipeline.Instruction
-		fields := map[string]setter{"paths": l.globs(&in.Paths), "text": text(&in.Text)}
-		err := l.each(item, "an instruction", func(_ string, key, value *yaml.Node) error {
-			name, err := OneOf("key", key.Value, []string{"paths", "text"})
-			if err != nil {
-				return l.file.at(key, err)
-			}
-			return fields[name](value)
-		})
+		err := l.fields(item, "an instruction", map[string]setter{"paths": l.globs(&in.Paths), "text": text(&in.Text)})
 		if err == nil && (len(in.Paths) == 0 || in.Text == "") {
 			err = errors.New(`an instruction needs both "paths" and "text"`)
 		}

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -94,7 +96,7 @@ var (
 
 func parse(f File) (*yaml.Node, error) {
 	if len(f.Data) > MaxSize {
-		return nil, fmt.Errorf("%s is over %d KB, the limit for a config file", f.Name, MaxSize>>10)
+		return nil, fmt.Errorf("%s is over %d KB, which is the limit", f.Name, MaxSize>>10)
 	}
 	// Ctrl-Z is how some Windows tools end a file.
 	text := strings.TrimRight(typed.Text(f.Data), "\x1a")
@@ -160,6 +162,17 @@ func (l *loader) each(n *yaml.Node, what string, visit func(name string, key, va
 		}
 	}
 	return nil
+}
+
+// fields reads a mapping whose keys are fixed.
+func (l *loader) fields(n *yaml.Node, what string, setters map[string]setter) error {
+	return l.each(n, what, func(_ string, key, value *yaml.Node) error {
+		name, err := OneOf("key", key.Value, slices.Sorted(maps.Keys(setters)))
+		if err != nil || blank(value) {
+			return l.file.at(key, err)
+		}
+		return named(name, setters[name](value))
+	})
 }
 
 func resolve(n *yaml.Node) *yaml.Node {

@@ -57,6 +57,17 @@ func word[T ~string](into *T, what string, choices []T) setter {
 	return scalar(into, func(s string) (T, error) { return OneOf(what, s, choices) })
 }
 
+func words(into *[]string, what string, choices []string) setter {
+	return func(n *yaml.Node) error {
+		nodes, err := items(n, ", ")
+		*into = make([]string, len(nodes))
+		for i := 0; err == nil && i < len(nodes); i++ {
+			(*into)[i], err = OneOf(what, nodes[i].Value, choices)
+		}
+		return err
+	}
+}
+
 // Flag reads a yes or a no.
 func Flag(s string) (bool, error) {
 	choice, err := OneOf("value", s, []string{"true", "false", "yes", "no", "on", "off"})

@@ -23,6 +23,8 @@ type Event struct {
 	Number  int      `json:"number,omitempty"` // of the pull request
 	Pull    *Pull    `json:"pull,omitempty"`   // as it was then
 	Comment *Comment `json:"comment,omitempty"`
+	// Blocks has the fenced blocks of the description, as it was when Comment was written.
+	Blocks string `json:"blocks,omitempty"`
 
 	Branch      string `json:"branch,omitempty"` // pushed or dispatched to, or queued for
 	Head        string `json:"head,omitempty"`
@@ -60,8 +62,11 @@ type payload struct {
 	Action, Ref, Before, After string
 	Deleted                    bool
 	Commits                    []struct{ ID string }
-	Changes                    struct{ Base json.RawMessage }
-	Repository                 struct {
+	Changes                    struct {
+		Base json.RawMessage
+		Body *struct{ From string }
+	}
+	Repository struct {
 		FullName      string `json:"full_name"`
 		DefaultBranch string `json:"default_branch"`
 	}
@@ -69,6 +74,7 @@ type payload struct {
 	Group *api.MergeGroup  `json:"merge_group"`
 	Issue struct {
 		Number int
+		Body   string
 		Pull   json.RawMessage `json:"pull_request"`
 	}
 	Comment *api.IssueComment
@@ -90,7 +96,7 @@ func ParseEvent(name string, data []byte) (Event, error) {
 	case PullRequest, PullRequestTarget:
 		e.Pull = newPull(p.Pull)
 		e.Number, e.Head = e.Pull.Number, e.Pull.Head
-		if !slices.Contains(pullActions, p.Action) || p.Action == "edited" && p.Changes.Base == nil {
+		if !slices.Contains(pullActions, p.Action) || p.Action == "edited" && p.Changes.Base == nil && (p.Changes.Body == nil || blocks(p.Changes.Body.From) == blocks(e.Pull.Body)) {
 			e.Ignored = "the pull request was " + p.Action + ", which changes nothing to be reviewed"
 		}
 	case MergeGroup:
@@ -105,7 +111,7 @@ func ParseEvent(name string, data []byte) (Event, error) {
 		}
 	case IssueComment:
 		comment := newComment(p.Comment)
-		e.Number, e.Comment = p.Issue.Number, &comment
+		e.Number, e.Comment, e.Blocks = p.Issue.Number, &comment, blocks(p.Issue.Body)
 		if p.Action != "created" || len(p.Issue.Pull) <= len("null") || len(comment.Commands) == 0 {
 			e.Ignored = "it is not a new /lensgate command on a pull request"
 		}

@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"errors"
+	"regexp"
 	"strings"
 	"time"
 
@@ -87,6 +88,11 @@ func (p *Pull) Description() string {
 	start, end := section(p.Body)
 	return strings.TrimSpace(p.Body[:start] + p.Body[end:])
 }
+
+var fenced = regexp.MustCompile("(?s)(```|~~~).*(```|~~~)")
+
+// blocks returns a description from its first fence to its last: where a walkthrough can be.
+func blocks(body string) string { return fenced.FindString((&Pull{Body: body}).Description()) }
 
 // Describe puts text in our section of a description, and leaves every other byte.
 // GitHub has no conditional write for this, so p should have just been read.

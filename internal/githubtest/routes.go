@@ -190,7 +190,7 @@ func (s *Server) Comment(number int, author, body string) Object {
 	now := time.Now().UTC().Format(time.RFC3339)
 	comment := Object{"id": 1000 + len(s.Comments), "user": Object{"login": author}, "body": body, "created_at": now, "updated_at": now, "author_association": "OWNER"}
 	s.Comments = append(s.Comments, comment)
-	return Object{"action": "created", "comment": maps.Clone(comment), "issue": Object{"number": number, "pull_request": Object{"url": s.URL}}}
+	return Object{"action": "created", "comment": maps.Clone(comment), "issue": Object{"number": number, "body": s.Pulls[number]["body"], "pull_request": Object{"url": s.URL}}}
 }
 
 func (s *Server) contents(c call) (int, any) {

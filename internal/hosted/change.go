@@ -127,6 +127,7 @@ func (r *run) makeEngine(settings *config.Config) {
 		r.engine.Change.Branch, r.engine.Change.PullRequest = r.pull.Branch, r.pull.Number
 		w := &r.engine.Ways
 		w.Review, w.Waive, w.Allow, w.Answer = "/lensgate review", "/lensgate waive ID REASON", "/lensgate allow REASON", "/lensgate answer TEXT"
+		w.SignOff, w.Declare = "/lensgate sign-off ID", "put it in a block marked lensgate in the description"
 	}
 }
 
@@ -197,6 +198,9 @@ func (r *run) config(ctx context.Context, tip string) (*config.Config, error) {
 	}
 	if err := r.keepPrices(settings, shared); err != nil {
 		return nil, err
+	}
+	if r.pull == nil {
+		settings.Review.SignOff = nil // there is nowhere to give one
 	}
 	if r.Never {
 		settings.Review.Gate = "never"

@@ -10,6 +10,7 @@ import (
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/github"
 	"github.com/lensgate/lensgate/internal/journal"
+	"github.com/lensgate/lensgate/internal/regions"
 	"github.com/lensgate/lensgate/pipeline"
 )
 
@@ -65,17 +66,23 @@ func (r *run) obey(ctx context.Context, last bool) (*journal.State, error) {
 
 // interpret returns the decisions that one command makes.
 func (r *run) interpret(ctx context.Context, state *journal.State, comment github.Comment, command github.Command, fresh bool) ([]journal.Event, error) {
-	kind, known := map[string]journal.Kind{"review": "", "waive": journal.Waived, "allow": journal.Allowed, "answer": journal.Answered}[command.Verb]
+	kind, known := map[string]journal.Kind{
+		"review": "", "waive": journal.Waived, "allow": journal.Allowed, "answer": journal.Answered,
+		"sign-off": journal.SignedOff, "unsign": journal.Unsigned, "owner": journal.Owned, "name": journal.Named,
+	}[command.Verb]
+	onRegion := isMark(kind)
 	id, reason, _ := strings.Cut(command.Rest, " ")
 	id = strings.Trim(id, "`<>:,")
 	done := slices.ContainsFunc(state.Events, func(e journal.Event) bool {
-		return e.Comment == comment.ID && e.Kind == kind && (kind != journal.Waived || strings.HasPrefix(e.Finding, strings.ToLower(id)))
+		return e.Comment == comment.ID && e.Kind == kind && (kind != journal.Waived || strings.HasPrefix(e.Finding, strings.ToLower(id))) && (!onRegion || e.Region == regions.Slug(id))
 	})
 	switch {
 	case !known:
-		return nil, errors.New("the commands are review, waive ID REASON, allow REASON and answer TEXT")
+		return nil, errors.New("the commands are review, waive ID REASON, allow REASON, answer TEXT, and for a region sign-off ID, unsign ID, owner ID TEXT and name ID TEXT")
 	case kind == "" || done || comment.Edited && !fresh:
 		return nil, nil
+	case onRegion && id == "":
+		return nil, errors.New("it needs the id of a region; comment again with one")
 	case command.Rest == "" || kind == journal.Waived && reason == "":
 		return nil, errors.New("it needs a reason; comment again with one")
 	}
@@ -92,8 +99,11 @@ func (r *run) interpret(ctx context.Context, state *journal.State, comment githu
 		waiver.Text = reason
 		return []journal.Event{waiver}, nil
 	}
-	if !r.wasHead(comment, fresh) {
+	if (!onRegion || kind == journal.SignedOff) && !r.wasHead(comment, fresh) {
 		return nil, errors.New("the head moved after the comment was written; read the new commits, and comment again")
+	}
+	if onRegion {
+		return r.mark(ctx, state, kind, id, reason, comment, fresh)
 	}
 	if kind == journal.Allowed {
 		subject, err := r.engine.Subject(ctx, r.target)

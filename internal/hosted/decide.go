@@ -27,6 +27,9 @@ func (r *run) decide(ctx context.Context) error {
 	if err := r.recall(ctx); err != nil {
 		return err
 	}
+	if err := r.fileWalkthrough(ctx); err != nil {
+		return err
+	}
 	state, err := r.obey(ctx, false)
 	if err != nil {
 		return err
@@ -65,6 +68,9 @@ func (r *run) decide(ctx context.Context) error {
 	default:
 		r.Report.Gate = r.Gate
 		r.Report.ApplyWaivers(state.Waivers, time.Now())
+		if len(r.Report.Scope.LeftOut) == 0 {
+			r.Report.ApplyRegions(state.Regions.Partition(r.Report.Files))
+		}
 	}
 	return nil
 }

@@ -121,7 +121,7 @@ func (r *run) record(ctx context.Context, state *journal.State, events []journal
 }
 
 func sameDecision(a, b journal.Event) bool {
-	return a.Kind == b.Kind && a.Comment == b.Comment && a.Finding == b.Finding && a.Question == b.Question && (a.Comment != 0 || a.Content == b.Content)
+	return a.Kind == b.Kind && a.Comment == b.Comment && a.Finding == b.Finding && a.Region == b.Region && a.Question == b.Question && (a.Comment != 0 || a.Content == b.Content)
 }
 
 // readChecks looks at the head, at the head before it, and then back through the
@@ -182,7 +182,7 @@ func (m *memory) absorb(later memory) {
 }
 
 func isDecision(e journal.Event) bool {
-	return e.Kind == journal.Waived || e.Kind == journal.Allowed || e.Kind == journal.Answered
+	return e.Kind == journal.Waived || e.Kind == journal.Allowed || e.Kind == journal.Answered || isMark(e.Kind)
 }
 
 // remember returns the text for this run's check, and packs the store.

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/lensgate/lensgate/gate"
+	"github.com/lensgate/lensgate/internal/regions"
 	"github.com/lensgate/lensgate/internal/store"
 	"github.com/lensgate/lensgate/report"
 )
@@ -49,6 +50,8 @@ type Event struct {
 	Mode     gate.Mode         `json:"mode,omitempty"`
 	Round    int               `json:"round,omitempty"`
 	Disputes map[string]string `json:"disputes,omitempty"` // the fixer's reasons, by finding
+	Region   string            `json:"region,omitempty"`
+	Groups   []regions.Group   `json:"groups,omitempty"`
 }
 
 // A Kind is a kind of event.
@@ -71,6 +74,12 @@ const (
 	ModeSet       Kind = "mode"
 	Closed        Kind = "closed"
 	Reopened      Kind = "reopened"
+	Declared      Kind = "walkthrough" // with no groups, it is withdrawn
+	Oversized     Kind = "walkthrough_refused"
+	Named         Kind = "region_named"
+	Owned         Kind = "region_owned"
+	SignedOff     Kind = "sign_off"
+	Unsigned      Kind = "unsign"
 )
 
 // A Journal is the record of one change.

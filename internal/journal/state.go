@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/lensgate/lensgate/gate"
+	"github.com/lensgate/lensgate/internal/regions"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -22,6 +23,7 @@ type State struct {
 	Rounds    int               // of automatic fixing, in the present cycle
 	Direction string            // given when the cycle began
 	Disputes  map[string]string // from the last fix
+	Regions   regions.Book
 
 	unstored []*report.Report // of reviews whose process died
 }
@@ -36,7 +38,7 @@ func (j *Journal) Load(ctx context.Context) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &State{Events: events}
+	s := &State{Events: events, Regions: regions.Book{Marks: map[string]regions.Marks{}}}
 	ended := map[string]bool{}
 	lastLease := -1
 	for i, e := range events {
@@ -110,7 +112,27 @@ func (s *State) apply(e Event) {
 		s.Parked = true
 	case Unparked, Settled:
 		s.Parked, s.Rounds, s.Direction = false, 0, e.Text
+	case Declared:
+		s.Regions.Groups, s.Regions.Source, s.Regions.Refusal = e.Groups, e.Content, ""
+	case Oversized:
+		s.Regions.Source, s.Regions.Refusal = e.Content, e.Text
+	case Named, Owned, SignedOff, Unsigned:
+		s.Regions.Marks[e.Region] = marked(s.Regions.Marks[e.Region], e)
 	}
+}
+
+func marked(m regions.Marks, e Event) regions.Marks {
+	switch e.Kind {
+	case Named:
+		m.Name = e.Text
+	case Owned:
+		m.Owner, m.OwnerBy = e.Text, e.By
+	case SignedOff:
+		m.SignOff = &report.SignOff{By: e.By, At: e.At, Hash: e.Content}
+	default:
+		m.SignOff = nil
+	}
+	return m
 }
 
 // Latest returns the last review that has ended, or nil.

@@ -15,11 +15,8 @@ func Markdown(r *report.Report, limit int) string {
 	read := "### What was read\n\n" + fit(items(facts(r)), limit/8, "more lines") + "\n"
 	left := limit - len(head) - len(read)
 
-	var findings, fixed, rows []string
-	for _, f := range r.Findings {
-		findings = append(findings, markdownFinding(r, f))
-	}
-	body := fit(findings, left-left/4, "less severe findings")
+	var fixed, rows []string
+	body := markdownFindings(r, left-left/4)
 	if r.Since != nil && len(r.Since.Fixed) > 0 {
 		for _, f := range r.Since.Fixed {
 			fixed = append(fixed, fmt.Sprintf("%s (%s, %s)", f.Title, f.File, f.ID))
@@ -63,13 +60,18 @@ func Notice(title string, g report.Gate, limit int) string {
 	return text + fit(items(g.Reasons), limit-len(text)-len(notes)-1, "more reasons") + notes + "\n"
 }
 
+const noticeSize = 80
+
+func leftOut(n int, what string) string {
+	return fmt.Sprintf("\n*%d %s are left to the stored report.*\n\n", n, what)
+}
+
 // fit joins as many whole blocks as limit allows, and says how many it left out.
 func fit(blocks []string, limit int, what string) string {
-	const noticeSize = 80
 	var b strings.Builder
 	for i, block := range blocks {
 		if b.Len()+len(block) > limit-noticeSize {
-			fmt.Fprintf(&b, "\n*%d %s are left to the stored report.*\n\n", len(blocks)-i, what)
+			b.WriteString(leftOut(len(blocks)-i, what))
 			break
 		}
 		b.WriteString(block)
@@ -83,6 +85,34 @@ func items(lines []string) []string {
 		list[i] = "- " + markdown(line) + "\n"
 	}
 	return list
+}
+
+// markdownFindings takes the most severe that fit, and then groups them by region.
+func markdownFindings(r *report.Report, limit int) string {
+	const headingSize = 300
+	shown, left, headed := 0, limit-noticeSize, map[string]bool{}
+	for _, f := range r.Findings {
+		if left -= len(markdownFinding(r, f)); len(r.Regions) > 0 && !headed[f.Region] {
+			left, headed[f.Region] = left-headingSize, true
+		}
+		if left < 0 {
+			break
+		}
+		shown++
+	}
+	var b strings.Builder
+	for _, s := range sections(r, r.Findings[:shown]) {
+		if s.heading != "" {
+			fmt.Fprintf(&b, "## %.*s\n\n", headingSize/5, markdown(s.heading))
+		}
+		for _, f := range s.findings {
+			b.WriteString(markdownFinding(r, f))
+		}
+	}
+	if n := len(r.Findings) - shown; n > 0 {
+		b.WriteString(leftOut(n, "less severe findings"))
+	}
+	return b.String()
 }
 
 func markdownFinding(r *report.Report, f report.Finding) string {
@@ -130,6 +160,9 @@ func facts(r *report.Report) []string {
 	}
 	for _, warning := range r.Warnings {
 		add("Warning", warning)
+	}
+	for _, line := range regionLines(r) {
+		add("Region", line)
 	}
 	for _, w := range r.Waivers {
 		add("Waiver", waiverLine(w))

@@ -10,6 +10,7 @@ import (
 // A Listing is what lensgate diff prints.
 type Listing struct {
 	Change report.Change `json:"change"`
+	Region string        `json:"region,omitempty"` // to which it is scoped
 	Files  []ListedFile  `json:"files"`
 	// OtherBranches is "known", or "unknown" if a file may be changed on branches that are not named.
 	OtherBranches string        `json:"other_branches"`

@@ -55,8 +55,13 @@ func text(r *report.Report, colour bool) string {
 		p.line("%s", p.paint(yellow, noModel))
 	}
 	p.line("%s\n", p.paint(bold, Headline(r)))
-	for _, f := range r.Findings {
-		p.finding(r, f)
+	for _, s := range sections(r, r.Findings) {
+		if s.heading != "" {
+			p.line("%s\n", p.paint(bold, "== "+prose(s.heading)))
+		}
+		for _, f := range s.findings {
+			p.finding(r, f)
+		}
 	}
 
 	p.fact("Change", subject(r))
@@ -75,6 +80,9 @@ func text(r *report.Report, colour bool) string {
 		if r.DryRun {
 			p.fact(fmt.Sprintf("Batch %d", i+1), fmt.Sprintf("%s from %s, %d tokens a call", plural(len(b.Files), "file"), b.Files[0], b.Tokens))
 		}
+	}
+	for _, line := range regionLines(r) {
+		p.fact("Region", line)
 	}
 	p.fact("Lenses", lensLine(r))
 	for _, lens := range r.Lenses {

@@ -1,0 +1,180 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/internal/provenance"
+	"github.com/lensgate/lensgate/internal/regions"
+	"github.com/lensgate/lensgate/internal/render"
+	"github.com/lensgate/lensgate/report"
+)
+
+// A Page chooses the rows of a listing of regions.
+type Page struct {
+	Region        string // only this one, and those inside it
+	Depth         int    // levels, from 1
+	Offset, Limit int    // a limit of 0 is none
+}
+
+// Listing returns a page of the regions.
+func (m *Map) Listing(page Page) (*render.Regions, error) {
+	l := &render.Regions{Source: m.Source, Files: len(m.Files), Notes: m.Notes}
+	all := m.Regions
+	if page.Region != "" {
+		r, err := regions.Find(all, page.Region)
+		if all = []report.Region{r}; err != nil {
+			return nil, err
+		}
+	}
+	size := sizer(m.Files)
+	for _, r := range all {
+		l.Regions = append(l.Regions, size(r))
+	}
+	return paged(l, page), nil
+}
+
+func sizer(files []report.File) func(report.Region) render.RegionRow {
+	byPath := map[string]report.File{}
+	for _, f := range files {
+		byPath[f.Path] = f
+	}
+	return func(r report.Region) render.RegionRow {
+		row := render.RegionRow{Region: r}
+		for _, file := range r.Files {
+			row.Added, row.Deleted = row.Added+byPath[file].Added, row.Deleted+byPath[file].Deleted
+		}
+		return row
+	}
+}
+
+func paged(l *render.Regions, page Page) *render.Regions {
+	l.Total, l.Offset = len(l.Regions), min(page.Offset, len(l.Regions))
+	end := min(l.Offset+min(cmp.Or(page.Limit, l.Total), l.Total), l.Total)
+	l.Regions = append([]render.RegionRow{}, l.Regions[l.Offset:end]...)
+	l.Shown, l.Truncated = len(l.Regions), end < l.Total
+	return l
+}
+
+// Provenance carves the target into the units that made it, whatever its walkthrough says.
+func (w *Workspace) Provenance(ctx context.Context, e *Engine, t Target, page Page) (*render.Regions, error) {
+	carve, err := w.units(ctx, e, t)
+	if err == nil {
+		err = carve.Attribute(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	m, err := e.Regions(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	l := &render.Regions{Source: "provenance", Files: len(m.Files), Notes: slices.Concat(carveNotes(carve), w.stillOpen(ctx, carve))}
+	l.Commits = &render.CommitCounts{Own: carve.Own, Inherited: carve.Inherited, UpstreamMerges: carve.Syncs, Total: carve.Own + carve.Inherited + carve.Syncs}
+	l.Unattributed = carve.Unattributed
+
+	size, byPath := sizer(m.Files), map[string]report.File{}
+	areas := map[string][]string{}
+	for _, f := range m.Files {
+		byPath[f.Path], areas[regions.Area(f.Path)] = f, append(areas[regions.Area(f.Path)], f.Path)
+	}
+	row := func(id, title string, files []string) render.RegionRow {
+		var own []report.File
+		for _, file := range files {
+			own = append(own, byPath[file])
+		}
+		return size(unsigned(m.book, []regions.Group{{ID: id, Title: title, Tier: "other", Files: files}}, own)[0])
+	}
+	for _, area := range slices.Sorted(maps.Keys(areas)) {
+		l.Areas = append(l.Areas, render.Area{ID: area, Files: len(areas[area])})
+	}
+
+	inside := map[*provenance.Unit]int{} // how far below the unit that was asked for
+	hidden := false                      // the top-level unit is superseded
+	carve.Walk(provenance.Levels, func(u, parent *provenance.Unit, depth int) {
+		if depth == 0 {
+			hidden = u.Superseded() && page.Region == ""
+		}
+		asked := page.Region != "" && len(inside) == 0 && names(page.Region, u)
+		if above, ok := inside[parent]; asked || ok {
+			inside[u] = map[bool]int{true: above + 1}[ok]
+		}
+		below, wanted := inside[u]
+		if page.Region == "" {
+			below, wanted = depth, true
+		} else {
+			below-- // a unit comes with what is directly in it
+		}
+		if !wanted || below >= max(page.Depth, 1) || hidden {
+			return
+		}
+		r := row(u.ID, u.Title, u.Files)
+		r.Provenance, r.Depth, r.Commits, r.Lines, r.Shared = string(u.Source), depth, len(u.Commits), u.Lines, u.Shared
+		if r.Superseded = u.Superseded(); parent != nil {
+			r.Parent = parent.ID
+		}
+		if depth == 0 || asked {
+			r.Runs = u.Runs
+		}
+		if asked && u.Superseded() {
+			l.Notes = append(l.Notes, fmt.Sprintf("%s is superseded: none of its lines is left. Its files now belong to: %s", u.ID, cmp.Or(strings.Join(u.By, ", "), "no unit")))
+		}
+		l.Regions = append(l.Regions, r)
+	})
+	if len(carve.Unowned) > 0 && (page.Region == "" || page.Region == report.OtherChanges) {
+		l.Regions = append(l.Regions, row(report.OtherChanges, "Other changes", carve.Unowned))
+	}
+	if area := strings.TrimSuffix(page.Region, "/"); l.Regions == nil && areas[area] != nil {
+		l.Regions = []render.RegionRow{row(area, area, areas[area])}
+		l.Regions[0].Provenance = "area"
+	} else if l.Regions == nil && page.Region != "" {
+		return nil, fmt.Errorf("no unit or area is called %q; lensgate regions --provenance lists them", page.Region)
+	}
+	return paged(l, page), nil
+}
+
+// UnitMap returns one unit of history as a map, so that it can be named and owned.
+func (w *Workspace) UnitMap(ctx context.Context, e *Engine, t Target, name string) (*Map, error) {
+	l, err := w.Provenance(ctx, e, t, Page{Region: name})
+	if err != nil {
+		return nil, err
+	}
+	return &Map{Source: Derived, Regions: []report.Region{l.Regions[0].Region}}, nil
+}
+
+// names reports whether a unit is meant by its id, its number or a commit's id.
+func names(name string, u *provenance.Unit) bool {
+	const shortest = 7
+	isCommit := u.Source == provenance.FromCommit && len(name) >= shortest && strings.HasPrefix(u.Commits[0].ID, name)
+	return isCommit || slices.Contains([]string{name, regions.Slug(name), "pr-" + strings.TrimPrefix(name, "#")}, u.ID)
+}
+
+func carveNotes(carve *provenance.Carve) []string {
+	notes := append([]string{}, carve.Notes...)
+	count := func(n int, format string, args ...any) {
+		if n > 0 {
+			notes = append(notes, fmt.Sprintf(format, append([]any{n}, args...)...))
+		}
+	}
+	superseded, alone := 0, 0
+	for _, u := range carve.Units {
+		if u.Superseded() {
+			superseded++
+		} else if u.Source == provenance.FromCommit {
+			alone++
+		}
+	}
+	if len(carve.Units) == 0 {
+		notes = append(notes, "the range has no work of its own to carve")
+	}
+	count(carve.Inherited, "%d commit(s) are inherited from %s, and are not carved", carve.Parent)
+	count(carve.Syncs, "%d merge(s) from upstream were skipped")
+	count(superseded, "%d unit(s) are superseded and not listed; --region ID says what became of one")
+	count(alone, "%d commit(s) belong to no tag, merge or branch that is still here, and stand alone")
+	count(carve.Unattributed, "%d added line(s) belong to no unit: a skipped merge wrote them, or blame finds them in the base")
+	return notes
+}

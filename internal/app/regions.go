@@ -1,0 +1,189 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/lensgate/lensgate/internal/config"
+	"github.com/lensgate/lensgate/internal/git"
+	"github.com/lensgate/lensgate/internal/journal"
+	"github.com/lensgate/lensgate/internal/provenance"
+	"github.com/lensgate/lensgate/internal/regions"
+	"github.com/lensgate/lensgate/report"
+)
+
+// FileWalkthrough records a walkthrough of the target, and returns remarks on it. If
+// it is refused, the one before it stands. by is "" where nobody is signed in.
+func (e *Engine) FileWalkthrough(ctx context.Context, t Target, file config.File, by string) (notes []string, err error) {
+	typed, err := config.Walkthrough(file)
+	if err != nil {
+		return nil, err
+	}
+	subject, err := e.Subject(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	if len(subject.Files) == 0 {
+		return nil, errors.New("the change has no file, so there is nothing to group; name it with --staged or --range")
+	}
+	var paths []string
+	for _, f := range subject.Files {
+		paths = append(paths, f.Path)
+	}
+	event := journal.Event{Kind: journal.Declared, By: by, Content: SourceOf(file)}
+	event.Groups, notes, err = regions.Resolve(typed, paths)
+	if tooLarge := new(regions.CapError); errors.As(err, &tooLarge) {
+		event.Kind, event.Text = journal.Oversized, err.Error()
+		return nil, errors.Join(fmt.Errorf("%w; one folder or glob can stand for many files", err), e.Journal.Append(ctx, event))
+	} else if err != nil {
+		return nil, err
+	}
+	return notes, e.Journal.Append(ctx, event)
+}
+
+// SourceOf identifies a walkthrough's text, wherever in a description it stands.
+func SourceOf(file config.File) string {
+	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(strings.Join(strings.Fields(string(file.Data)), " "))))
+}
+
+// A Map is a change's regions.
+type Map struct {
+	// Source is "walkthrough", "merges" for regions derived from merged children, or "none".
+	Source  string
+	Regions []report.Region
+	Files   []report.File
+	Notes   []string
+	book    regions.Book
+}
+
+// Derived is the source of regions that nobody declared.
+const Derived = "merges"
+
+// Regions returns the target's regions: its walkthrough's, or else its merged children.
+func (w *Workspace) Regions(ctx context.Context, e *Engine, t Target) (*Map, error) {
+	m, err := e.Regions(ctx, t)
+	if err != nil || m.Regions != nil {
+		return m, err
+	}
+	var groups []regions.Group
+	if carve, err := w.units(ctx, e, t); err != nil && !errors.Is(err, errNoCommits) {
+		return nil, err
+	} else if err == nil {
+		if groups, err = children(ctx, carve); err != nil {
+			return nil, err
+		}
+		m.Notes = append(m.Notes, w.stillOpen(ctx, carve)...)
+	}
+	if groups == nil {
+		m.Notes = append(m.Notes, "no walkthrough is filed, so there are no regions; lensgate regions --suggest drafts one, and --declare FILE files it")
+		return m, nil
+	}
+	m.Source, m.Regions = Derived, unsigned(m.book, groups, m.Files)
+	m.Notes = append(m.Notes, "no walkthrough is filed, so the regions are the branches merged into this one; they can be named and owned, but not signed off")
+	return m, nil
+}
+
+// Regions returns those of the target's walkthrough.
+func (e *Engine) Regions(ctx context.Context, t Target) (*Map, error) {
+	subject, state, err := e.standing(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	m := &Map{Source: "none", Regions: subject.Regions, Files: subject.Files, Notes: []string{}, book: state.Regions}
+	if m.Regions != nil {
+		m.Source = "walkthrough"
+	}
+	if refusal := m.book.Refusal; refusal != "" && m.Regions != nil {
+		m.Notes = append(m.Notes, "a later walkthrough was refused, so this one stands: "+refusal)
+	} else if refusal != "" {
+		m.Notes = append(m.Notes, "a walkthrough was refused: "+refusal)
+	}
+	for _, r := range m.Regions {
+		if r.SignOff != nil && r.SignOff.Stale {
+			m.Notes = append(m.Notes, fmt.Sprintf("the sign-off of %s is stale: its files have changed since", r.ID))
+		}
+	}
+	return m, nil
+}
+
+// unsigned partitions by groups that nobody declared, and so nobody can have signed off.
+func unsigned(book regions.Book, groups []regions.Group, files []report.File) []report.Region {
+	book.Groups = groups
+	all := book.Partition(files)
+	for i := range all {
+		all[i].SignOff = nil
+	}
+	return all
+}
+
+var errNoCommits = errors.New("provenance comes from commits, and this change has none; name them with --range BASE...HEAD")
+
+func (w *Workspace) units(ctx context.Context, e *Engine, t Target) (*provenance.Carve, error) {
+	source, ok := t.Source.(*git.Source)
+	if !ok || source.Head == "" {
+		return nil, errNoCommits
+	}
+	branch := e.Change.Branch
+	if t.Aside {
+		branch = ""
+	}
+	return provenance.Units(ctx, w.Repo, source.Base, source.Head, branch, cmp.Or(w.Config.Review.Base, w.Repo.Trunk(ctx)))
+}
+
+// children returns nil if nothing was merged in.
+func children(ctx context.Context, carve *provenance.Carve) (groups []regions.Group, err error) {
+	attributed := false
+	for _, u := range carve.Units {
+		if u.Merged() && !attributed {
+			if err, attributed = carve.Attribute(ctx), true; err != nil {
+				return nil, err
+			}
+		}
+		if u.Merged() && !u.Superseded() {
+			groups = append(groups, regions.Group{ID: u.ID, Title: u.Title, Tier: "other", Files: u.Files})
+		}
+	}
+	return groups, nil
+}
+
+// stillOpen leaves out a child that was given up.
+func (w *Workspace) stillOpen(ctx context.Context, carve *provenance.Carve) []string {
+	const most = 20
+	var open []string
+	for _, branch := range carve.Open {
+		if state, err := w.Engine(branch).Journal.Load(ctx); err != nil || !state.Closed {
+			open = append(open, branch)
+		}
+	}
+	if len(open) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%d branch(es) cut from this one are still open: %s", len(open), strings.Join(open[:min(len(open), most)], ", "))}
+}
+
+// Mark returns the event that names a region, sets its owner, signs it off or unsigns it.
+func (m *Map) Mark(kind journal.Kind, id, text string) (journal.Event, error) {
+	r, err := regions.Find(m.Regions, id)
+	event := journal.Event{Kind: kind, Region: r.ID, Text: strings.TrimSpace(text)}
+	switch {
+	case err != nil:
+	case kind == journal.SignedOff && m.Source == Derived:
+		err = fmt.Errorf("%s is derived from history, and cannot be signed off; sign off on its own change, or file a walkthrough with --declare", r.ID)
+	case kind == journal.SignedOff:
+		event.Content = r.Hash
+	}
+	return event, err
+}
+
+// Scope returns the region with an id, for a command that reads only its files.
+func (m *Map) Scope(id string) (report.Region, error) {
+	r, err := regions.Find(m.Regions, id)
+	if err == nil && len(r.Files) == 0 {
+		err = fmt.Errorf("the region %s has no file of its own in this change; lensgate regions lists the others", r.ID)
+	}
+	return r, err
+}

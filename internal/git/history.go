@@ -1,0 +1,164 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lensgate/lensgate/diff"
+)
+
+// A LogEntry is a commit. A merge has no edits.
+type LogEntry struct {
+	ID      string
+	Parents []string
+	// Lead is the first line of the message's body.
+	Subject, Lead string
+	Edits         []Edit
+}
+
+// An Edit is what a commit did to one path. A rename is two.
+type Edit struct {
+	Path, Blob string
+	Added      int
+	Removes    bool
+}
+
+// Outcome is the same for two sets of edits that leave the same content in the same files.
+func Outcome(edits []Edit) string {
+	var b strings.Builder
+	for _, e := range edits {
+		b.WriteString(e.Path + "\x00" + e.Blob)
+	}
+	return b.String()
+}
+
+var editOptions = strings.Fields("diff-tree -r -z --raw --numstat --no-renames --no-textconv --no-ext-diff --no-abbrev")
+
+// Log returns the commits that head has and base lacks, parents first.
+func (r *Repo) Log(ctx context.Context, base, head string) (log []*LogEntry, err error) {
+	out, err := r.line(ctx, "rev-list", "--reverse", "--topo-order", "--encoding=UTF-8", "--format=%x00%H%x00%P%x00%s%x00%b%x00", r.between(ctx, base, head), "--")
+	byID := map[string]*LogEntry{}
+	var ids strings.Builder
+	for fields := range slices.Chunk(strings.Split(out, "\x00"), 5) {
+		if len(fields) == 5 {
+			lead, _, _ := strings.Cut(strings.TrimSpace(fields[4]), "\n")
+			commit := &LogEntry{ID: fields[1], Parents: strings.Fields(fields[2]), Subject: diff.Text(fields[3]), Lead: diff.Text(lead)}
+			log, byID[commit.ID] = append(log, commit), commit
+			ids.WriteString(commit.ID + "\n")
+		}
+	}
+	if err != nil || len(log) == 0 {
+		return nil, err
+	}
+	out, err = r.feed(ctx, ids.String(), append(slices.Clone(editOptions), "--stdin", "--root")...)
+	readEdits(out, &LogEntry{}, byID)
+	return log, err
+}
+
+// between allows for base being the empty tree.
+func (r *Repo) between(ctx context.Context, base, head string) string {
+	if empty, _ := r.EmptyTree(ctx); base == empty {
+		return head
+	}
+	return base + ".." + head
+}
+
+// Edits compares two commits.
+func (r *Repo) Edits(ctx context.Context, from, to string) ([]Edit, error) {
+	out, err := r.line(ctx, append(slices.Clone(editOptions), from, to, "--")...)
+	var all LogEntry
+	readEdits(out, &all, nil)
+	return all.Edits, err
+}
+
+// readEdits reads, for each commit, its id, its raw rows, and then its counts in the same order.
+func readEdits(out string, commit *LogEntry, byID map[string]*LogEntry) {
+	fields, counted := strings.Split(out, "\x00"), 0
+	for i := 0; i < len(fields); i++ {
+		switch field := fields[i]; {
+		case byID[field] != nil:
+			commit, counted = byID[field], 0
+		case strings.HasPrefix(field, ":") && i+1 < len(fields):
+			i++
+			facts := strings.Fields(field)
+			commit.Edits = append(commit.Edits, Edit{Path: diff.Text(fields[i]), Blob: facts[3], Removes: facts[4] == "D"})
+		case field != "" && counted < len(commit.Edits):
+			added, _, _ := strings.Cut(field, "\t")
+			commit.Edits[counted].Added, _ = strconv.Atoi(added) // a binary file has none
+			counted++
+		}
+	}
+}
+
+// Blame says which commit after base wrote each stretch of a file at head.
+func (r *Repo) Blame(ctx context.Context, base, head, path string, wrote func(commit string, first, count int)) error {
+	out, err := r.line(ctx, "blame", "--incremental", "--no-textconv", "--ignore-revs-file=", "--indent-heuristic", r.between(ctx, base, head), "--", path)
+	for line := range strings.Lines(out) {
+		if f := strings.Fields(line); len(f) == 4 && len(f[0]) == len(head) {
+			first, _ := strconv.Atoi(f[2])
+			count, _ := strconv.Atoi(f[3])
+			wrote(f[0], first, count)
+		}
+	}
+	return err
+}
+
+// A Ref is a branch or a tag. A remote-tracking branch has the name that it has there.
+type Ref struct {
+	Full, Name, Commit string
+	Tag                bool
+}
+
+// Refs lists the branches and tags, newest first.
+func (r *Repo) Refs(ctx context.Context) (refs []Ref, err error) {
+	out, err := r.line(ctx, "for-each-ref", "--sort=refname", "--sort=-creatordate", "--format=%(refname) %(objectname) %(*objectname) %(symref)", "refs/heads", "refs/remotes", "refs/tags")
+	for line := range strings.Lines(out) {
+		f := strings.Split(strings.TrimSuffix(line, "\n"), " ")
+		parts := strings.SplitN(f[0], "/", 3)
+		ref := Ref{Full: f[0], Name: diff.Text(parts[2]), Commit: f[1], Tag: parts[1] == "tags"}
+		if parts[1] == "remotes" {
+			_, ref.Name, _ = strings.Cut(ref.Name, "/")
+		}
+		if f[2] != "" {
+			ref.Commit = f[2]
+		}
+		if f[3] == "" {
+			refs = append(refs, ref)
+		}
+	}
+	return refs, err
+}
+
+// Unmerged returns the full names of the refs that have commits which head lacks.
+func (r *Repo) Unmerged(ctx context.Context, head string) (map[string]bool, error) {
+	out, err := r.line(ctx, "for-each-ref", "--no-merged="+head, "--format=%(refname)")
+	names := map[string]bool{}
+	for name := range strings.FieldsSeq(out) {
+		names[name] = true
+	}
+	return names, err
+}
+
+// Origin returns the branch that another was cut from, and where, if the reflogs say.
+func (r *Repo) Origin(ctx context.Context, branch string) (parent, start string) {
+	reflog := func(ref string) string {
+		out, _ := r.line(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", ref, "--")
+		return out
+	}
+	log := reflog("refs/heads/" + branch)
+	start, parent, _ = strings.Cut(log[strings.LastIndexByte(log, '\n')+1:], " branch: Created from ")
+	if parent == "HEAD" {
+		parent = ""
+		for line := range strings.Lines(reflog("HEAD") + "\n") {
+			if rest, ok := strings.CutPrefix(line, start+" checkout: moving from "); ok && strings.HasSuffix(rest, " to "+branch+"\n") {
+				parent, _, _ = strings.Cut(rest, " ")
+			}
+		}
+	}
+	if parent = strings.TrimPrefix(strings.TrimPrefix(parent, "refs/heads/"), "refs/remotes/"); strings.HasPrefix(start, parent) {
+		return "", "" // it was cut from a commit
+	}
+	return parent, start
+}
