@@ -65,6 +65,9 @@ outputs:
   report:
     description: The path of the JSON report.
     value: ${{ steps.review.outputs.report }}
+  html:
+    description: The path of the HTML report.
+    value: ${{ steps.review.outputs.html }}
   sarif:
     description: The path of the SARIF file.
     value: ${{ steps.review.outputs.sarif }}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensgate/lensgate/internal/mask"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -53,13 +54,13 @@ func (p *Plan) trueName(name string) string {
 func pairUp(findings []report.Finding) {
 	for i := range findings {
 		echo := &findings[i]
-		aboutMask := echo.Lenses[0] != report.RulesLens && strings.Contains(strings.ToUpper(echo.Title), maskedSecret[1:len(maskedSecret)-1])
+		aboutMask := echo.Lenses[0] != report.RulesLens && strings.Contains(strings.ToUpper(echo.Title), mask.Mark[1:len(mask.Mark)-1])
 		if echo.File != "" && !aboutMask {
 			continue
 		}
 		for _, f := range findings {
 			// A remark on the mask is the rules' finding, seen from the other side.
-			onSecret := aboutMask && f.File == echo.File && f.Lenses[0] == report.RulesLens && strings.Contains(f.Evidence, maskedSecret)
+			onSecret := aboutMask && f.File == echo.File && f.Lenses[0] == report.RulesLens && strings.Contains(f.Evidence, mask.Mark)
 			// One lens's bare statement may be another's finding.
 			stated := echo.File == "" && f.File != "" && f.Severity.Blocks() && f.Lenses[0] != echo.Lenses[0] && report.SameDefect(*echo, f)
 			if onSecret || stated {

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lensgate/lensgate/internal/mask"
 	"github.com/lensgate/lensgate/internal/project"
 	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/report"
@@ -114,7 +115,7 @@ func (p *Plan) collect(ctx context.Context) (err error) {
 	if p.findings, secrets, err = p.req.Rules.Check(ctx, p.change.read); err != nil {
 		return fmt.Errorf("run the built-in rules: %w", err)
 	}
-	p.mask = masker(secrets)
+	p.mask = mask.Of(secrets)
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/mask"
 	"github.com/lensgate/lensgate/internal/skip"
 	"github.com/lensgate/lensgate/report"
 )
@@ -89,6 +90,11 @@ func (p *Plan) allowed(excerpts []Excerpt) []Excerpt {
 	return slices.DeleteFunc(slices.Clone(excerpts), func(e Excerpt) bool { return p.excluded(e.File) })
 }
 
+// scanAndMask is for text from outside the diff, which may hold secrets of its own.
+func (p *Plan) scanAndMask(text string) string {
+	return p.mask.Replace(mask.Of(p.req.Rules.Secrets(text)).Replace(text))
+}
+
 // maskAll scans many short texts as one.
 func (p *Plan) maskAll(texts []*string) {
 	var all strings.Builder
@@ -97,7 +103,7 @@ func (p *Plan) maskAll(texts []*string) {
 			all.WriteString(*text + "\n")
 		}
 	}
-	own := masker(p.req.Rules.Secrets(all.String()))
+	own := mask.Of(p.req.Rules.Secrets(all.String()))
 	for _, text := range texts {
 		*text = p.mask.Replace(own.Replace(*text))
 	}

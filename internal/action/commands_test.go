@@ -110,8 +110,8 @@ func TestAQuestionOutlivesTheCacheUntilItIsAnswered(t *testing.T) {
 func TestAStaleCacheCannotUndoALaterReview(t *testing.T) {
 	s := newSite(t)
 	s.run(0, "pull_request", s.propose("a.go", "x // BUG overlooked high: Broken\n"))
-	s.replies(func(c *modeltest.Call) { c.Lens = "overlooked" })
-	s.say(1, "/lensgate review") // this run cannot write the cache
+	s.replies(func(c *modeltest.Call) { c.Lens = strings.Replace(c.Lens, "correctness", "overlooked", 1) })
+	s.say(1, "/lensgate review fresh") // this run cannot write the cache
 	stale := s.cache["refs/pull/7/merge"]
 	s.run(1, "pull_request", s.again(nil))
 	s.calls(2)

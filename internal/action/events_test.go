@@ -98,10 +98,11 @@ func TestAPullRequestIsItsHeadAndNotTheTestMerge(t *testing.T) {
 	s.Author.Git("checkout", "--quiet", "topic")
 	s.SetPull(number, object{"title": "Speed up the cart", "body": "It is slow."})
 	r := s.run(1, "pull_request", s.propose("a.go", lines+bug, "go.sum", "sum\n"))
-	s.checked("failure", "/lensgate waive "+r.report.Findings[0].ID, "go.sum", "gpt-4.1, 1 call")
+	s.checked("failure", "/lensgate waive "+r.report.Findings[0].ID, "go.sum", "gpt-4.1, 2 calls")
 	assert.Contains(t, fmt.Sprint(s.LastCheck()["annotations"]), "annotation_level:failure end_line:31", "path:a.go start_line:31")
 	assert.Contains(t, s.lastPrompt(), "Pull request: Speed up the cart\nIt is slow.")
 	assert.Lacks(t, r.log, "::error")
+	assert.Contains(t, read(r.outputs["html"]), "The gate holds", `<div class="row add">`)
 	assert.Contains(t, read(r.outputs["sarif"]), `"startLine": 31`)
 	assert.Equal(t, "outputs", fmt.Sprint(r.outputs["verdict"], r.outputs["decision"], r.outputs["blockers"], r.outputs["files-skipped"], r.outputs["cost-usd"]),
 		fmt.Sprint("needs_workhold11", r.report.Usage.CostUSD))
@@ -111,8 +112,8 @@ func TestAPullRequestIsItsHeadAndNotTheTestMerge(t *testing.T) {
 	s.run(1, "push", object{"ref": "refs/heads/topic", "before": zeros, "after": s.head, "deleted": false})
 	s.calls(1)
 	s.run(1, "workflow_dispatch", object{"ref": "refs/heads/main"}, "INPUT_PULL_REQUEST=7")
-	s.calls(2)
-	s.checked("failure")
+	s.calls(1)
+	s.checked("failure", "1 reused")
 
 	// It needs no checkout at all.
 	s.run(1, "pull_request", s.propose("b.go", "b\n"), "GITHUB_WORKSPACE="+t.TempDir(), "GITHUB_SERVER_URL=")
@@ -140,7 +141,7 @@ func TestAChangePastGitHubsFileLimitsIsReadWhole(t *testing.T) {
 	s := newSite(t)
 	for _, n := range []int{301, 3001} {
 		for i := range n {
-			s.Author.Write(fmt.Sprintf("pkg/d%d/f%d.go", i%40, i), fmt.Sprintln(i))
+			s.Author.Write(fmt.Sprintf("pkg/d%d/f%d.go", i%40, i), fmt.Sprintln(i, n))
 		}
 		r := s.run(0, "pull_request", s.propose())
 		assert.Equal(t, "files read", r.report.Count(report.FileReviewed), n)

@@ -24,7 +24,8 @@ func (j *job) finish(result *hosted.Result) {
 	outputs := map[string]string{"decision": string(result.Gate.Decision), "verdict": "", "findings": "0", "blockers": "0", "cost-usd": "0"}
 	var err error
 	if r := result.Report; r != nil {
-		err = errors.Join(render.Report(j.out, r, "text", false), j.describe(r, outputs))
+		err = errors.Join(render.Report(j.out, r, "text", false), j.describe(r, outputs), j.write("report/report.html", result.Page))
+		outputs["html"] = filepath.Join(j.dir, "report/report.html")
 	} else {
 		j.log("lensgate: %s", result.Title)
 		if result.Gate.Decision != "" {

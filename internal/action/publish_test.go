@@ -93,7 +93,7 @@ func TestAnOlderRunThatFinishesLastChangesNothing(t *testing.T) {
 	s.env = []string{"INPUT_APPROVE=true", "INPUT_DESCRIBE=true"}
 	release := make(chan struct{})
 	s.replies(func(c *modeltest.Call) {
-		if c.Nth == 1 {
+		if c.Nth == 1 && c.Lens == "correctness" {
 			select {
 			case <-release:
 			case <-c.Request.Context().Done():

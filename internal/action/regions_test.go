@@ -13,7 +13,7 @@ func walkthrough(files string) string {
 // edit changes the description, and returns that event's fields.
 func (s *site) edit(body string) object {
 	from, _ := s.SetPull(number, nil)["body"].(string)
-	return object{"action": "edited", "changes": object{"body": object{"from": from}, "base": nil}, "pull_request": s.SetPull(number, object{"body": body})}
+	return object{"action": "edited", "changes": object{"body": object{"from": from}}, "pull_request": s.SetPull(number, object{"body": body})}
 }
 
 func TestARegionIsSignedOffByWhoeverComments(t *testing.T) {

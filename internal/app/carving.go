@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,6 +20,18 @@ type Page struct {
 	Region        string // only this one, and those inside it
 	Depth         int    // levels, from 1
 	Offset, Limit int    // a limit of 0 is none
+}
+
+// ListRegions returns a page of the target's regions, or of its provenance.
+func (w *Workspace) ListRegions(ctx context.Context, e *Engine, t Target, provenance bool, page Page) (*render.Regions, error) {
+	if provenance {
+		return w.Provenance(ctx, e, t, page)
+	}
+	m, err := w.Regions(ctx, e, t)
+	if err != nil {
+		return nil, err
+	}
+	return m.Listing(page)
 }
 
 // Listing returns a page of the regions.
@@ -135,6 +148,35 @@ func (w *Workspace) Provenance(ctx context.Context, e *Engine, t Target, page Pa
 		return nil, fmt.Errorf("no unit or area is called %q; lensgate regions --provenance lists them", page.Region)
 	}
 	return paged(l, page), nil
+}
+
+// An Authorship is a run of lines, and the unit that wrote it.
+type Authorship struct {
+	report.Snippet
+	Unit, Title string
+}
+
+// Authors returns each file's runs of lines. A change with no commits has none.
+func (w *Workspace) Authors(ctx context.Context, e *Engine, t Target, m *Map) (map[string][]Authorship, error) {
+	carve := m.carve
+	if carve == nil {
+		var err error
+		if carve, err = w.units(ctx, e, t); err == nil {
+			err = carve.Attribute(ctx)
+		}
+		if errors.Is(err, errNoCommits) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	byFile := map[string][]Authorship{}
+	for _, u := range carve.Units {
+		for _, run := range u.Runs {
+			byFile[run.File] = append(byFile[run.File], Authorship{run, u.ID, u.Title})
+		}
+	}
+	return byFile, nil
 }
 
 // UnitMap returns one unit of history as a map, so that it can be named and owned.

@@ -85,7 +85,7 @@ func (e *Engine) Mend(ctx context.Context, r *report.Report, fix Fixer, next Job
 			return r, err
 		}
 
-		fixed, err := e.round(ctx, state, fix, render.Brief(r, findings, state.Direction))
+		fixed, err := e.round(ctx, state, state.Rounds+1, fix, render.Brief(r, findings, state.Direction))
 		if !fixed {
 			return r, err
 		}
@@ -99,9 +99,27 @@ func (e *Engine) Mend(ctx context.Context, r *report.Report, fix Fixer, next Job
 	}
 }
 
+// Fix runs the fixer once on the last review's findings, at a person's word. It uses
+// up no automatic round.
+func (e *Engine) Fix(ctx context.Context, fix Fixer) error {
+	state, err := e.Journal.Load(ctx)
+	if err != nil {
+		return err
+	}
+	r := state.Latest()
+	if r == nil || len(Unwaived(r, state)) == 0 {
+		return errors.New("the last review left nothing to fix")
+	}
+	fixed, err := e.round(ctx, state, state.Rounds, fix, render.Brief(r, Unwaived(r, state), state.Direction))
+	if err == nil && !fixed {
+		err = errors.New("the fix ended early")
+	}
+	return err
+}
+
 // round runs the fixer under the lease. A fixer that fails has used its round.
-func (e *Engine) round(ctx context.Context, before *journal.State, fix Fixer, brief string) (fixed bool, err error) {
-	start := journal.Event{Kind: journal.FixStarted, ID: journal.NewID(), Round: before.Rounds + 1}
+func (e *Engine) round(ctx context.Context, before *journal.State, number int, fix Fixer, brief string) (fixed bool, err error) {
+	start := journal.Event{Kind: journal.FixStarted, ID: journal.NewID(), Round: number}
 	lease, err := e.acquire(ctx, start, true)
 	if err != nil {
 		return false, err
@@ -112,7 +130,9 @@ func (e *Engine) round(ctx context.Context, before *journal.State, fix Fixer, br
 	if lease.State.Rounds != before.Rounds {
 		err = errors.New("another process ran it first")
 	} else {
-		e.tell(pipeline.Event{Detail: fmt.Sprintf("fix round %d of %d", start.Round, fixRounds)})
+		if number > before.Rounds {
+			e.tell(pipeline.Event{Detail: fmt.Sprintf("fix round %d of %d", number, fixRounds)})
+		}
 		end.Disputes, err = fix(lease.Context, brief)
 	}
 	if err != nil {

@@ -3,6 +3,7 @@ package app
 import (
 	"fmt"
 
+	"github.com/lensgate/lensgate/internal/config"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )
@@ -48,4 +49,18 @@ func ProgressLine(e pipeline.Event) string {
 		return "warning: " + e.Warning
 	}
 	return "      " + e.Detail
+}
+
+// Costly returns what to tell a person before a plan that needs their word, or "".
+func Costly(plan *report.Report, c *config.Config) string {
+	const manyTokens = 500_000 // stands in for the threshold when no price is known
+	p := plan.Plan
+	cost := fmt.Sprintf("up to $%.2f", p.MaxCostUSD)
+	if !p.Priced {
+		cost = "an unknown amount"
+	}
+	if p.MaxCostUSD <= *c.Budget.ConfirmAbove && (p.Priced || p.InputTokens <= manyTokens) {
+		return ""
+	}
+	return fmt.Sprintf("This review makes %d calls with %d input tokens, and costs %s.", p.Calls, p.InputTokens, cost)
 }

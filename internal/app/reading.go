@@ -11,9 +11,10 @@ import (
 )
 
 // withIndex gives a request the symbol index.
-func (e *Engine) withIndex(req *pipeline.Request) {
+func (e *Engine) withIndex(req *pipeline.Request) *insight.Index {
 	index := &insight.Index{Source: req.Source, Cache: e.IndexCache}
 	req.Source, req.Index = index, index
+	return index
 }
 
 // A Reading is a change as a person reads it. No model has a part in it.
@@ -23,8 +24,7 @@ type Reading struct {
 	Change  *diff.Change
 	// Hunks has the text of each file, skipped ones too while they are small.
 	Hunks map[string][]diff.Hunk
-	// Study answers questions about the code. It is not safe for concurrent use.
-	Study *pipeline.Study
+	Index *insight.Index
 }
 
 // Read works out the reading order of the target's files within paths.
@@ -32,8 +32,7 @@ func (e *Engine) Read(ctx context.Context, t Target, paths []string) (*Reading, 
 	r := &Reading{Hunks: map[string][]diff.Hunk{}}
 	t.Source = keeper{t.Source, r}
 	req := e.targetRequest(t)
-	e.withIndex(&req)
-	req.Paths, req.Rules, req.Index = paths, NoRules{}, studyKeeper{req.Index, r}
+	r.Index, req.Paths, req.Rules = e.withIndex(&req), paths, NoRules{}
 	plan, err := pipeline.NewPlan(ctx, req)
 	if err != nil {
 		return nil, err
@@ -63,16 +62,6 @@ func (k keeper) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) e
 		return err
 	})
 	return k.Change, err
-}
-
-type studyKeeper struct {
-	index   pipeline.Index
-	reading *Reading
-}
-
-func (k studyKeeper) Study(ctx context.Context, change *diff.Change, ledger []report.File) (_ *pipeline.Study, err error) {
-	k.reading.Study, err = k.index.Study(ctx, change, ledger)
-	return k.reading.Study, err
 }
 
 // NoRules is a [pipeline.Rules] for work that sends and stores nothing.

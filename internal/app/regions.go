@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
+	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/config"
 	"github.com/lensgate/lensgate/internal/git"
 	"github.com/lensgate/lensgate/internal/journal"
@@ -58,6 +60,8 @@ type Map struct {
 	Files   []report.File
 	Notes   []string
 	book    regions.Book
+	subject gate.Subject
+	carve   *provenance.Carve // with its lines attributed, if that was needed
 }
 
 // Derived is the source of regions that nobody declared.
@@ -76,7 +80,9 @@ func (w *Workspace) Regions(ctx context.Context, e *Engine, t Target) (*Map, err
 		if groups, err = children(ctx, carve); err != nil {
 			return nil, err
 		}
-		m.Notes = append(m.Notes, w.stillOpen(ctx, carve)...)
+		if m.Notes = append(m.Notes, w.stillOpen(ctx, carve)...); groups != nil {
+			m.carve = carve
+		}
 	}
 	if groups == nil {
 		m.Notes = append(m.Notes, "no walkthrough is filed, so there are no regions; lensgate regions --suggest drafts one, and --declare FILE files it")
@@ -93,7 +99,7 @@ func (e *Engine) Regions(ctx context.Context, t Target) (*Map, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Map{Source: "none", Regions: subject.Regions, Files: subject.Files, Notes: []string{}, book: state.Regions}
+	m := &Map{Source: "none", Regions: subject.Regions, Files: subject.Files, Notes: []string{}, book: state.Regions, subject: subject}
 	if m.Regions != nil {
 		m.Source = "walkthrough"
 	}
@@ -108,6 +114,19 @@ func (e *Engine) Regions(ctx context.Context, t Target) (*Map, error) {
 		}
 	}
 	return m, nil
+}
+
+// AsOf returns the map with what has been recorded since it was made, and the gate's
+// decision on its content.
+func (e *Engine) AsOf(m Map, state *journal.State) (*Map, report.Gate) {
+	m.subject.Regions = state.Regions.Partition(m.Files)
+	if m.subject.Regions != nil && m.Source != "walkthrough" {
+		m.Source, m.Notes = "walkthrough", nil
+	}
+	if m.Source != Derived {
+		m.Regions = m.subject.Regions
+	}
+	return &m, gate.Decide(e.policy(state), m.subject, state.History, time.Now())
 }
 
 // unsigned partitions by groups that nobody declared, and so nobody can have signed off.
@@ -179,11 +198,26 @@ func (m *Map) Mark(kind journal.Kind, id, text string) (journal.Event, error) {
 	return event, err
 }
 
-// Scope returns the region with an id, for a command that reads only its files.
-func (m *Map) Scope(id string) (report.Region, error) {
-	r, err := regions.Find(m.Regions, id)
+// Divide has a job go region by region or, given an id, narrows it to that region and
+// says how to get back.
+func (w *Workspace) Divide(ctx context.Context, e *Engine, job *Job, id string) (err error) {
+	if id != "" && len(job.Paths) > 0 {
+		return errors.New("give a region or paths, not both")
+	}
+	if job.Map, err = w.Regions(ctx, e, job.Target); err != nil {
+		return err
+	}
+	if id == "" {
+		if job.Map.Regions == nil {
+			job.Warnings = append(job.Warnings, "no walkthrough is filed, so the change is read as one, and not by region")
+		}
+		return nil
+	}
+	r, err := regions.Find(job.Map.Regions, id)
 	if err == nil && len(r.Files) == 0 {
 		err = fmt.Errorf("the region %s has no file of its own in this change; lensgate regions lists the others", r.ID)
 	}
-	return r, err
+	job.Region, job.Paths = r.ID, r.Files
+	job.Warnings = append(job.Warnings, fmt.Sprintf("scoped to the region %s: %d of %d changed files; leave out --region for the whole change", r.ID, len(r.Files), len(job.Map.Files)))
+	return err
 }

@@ -64,7 +64,7 @@ type patchSource struct {
 
 func (p patchSource) Collect(_ context.Context, visit func(diff.Tree, *diff.File) error) (*diff.Change, error) {
 	if text, ok := p.text.(*bytes.Reader); ok {
-		_, _ = text.Seek(0, io.SeekStart)
+		p.text = io.NewSectionReader(text, 0, text.Size())
 	}
 	files, err := diff.Parse(p.text, func(f *diff.File) error { return visit(p.base, f) })
 	if err != nil {

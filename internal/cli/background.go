@@ -15,7 +15,6 @@ import (
 
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/process"
-	"github.com/lensgate/lensgate/internal/render"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -99,7 +98,7 @@ func (c *cli) letGo(plan *report.Report) error {
 func (c *cli) waitCommand() *cobra.Command {
 	return c.changeCommand(&cobra.Command{
 		Use: "wait [ID]", Short: "Wait for a running review, and print its report", Args: cobra.MaximumNArgs(1),
-	}, render.Formats, func(ctx context.Context, w *app.Workspace, args []string) error {
+	}, reportFormats, func(ctx context.Context, w *app.Workspace, args []string) error {
 		id := strings.Join(args, "")
 		e := c.engine(ctx, w)
 		if id != "" {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,7 +13,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/lensgate/lensgate/internal/app"
-	"github.com/lensgate/lensgate/report"
 )
 
 // changeFlags choose a change. With none, it is what is unstaged.
@@ -39,7 +37,7 @@ func (c *cli) addChangeFlags(cmd *cobra.Command, f *changeFlags) {
 // refuseEmpty stops an unset shell variable from quietly selecting the default,
 // as in --range "$RANGE".
 func refuseEmpty(flags *pflag.FlagSet) (err error) {
-	for _, name := range []string{"range", "patch", "lens", "region", "thread", "declare"} {
+	for _, name := range []string{"range", "patch", "lens", "region", "declare"} {
 		if f := flags.Lookup(name); f != nil && f.Changed && strings.Trim(f.Value.String(), "[] ") == "" {
 			err = fmt.Errorf("--%s was given an empty value; give it one, or leave it out", name)
 		}
@@ -90,13 +88,4 @@ func (c *cli) targetOrBranch(ctx context.Context, w *app.Workspace, f changeFlag
 		return c.target(ctx, w, f)
 	}
 	return w.Target(head.Source), nil
-}
-
-// scope narrows paths to a region's files, and says how to get back.
-func scope(m *app.Map, id string, paths []string) (region report.Region, note string, err error) {
-	if len(paths) > 0 {
-		return region, "", errors.New("give --region or paths, not both")
-	}
-	region, err = m.Scope(id)
-	return region, fmt.Sprintf("scoped to the region %s: %d of %d changed files; leave out --region for the whole change", region.ID, len(region.Files), len(m.Files)), err
 }

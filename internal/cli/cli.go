@@ -28,11 +28,13 @@ type cli struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 
-	place  app.Place
-	format string
-	branch string // --change
-	exit   int
-	opened []io.Closer
+	place    app.Place
+	format   string
+	branch   string // --change
+	pull     int    // --pull
+	exit     int
+	reviewed app.Target
+	opened   []io.Closer
 }
 
 // Main runs the program as the process that it is in, and returns its exit code.
@@ -64,7 +66,7 @@ any call; 3 held for want of a whole, current review; 4 busy.`,
 	flags.StringVar(&c.place.ConfigFile, "config", "", "your own config `FILE` (default ~/.config/lensgate/config.yml)")
 	flags.StringVar(&c.place.Store, "store", "", "keep reports and decisions in `DIR` or s3://BUCKET/PREFIX (default lensgate/ in git's directory)")
 	root.AddCommand(
-		c.reviewCommand(), c.diffCommand(), c.regionsCommand(), c.showCommand(), c.historyCommand(), c.waitCommand(), c.stopCommand(),
+		c.reviewCommand(), c.diffCommand(), c.regionsCommand(), c.serveCommand(), c.mcpCommand(), c.notesCommand(), c.showCommand(), c.historyCommand(), c.waitCommand(), c.stopCommand(),
 		c.gateCommand(), c.waiveCommand(), c.answerCommand(), c.modeCommand(), c.closeCommand(),
 		c.doneCommand(), c.unparkCommand(), c.prePushCommand(),
 		c.usageCommand(), c.pruneCommand(), c.initCommand(), c.doctorCommand(), c.versionCommand(),

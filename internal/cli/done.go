@@ -18,7 +18,7 @@ func (c *cli) doneCommand() *cobra.Command {
 	cmd := c.command(&cobra.Command{
 		Use: "done", Short: "Declare the work done: one review in mode separate, the self-review brief otherwise", Args: cobra.NoArgs,
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return refuseEmpty(cmd.Flags()) },
-	}, render.Formats, func(ctx context.Context, w *app.Workspace, _ []string) error {
+	}, reportFormats, func(ctx context.Context, w *app.Workspace, _ []string) error {
 		s, err := c.standing(ctx, w, f.span)
 		if err != nil {
 			return err
@@ -44,7 +44,7 @@ func (c *cli) unparkCommand() *cobra.Command {
 	var f runFlags
 	cmd := c.command(&cobra.Command{
 		Use: "unpark DIRECTION", Short: "Give the fixer direction, and start its rounds anew",
-	}, render.Formats, func(ctx context.Context, w *app.Workspace, args []string) error {
+	}, reportFormats, func(ctx context.Context, w *app.Workspace, args []string) error {
 		direction, err := words(args, "direction for the fixer")
 		if err != nil {
 			return err

@@ -110,7 +110,7 @@ func reviewLine(r *report.Report) string {
 func eventLine(e journal.Event) string {
 	switch e.Kind {
 	case journal.FixStarted:
-		return fmt.Sprintf("fix round %d started", e.Round)
+		return strings.Replace(fmt.Sprintf("fix round %d started", e.Round), " round 0", "", 1)
 	case journal.FixEnded:
 		line := strings.TrimSuffix(fmt.Sprintf("fix round %d ended: %s", e.Round, e.Text), ": ")
 		for _, id := range slices.Sorted(maps.Keys(e.Disputes)) {

@@ -18,7 +18,6 @@ import (
 	"github.com/lensgate/lensgate/internal/journal"
 	"github.com/lensgate/lensgate/internal/provenance"
 	"github.com/lensgate/lensgate/internal/regions"
-	"github.com/lensgate/lensgate/internal/render"
 	"github.com/lensgate/lensgate/internal/symbols"
 )
 
@@ -94,14 +93,7 @@ func (c *cli) regions(ctx context.Context, w *app.Workspace, f regionsFlags) err
 		return err
 	}
 
-	var listing *render.Regions
-	if f.provenance {
-		listing, err = w.Provenance(ctx, e, target, f.Page)
-	} else if m, mapErr := w.Regions(ctx, e, target); mapErr != nil {
-		return mapErr
-	} else {
-		listing, err = m.Listing(f.Page)
-	}
+	listing, err := w.ListRegions(ctx, e, target, f.provenance, f.Page)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,6 @@ import (
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/config"
 	"github.com/lensgate/lensgate/internal/journal"
-	"github.com/lensgate/lensgate/internal/render"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )
@@ -67,7 +66,7 @@ func (c *cli) reviewCommand() *cobra.Command {
 		Example: `  lensgate review --staged
   lensgate review --range main...HEAD --dry-run
   git diff main | lensgate review --patch - --lens security`,
-	}, render.Formats, func(ctx context.Context, w *app.Workspace, paths []string) error { return c.review(ctx, w, f, paths) })
+	}, reportFormats, func(ctx context.Context, w *app.Workspace, paths []string) error { return c.review(ctx, w, f, paths) })
 	flags := cmd.Flags()
 	c.addChangeFlags(cmd, &f.changeFlags)
 	f.add(flags)
@@ -106,25 +105,15 @@ func (c *cli) review(ctx context.Context, w *app.Workspace, f reviewFlags, paths
 
 // job turns the flags into a job.
 func (c *cli) job(ctx context.Context, w *app.Workspace, f reviewFlags, paths []string) (job app.Job, err error) {
-	job.Choices, f.again = f.Choices, f.region != "" || f.byRegion
+	job.Choices, f.again = f.Choices, f.region != "" || f.byRegion || c.format == "html"
 	if job.Paths, err = w.Paths(paths); err == nil {
 		job.Target, err = c.target(ctx, w, f.changeFlags)
 	}
-	if err != nil || !f.again {
+	if c.reviewed = job.Target; err != nil || f.region == "" && !f.byRegion {
 		return job, err
 	}
-	if job.Map, err = w.Regions(ctx, c.engine(ctx, w), job.Target); err != nil {
-		return job, err
-	}
-	if f.region != "" {
-		region, note, err := scope(job.Map, f.region, job.Paths)
-		job.Region, job.Paths, job.Warnings = region.ID, region.Files, []string{note}
-		return job, err
-	}
-	if job.Map.Regions == nil {
-		job.Warnings = []string{"no walkthrough is filed, so --by-region reads the change as one"}
-	}
-	return job, nil
+	err = w.Divide(ctx, c.engine(ctx, w), &job, f.region)
+	return job, err
 }
 
 func (c *cli) dryRun(ctx context.Context, w *app.Workspace, e *app.Engine, job app.Job, promptDir string) error {
@@ -138,7 +127,7 @@ func (c *cli) dryRun(ctx context.Context, w *app.Workspace, e *app.Engine, job a
 	if err != nil {
 		return err
 	}
-	return render.Report(c.stdout, plan.Report(), c.format, c.colour())
+	return c.print(ctx, w, plan.Report())
 }
 
 func writePrompts(plan *pipeline.Plan, dir string) error {
@@ -171,7 +160,7 @@ func (c *cli) conclude(ctx context.Context, w *app.Workspace, r *report.Report, 
 		c.tell("      stored at %s", w.Store.Locate(journal.ReportKey(r.ID)))
 	}
 	c.decide(r.Gate)
-	return cmp.Or(render.Report(c.stdout, r, c.format, c.colour()), err)
+	return cmp.Or(c.print(ctx, w, r), err)
 }
 
 // nothing says that there is nothing to review, and where there is something.
@@ -204,7 +193,7 @@ func (c *cli) nothing(ctx context.Context, w *app.Workspace, r *report.Report) e
 		r.Gate.Reasons = lines[:1]
 	}
 	if c.format != "text" {
-		return render.Report(c.stdout, r, c.format, false)
+		return c.print(ctx, w, r)
 	}
 	var text strings.Builder
 	for _, line := range lines {
@@ -220,16 +209,12 @@ func (c *cli) confirm(ctx context.Context, w *app.Workspace, yes bool) func(*rep
 	if yes || !isTerminal(c.stdin) {
 		return nil
 	}
-	const manyTokens = 500_000 // stands in for the threshold when no price is known
 	return func(r *report.Report) error {
-		cost := fmt.Sprintf("up to $%.2f", r.Plan.MaxCostUSD)
-		if !r.Plan.Priced {
-			cost = "an unknown amount"
-		}
-		if r.Plan.MaxCostUSD <= *w.Config.Budget.ConfirmAbove && (r.Plan.Priced || r.Plan.InputTokens <= manyTokens) {
+		question := app.Costly(r, w.Config)
+		if question == "" {
 			return nil
 		}
-		_, _ = fmt.Fprintf(c.stderr, "This review makes %d calls with %d input tokens, and costs %s. Go on? [y/N] ", r.Plan.Calls, r.Plan.InputTokens, cost)
+		_, _ = fmt.Fprint(c.stderr, question, " Go on? [y/N] ")
 		typed := make(chan string, 1)
 		go func() {
 			line, _ := bufio.NewReader(c.stdin).ReadString('\n')

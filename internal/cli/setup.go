@@ -12,6 +12,7 @@ import (
 
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/config"
+	"github.com/lensgate/lensgate/internal/syntax"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -63,12 +64,19 @@ func create(path, content string, mode fs.FileMode) error {
 	return errors.Join(err, file.Close())
 }
 
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
 func (c *cli) versionCommand() *cobra.Command {
 	return c.plainCommand(&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs}, textOrJSON, func(context.Context, []string) error {
-		version := "(devel)"
-		if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-			version = info.Main.Version
+		text := sentence("lensgate %s", version())
+		if !syntax.TreeSitter {
+			text += "This build has no cgo, and so no symbol index for any language but Go.\n"
 		}
-		return c.result(map[string]any{"version": version, "schema_version": report.SchemaVersion}, sentence("lensgate %s", version))
+		return c.result(map[string]any{"version": version(), "schema_version": report.SchemaVersion, "tree_sitter": syntax.TreeSitter}, text)
 	})
 }

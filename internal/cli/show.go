@@ -21,7 +21,7 @@ func (c *cli) showCommand() *cobra.Command {
 	cmd := c.changeCommand(&cobra.Command{
 		Use: "show [ID]", Short: "Print a stored report: by default, the change's latest", Args: cobra.MaximumNArgs(1),
 		PreRun: func(*cobra.Command, []string) { c.place.Loose = true },
-	}, render.Formats, func(ctx context.Context, w *app.Workspace, args []string) error {
+	}, reportFormats, func(ctx context.Context, w *app.Workspace, args []string) error {
 		named := c.branch != ""
 		state, err := c.engine(ctx, w).Journal.Load(ctx)
 		if err != nil {
@@ -46,10 +46,28 @@ func (c *cli) showCommand() *cobra.Command {
 			text := render.Brief(r, app.Unwaived(r, state), state.Direction)
 			return c.result(map[string]string{"id": r.ID, "brief": text}, text)
 		}
-		return render.Report(c.stdout, r, c.format, c.colour())
+		return c.print(ctx, w, r)
 	})
 	cmd.Flags().BoolVar(&brief, "brief", false, "print the findings as a brief for whoever will fix them")
 	return cmd
+}
+
+var reportFormats = append(slices.Clone(render.Formats), "html")
+
+// print writes a report in the format that was asked for.
+func (c *cli) print(ctx context.Context, w *app.Workspace, r *report.Report) error {
+	if c.format != "html" {
+		return render.Report(c.stdout, r, c.format, c.colour())
+	}
+	ctx = context.WithoutCancel(ctx) // a review that was interrupted has a page too
+	if c.reviewed.Kind != "patch" {
+		c.reviewed = w.Reviewed(ctx, r)
+	}
+	page, err := app.HTML(ctx, r, c.reviewed)
+	if err == nil {
+		_, err = c.stdout.Write(page)
+	}
+	return err
 }
 
 // find returns a review of any change by its id, or a part of it.

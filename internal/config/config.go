@@ -30,7 +30,11 @@ type Config struct {
 	Budget       Budget
 	Review       Review
 	GitHub       GitHub
+	Tests        []TestTarget
 }
+
+// A TestTarget is a command that the console can run.
+type TestTarget struct{ Name, Command string }
 
 // Model is the model section. The figures override the built-in table.
 type Model struct {

@@ -45,6 +45,7 @@ func (l *loader) keys() map[string]setter {
 		"concurrency":              l.concurrency,
 		"min_severity":             word(&l.MinSeverity, "severity", report.Severities()),
 		"exclude":                  l.globs(&l.Exclude),
+		"tests":                    l.tests,
 		"oversize":                 word(&l.Oversize, "oversize", []string{"refuse", "split"}),
 		"store":                    text(&l.Store),
 		"budget.call_tokens":       count(&l.Budget.CallTokens, 1),
@@ -188,6 +189,18 @@ func (l *loader) perLens(n *yaml.Node) error {
 			return err
 		})
 		return err
+	})
+}
+
+func (l *loader) tests(n *yaml.Node) error {
+	l.Tests = nil
+	return l.each(n, "tests", func(_ string, key, value *yaml.Node) error {
+		target := TestTarget{Name: key.Value}
+		if text(&target.Command)(value) != nil || target.Command == "" {
+			return fmt.Errorf("the test target %s needs its command as text", key.Value)
+		}
+		l.Tests = append(l.Tests, target)
+		return nil
 	})
 }
 

@@ -69,10 +69,21 @@ func (r *Repo) CommittedOn(ctx context.Context, branch, commit string) bool {
 	return strings.HasPrefix(log, commit+" commit") || strings.HasPrefix(log, commit+" rebase") && strings.Contains(log, " commit")
 }
 
+// Address returns origin's, which may hold a credential, or "".
+func (r *Repo) Address(ctx context.Context) string {
+	address, _ := r.line(ctx, "config", "--get", "remote.origin.url")
+	return address
+}
+
+// Blob returns the id of a file in a commit, or "" if either is not here.
+func (r *Repo) Blob(ctx context.Context, commit, file string) string {
+	id, _ := r.line(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", commit+":"+file)
+	return id
+}
+
 // Name returns "owner/name" from the origin's address, or else the folder's name.
 func (r *Repo) Name(ctx context.Context) string {
-	address, _ := r.line(ctx, "config", "--get", "remote.origin.url")
-	address, _, _ = strings.Cut(address, "?")
+	address, _, _ := strings.Cut(r.Address(ctx), "?")
 	parts := strings.FieldsFunc(strings.TrimSuffix(strings.TrimRight(address, "/"), ".git"), func(c rune) bool { return c == '/' || c == ':' })
 	// Anything before the last "@" is a user name, and perhaps a token.
 	for i, part := range slices.Backward(parts) {

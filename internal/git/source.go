@@ -3,9 +3,12 @@ package git
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -94,12 +97,29 @@ func (s *Source) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) 
 	return change, err
 }
 
+func dropText(_ diff.Tree, f *diff.File) error {
+	f.Hunks = nil
+	return nil
+}
+
+// WorkState identifies all that is in the work tree and not ignored, or is "".
+func (r *Repo) WorkState(ctx context.Context) string {
+	change, err := r.Worktree("").Collect(ctx, dropText)
+	if err != nil {
+		return ""
+	}
+	h := sha256.New()
+	for _, name := range change.Untracked {
+		if info, err := os.Lstat(filepath.Join(r.Root, name)); err == nil {
+			_, _ = fmt.Fprintln(h, name, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return fmt.Sprintf("%s %x", change.State, h.Sum(nil))
+}
+
 // Changed counts the files that differ, and is 0 if that cannot be told.
 func (s *Source) Changed(ctx context.Context) int {
-	change, err := s.Collect(ctx, func(_ diff.Tree, f *diff.File) error {
-		f.Hunks = nil
-		return nil
-	})
+	change, err := s.Collect(ctx, dropText)
 	if err != nil {
 		return 0
 	}

@@ -1,5 +1,5 @@
 // Package github reads GitHub's events and talks to its REST API. It knows
-// GitHub's limits, and nothing of reviews. It has no way to post a comment.
+// GitHub's limits, and nothing of reviews. Only a [Voice] can post a comment.
 package github
 
 import (
@@ -90,6 +90,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 		response, err := network.RoundTrip(signed)
 		wait, again := backoff(response, attempt)
+		again = again && (request.Context().Value(once{}) == nil || response != nil && response.StatusCode < http.StatusInternalServerError)
 		if !again || attempt == requestAttempts || wait > longestBackoff {
 			return response, err
 		}

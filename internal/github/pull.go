@@ -17,6 +17,7 @@ type Pull struct {
 	Author         string // "" if unknown
 	Bot, Draft     bool
 	Fork, Closed   bool
+	Merged         bool
 	Labels         []string
 	Head, Branch   string
 	BaseTip, Base  string    // the base's commit, which may be out of date, and its branch
@@ -26,7 +27,7 @@ type Pull struct {
 func newPull(p *api.PullRequest) *Pull {
 	pull := &Pull{
 		Number: p.GetNumber(), Title: p.GetTitle(), Body: p.GetBody(), Author: p.GetUser().GetLogin(), Bot: p.GetUser().GetType() == "Bot",
-		Draft: p.GetDraft(), Closed: p.GetState() == "closed", Fork: p.GetHead().GetRepo().GetFullName() != p.GetBase().GetRepo().GetFullName(),
+		Merged: !p.GetMergedAt().IsZero(), Draft: p.GetDraft(), Closed: p.GetState() == "closed", Fork: p.GetHead().GetRepo().GetFullName() != p.GetBase().GetRepo().GetFullName(),
 		Head: p.GetHead().GetSHA(), Branch: p.GetHead().GetRef(), BaseTip: p.GetBase().GetSHA(), Base: p.GetBase().GetRef(),
 		HeadRepoPushed: p.GetHead().GetRepo().GetPushedAt().Time,
 	}
@@ -55,7 +56,11 @@ func (c *Client) Pull(ctx context.Context, number int) (*Pull, error) {
 
 // PullFor returns the open pull request of a branch of this repository, or nil.
 func (c *Client) PullFor(ctx context.Context, branch string) (*Pull, error) {
-	pulls, _, err := c.api.PullRequests.List(ctx, c.owner, c.name, &api.PullRequestListOptions{State: "open", Head: c.owner + ":" + branch})
+	return c.pullFor(ctx, branch, "open")
+}
+
+func (c *Client) pullFor(ctx context.Context, branch, state string) (*Pull, error) {
+	pulls, _, err := c.api.PullRequests.List(ctx, c.owner, c.name, &api.PullRequestListOptions{State: state, Head: c.owner + ":" + branch})
 	for _, p := range pulls {
 		if pull := newPull(p); pull.Branch == branch && !pull.Fork {
 			return pull, nil

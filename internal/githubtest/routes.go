@@ -22,7 +22,12 @@ var notFound = Object{"message": "Not Found"}
 func (s *Server) routes() map[string]handler {
 	const repo = " /repos/{owner}/{repo}/"
 	return map[string]handler{
-		"GET /user": func(call) (int, any) {
+		"GET" + repo + "pulls/{pull_number}/comments":                       func(c call) (int, any) { return http.StatusOK, c.page(s.Remarks) },
+		"POST" + repo + "pulls/{pull_number}/comments/{comment_id}/replies": s.reply,
+		"GET /user": func(c call) (int, any) {
+			if c.byPerson() {
+				return http.StatusOK, Object{"login": Person}
+			}
 			return http.StatusForbidden, Object{"message": "Resource not accessible by integration"}
 		},
 		"POST" + repo + "check-runs":                     s.createCheck,
@@ -99,7 +104,7 @@ func (s *Server) compare(c call) (int, any) {
 }
 
 func (s *Server) createCheck(c call) (int, any) {
-	if c.Request.Header.Get("Authorization") == "Bearer "+UserToken {
+	if c.byPerson() {
 		return http.StatusForbidden, Object{"message": "You must authenticate via a GitHub App."}
 	}
 	check := Object{
@@ -155,7 +160,7 @@ func (s *Server) SetPull(number int, fields Object) Object {
 func (s *Server) listPulls(c call) (int, any) {
 	var pulls []Object
 	for _, pull := range s.Pulls {
-		if fmt.Sprint(c.PathValue("owner"), ":", pull["head"].(Object)["ref"]) == c.URL.Query().Get("head") && pull["state"] == "open" {
+		if fmt.Sprint(c.PathValue("owner"), ":", pull["head"].(Object)["ref"]) == c.URL.Query().Get("head") && (pull["state"] == "open" || c.URL.Query().Get("state") == "all") {
 			pulls = append(pulls, pull)
 		}
 	}
@@ -175,6 +180,9 @@ func (s *Server) pull(c call) (int, any) {
 }
 
 func (s *Server) review(c call) (int, any) {
+	if c.byPerson() && c.body["event"] != nil && !strings.Contains(fmt.Sprint(c.body["body"]), "lensgate:approval") {
+		return s.personsReview(c)
+	}
 	if c.body["event"] != "APPROVE" || c.body["comments"] != nil || s.Pulls[c.number("pull_number")]["user"].(Object)["login"] == Bot {
 		return s.refuse("a review that is a comment, or of one's own change: %v", c.body)
 	}

@@ -43,6 +43,7 @@ type Server struct {
 	mu          sync.Mutex
 	Pulls       map[int]Object
 	Comments    []Object
+	Remarks     []Object // review comments
 	Checks      []Object
 	Reviews     []Object
 	Artifacts   []Artifact

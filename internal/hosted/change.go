@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"strings"
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/app"
@@ -30,7 +30,10 @@ func (r *run) identify(ctx context.Context) (err error) {
 			r.Title = "nothing to do: " + e.Comment.Author + " has no write access, so the command is ignored"
 			return nil
 		}
-		r.byHand = slices.ContainsFunc(e.Comment.Commands, func(c github.Command) bool { return c.Verb == "review" })
+		for _, c := range e.Comment.Commands {
+			r.byHand = r.byHand || c.Verb == "review"
+			r.fresh = r.fresh || c.Verb == "review" && strings.EqualFold(strings.Trim(c.Rest, "-`"), "fresh")
+		}
 	}
 
 	switch {

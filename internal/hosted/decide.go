@@ -77,7 +77,7 @@ func (r *run) decide(ctx context.Context) error {
 
 func (r *run) job() app.Job {
 	job := app.Job{Target: r.target, Choices: r.Choices, Paths: r.Paths}
-	if r.pull != nil {
+	if job.Fresh = job.Fresh || r.fresh; r.pull != nil {
 		job.Notes = []string{strings.TrimSpace(fmt.Sprintf("Pull request: %s\n%.3000s", r.pull.Title, r.pull.Description()))}
 	}
 	return job

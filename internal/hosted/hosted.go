@@ -76,6 +76,7 @@ type Result struct {
 	// Title says what happened, where no report does.
 	Title  string
 	Report *report.Report // with the gate as it stands now; nil if there is none
+	Page   []byte         // the report as HTML
 	Gate   report.Gate    // zero if the event called for no decision
 	// Refusal is why there was no review, if that was for bad config or a limit.
 	Refusal error
@@ -105,6 +106,7 @@ type run struct {
 	memory  memory
 	writers map[string]bool
 	byHand  bool // a person asked for a review
+	fresh   bool // and for nothing to be reused
 }
 
 // Serve handles one event. Whatever goes wrong is in the result, and holds.
@@ -155,6 +157,7 @@ func (h *Host) serve(ctx context.Context, event github.Event, work func(*run, co
 	// Store first, publish second: and publish even if the run was cancelled.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Minute)
 	defer cancel()
+	r.keepPage(ctx)
 	if !quiet {
 		r.publish(ctx)
 	}

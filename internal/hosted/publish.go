@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/github"
+	"github.com/lensgate/lensgate/internal/journal"
 	"github.com/lensgate/lensgate/internal/render"
 	"github.com/lensgate/lensgate/report"
 )
@@ -39,6 +41,20 @@ func (r *run) startCheck(ctx context.Context) {
 	}
 	if err != nil {
 		r.warn("no check run was made; that needs an App's or a workflow's token with checks: write, which forks and Dependabot do not get (%v)", err)
+	}
+}
+
+// keepPage renders the report, and stores that beside it in a store that lasts.
+func (r *run) keepPage(ctx context.Context) {
+	if r.Report == nil || r.Report.DryRun {
+		return
+	}
+	var err error
+	if r.Page, err = app.HTML(ctx, r.Report, r.target); err == nil && r.Carrier == nil {
+		err = r.Store.Put(ctx, journal.PageKey(r.Report.ID), r.Page)
+	}
+	if err != nil {
+		r.warn("the report was not stored as HTML (%v)", err)
 	}
 }
 

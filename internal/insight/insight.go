@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/order"
 	"github.com/lensgate/lensgate/internal/symbols"
 	"github.com/lensgate/lensgate/internal/syntax"
 	"github.com/lensgate/lensgate/pipeline"
@@ -23,6 +24,7 @@ type Index struct {
 	Cache  *symbols.Cache // may be nil
 
 	spans map[string][]report.Placement
+	last  *study
 }
 
 // Collect implements [pipeline.Source].
@@ -30,24 +32,11 @@ func (x *Index) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) e
 	x.spans = map[string][]report.Placement{}
 	return x.Source.Collect(ctx, func(base diff.Tree, f *diff.File) error {
 		for _, h := range f.Hunks {
-			first, last := Span(f, h)
+			first, last := order.Span(h, f.Kind == diff.Deleted)
 			x.spans[f.Path] = append(x.spans[f.Path], report.Placement{File: f.Path, LineStart: first, LineEnd: last, Index: len(x.spans[f.Path])})
 		}
 		return visit(base, f)
 	})
-}
-
-// Span returns the lines of a hunk in the new file, or in the old one if it was deleted.
-func Span(f *diff.File, h diff.Hunk) (first, last int) {
-	first, absent := h.NewStart, "\n-"
-	if f.Kind == diff.Deleted {
-		first, absent = h.OldStart, "\n+"
-	}
-	lines := strings.Count(h.Body, "\n") - strings.Count(h.Body, absent)
-	if strings.HasPrefix(h.Body, absent[1:]) {
-		lines--
-	}
-	return first, first + max(lines-1, 0)
 }
 
 // study is the index, applied to one change.
@@ -96,7 +85,7 @@ func (x *Index) Study(ctx context.Context, change *diff.Change, ledger []report.
 			}
 		}
 	}
-	s.users = index.Head.Users(append(wanted, s.defined...))
+	s.users, x.last = index.Head.Users(append(wanted, s.defined...)), s
 
 	result := &pipeline.Study{Related: s.related, Links: s.links, LookUp: s.lookUp, Findings: s.dangling(ledger), Warnings: s.warnings()}
 	if i := slices.IndexFunc(ledger, func(f report.File) bool { return f.Status != report.FileSkipped && syntax.Lacks(f.Path) }); i >= 0 {
@@ -126,7 +115,7 @@ func (s *study) add(f *diff.File) {
 	}
 	for _, h := range f.Hunks {
 		var read hunk
-		read.first, read.last = Span(f, h)
+		read.first, read.last = order.Span(h, f.Kind == diff.Deleted)
 		for line := range h.Lines() {
 			switch {
 			case line.Op == ' ' || strings.TrimSpace(line.Text) == "":

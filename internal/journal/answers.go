@@ -51,3 +51,8 @@ func PruneAnswers(ctx context.Context, s store.Store, before time.Time, dryRun b
 
 // IndexPrefix says where a repository's symbol index is cached.
 func IndexPrefix(repository string) string { return "index/" + slug(strings.ToLower(repository)) + "/" }
+
+// DeskPrefix says where one reader's marks and drafts on the change are kept.
+func (j *Journal) DeskPrefix(user string) string {
+	return "desks/" + strings.TrimPrefix(j.prefix, "changes/") + slug(user) + "/"
+}

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -27,7 +28,7 @@ func (j *Journal) Prune(ctx context.Context, before time.Time, dryRun bool) ([]s
 		if err := j.Append(ctx, Event{Kind: Pruned, ID: r.ID}); err != nil {
 			return ids, err
 		}
-		if err := j.store.Delete(ctx, ReportKey(r.ID)); err != nil {
+		if err := errors.Join(j.store.Delete(ctx, ReportKey(r.ID)), j.store.Delete(ctx, PageKey(r.ID))); err != nil {
 			return ids, err
 		}
 	}

@@ -15,6 +15,9 @@ import (
 // ReportKey is where a review's report is stored.
 func ReportKey(id string) string { return "reports/" + id + ".json" }
 
+// PageKey is where the report is stored as HTML, if it is.
+func PageKey(id string) string { return "reports/" + id + ".html" }
+
 // Save stores a report, once. It implements pipeline.Store.
 func (j *Journal) Save(ctx context.Context, r *report.Report) error {
 	data, err := json.Marshal(r)
@@ -42,7 +45,7 @@ func Find(ctx context.Context, s store.Store, id string) (*report.Report, error)
 		}
 		var fits []string
 		for _, key := range keys {
-			if full := strings.TrimSuffix(strings.TrimPrefix(key, "reports/"), ".json"); strings.Contains(full, id) {
+			if full, isJSON := strings.CutSuffix(strings.TrimPrefix(key, "reports/"), ".json"); isJSON && strings.Contains(full, id) {
 				fits = append(fits, full)
 			}
 		}

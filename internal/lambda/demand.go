@@ -29,6 +29,7 @@ type request struct {
 	Lenses  []string `json:"lenses,omitempty"`
 	Profile string   `json:"profile,omitempty"`
 	Files   []string `json:"files,omitempty"`
+	Fresh   bool     `json:"fresh,omitempty"`
 	DryRun  bool     `json:"dry_run,omitempty"`
 	Async   bool     `json:"async,omitempty"`
 	Status  string   `json:"status,omitempty"` // a job to ask about

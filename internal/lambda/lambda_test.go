@@ -18,6 +18,7 @@ import (
 
 	assert "github.com/lensgate/lensgate/internal/asserttest"
 	"github.com/lensgate/lensgate/internal/githubtest"
+	"github.com/lensgate/lensgate/internal/journal"
 	"github.com/lensgate/lensgate/internal/modeltest"
 	"github.com/lensgate/lensgate/internal/spend"
 	"github.com/lensgate/lensgate/report"
@@ -34,8 +35,10 @@ func TestOnDemand(t *testing.T) {
 	fn := f.function()
 
 	a := fn.ask(object{"repository": shop, "pull_request": 7})
-	assert.Equal(t, "answer", fmt.Sprint(a.Status, " ", a.Verdict, " ", a.Gate.Decision, " ", a.Usage.Calls, " ", a.Location), "done needs_work hold 1 s3://reviews/fleet/reports/"+a.ID+".json")
+	assert.Equal(t, "answer", fmt.Sprint(a.Status, " ", a.Verdict, " ", a.Gate.Decision, " ", a.Usage.Calls, " ", a.Location), "done needs_work hold 2 s3://reviews/fleet/reports/"+a.ID+".json")
 	f.checked("failure", "Broken")
+	page, _ := f.store.Get(t.Context(), journal.PageKey(a.ID))
+	assert.Contains(t, string(page), "Broken", `<div class="row add">`)
 	response, err := http.Get(a.URL)
 	f.must(err)
 	stored, _ := io.ReadAll(response.Body)
@@ -125,7 +128,7 @@ func TestWebhooks(t *testing.T) {
 	f.checked("failure", "Broken")
 	assert.Equal(t, "reviews of one delivery made twice", len(f.state(shop, 7).Reviews), 1)
 
-	command := f.payload("issue_comment", f.Comment(7, "maintainer", "/lensgate review"))
+	command := f.payload("issue_comment", f.Comment(7, "maintainer", "/lensgate review fresh"))
 	fn.deliver("issue_comment", command, nil)
 	fn.deliver("issue_comment", command, nil)
 	together()

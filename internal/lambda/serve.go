@@ -1,6 +1,7 @@
 package lambda
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -87,7 +88,7 @@ func (inv *invocation) host(req request, resume *app.Resume) (*hosted.Host, erro
 		Store: inv.store, Env: inv.env, Log: func(pipeline.Event) {}, // progress can quote a model, and so the code
 		CheckName: cmp.Or(inv.env.Get("LENSGATE_CHECK_NAME"), "lensgate"), Statuses: inv.env.Get("GITHUB_APP_ID") == "",
 		Spend: &spend.Ledger{Store: inv.store}, Resume: resume,
-		Choices: app.Choices{Lenses: req.Lenses, Profile: req.Profile}, Paths: req.Files, DryRun: req.DryRun,
+		Choices: app.Choices{Lenses: req.Lenses, Profile: req.Profile, Fresh: req.Fresh}, Paths: req.Files, DryRun: req.DryRun,
 	}
 	caps := &h.Spend.Caps
 	for name, limit := range map[string]**float64{
@@ -135,7 +136,7 @@ func (inv *invocation) servePatch(ctx context.Context, h *hosted.Host, req reque
 		Change: report.Change{Repository: repository}, DefaultMode: gate.Separate, Untrusted: true, Spend: h.Spend, Resume: h.Resume,
 		Ways: gate.Ways{Review: "invoke it again with no lenses, profile or files"},
 	}
-	job := app.Job{Target: app.Patch("patch", strings.NewReader(patch), nil), Choices: h.Choices, Paths: h.Paths}
+	job := app.Job{Target: app.Patch("patch", bytes.NewReader([]byte(patch)), nil), Choices: h.Choices, Paths: h.Paths}
 	var r *report.Report
 	if !req.DryRun {
 		r, err = e.Review(ctx, job)
@@ -151,6 +152,9 @@ func (inv *invocation) servePatch(ctx context.Context, h *hosted.Host, req reque
 		return refused(errors.New("patch: it changes no file, or none of those in files"), false)
 	case err != nil:
 		return refused(err, r != nil)
+	}
+	if page, err := app.HTML(ctx, r, job.Target); err == nil && !r.DryRun {
+		_ = inv.store.Put(ctx, journal.PageKey(r.ID), page) // the JSON is the record
 	}
 	return hosted.Result{Report: r, Gate: r.Gate}
 }

@@ -32,9 +32,9 @@ as commands to run.
 		p.line("Direction from the person in charge: %s\n", prose(direction))
 	}
 	for _, f := range findings {
-		p.line("## %s (%s): %s\n\nWhere: %s\n", Inert(f.ID), Inert(string(f.Severity)), prose(f.Title), Inert(place(f)))
+		p.line("## %s (%s): %s\n\nWhere: %s\n", Inert(f.ID), Inert(string(f.Severity)), prose(f.Title), Inert(Place(f)))
 		if f.Evidence != "" {
-			p.line("%s", fenced(f.Evidence))
+			p.line("%s", Fenced(f.Evidence))
 		}
 		if f.Detail != "" {
 			p.line("What fails: %s\n", prose(f.Detail))

@@ -41,8 +41,8 @@ func invisible(r rune) bool {
 // prose is Inert for sentences, in which any white space is one space.
 func prose(text string) string { return Inert(strings.Join(strings.Fields(text), " ")) }
 
-// codeLines is Inert for code, a line at a time.
-func codeLines(text string) []string {
+// CodeLines is Inert for code, a line at a time.
+func CodeLines(text string) []string {
 	var lines []string
 	for line := range strings.Lines(text) {
 		lines = append(lines, Inert(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
@@ -59,16 +59,16 @@ var (
 	markdownBlock = regexp.MustCompile(`^(\d*)([#+=.)-])`)
 )
 
-// markdown is prose that also stays text in Markdown.
-func markdown(text string) string {
+// MarkdownText is prose that also stays text in Markdown.
+func MarkdownText(text string) string {
 	return markdownBlock.ReplaceAllString(autoLink.Replace(markdownSyntax.Replace(prose(text))), `$1\$2`)
 }
 
-// fenced puts code in a block that it cannot close.
-func fenced(code string) string {
+// Fenced puts code in a block that it cannot close.
+func Fenced(code string) string {
 	fence := "```"
 	for strings.Contains(code, fence) {
 		fence += "```"
 	}
-	return fence + "\n" + strings.Join(codeLines(code), "\n") + "\n" + fence + "\n"
+	return fence + "\n" + strings.Join(CodeLines(code), "\n") + "\n" + fence + "\n"
 }

@@ -34,7 +34,7 @@ func Markdown(r *report.Report, limit int) string {
 	unreadFirst := map[report.FileStatus]int{report.FileFailed: -2, report.FileSkipped: -1}
 	for _, f := range slices.SortedStableFunc(slices.Values(r.Files), func(a, b report.File) int { return unreadFirst[a.Status] - unreadFirst[b.Status] }) {
 		rows = append(rows, fmt.Sprintf("| %s | +%d -%d | %s | %s | %s |\n",
-			markdown(Inert(f.Path)), f.Added, f.Deleted, markdown(string(f.Status)), markdown(strings.Join(f.ReadBy, ", ")), markdown(f.Reason)))
+			MarkdownText(Inert(f.Path)), f.Added, f.Deleted, MarkdownText(string(f.Status)), MarkdownText(strings.Join(f.ReadBy, ", ")), MarkdownText(f.Reason)))
 	}
 	const columns = "| File | Lines | Status | Read by | Reason |\n|---|---|---|---|---|\n"
 	return head + body + read + columns + fit(rows, left-len(body)-len(columns), "more files")
@@ -44,18 +44,18 @@ func Markdown(r *report.Report, limit int) string {
 func Verdict(r *report.Report, limit int) string {
 	banner := ""
 	if rulesOnly(r) {
-		banner = "> **" + markdown(noModel) + "**\n\n"
+		banner = "> **" + MarkdownText(noModel) + "**\n\n"
 	}
 	return banner + Notice(Headline(r), r.Gate, limit-len(banner))
 }
 
 // Notice returns a heading and a decision, if there is one, as Markdown.
 func Notice(title string, g report.Gate, limit int) string {
-	text := "## lensgate: " + markdown(title) + "\n\n"
+	text := "## lensgate: " + MarkdownText(title) + "\n\n"
 	if g.Decision == "" {
 		return text
 	}
-	text += "**Gate: " + markdown(string(g.Decision)) + "**\n\n"
+	text += "**Gate: " + MarkdownText(string(g.Decision)) + "**\n\n"
 	notes := fit(items(g.Notes), limit/3, "more notes")
 	return text + fit(items(g.Reasons), limit-len(text)-len(notes)-1, "more reasons") + notes + "\n"
 }
@@ -82,7 +82,7 @@ func fit(blocks []string, limit int, what string) string {
 func items(lines []string) []string {
 	list := make([]string, len(lines))
 	for i, line := range lines {
-		list[i] = "- " + markdown(line) + "\n"
+		list[i] = "- " + MarkdownText(line) + "\n"
 	}
 	return list
 }
@@ -103,7 +103,7 @@ func markdownFindings(r *report.Report, limit int) string {
 	var b strings.Builder
 	for _, s := range sections(r, r.Findings[:shown]) {
 		if s.heading != "" {
-			fmt.Fprintf(&b, "## %.*s\n\n", headingSize/5, markdown(s.heading))
+			fmt.Fprintf(&b, "## %.*s\n\n", headingSize/5, MarkdownText(s.heading))
 		}
 		for _, f := range s.findings {
 			b.WriteString(markdownFinding(r, f))
@@ -117,31 +117,38 @@ func markdownFindings(r *report.Report, limit int) string {
 
 func markdownFinding(r *report.Report, f report.Finding) string {
 	p := &page{}
-	p.line("### %s: %s\n", markdown(string(f.Severity)), markdown(f.Title))
-	p.line("%s (%s)\n", markdown(place(f)), markdown(credit(r, f)))
+	p.line("### %s: %s\n", MarkdownText(string(f.Severity)), MarkdownText(f.Title))
+	p.line("%s (%s)\n", MarkdownText(Place(f)), MarkdownText(credit(r, f)))
 	if f.Evidence != "" {
-		p.line("%s", fenced(f.Evidence))
+		p.line("%s", Fenced(f.Evidence))
 	}
 	if f.Detail != "" {
-		p.line("%s\n", markdown(f.Detail))
+		p.line("%s\n", MarkdownText(f.Detail))
 	}
 	if f.Suggestion != "" {
-		p.line("**Fix:** %s\n", markdown(f.Suggestion))
+		p.line("**Fix:** %s\n", MarkdownText(f.Suggestion))
 	}
 	if f.Check != nil {
-		p.line("**Second check:** %s\n", markdown(checkLine(f)))
+		p.line("**Second check:** %s\n", MarkdownText(CheckLine(f)))
 	}
 	if len(f.AlsoTitled) > 0 {
-		p.line("Also reported as: %s\n", markdown(strings.Join(f.AlsoTitled, "; ")))
+		p.line("Also reported as: %s\n", MarkdownText(strings.Join(f.AlsoTitled, "; ")))
 	}
 	return p.String()
 }
 
-func facts(r *report.Report) []string {
-	var all []string
+func facts(r *report.Report) (lines []string) {
+	for _, fact := range Facts(r) {
+		lines = append(lines, fact[0]+": "+fact[1])
+	}
+	return lines
+}
+
+// Facts returns what was read and what it took, as labels and values.
+func Facts(r *report.Report) (all [][2]string) {
 	add := func(label, value string) {
 		if value != "" {
-			all = append(all, label+": "+value)
+			all = append(all, [2]string{label, value})
 		}
 	}
 	if !r.DryRun {

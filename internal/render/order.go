@@ -15,7 +15,22 @@ type Listing struct {
 	// OtherBranches is "known", or "unknown" if a file may be changed on branches that are not named.
 	OtherBranches string        `json:"other_branches"`
 	Order         *report.Order `json:"order,omitempty"`
+	Unread        *Unread       `json:"unread,omitempty"`
 	Notes         []string      `json:"notes"`
+}
+
+// Unread says how many of a change's hunks were kept for being unread.
+type Unread struct {
+	ReadState string `json:"read_state"` // known or unknown
+	Unread    int    `json:"unread"`
+	Of        int    `json:"of"`
+}
+
+func (u Unread) String() string {
+	if u.ReadState != "known" {
+		return fmt.Sprintf("the read state of %s is unknown", Plural(u.Of, "hunk"))
+	}
+	return fmt.Sprintf("%d of %s unread", u.Unread, Plural(u.Of, "hunk"))
 }
 
 // A ListedFile is one changed file.
@@ -42,7 +57,7 @@ func (f ListedFile) Facts() string {
 	}
 	if n := len(f.AlsoOn); n > 0 {
 		const most = 3
-		facts = append(facts, fmt.Sprintf("also on %s (%s)", strings.Replace(plural(n, "branch"), "branchs", "branches", 1), some(f.AlsoOn, most)))
+		facts = append(facts, fmt.Sprintf("also on %s (%s)", strings.Replace(Plural(n, "branch"), "branchs", "branches", 1), some(f.AlsoOn, most)))
 	}
 	return strings.Join(facts, ", ")
 }
@@ -61,9 +76,12 @@ func (l *Listing) Text(opened, colour bool) string {
 	for _, f := range l.Files {
 		added, deleted = added+f.Added, deleted+f.Deleted
 	}
-	p.line("%s", p.paint(bold, fmt.Sprintf("%s changed, +%d -%d", plural(len(l.Files), "file"), added, deleted)))
+	p.line("%s", p.paint(bold, fmt.Sprintf("%s changed, +%d -%d", Plural(len(l.Files), "file"), added, deleted)))
 	for _, f := range l.Files {
 		p.line("  %s  %s", Inert(f.Path), p.paint(dim, Inert(f.Facts())))
+	}
+	if l.Unread != nil {
+		p.line("%s", l.Unread)
 	}
 	for _, note := range l.Notes {
 		p.line("%s %s", p.paint(yellow, "note:"), Inert(note))
@@ -72,9 +90,9 @@ func (l *Listing) Text(opened, colour bool) string {
 		return p.String()
 	}
 	for i, g := range l.Order.Groups {
-		p.line("\n%s", p.paint(bold, fmt.Sprintf("Group %d of %d: %s (%s)", i+1, len(l.Order.Groups), Inert(g.Title), plural(hunksIn(g), "hunk"))))
+		p.line("\n%s", p.paint(bold, fmt.Sprintf("Group %d of %d: %s (%s)", i+1, len(l.Order.Groups), Inert(g.Title), Plural(hunksIn(g), "hunk"))))
 		if g.Kind == report.Generated && !opened {
-			p.line("  %s folded; --generated opens them", plural(len(g.Steps), "file"))
+			p.line("  %s folded; --generated opens them", Plural(len(g.Steps), "file"))
 			continue
 		}
 		for _, step := range g.Steps {
@@ -111,7 +129,7 @@ func SignatureLines(s report.Signature) []string {
 
 // CountLine shows that an order is whole.
 func CountLine(c report.OrderCount) string {
-	line := fmt.Sprintf("%s, %d placed", plural(c.Hunks, "hunk"), c.Placed)
+	line := fmt.Sprintf("%s, %d placed", Plural(c.Hunks, "hunk"), c.Placed)
 	if len(c.NoHunk) > 0 {
 		line += "; no hunk in " + strings.Join(c.NoHunk, ", ")
 	}
@@ -142,7 +160,7 @@ func guide(o *report.Order, limit int) string {
 			if n := len(step.Hunks) - 1; n > 0 {
 				more = fmt.Sprintf(" and %d more", n)
 			}
-			steps, left = append(steps, fmt.Sprintf("%d. %s%s: %s\n", step.Number, markdown(HunkPlace(h)), more, markdown(h.Reason))), left-len(step.Hunks)
+			steps, left = append(steps, fmt.Sprintf("%d. %s%s: %s\n", step.Number, MarkdownText(HunkPlace(h)), more, MarkdownText(h.Reason))), left-len(step.Hunks)
 		}
 	}
 	if len(steps) == 0 {
@@ -150,7 +168,7 @@ func guide(o *report.Order, limit int) string {
 	}
 	rest := ""
 	if left > 0 {
-		rest = fmt.Sprintf("\nThe stored report places %s more; `lensgate diff` prints them all.\n", plural(left, "hunk"))
+		rest = fmt.Sprintf("\nThe stored report places %s more; `lensgate diff` prints them all.\n", Plural(left, "hunk"))
 	}
 	const heading = "### Reading order\n\n"
 	return heading + fit(steps, limit-len(heading)-len(rest)-1, "more steps") + rest + "\n"

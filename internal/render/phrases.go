@@ -23,7 +23,7 @@ func Headline(r *report.Report) string {
 	}
 	found := "no findings"
 	if n := len(r.Findings); n > 0 {
-		found = fmt.Sprintf("%s, %d blocking", plural(n, "finding"), len(r.Blockers()))
+		found = fmt.Sprintf("%s, %d blocking", Plural(n, "finding"), len(r.Blockers()))
 	}
 	if r.Verdict == report.Failed {
 		return "FAILED REVIEW, partial report: " + found
@@ -83,18 +83,18 @@ func costLine(r *report.Report) string {
 	cost := "price unknown"
 	if r.DryRun {
 		if p.Priced {
-			cost = "at most " + dollars(p.MaxCostUSD)
+			cost = "at most " + Dollars(p.MaxCostUSD)
 		}
 		return fmt.Sprintf("%s, %s of up to %d tokens, %d input tokens (margin %.0f%%), %s",
-			r.Model, plural(p.Calls, "call"), p.CallTokens, p.InputTokens, p.TokenMargin*100, cost)
+			r.Model, Plural(p.Calls, "call"), p.CallTokens, p.InputTokens, p.TokenMargin*100, cost)
 	}
 	if p.Priced {
-		cost = dollars(u.CostUSD)
+		cost = Dollars(u.CostUSD)
 	}
 	if u.Estimated {
 		cost += " (estimated)"
 	}
-	return fmt.Sprintf("%s, %s, %d tokens in (%d cached), %d out, %s, %s", r.Model, plural(u.Calls, "call"),
+	return fmt.Sprintf("%s, %s, %d tokens in (%d cached), %d out, %s, %s", r.Model, Plural(u.Calls, "call"),
 		u.InputTokens, u.CachedInputTokens, u.OutputTokens, cost, (time.Duration(r.DurationMS) * time.Millisecond).Round(time.Second/10))
 }
 
@@ -118,7 +118,8 @@ func waiverLine(w report.Waiver) string {
 	return fmt.Sprintf("%s (%s) by %s%s: %s", w.Finding, w.Title, w.By, until, w.Reason)
 }
 
-func place(f report.Finding) string {
+// Place says where a finding is.
+func Place(f report.Finding) string {
 	switch {
 	case f.File == "":
 		return "the change as a whole"
@@ -143,8 +144,8 @@ func sinceLine(r *report.Report) string {
 	return line
 }
 
-// checkLine is "" for a finding that was not checked.
-func checkLine(f report.Finding) string {
+// CheckLine is "" for a finding that was not checked.
+func CheckLine(f report.Finding) string {
 	switch c := f.Check; {
 	case c == nil:
 		return ""
@@ -158,10 +159,15 @@ func checkLine(f report.Finding) string {
 }
 
 func credit(r *report.Report, f report.Finding) string {
-	line := f.ID + ", " + strings.Join(f.Lenses, ", ")
 	if r.Since != nil && slices.Contains(r.Since.New, f.ID) {
-		line += ", new"
+		f.Lenses = append(slices.Clip(f.Lenses), "new")
 	}
+	return Labels(f)
+}
+
+// Labels gives a finding's id, its lenses, and what has become of it.
+func Labels(f report.Finding) string {
+	line := f.ID + ", " + strings.Join(f.Lenses, ", ")
 	for i, is := range []bool{f.Waived, f.Refuted(), f.Carried, f.OutsideDiff, f.Unverified} {
 		if is {
 			line += ", " + []string{"waived", "refuted", "carried over", "outside the diff", "quote not found"}[i]
@@ -170,14 +176,16 @@ func credit(r *report.Report, f report.Finding) string {
 	return line
 }
 
-func dollars(usd float64) string {
+// Dollars shows a small sum with more figures.
+func Dollars(usd float64) string {
 	if usd > 0 && usd < 0.1 {
 		return fmt.Sprintf("$%.4f", usd)
 	}
 	return fmt.Sprintf("$%.2f", usd)
 }
 
-func plural(n int, noun string) string {
+// Plural counts a noun.
+func Plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

@@ -79,7 +79,7 @@ func (l *Regions) Text(detail, colour bool) string {
 		p.wrap("\nAreas: ", "  ", strings.Join(areas, ", "))
 	}
 	if c := l.Commits; c != nil && !detail {
-		p.line("%s, %s: %d own, %d inherited, %d merges from upstream", plural(l.Files, "file"), plural(c.Total, "commit"), c.Own, c.Inherited, c.UpstreamMerges)
+		p.line("%s, %s: %d own, %d inherited, %d merges from upstream", Plural(l.Files, "file"), Plural(c.Total, "commit"), c.Own, c.Inherited, c.UpstreamMerges)
 	}
 	if l.Shown < l.Total {
 		p.line("%d of %d rows, from row %d; page with --offset and --limit", l.Shown, l.Total, l.Offset)
@@ -103,12 +103,12 @@ func (p *page) regionFiles(r RegionRow) {
 }
 
 func (r RegionRow) facts() string {
-	size := fmt.Sprintf("%s, +%d -%d", plural(len(r.Files), "file"), r.Added, r.Deleted)
+	size := fmt.Sprintf("%s, +%d -%d", Plural(len(r.Files), "file"), r.Added, r.Deleted)
 	switch {
 	case r.Superseded:
 		return r.Provenance + ", superseded"
 	case r.Provenance != "" && r.Provenance != "area":
-		size = fmt.Sprintf("%s, %s, %s, %s written", r.Provenance, plural(r.Commits, "commit"), plural(len(r.Files), "file"), plural(r.Lines, "line"))
+		size = fmt.Sprintf("%s, %s, %s, %s written", r.Provenance, Plural(r.Commits, "commit"), Plural(len(r.Files), "file"), Plural(r.Lines, "line"))
 	case r.Provenance == "":
 		size = r.Tier + ", " + size
 	}
@@ -162,7 +162,7 @@ func regionLines(r *report.Report) (lines []string) {
 		found[f.Region]++
 	}
 	for _, region := range r.Regions {
-		line := fmt.Sprintf("%s: %s, %s, %s, %s", region.ID, region.Tier, plural(len(region.Files), "file"), plural(found[region.ID], "finding"), RegionMarks(region))
+		line := fmt.Sprintf("%s: %s, %s, %s, %s", region.ID, region.Tier, Plural(len(region.Files), "file"), Plural(found[region.ID], "finding"), RegionMarks(region))
 		lines = append(lines, strings.TrimSuffix(line, ", "))
 	}
 	return lines

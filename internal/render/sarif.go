@@ -83,7 +83,7 @@ func sarifResult(r *report.Report, f report.Finding, rule string) object {
 		result["locations"] = []object{{"physicalLocation": location}}
 	}
 	if f.Refuted() {
-		result["suppressions"] = []object{{"kind": "external", "status": "accepted", "justification": prose("Second check: " + checkLine(f))}}
+		result["suppressions"] = []object{{"kind": "external", "status": "accepted", "justification": prose("Second check: " + CheckLine(f))}}
 	}
 	for _, w := range r.Waivers {
 		if w.Finding == f.ID {

@@ -78,7 +78,7 @@ func text(r *report.Report, colour bool) string {
 	}
 	for i, b := range r.Plan.Batches {
 		if r.DryRun {
-			p.fact(fmt.Sprintf("Batch %d", i+1), fmt.Sprintf("%s from %s, %d tokens a call", plural(len(b.Files), "file"), b.Files[0], b.Tokens))
+			p.fact(fmt.Sprintf("Batch %d", i+1), fmt.Sprintf("%s from %s, %d tokens a call", Plural(len(b.Files), "file"), b.Files[0], b.Tokens))
 		}
 	}
 	for _, line := range regionLines(r) {
@@ -115,13 +115,13 @@ func (p *page) finding(r *report.Report, f report.Finding) {
 		style = red
 	}
 	p.line("%s %s", p.paint(style, strings.ToUpper(Inert(string(f.Severity)))), p.paint(bold, prose(f.Title)))
-	p.line("  %s  %s", p.paint(cyan, Inert(place(f))), p.paint(dim, "["+Inert(credit(r, f))+"]"))
-	for _, code := range codeLines(f.Evidence) {
+	p.line("  %s  %s", p.paint(cyan, Inert(Place(f))), p.paint(dim, "["+Inert(credit(r, f))+"]"))
+	for _, code := range CodeLines(f.Evidence) {
 		p.line("  %s %s", p.paint(dim, "|"), code)
 	}
 	p.wrap("  ", "  ", f.Detail)
 	p.wrap("  Fix: ", "  ", f.Suggestion)
-	p.wrap("  Second check: ", "  ", checkLine(f))
+	p.wrap("  Second check: ", "  ", CheckLine(f))
 	p.wrap("  Also reported as: ", "  ", strings.Join(f.AlsoTitled, "; "))
 	p.line("")
 }

@@ -19,13 +19,29 @@ func Path(t testing.TB, name string) string {
 	t.Helper()
 	dir := os.Getenv("LENSGATE_TEST_TOOLS")
 	if _, err := os.Stat(filepath.Join(dir, name)); dir == "" || err != nil {
-		message := "MISSING " + name + "; run: scripts/with-test-tools go test ./..."
-		if os.Getenv("LENSGATE_REQUIRE_SERVERS") != "" {
-			t.Fatal(message)
-		}
-		t.Skip(message)
+		missing(t, name+"; run: scripts/with-test-tools go test ./...")
 	}
 	return filepath.Join(dir, name)
+}
+
+// Browser returns Chromium's program, or else skips or fails as Path does.
+func Browser(t testing.TB) string {
+	t.Helper()
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	missing(t, "chromium; install it, on Debian with: apt-get install chromium")
+	return ""
+}
+
+func missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("LENSGATE_REQUIRE_SERVERS") != "" {
+		t.Fatal("MISSING " + what)
+	}
+	t.Skip("MISSING " + what)
 }
 
 // FreeAddress returns a loopback address that nothing listens on.

@@ -1,0 +1,83 @@
+package app
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/git"
+	"github.com/lensgate/lensgate/internal/mask"
+	"github.com/lensgate/lensgate/internal/page"
+	"github.com/lensgate/lensgate/internal/rules"
+	"github.com/lensgate/lensgate/report"
+)
+
+// HTML renders a report as HTML, with the diff of each file that the target still has
+// as it was reviewed. Files with findings have first claim on the page's size.
+func HTML(ctx context.Context, r *report.Report, t Target) ([]byte, error) {
+	digests, flagged := map[string]string{}, map[string]bool{}
+	for _, f := range r.Files {
+		if f.Status != report.FileSkipped {
+			digests[f.Path] = f.Digest
+		}
+	}
+	for _, f := range r.Findings {
+		flagged[f.File] = true
+	}
+	var shown []*diff.File
+	if t.Source != nil {
+		room := map[bool]int{true: page.LargestDiff, false: page.LargestDiff}
+		change, err := t.Source.Collect(ctx, func(_ diff.Tree, f *diff.File) error {
+			if digests[f.Path] == "" || f.Size > room[flagged[f.Path]] {
+				f.Hunks = nil
+			} else {
+				room[flagged[f.Path]] -= f.Size
+			}
+			return nil
+		})
+		if err == nil { // or the page says that the text is not at hand
+			shown = slices.DeleteFunc(change.Files, func(f *diff.File) bool { return f.Digest != digests[f.Path] || f.Hunks == nil })
+		}
+	}
+	hunks, err := Masked(ctx, shown)
+	if err != nil {
+		return nil, err
+	}
+	var b bytes.Buffer
+	err = page.Report(&b, r, hunks)
+	return b.Bytes(), err
+}
+
+// Masked returns the files' hunks with their secrets masked.
+func Masked(ctx context.Context, files []*diff.File) (map[string][]diff.Hunk, error) {
+	_, secrets, err := rules.Builtin{}.Check(ctx, files)
+	hide, hunks := mask.Of(secrets), map[string][]diff.Hunk{}
+	for _, f := range files {
+		for _, h := range f.Hunks {
+			h.Body, h.Section = hide.Replace(strings.ReplaceAll(diff.Text(h.Body), "\x00", "")), hide.Replace(h.Section)
+			hunks[f.Path] = append(hunks[f.Path], h)
+		}
+	}
+	return hunks, err
+}
+
+// MaskText masks the secrets in any other text.
+func MaskText(text string) string { return mask.Of(rules.Builtin{}.Secrets(text)).Replace(text) }
+
+// Reviewed returns what a stored report was of, as far as that can be had again.
+func (w *Workspace) Reviewed(ctx context.Context, r *report.Report) Target {
+	switch c := r.Change; {
+	case w.Repo == nil || c.Source == "patch":
+		return Target{}
+	case c.Head != "":
+		empty, _ := w.Repo.EmptyTree(ctx)
+		return w.Target(w.Repo.Commits(cmp.Or(c.Base, empty), c.Head))
+	case c.Source == git.KindUnstaged && w.Repo.Unstaged().Changed(ctx) > 0:
+		return w.Target(w.Repo.Unstaged())
+	default:
+		return w.Target(w.Repo.Worktree(c.Base)) // it may have been staged or committed since
+	}
+}

@@ -1,0 +1,137 @@
+package order
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/report"
+)
+
+// Span returns the lines of a hunk in the new file, or in the old one if it was deleted.
+func Span(h diff.Hunk, deleted bool) (first, last int) {
+	first, absent := h.NewStart, "\n-"
+	if deleted {
+		first, absent = h.OldStart, "\n+"
+	}
+	lines := strings.Count(h.Body, "\n") - strings.Count(h.Body, absent)
+	if strings.HasPrefix(h.Body, absent[1:]) {
+		lines--
+	}
+	return first, first + max(lines-1, 0)
+}
+
+// A Step is a step of an order, with the text to read.
+type Step struct {
+	Number     int
+	Group      string
+	Kind       report.GroupKind
+	Passages   []Passage
+	Signatures []report.Signature
+}
+
+// A Passage is a placed hunk. Its Body is empty if the text is not at hand.
+type Passage struct {
+	report.Placement
+	diff.Hunk
+	Deleted bool
+	// ID is that of the hunk's content, context included, wherever in its file it is.
+	ID string
+}
+
+// Holds reports whether the passage shows a line of a file.
+func (p Passage) Holds(file string, line int) bool {
+	return p.File == file && p.Body != "" && p.LineStart <= line && line <= p.LineEnd
+}
+
+// Steps joins an order with the hunks of its files. With no order, it goes file by file.
+func Steps(o *report.Order, files []report.File, hunks map[string][]diff.Hunk) (steps []Step) {
+	byPath := map[string]report.File{}
+	for _, f := range files {
+		byPath[f.Path] = f
+	}
+	if o == nil {
+		group := report.Group{Kind: report.Unranked, Title: "in file order"}
+		for _, f := range files {
+			step := report.Step{Number: len(group.Steps) + 1}
+			for i, h := range hunks[f.Path] {
+				first, last := Span(h, f.Kind == string(diff.Deleted))
+				step.Hunks = append(step.Hunks, report.Placement{File: f.Path, LineStart: first, LineEnd: last, Index: i})
+			}
+			if step.Hunks != nil && !strings.HasPrefix(f.Reason, "binary") {
+				group.Steps = append(group.Steps, step)
+			}
+		}
+		o = &report.Order{Groups: []report.Group{group}}
+	}
+	for _, g := range o.Groups {
+		for _, s := range g.Steps {
+			step := Step{Number: s.Number, Group: g.Title, Kind: g.Kind, Signatures: s.Signatures}
+			for _, at := range s.Hunks {
+				p, content := Passage{Placement: at, Deleted: byPath[at.File].Kind == string(diff.Deleted)}, fmt.Sprint(byPath[at.File].Digest, at.Index)
+				if text := hunks[at.File]; at.Index < len(text) {
+					p.Hunk, content = text[at.Index], text[at.Index].Body
+				}
+				p.ID = fmt.Sprintf("%.12x", sha256.Sum256([]byte(at.File+"\x00"+content)))
+				step.Passages = append(step.Passages, p)
+			}
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
+// Keep returns the steps with only the passages that are wanted, and none left empty.
+func Keep(steps []Step, wanted func(Passage) bool) (kept []Step) {
+	for _, step := range steps {
+		all := step.Passages
+		step.Passages = nil
+		for _, p := range all {
+			if wanted(p) {
+				step.Passages = append(step.Passages, p)
+			}
+		}
+		if step.Passages != nil {
+			kept = append(kept, step)
+		}
+	}
+	return kept
+}
+
+// Count returns how many passages the steps have.
+func Count(steps []Step) (n int) {
+	for _, step := range steps {
+		n += len(step.Passages)
+	}
+	return n
+}
+
+// Narrowed returns the order that some of its steps make. They keep their numbers.
+func Narrowed(o *report.Order, steps []Step) *report.Order {
+	if o == nil {
+		return nil
+	}
+	kept := map[int]Step{}
+	for _, step := range steps {
+		kept[step.Number] = step
+	}
+	n := &report.Order{Groups: []report.Group{}, Count: report.OrderCount{Hunks: Count(steps), Placed: Count(steps), NoHunk: o.Count.NoHunk}}
+	for _, g := range o.Groups {
+		all := g.Steps
+		g.Steps = nil
+		for _, s := range all {
+			s.Hunks = nil
+			for _, p := range kept[s.Number].Passages {
+				s.Hunks = append(s.Hunks, p.Placement)
+			}
+			if s.Hunks != nil {
+				g.Steps = append(g.Steps, s)
+			}
+		}
+		if g.Steps != nil {
+			n.Groups = append(n.Groups, g)
+		}
+	}
+	return n
+}
