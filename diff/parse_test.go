@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/lensgate/lensgate/internal/seeded"
 )
 
 const sample = `diff --git a/a.go b/a.go
@@ -80,9 +82,11 @@ func TestContentFollowsTheEditsAndNotTheirWrapping(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add(sample)
-	f.Add(sample + sample)
-	f.Add("\xff\xfed\x00i\x00")
+	seeded.Corpus(f,
+		sample,
+		sample+sample,
+		"\xff\xfed\x00i\x00",
+	)
 	f.Fuzz(func(t *testing.T, patch string) {
 		files, err := Parse(strings.NewReader(patch), nil)
 		if err != nil {

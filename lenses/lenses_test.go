@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/seeded"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -75,10 +76,16 @@ func TestADamagedValueIsPassedOnlyOnce(t *testing.T) {
 }
 
 func FuzzReadReply(f *testing.F) {
-	f.Add(`{"verdict": "clean", "security": "none", "data_integrity": "none", "findings": null}`)
-	f.Add("<think>{</think>```json\n" + `{"findings": [{"severity": "HIGH", "line_start": "L3-5", "evidence": ["a"]}, 7], "verdict": "needs_human", "decision": "?"`)
-	f.Add(strings.Repeat(`{"a":`, 5))
+	seeded.Corpus(f,
+		`{"verdict": "look", "lookups": [{"tool": "read", "line": "3"}]} {"verdict": "refuted", "reason": "r"}`,
+		`{"verdict": "clean", "security": "none", "data_integrity": "none", "findings": null}`,
+		"<think>{</think>```json\n"+`{"findings": [{"severity": "HIGH", "line_start": "L3-5", "evidence": ["a"]}, 7], "verdict": "needs_human", "decision": "?"`,
+		strings.Repeat(`{"a":`, 5),
+	)
 	f.Fuzz(func(t *testing.T, text string) {
+		if check, lookups, err := ReadCheck(text); (err == nil) != (check != nil || lookups != nil) {
+			t.Errorf("%+v, %v, %v", check, lookups, err)
+		}
 		reply, err := ReadReply(text)
 		if (err == nil) != (reply.Verdict != "") || err == nil && reply.Verdict == report.NeedsWork && len(reply.Findings) == 0 {
 			t.Errorf("%+v, %v", reply, err)

@@ -131,7 +131,11 @@ func (p *Plan) limits() batching.Limits {
 
 // Limit lowers the spend cap of the run, for a caller that shares a budget
 // between reviews. A call that no longer fits fails.
-func (p *Plan) Limit(usd float64) { p.limit = &usd }
+func (p *Plan) Limit(usd float64) {
+	if p.limit == nil || usd < *p.limit {
+		p.limit = &usd
+	}
+}
 
 // Summary returns the plan's calls and their worst case. Second checks come on top.
 func (p *Plan) Summary() report.Plan { return p.summary }

@@ -198,7 +198,7 @@ func TestTheDocumentedWorkflowsRunUnderAct(t *testing.T) {
 	assert.Equal(t, "the job passed", passed, false)
 	s.checked("failure", "Broken")
 	reports, _ := filepath.Glob(kept + "/artifacts/*/report/report.*")
-	assert.Equal(t, "reports uploaded", len(reports), 2)
+	assert.Equal(t, "reports uploaded", len(reports), 3)
 
 	// The build and the held review's state both come back from the cache.
 	log, _ = job(workflows[0], "pull_request", s.again(nil))

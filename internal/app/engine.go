@@ -71,6 +71,8 @@ type Job struct {
 	Map    *Map
 	Region string
 
+	// Limit, if set, is what is left of a budget that several reviews share.
+	Limit *float64
 	// Admit, if set, sees the plan before any call. An error withdraws the review.
 	Admit func(plan *report.Report) error
 	// needless, if set, is asked once the lease is held.
@@ -103,9 +105,16 @@ func (e *Engine) plan(ctx context.Context, req pipeline.Request, state *journal.
 	plan, err := pipeline.NewPlan(ctx, req)
 	if err == nil && plan.Empty() {
 		return plan, ErrNothing
+	} else if err != nil && ctx.Err() == nil {
+		err = Refusal{err}
 	}
 	return plan, err
 }
+
+// A Refusal is why a change could not be planned.
+type Refusal struct{ error }
+
+func (r Refusal) Unwrap() error { return r.error }
 
 // Review runs a job under the change's lease. It returns a report whenever the
 // review took place, even with an error, which then says that it was not stored.
@@ -168,6 +177,9 @@ func (e *Engine) admit(lease *journal.Lease, job Job, req pipeline.Request) (*pi
 		return nil, errNeedless
 	}
 	plan, err := e.plan(lease.Context, req, lease.State)
+	if err == nil && job.Limit != nil {
+		plan.Limit(*job.Limit)
+	}
 	if err == nil && job.Admit != nil {
 		err = job.Admit(plan.Report())
 	}

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -44,6 +45,7 @@ type Workspace struct {
 	scope    string // its name in the store
 	storeDir string // from the root, if the store is inside the work tree
 	files    diff.Tree
+	configs  []config.File
 }
 
 // Open finds the repository, and reads its config. Close the result when done.
@@ -138,8 +140,14 @@ func (w *Workspace) loadConfig(named string) error {
 			w.Sources = append(w.Sources, f.Name)
 		}
 	}
-	w.Config, err = config.Load(own, repository)
+	w.configs = []config.File{own, repository}
+	w.Config, err = w.ConfigWith()
 	return err
+}
+
+// ConfigWith returns the config with more files laid over it.
+func (w *Workspace) ConfigWith(more ...config.File) (*config.Config, error) {
+	return config.Load(slices.Concat(w.configs, more)...)
 }
 
 func (w *Workspace) openStore(ctx context.Context, named string) (err error) {
@@ -197,6 +205,18 @@ func (w *Workspace) Engine(branch string) *Engine {
 		e.Exclude = []string{"/" + w.storeDir}
 	}
 	return e
+}
+
+// Apart returns an engine for an exercise, whose reviews are no change's history.
+func (w *Workspace) Apart(exercise, name string) *Engine {
+	e := w.Engine(exercise)
+	e.Journal = journal.Open(w.Store, exercise+" "+w.scope, name)
+	return e
+}
+
+// Bare returns an engine for trials on code that is not this repository's.
+func (w *Workspace) Bare(settings *config.Config) *Engine {
+	return &Engine{Config: settings, Env: w.Env}
 }
 
 // Journals returns the journal of every change of this repository.

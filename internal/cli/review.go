@@ -50,6 +50,11 @@ func (f *runFlags) add(flags *pflag.FlagSet) {
 	flags.BoolVarP(&f.yes, "yes", "y", false, "do not ask before a costly review")
 }
 
+func addLensFlags(flags *pflag.FlagSet, f *app.Choices) {
+	flags.StringSliceVar(&f.Lenses, "lens", nil, "run only the lenses `A,B`")
+	flags.StringVar(&f.Profile, "profile", "", "run the lenses of profile `NAME`: quick, strict, perf, security, or your own")
+}
+
 type reviewFlags struct {
 	runFlags
 	region                   string
@@ -70,8 +75,7 @@ func (c *cli) reviewCommand() *cobra.Command {
 	flags := cmd.Flags()
 	c.addChangeFlags(cmd, &f.changeFlags)
 	f.add(flags)
-	flags.StringSliceVar(&f.Lenses, "lens", nil, "run only the lenses `A,B`")
-	flags.StringVar(&f.Profile, "profile", "", "run the lenses of profile `NAME`: quick, strict, perf, security, or your own")
+	addLensFlags(flags, &f.Choices)
 	flags.StringVar(&f.region, "region", "", "review only the region `ID`")
 	flags.BoolVar(&f.byRegion, "by-region", false, "read each region apart, with its stated intent, and then look across them")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the plan; needs no key, and makes no call")

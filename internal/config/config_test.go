@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/lensgate/lensgate/internal/seeded"
 )
 
 const clean = `model:
@@ -107,9 +109,11 @@ func TestTheTemplatesExamplesAreValid(t *testing.T) {
 }
 
 func FuzzLoad(f *testing.F) {
-	f.Add(clean)
-	f.Add("a: &a [*a]\nlenses: *a")
-	f.Add("profiles: {p: api}\nprofile: p\ncustom_lenses: {api: x}\ninstructions: [{paths: a, text: b}]")
+	seeded.Corpus(f,
+		clean,
+		"a: &a [*a]\nlenses: *a",
+		"profiles: {p: api}\nprofile: p\ncustom_lenses: {api: x}\ninstructions: [{paths: a, text: b}]",
+	)
 	f.Fuzz(func(t *testing.T, text string) {
 		c, err := load(text)
 		if err != nil {

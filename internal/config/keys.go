@@ -221,7 +221,7 @@ func (l *loader) customLenses(n *yaml.Node) error {
 		switch {
 		case !lensID.MatchString(lens.ID):
 			return l.file.at(key, fmt.Errorf("lens id %q must be up to 40 letters, digits, - and _, starting with a letter", key.Value))
-		case slices.Contains(append(l.LensIDs(), report.RulesLens, report.SynthesisLens, report.CheckLens), lens.ID):
+		case slices.Contains(append(l.LensIDs(), report.RulesLens, report.SynthesisLens, report.CheckLens, "judge", "all"), lens.ID):
 			return l.file.at(key, fmt.Errorf("lens id %q is lensgate's own; choose another", key.Value))
 		case text(&lens.Brief)(value) != nil || lens.Brief == "":
 			return fmt.Errorf("lens %s needs its brief as text: what it looks for, and what it leaves to others", lens.ID)

@@ -7,6 +7,7 @@ import (
 
 	assert "github.com/lensgate/lensgate/internal/asserttest"
 	"github.com/lensgate/lensgate/internal/regions"
+	"github.com/lensgate/lensgate/internal/seeded"
 )
 
 const cleanWalkthrough = `groups:
@@ -68,8 +69,10 @@ func TestADescriptionsWalkthroughIsFoundAmongItsOtherBlocks(t *testing.T) {
 }
 
 func FuzzWalkthrough(f *testing.F) {
-	f.Add(cleanWalkthrough)
-	f.Add("```lensgate\n[{\"title\": \"a\", \"snippets\": {\"file\": \"a.go\", \"lines\": \"1\"}, \"summary\": [\"x\"]}]\n```")
+	seeded.Corpus(f,
+		cleanWalkthrough,
+		"```lensgate\n[{\"title\": \"a\", \"snippets\": {\"file\": \"a.go\", \"lines\": \"1\"}, \"summary\": [\"x\"]}]\n```",
+	)
 	f.Fuzz(func(t *testing.T, text string) {
 		file, _ := WalkthroughIn(text)
 		for _, result := range []string{walk(text), walk(string(file.Data))} {

@@ -2,9 +2,11 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/lensgate/lensgate/diff"
 )
@@ -15,6 +17,7 @@ type LogEntry struct {
 	Parents []string
 	// Lead is the first line of the message's body.
 	Subject, Lead string
+	At, ParentAt  time.Time
 	Edits         []Edit
 }
 
@@ -36,23 +39,50 @@ func Outcome(edits []Edit) string {
 
 var editOptions = strings.Fields("diff-tree -r -z --raw --numstat --no-renames --no-textconv --no-ext-diff --no-abbrev")
 
+// entries runs rev-list.
+func (r *Repo) entries(ctx context.Context, args ...string) (log []*LogEntry, err error) {
+	out, err := r.line(ctx, slices.Concat([]string{"rev-list", "--encoding=UTF-8", "--format=%x00%H%x00%P%x00%s%x00%b%x00%ct%x00"}, args, []string{"--"})...)
+	for fields := range slices.Chunk(strings.Split(out, "\x00"), 6) {
+		if len(fields) == 6 {
+			lead, _, _ := strings.Cut(strings.TrimSpace(fields[4]), "\n")
+			at, _ := strconv.ParseInt(fields[5], 10, 64)
+			log = append(log, &LogEntry{ID: fields[1], Parents: strings.Fields(fields[2]), Subject: diff.Text(fields[3]), Lead: diff.Text(lead), At: time.Unix(at, 0).UTC()})
+		}
+	}
+	return log, err
+}
+
+// Line returns the last n commits of a branch's own line that have a parent, newest
+// first and without their edits.
+func (r *Repo) Line(ctx context.Context, tip string, n int) ([]*LogEntry, error) {
+	line, err := r.entries(ctx, "--first-parent", fmt.Sprint("--max-count=", n+1), tip)
+	for i := 1; i < len(line); i++ {
+		line[i-1].ParentAt = line[i].At
+	}
+	return line[:max(len(line)-1, 0)], err
+}
+
+// Title is the subject or, for a merge whose body opens with one, that title.
+func (e *LogEntry) Title() string {
+	if strings.HasPrefix(e.Subject, "Merge ") && e.Lead != "" {
+		return e.Lead
+	}
+	return e.Subject
+}
+
 // Log returns the commits that head has and base lacks, parents first.
-func (r *Repo) Log(ctx context.Context, base, head string) (log []*LogEntry, err error) {
-	out, err := r.line(ctx, "rev-list", "--reverse", "--topo-order", "--encoding=UTF-8", "--format=%x00%H%x00%P%x00%s%x00%b%x00", r.between(ctx, base, head), "--")
+func (r *Repo) Log(ctx context.Context, base, head string) ([]*LogEntry, error) {
+	log, err := r.entries(ctx, "--reverse", "--topo-order", r.between(ctx, base, head))
 	byID := map[string]*LogEntry{}
 	var ids strings.Builder
-	for fields := range slices.Chunk(strings.Split(out, "\x00"), 5) {
-		if len(fields) == 5 {
-			lead, _, _ := strings.Cut(strings.TrimSpace(fields[4]), "\n")
-			commit := &LogEntry{ID: fields[1], Parents: strings.Fields(fields[2]), Subject: diff.Text(fields[3]), Lead: diff.Text(lead)}
-			log, byID[commit.ID] = append(log, commit), commit
-			ids.WriteString(commit.ID + "\n")
-		}
+	for _, commit := range log {
+		byID[commit.ID] = commit
+		ids.WriteString(commit.ID + "\n")
 	}
 	if err != nil || len(log) == 0 {
 		return nil, err
 	}
-	out, err = r.feed(ctx, ids.String(), append(slices.Clone(editOptions), "--stdin", "--root")...)
+	out, err := r.feed(ctx, ids.String(), append(slices.Clone(editOptions), "--stdin", "--root")...)
 	readEdits(out, &LogEntry{}, byID)
 	return log, err
 }
@@ -92,14 +122,30 @@ func readEdits(out string, commit *LogEntry, byID map[string]*LogEntry) {
 	}
 }
 
-// Blame says which commit after base wrote each stretch of a file at head.
-func (r *Repo) Blame(ctx context.Context, base, head, path string, wrote func(commit string, first, count int)) error {
-	out, err := r.line(ctx, "blame", "--incremental", "--no-textconv", "--ignore-revs-file=", "--indent-heuristic", r.between(ctx, base, head), "--", path)
-	for line := range strings.Lines(out) {
-		if f := strings.Fields(line); len(f) == 4 && len(f[0]) == len(head) {
-			first, _ := strconv.Atoi(f[2])
-			count, _ := strconv.Atoi(f[3])
-			wrote(f[0], first, count)
+// A Stretch is Count lines of a file from First on, which Commit wrote in Path from line Origin on.
+type Stretch struct {
+	Commit, Path         string
+	First, Origin, Count int
+}
+
+// Blame says which commit after base wrote each stretch of a file at head. With
+// ownLine, a merge is taken to have written what it brought in.
+func (r *Repo) Blame(ctx context.Context, base, head, path string, ownLine bool, wrote func(Stretch)) error {
+	args := []string{"blame", "--incremental", "--no-textconv", "--ignore-revs-file=", "--indent-heuristic"}
+	if ownLine {
+		args = append(args, "--first-parent")
+	}
+	out, err := r.line(ctx, append(args, r.between(ctx, base, head), "--", path)...)
+	var s Stretch
+	for line := range strings.SplitSeq(out, "\n") {
+		if name, last := strings.CutPrefix(line, "filename "); last {
+			if plain, err := strconv.Unquote(name); err == nil && name[0] == '"' {
+				name = plain
+			}
+			s.Path = diff.Text(name)
+			wrote(s)
+		} else if strings.IndexByte(line, ' ') == len(head) {
+			_, _ = fmt.Sscan(line, &s.Commit, &s.Origin, &s.First, &s.Count)
 		}
 	}
 	return err

@@ -109,6 +109,7 @@ func (r *run) review(ctx context.Context, state *journal.State) (rep *report.Rep
 
 	// What is here may be older than the last review, whose result must not be undone.
 	behind := r.memory.Review != "" && !slices.ContainsFunc(state.Reviews, func(rep *report.Report) bool { return rep.ID == r.memory.Review })
+	job.Fresh = job.Fresh || behind // and neither may its answers be reused
 	separate := r.engine.Mode(state) == gate.Separate
 	switch {
 	case r.byHand || !separate && behind && r.memory.ByHand:

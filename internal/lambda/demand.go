@@ -52,7 +52,7 @@ type answer struct {
 
 const (
 	linkLife = time.Hour
-	fields   = "repository, pull_request, base, head, patch, lenses, profile, files, dry_run, async, status"
+	fields   = "repository, pull_request, base, head, patch, lenses, profile, files, fresh, dry_run, async, status"
 )
 
 var jobID = regexp.MustCompile(`^[a-z0-9-]{8,40}$`)

@@ -97,10 +97,10 @@ func (c *Carve) blame(ctx context.Context, f *changedFile) error {
 		return nil
 	}
 	f.wrote = make([]string, len(f.added))
-	err := c.repo.Blame(ctx, c.base, c.head, f.path, func(commit string, first, count int) {
-		start, _ := slices.BinarySearch(f.added, first)
-		for i := start; i < len(f.added) && f.added[i] < first+count; i++ {
-			f.wrote[i] = commit
+	err := c.repo.Blame(ctx, c.base, c.head, f.path, false, func(s git.Stretch) {
+		start, _ := slices.BinarySearch(f.added, s.First)
+		for i := start; i < len(f.added) && f.added[i] < s.First+s.Count; i++ {
+			f.wrote[i] = s.Commit
 		}
 	})
 	if err != nil && ctx.Err() == nil {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	assert "github.com/lensgate/lensgate/internal/asserttest"
+	"github.com/lensgate/lensgate/internal/seeded"
 )
 
 func TestEveryQueryCompiles(t *testing.T) {
@@ -34,17 +35,15 @@ func TestWhatCannotBeReadSaysWhy(t *testing.T) {
 }
 
 func FuzzFactsSurvivePacking(f *testing.F) {
-	for _, source := range []string{
+	seeded.Corpus(f,
 		"package a\nimport . \"b\"\ntype T[P any] struct{ b.U; x, y map[K][]V }\nfunc (t *T[P]) M(a ...int) (r error) { for k, v := range t.x { k.A(v[0].B) }; return }",
 		"class A(B):\n  def m(self, x: C):\n    self.y = x.z()\nfrom . import *",
 		"use a::{b::{c, self}, d as e}; impl T for U { fn m(&self) { let x = Self::n(); x.y() } }",
 		"import a, {b as c} from './d'; export default class E extends F { m() { this.g = new a(c) } }",
-	} {
-		f.Add([]byte(source))
-	}
-	f.Fuzz(func(t *testing.T, source []byte) {
+	)
+	f.Fuzz(func(t *testing.T, source string) {
 		for _, l := range languages() {
-			facts := l.Read(source)
+			facts := l.Read([]byte(source))
 			if again := facts.Pack().Facts(); again.Pack() != facts.Pack() || !reflect.DeepEqual(again.Names, facts.Names) {
 				t.Errorf("%s: the facts changed", l.Family)
 			}
