@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lensgate/lensgate/batching"
 	"github.com/lensgate/lensgate/internal/mask"
 	"github.com/lensgate/lensgate/internal/project"
 	"github.com/lensgate/lensgate/lenses"
@@ -58,6 +59,9 @@ func NewPlan(ctx context.Context, req Request) (*Plan, error) {
 	p := &Plan{req: req, started: time.Now(), sources: map[string]*source{}, tightest: tightest(req)}
 	if len(req.Lenses) > 0 && p.callTokens() <= 0 {
 		return nil, fmt.Errorf("a window of %d tokens leaves no room beside an answer of %d; correct model.context_window or model.answer_tokens", p.tightest.Window, p.tightest.AnswerTokens)
+	}
+	if len(req.Lenses) > 0 {
+		go batching.Tokens("warm") // the vocabulary loads while git works
 	}
 	p.emit(Event{Stage: CollectDiff})
 	for _, warning := range req.Warnings {

@@ -74,7 +74,7 @@ func (p *Plan) furnish(b *batch) {
 	for _, part := range b.parts {
 		turns := map[int]int{}
 		for _, e := range part.excerpts {
-			if !seen[e.Text] && !(e.InDiff && here[e.File]) {
+			if !seen[e.Text] && (!e.InDiff || !here[e.File]) {
 				candidates, seen[e.Text] = append(candidates, candidate{e, turns[e.Rank]}), true
 				turns[e.Rank]++
 			}

@@ -22,10 +22,11 @@ type patched struct {
 func patchedTrees(repo diff.Tree, files []*diff.File) (base, head diff.Tree) {
 	olds, news := map[string]*diff.File{}, map[string]*diff.File{}
 	for _, f := range files {
-		// Nil hides the name on the side that lacks it.
-		if f.Kind == diff.Renamed {
-			news[f.OldPath], olds[f.Path] = news[f.OldPath], olds[f.Path]
+		if f.Kind == diff.Renamed { // nil hides the name on the side that lacks it
+			news[f.OldPath], olds[f.Path] = nil, nil
 		}
+	}
+	for _, f := range files {
 		olds[cmp.Or(f.OldPath, f.Path)], news[f.Path] = f, f
 	}
 	return patched{repo, olds, false}, patched{repo, news, true}

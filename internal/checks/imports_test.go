@@ -1,4 +1,4 @@
-// Package checks tests the project as a whole: who may import whom.
+// Package checks tests the project as a whole: who may import whom, and what it promises.
 package checks
 
 import (
@@ -28,6 +28,10 @@ var mayImport = map[string]string{
 	"internal/render":  "diff report",
 }
 
+func forTests(name string) bool {
+	return strings.HasSuffix(name, "test") && name != "internal/backtest"
+}
+
 func TestTheImportGraph(t *testing.T) {
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, module+"...").Output()
 	if err != nil {
@@ -46,7 +50,7 @@ func TestTheImportGraph(t *testing.T) {
 			switch {
 			case ours && restricted && !slices.Contains(strings.Fields(allowed), dep):
 				t.Errorf("%s depends on %s", name, dep)
-			case ours && strings.HasSuffix(dep, "test") && !strings.HasSuffix(name, "test") && name != "internal/bench":
+			case ours && forTests(dep) && !forTests(name) && name != "internal/bench":
 				t.Errorf("%s depends on %s, which is for tests", name, dep)
 			}
 		}

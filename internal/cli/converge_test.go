@@ -117,7 +117,7 @@ func TestABlockerOfNoOneFileIsNeitherLostNorKeptForEver(t *testing.T) {
 	s.set(func(c *modeltest.Call) {
 		c.Reply(strings.Replace(modeltest.ByMarks(c.Lens, ""), `"security":"none found"`, `"security":"the token is written to the log"`, 1))
 	})
-	args := append(topic, oneLens...)
+	args := slices.Concat(topic, oneLens)
 	p.push(exitHeld, args...)
 	s.set(byMarks)
 	assert.Equal(t, "again", ledger(p.push(exitHeld, args...)), "a.txt reused, b.txt reused")
@@ -322,7 +322,7 @@ func TestAFindingStandsUnlessItIsRefutedByRealCode(t *testing.T) {
 
 func TestTheSecondCheckIsInsideTheSpendCap(t *testing.T) {
 	p := doubted(t, func(c *modeltest.Call, _ int) { c.Reply(refutation("b.go", "const limit = 3")) })
-	args := append(topic, "--lens", "correctness")
+	args := append(slices.Clone(topic), "--lens", "correctness")
 	worst := p.push(exitPass, append(args, "--dry-run")...).Plan.MaxCostUSD
 	r := p.push(exitHeld, append(args, "--max-spend", fmt.Sprint(worst))...)
 	assert.Contains(t, r.Findings[0].Check.Reason, "spend cap")

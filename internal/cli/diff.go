@@ -54,7 +54,7 @@ func (c *cli) diff(ctx context.Context, w *app.Workspace, f diffFlags, typed []s
 	if err != nil {
 		return err
 	}
-	d := c.desk(ctx, w, nil)
+	d := c.desk(ctx, w)
 	s, err := d.Scoped(ctx, target, f.region, paths)
 	if err != nil {
 		return err

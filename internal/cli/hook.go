@@ -89,7 +89,7 @@ func (c *cli) gatePush(ctx context.Context, w *app.Workspace, ref, commit, remot
 		base = w.Repo.MergeBase(ctx, "HEAD", commit)
 	}
 	target := w.Target(w.Repo.Commits(base, commit))
-	d := c.desk(ctx, w, nil)
+	d := c.desk(ctx, w)
 	if all, err := d.Scoped(ctx, target, "", nil); err == nil && len(all.Steps) > 0 { // it never holds a push up
 		unread, _ := d.Unread(ctx, all)
 		c.tell("lensgate: %s", unread.Listing.Unread)

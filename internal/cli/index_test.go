@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -133,7 +134,7 @@ func TestALensSeesTheCallersThatAChangeLeftAlone(t *testing.T) {
 func TestARenamedSymbolThatIsStillUsedIsReported(t *testing.T) {
 	eachSample(t, func(t *testing.T, p *project, s sample) {
 		p.Write(edit(s.library, "Total", "Sum")...)
-		certain := strings.Contains(".go .py .js .ts .rs", filepath.Ext(s.library[0])+" ") || filepath.Ext(s.library[0]) == ".rs"
+		certain := slices.Contains([]string{".go", ".py", ".js", ".ts", ".rs"}, filepath.Ext(s.library[0]))
 		r := p.review(map[bool]int{true: exitHeld}[certain], "--model", "none")
 		if len(r.Findings) != 1 {
 			t.Fatalf("%+v", r.Findings)

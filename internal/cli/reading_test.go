@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -107,7 +108,7 @@ func TestTheViewerWalksTheOrderAndItsMarksCount(t *testing.T) {
 	s.press("[", "[read] till.go")
 	s.quit()
 
-	unread := append(topic, "--unread")
+	unread := append(slices.Clone(topic), "--unread")
 	l := p.listing(unread...)
 	assert.Equal(t, "unread", fmt.Sprint(l.Unread, len(l.Files), steps(l.Order)), "1 of 2 hunks unread 12 pay.go: uses Total, defined in step 1\n-\n")
 	p.stdin = fmt.Sprintf("refs/heads/topic %s refs/heads/topic %040d\n", strings.TrimSpace(p.Git("rev-parse", "HEAD")), 0)
@@ -168,7 +169,10 @@ func (p *project) agent() func(tool, arguments string) string {
 	return func(tool, arguments string) string {
 		if tool == "" {
 			var names []string
-			for tool := range session.Tools(p.t.Context(), nil) {
+			for tool, err := range session.Tools(p.t.Context(), nil) {
+				if err != nil {
+					p.t.Fatal(err)
+				}
 				names = append(names, tool.Name)
 			}
 			return strings.Join(names, " ")

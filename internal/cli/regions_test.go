@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -153,7 +154,7 @@ func TestAReviewByRegionKeepsThemApartAndThenLooksAcross(t *testing.T) {
 	p.Commit("a.txt", "x // BUG tests medium: In the docs\n", "m.txt", "m\n", "z.txt", "x // BUG tests low: In the core\n")
 	p.stdin = "- {title: Core, tier: core, files: z.txt, summary: Makes retries safe.}\n- {title: Words, tier: generated, files: a.txt}"
 	p.regions("--declare", "-")
-	args := append(topic, "--lens", "tests")
+	args := append(slices.Clone(topic), "--lens", "tests")
 	r := p.push(exitPass, append(args, "--by-region")...)
 	calls := p.server.Calls()
 	assert.Equal(t, "calls", fmt.Sprint(r.Plan.Batches[0].Files, r.Plan.Batches[1].Files, r.Plan.Batches[2].Files, calls[3].Lens), "[z.txt] [a.txt] [m.txt]synthesis")

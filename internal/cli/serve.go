@@ -22,9 +22,9 @@ func (c *cli) addPullFlag(cmd *cobra.Command) {
 }
 
 // desk returns the reader's desk for the change that the command is about.
-func (c *cli) desk(ctx context.Context, w *app.Workspace, resolve func(context.Context) (app.Target, error)) *desk.Desk {
+func (c *cli) desk(ctx context.Context, w *app.Workspace) *desk.Desk {
 	c.branch = cmp.Or(c.branch, w.Branch(ctx))
-	d := desk.Open(ctx, w, c.branch, resolve)
+	d := desk.Open(ctx, w, c.branch)
 	d.Pull = c.pull
 	return d
 }
@@ -64,7 +64,7 @@ func (c *cli) serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		d := c.desk(ctx, w, nil)
+		d := c.desk(ctx, w)
 		d.Resolve = following(w, f, c.branch, target)
 		server, err := console.Listen(ctx, d, port)
 		if err != nil {
@@ -92,7 +92,7 @@ func (c *cli) mcpCommand() *cobra.Command {
 			c.branch = w.Branch(ctx)
 			target, err := c.targetOrBranch(ctx, w, changeFlags{span: change.Range, staged: change.Staged})
 			if err == nil && desks[c.branch] == nil {
-				desks[c.branch] = c.desk(ctx, w, nil)
+				desks[c.branch] = c.desk(ctx, w)
 			}
 			return desks[c.branch], target, err
 		}, version(), c.stdin, c.stdout)
@@ -111,7 +111,7 @@ func (c *cli) notesCommand() *cobra.Command {
 	capture := c.changeCommand(&cobra.Command{
 		Use: "capture", Short: "Save the pull request's conversation as a Markdown note", Args: cobra.NoArgs,
 	}, textOrJSON, func(ctx context.Context, w *app.Workspace, _ []string) error {
-		number, text, err := c.desk(ctx, w, nil).Note(ctx)
+		number, text, err := c.desk(ctx, w).Note(ctx)
 		if err != nil {
 			return err
 		}

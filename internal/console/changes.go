@@ -122,7 +122,7 @@ func (c *Console) annotate(r request, v *changesView, read map[string]bool) {
 	for _, f := range r.Listing.Files {
 		listed[f.Path] = f
 	}
-	for _, f := range r.view.Change.Files {
+	for _, f := range r.Change.Files {
 		blobs[f.Path] = f
 	}
 	var threads []threadView

@@ -73,10 +73,11 @@ func (s *site) serve() *site {
 	ctx, stop := context.WithCancel(context.Background())
 	w, err := app.Open(ctx, app.Place{Dir: s.Dir}, s.Env)
 	s.must(err)
-	s.desk = desk.Open(ctx, w, "topic", func(ctx context.Context) (app.Target, error) {
+	s.desk = desk.Open(ctx, w, "topic")
+	s.desk.Resolve = func(ctx context.Context) (app.Target, error) {
 		target, _, err := w.Range(ctx, "main...topic")
 		return target, err
-	})
+	}
 	s.desk.AskEvery = 0
 	c, err := Listen(ctx, s.desk, 0)
 	s.must(err)

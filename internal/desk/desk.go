@@ -41,9 +41,9 @@ type Desk struct {
 }
 
 // Open returns the desk of whoever is at the terminal.
-func Open(ctx context.Context, w *app.Workspace, branch string, resolve func(context.Context) (app.Target, error)) *Desk {
+func Open(ctx context.Context, w *app.Workspace, branch string) *Desk {
 	return &Desk{
-		Workspace: w, Branch: branch, Resolve: resolve, AskEvery: 30 * time.Second,
+		Workspace: w, Branch: branch, AskEvery: 30 * time.Second,
 		prefix: w.Engine(branch).Journal.DeskPrefix(w.User(ctx)), outlines: map[int64][]string{},
 	}
 }

@@ -126,7 +126,9 @@ func ParseEvent(name string, data []byte) (Event, error) {
 
 func (e *Event) readPush(p payload) {
 	branch, isBranch := strings.CutPrefix(p.Ref, "refs/heads/")
-	e.Branch, e.Head = branch, p.After
+	if e.Branch = branch; IsCommit(p.After) {
+		e.Head = p.After
+	}
 	if len(p.Commits) > 0 && IsCommit(p.Commits[0].ID) {
 		e.FirstCommit = p.Commits[0].ID
 	}

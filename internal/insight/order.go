@@ -116,7 +116,7 @@ func (o *orderer) describe(h *order.Hunk, c *changed, read hunk) {
 		// A new type's fields go without saying.
 		minor := edit.Old.Def == nil && d.Kind == syntax.Value && strings.Contains(d.Name(), ".")
 		_, added := slices.BinarySearch(lines, int(d.Start))
-		if reworded := edit.Old.Def != nil && edit.New.Def != nil; minor || !added && !(reworded && c.hunkAt(int(d.Start)) == h.Index) {
+		if reworded := edit.Old.Def != nil && edit.New.Def != nil; minor || !added && (!reworded || c.hunkAt(int(d.Start)) != h.Index) {
 			continue
 		}
 		h.Signatures = append(h.Signatures, report.Signature{Symbol: title(d), Now: signature(edit.New), Was: signature(edit.Old)})

@@ -97,7 +97,7 @@ func (h *Hunk) attach(f report.Finding) {
 	line := min(max(f.LineEnd, f.LineStart), h.LineEnd)
 	for i, row := range h.Rows {
 		if h.Holds(f.File, f.LineStart) && (row.New == line && !h.Deleted || row.Old == line && h.Deleted) {
-			h.Rows[i].Findings = append(row.Findings, f)
+			h.Rows[i].Findings = append(h.Rows[i].Findings, f)
 			return
 		}
 	}

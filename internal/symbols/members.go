@@ -56,7 +56,7 @@ func (s *search) in(of thing) thing {
 	}
 	for _, parent := range owner.parents() {
 		t := s.in(thing{symbols: parent.symbols, space: parent.space})
-		if t.found() && !(own.found() && s.wrongArity(t)) {
+		if t.found() && (!own.found() || !s.wrongArity(t)) {
 			return t
 		}
 		why = min(why, t.miss)

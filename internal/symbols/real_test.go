@@ -99,7 +99,7 @@ func topLevel(object types.Object, f *File, line int) bool {
 		return false
 	}
 	for _, s := range f.Holding([]int{line}) {
-		if s.Kind == syntax.Function && !(s.word() == object.Name() && int(s.Start) == line) {
+		if s.Kind == syntax.Function && (s.word() != object.Name() || int(s.Start) != line) {
 			return false
 		}
 	}

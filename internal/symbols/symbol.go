@@ -88,7 +88,7 @@ func (f *File) Holding(lines []int) []Symbol {
 		if !s.isType() || slices.ContainsFunc(within(s), func(n int) bool { return !taken[n] }) {
 			holders = append(holders, s)
 		}
-		if s.Kind != syntax.Value && !(s.Kind == syntax.Function && s.Stub) {
+		if s.Kind != syntax.Value && (s.Kind != syntax.Function || !s.Stub) {
 			for _, n := range within(s) {
 				taken[n] = true
 			}
@@ -139,7 +139,7 @@ func (f *File) link(links []Link, ref syntax.Ref) []Link {
 func (v *View) mentions(words map[string]bool, visit func(*File, syntax.Ref)) {
 	for _, f := range v.Files() {
 		found := false
-		for name := range strings.SplitSeq(f.Summary.Names, "\x00") {
+		for name := range strings.SplitSeq(f.Names, "\x00") {
 			if found = words[name]; found {
 				break
 			}
@@ -197,7 +197,7 @@ func (v *View) Users(symbols []Symbol) map[ID][]Link {
 func (v *View) Find(name string) (found []Symbol) {
 	name = strings.NewReplacer("::", ".", "#", ".", "()", "").Replace(name)
 	for _, f := range v.Files() {
-		if !strings.Contains(f.Summary.Names, lastPart(name)+"\x00") {
+		if !strings.Contains(f.Names, lastPart(name)+"\x00") {
 			continue
 		}
 		for _, s := range f.Symbols() {

@@ -4,6 +4,7 @@ package syntax
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	sitter "github.com/smacker/go-tree-sitter"
@@ -35,7 +36,7 @@ func locateJavaScript(_ Layout, file, _, spec string) ([]string, bool) {
 	}
 	target := path.Join(path.Dir(file), spec)
 	spaces := []string{target, path.Join(target, "index")}
-	if strings.Contains(".js .jsx .mjs .cjs .ts .tsx .mts .cts ", path.Ext(target)+" ") {
+	if slices.Contains(strings.Fields(".js .jsx .mjs .cjs .ts .tsx .mts .cts"), path.Ext(target)) {
 		spaces = append(spaces, withoutExtension(target))
 	}
 	return spaces, false // it may be a file of another kind, or one that a build makes

@@ -1,0 +1,177 @@
+package checks
+
+import (
+	"flag"
+	"fmt"
+	"go/ast"
+	"go/types"
+	"io"
+	"maps"
+	"os"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/tools/go/packages"
+	"gopkg.in/yaml.v3"
+
+	"github.com/lensgate/lensgate/internal/cli"
+	"github.com/lensgate/lensgate/internal/gittest"
+)
+
+var update = flag.Bool("update", false, "add what is new to surface.txt")
+
+// surface.txt lists what programs may rely on. -update adds lines, and never takes one away.
+func TestTheSurfaceIsAsListed(t *testing.T) {
+	now := slices.Concat(goSurface(t), commands(t, "lensgate"), tools(t),
+		keys(t, "action input", "action.yml", "inputs"), keys(t, "action output", "action.yml", "outputs"),
+		keys(t, "template parameter", "template.yaml", "Parameters"), keys(t, "config", "docs/config.schema.json", "properties"))
+	data, _ := os.ReadFile("surface.txt")
+	listed := strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' })
+	if *update {
+		listed = slices.Compact(slices.Sorted(slices.Values(append(listed, now...))))
+		if err := os.WriteFile("surface.txt", []byte(strings.Join(listed, "\n")+"\n"), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, line := range listed {
+		if !slices.Contains(now, line) {
+			t.Errorf("gone, which breaks programs that use it: %s", line)
+		}
+	}
+	for _, line := range now {
+		if !slices.Contains(listed, line) {
+			t.Errorf("new; if it is to be kept for good, run this test with -update: %s", line)
+		}
+	}
+}
+
+// goSurface lists the public packages' declarations, and the JSON fields of what is printed or stored.
+func goSurface(t *testing.T) (lines []string) {
+	all, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes | packages.NeedSyntax, Dir: "../.."}, "./...")
+	if err != nil || packages.PrintErrors(all) > 0 {
+		t.Fatal(err)
+	}
+	for _, pkg := range all {
+		name := strings.TrimPrefix(pkg.PkgPath, module)
+		if !strings.Contains(name, "/") {
+			lines = append(lines, declarations(pkg.Types)...)
+		}
+		if slices.Contains(strings.Fields("report pipeline render cli app agent desk lambda hosted journal spend regions backtest eval"), pkg.Name) {
+			lines = append(lines, jsonFields(pkg)...)
+		}
+	}
+	return lines
+}
+
+func declarations(pkg *types.Package) (lines []string) {
+	short := func(p *types.Package) string { return p.Name() }
+	for _, name := range slices.DeleteFunc(pkg.Scope().Names(), func(name string) bool { return !ast.IsExported(name) }) {
+		object := pkg.Scope().Lookup(name)
+		line := "go " + types.ObjectString(object, short)
+		if _, isType := object.(*types.TypeName); isType {
+			if fields, ok := object.Type().Underlying().(*types.Struct); ok {
+				line = fmt.Sprintf("go type %s.%s struct", pkg.Name(), name)
+				for field := range fields.Fields() {
+					if field.Exported() {
+						lines = append(lines, fmt.Sprint(line, " ", field.Name(), " ", types.TypeString(field.Type(), short)))
+					}
+				}
+			}
+			for method := range types.NewMethodSet(types.NewPointer(object.Type())).Methods() {
+				if method.Obj().Exported() {
+					lines = append(lines, "go "+types.ObjectString(method.Obj(), short))
+				}
+			}
+		} else if constant, ok := object.(*types.Const); ok {
+			line += " = " + constant.Val().String()
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func jsonFields(pkg *packages.Package) (lines []string) {
+	for _, file := range pkg.Syntax {
+		within := ""
+		for node := range ast.Preorder(file) {
+			switch n := node.(type) {
+			case *ast.TypeSpec:
+				within = n.Name.Name
+			case *ast.FuncDecl:
+				within = n.Name.Name
+			case *ast.Field:
+				if n.Tag == nil {
+					continue
+				}
+				if name, _, _ := strings.Cut(reflect.StructTag(strings.Trim(n.Tag.Value, "`")).Get("json"), ","); name != "" && name != "-" {
+					lines = append(lines, fmt.Sprintf("json %s.%s %s", pkg.Name, within, name))
+				}
+			}
+		}
+	}
+	return lines
+}
+
+func commands(t *testing.T, command string) []string {
+	var help strings.Builder
+	cli.Run(t.Context(), append(strings.Fields(command)[1:], "--help"), nil, nil, &help, io.Discard)
+	own, _, _ := strings.Cut(help.String(), "Global Flags:")
+	rest, flags, _ := strings.Cut(own, "\nFlags:")
+	_, below, _ := strings.Cut(rest, "Available Commands:")
+	lines := []string{"command " + command}
+	for _, m := range regexp.MustCompile(`(?m)^ +((?:-\w, )?--[\w-]+)`).FindAllStringSubmatch(flags, -1) {
+		if !strings.HasSuffix(m[1], "--help") {
+			lines = append(lines, "command "+command+" "+m[1])
+		}
+	}
+	for _, m := range regexp.MustCompile(`(?m)^  ([\w-]+)`).FindAllStringSubmatch(below, -1) {
+		lines = append(lines, commands(t, command+" "+m[1])...)
+	}
+	return lines
+}
+
+func tools(t *testing.T) (lines []string) {
+	repo := gittest.New(t)
+	stdin, toServer := io.Pipe()
+	fromServer, stdout := io.Pipe()
+	go func() {
+		cli.Run(t.Context(), []string{"-C", repo.Dir, "mcp"}, repo.Env, stdin, stdout, io.Discard)
+		_ = stdout.Close()
+	}()
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.IOTransport{Reader: fromServer, Writer: toServer}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = session.Close() }()
+	for tool, err := range session.Tools(t.Context(), nil) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		lines = append(lines, "mcp "+tool.Name)
+		lines = append(lines, names("mcp "+tool.Name, tool.InputSchema.(map[string]any)["properties"])...)
+	}
+	return lines
+}
+
+func keys(t *testing.T, kind, file, section string) []string {
+	var document map[string]any
+	data, _ := os.ReadFile("../../" + file)
+	if err := yaml.Unmarshal(data, &document); err != nil {
+		t.Fatal(err)
+	}
+	return names(kind, document[section])
+}
+
+// names lists an object's members, and those of any that is a schema.
+func names(prefix string, object any) (lines []string) {
+	members, _ := object.(map[string]any)
+	for name := range maps.Keys(members) {
+		member, _ := members[name].(map[string]any)
+		lines = append(append(lines, prefix+" "+name), names(prefix+" "+name, member["properties"])...)
+	}
+	return lines
+}
