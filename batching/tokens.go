@@ -72,7 +72,7 @@ func Tokens(text string) int {
 // pieces cuts text where no token can span the cut, and inside long runs.
 func pieces(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		start, runStart, last, previous := 0, 0, other, rune(0)
+		start, runStart, digits, last, previous := 0, 0, 0, other, rune(0)
 		for i, r := range text {
 			class := classOf(r, last)
 			cut := i-runStart >= longestRun && class == last
@@ -81,6 +81,12 @@ func pieces(text string) iter.Seq[string] {
 				cut = last == letter && r != '\'' || last == digit || class == digit && (last != space || previous == '\n')
 				cut = cut && !unicode.IsMark(previous) || previous == '\n' && class == letter
 				runStart, last = i, class
+			}
+			// The encoder takes digits in threes, so line numbers have few kinds of piece.
+			if digits++; class != digit {
+				digits = 0
+			} else if digits > 1 {
+				cut = digits%3 == 1
 			}
 			if previous = r; cut || i-start >= 8*longestRun {
 				if !yield(text[start:i]) {

@@ -73,7 +73,6 @@ func BenchmarkLimits(b *testing.B) {
 				usual, tenfold, refusal := took(load.usual, exitPass), took(10*load.usual, exitPass), took(load.past, exitRefused)
 				b.ReportMetric(tenfold/usual, "tenfold/usual")
 				b.ReportMetric(refusal/tenfold, "refusal/tenfold")
-				b.ReportMetric(refusal, "refusal-s")
 			}
 		})
 	}

@@ -13,12 +13,12 @@ func Thrifty() {
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	const floor = 185 << 20
+	const floor = 175 << 20
 	var adjust func(struct{})
 	adjust = func(struct{}) {
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(live)
-		debug.SetMemoryLimit(max(floor, int64(live[0].Value.Uint64()/5*7)))
+		debug.SetMemoryLimit(max(floor, int64(live[0].Value.Uint64()/4*5)))
 		runtime.AddCleanup(new([64]byte), adjust, struct{}{}) // runs after the next collection
 	}
 	adjust(struct{}{})

@@ -1,4 +1,4 @@
-// Package process holds what depends on the system in starting and ending a program.
+// Package process holds what depends on the system in starting, running and ending a program.
 package process
 
 import (
