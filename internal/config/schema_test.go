@@ -50,7 +50,7 @@ func TestTheSchemaAgreesWithTheLoader(t *testing.T) {
 
 	page, _ := os.ReadFile("../../docs/config.md")
 	for text, valid := range map[string]bool{strings.Split(strings.Split(string(page), "```yaml\n")[1], "```")[0]: true,
-		"modle: {name: x}": false, "budget: {max_spend: -1}": false, "review: {mode: often}": false, "lenses: []": false, "concurrency: 65": false} {
+		"models: {name: x}": false, "budget: {max_spend: -1}": false, "review: {mode: often}": false, "lenses: []": false, "concurrency: 65": false} {
 		var document any
 		_ = yaml.Unmarshal([]byte(text), &document)
 		_, err := load(text)
