@@ -185,7 +185,7 @@ func (w *Workspace) UnitMap(ctx context.Context, e *Engine, t Target, name strin
 	if err != nil {
 		return nil, err
 	}
-	return &Map{Source: Derived, Regions: []report.Region{l.Regions[0].Region}}, nil
+	return &Map{Source: derived, Regions: []report.Region{l.Regions[0].Region}}, nil
 }
 
 // names reports whether a unit is meant by its id, its number or a commit's id.

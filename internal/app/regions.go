@@ -64,8 +64,8 @@ type Map struct {
 	carve   *provenance.Carve // with its lines attributed, if that was needed
 }
 
-// Derived is the source of regions that nobody declared.
-const Derived = "merges"
+// derived is the source of regions that nobody declared.
+const derived = "merges"
 
 // Regions returns the target's regions: its walkthrough's, or else its merged children.
 func (w *Workspace) Regions(ctx context.Context, e *Engine, t Target) (*Map, error) {
@@ -88,7 +88,7 @@ func (w *Workspace) Regions(ctx context.Context, e *Engine, t Target) (*Map, err
 		m.Notes = append(m.Notes, "no walkthrough is filed, so there are no regions; lensgate regions --suggest drafts one, and --declare FILE files it")
 		return m, nil
 	}
-	m.Source, m.Regions = Derived, unsigned(m.book, groups, m.Files)
+	m.Source, m.Regions = derived, unsigned(m.book, groups, m.Files)
 	m.Notes = append(m.Notes, "no walkthrough is filed, so the regions are the branches merged into this one; they can be named and owned, but not signed off")
 	return m, nil
 }
@@ -123,7 +123,7 @@ func (e *Engine) AsOf(m Map, state *journal.State) (*Map, report.Gate) {
 	if m.subject.Regions != nil && m.Source != "walkthrough" {
 		m.Source, m.Notes = "walkthrough", nil
 	}
-	if m.Source != Derived {
+	if m.Source != derived {
 		m.Regions = m.subject.Regions
 	}
 	return &m, gate.Decide(e.policy(state), m.subject, state.History, time.Now())
@@ -190,7 +190,7 @@ func (m *Map) Mark(kind journal.Kind, id, text string) (journal.Event, error) {
 	event := journal.Event{Kind: kind, Region: r.ID, Text: strings.TrimSpace(text)}
 	switch {
 	case err != nil:
-	case kind == journal.SignedOff && m.Source == Derived:
+	case kind == journal.SignedOff && m.Source == derived:
 		err = fmt.Errorf("%s is derived from history, and cannot be signed off; sign off on its own change, or file a walkthrough with --declare", r.ID)
 	case kind == journal.SignedOff:
 		event.Content = r.Hash

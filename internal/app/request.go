@@ -50,7 +50,7 @@ func (e *Engine) request(job Job, dry bool) (pipeline.Request, pipeline.Model, e
 	if m := job.Map; m != nil {
 		req.ByRegion, req.Region = true, job.Region
 		req.Regions = m.book.Partition
-		if m.Source == Derived {
+		if m.Source == derived {
 			req.Regions = func([]report.File) []report.Region { return m.Regions }
 		}
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// Heuristic goes with every figure that rests on later fixes.
-const Heuristic = "This is a heuristic. A later change counts as a fix if its title says so, and blames whichever change last wrote the source lines " +
+// heuristic goes with every figure that rests on later fixes.
+const heuristic = "This is a heuristic. A later change counts as a fix if its title says so, and blames whichever change last wrote the source lines " +
 	"that it takes out. A fix that only adds lines blames nothing, and recent changes have had no time to be fixed."
 
 // A Fix is a later change that points back at this one.

@@ -69,7 +69,7 @@ func (c *Change) Verdict() string {
 
 func (r *Result) sum() {
 	const daysInAMonth = 30.44
-	r.Outcomes, r.HeldBy, r.Evidence.Caveat = map[Outcome]int{}, map[string]int{}, Heuristic
+	r.Outcomes, r.HeldBy, r.Evidence.Caveat = map[Outcome]int{}, map[string]int{}, heuristic
 	verdicts, f := map[string]int{}, &r.Forecast
 	for _, c := range r.Changes {
 		if r.Outcomes[c.Outcome]++; c.Outcome != NotReached {
@@ -130,7 +130,7 @@ func (r *Result) Sentences() []string {
 
 // String returns the result for a terminal.
 func (r *Result) String() string {
-	lines := append(r.Sentences(), Heuristic, "")
+	lines := append(r.Sentences(), heuristic, "")
 	for _, outcome := range slices.Sorted(maps.Keys(r.Outcomes)) {
 		lines = append(lines, fmt.Sprintf("%5d  %s", r.Outcomes[outcome], outcome))
 	}

@@ -39,7 +39,9 @@ type cli struct {
 
 // Main runs the program as the process that it is in, and returns its exit code.
 func Main() int {
-	process.Thrifty()
+	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
+		process.Thrifty()
+	}
 	return Run(process.Interruptible(), os.Args[1:], os.Environ(), os.Stdin, os.Stdout, os.Stderr)
 }
 

@@ -46,15 +46,15 @@ func CheckName(repository string) error {
 	return nil
 }
 
-// DefaultAPI is the address of github.com's API.
-const DefaultAPI = "https://api.github.com"
+// defaultAPI is the address of github.com's API.
+const defaultAPI = "https://api.github.com"
 
 // New returns a client. apiURL is GITHUB_API_URL, and may be "".
 func New(apiURL, token, repository string) (*Client, error) {
 	if err := CheckName(repository); err != nil {
 		return nil, err
 	}
-	base, err := url.Parse(strings.TrimRight(cmp.Or(apiURL, DefaultAPI), "/") + "/")
+	base, err := url.Parse(strings.TrimRight(cmp.Or(apiURL, defaultAPI), "/") + "/")
 	if err != nil || base.Host == "" {
 		return nil, fmt.Errorf("GITHUB_API_URL %q is not a URL such as https://github.example.com/api/v3", apiURL)
 	}
@@ -66,7 +66,7 @@ func New(apiURL, token, repository string) (*Client, error) {
 
 // CloneURL returns a repository's git address on the server that apiURL belongs to.
 func CloneURL(apiURL, repository string) string {
-	server := strings.TrimSuffix(strings.TrimRight(cmp.Or(apiURL, DefaultAPI), "/"), "/api/v3")
+	server := strings.TrimSuffix(strings.TrimRight(cmp.Or(apiURL, defaultAPI), "/"), "/api/v3")
 	return strings.Replace(server, "://api.", "://", 1) + "/" + repository
 }
 

@@ -1,7 +1,6 @@
 package process
 
 import (
-	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -10,9 +9,6 @@ import (
 // Thrifty keeps a large heap from doubling between collections, as Go would let it. A
 // fixed limit would instead have the collector run without end once the heap passed it.
 func Thrifty() {
-	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") != "" {
-		return
-	}
 	const floor = 175 << 20
 	var adjust func(struct{})
 	adjust = func(struct{}) {

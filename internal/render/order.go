@@ -107,7 +107,7 @@ func (l *Listing) Text(opened, colour bool) string {
 			}
 		}
 	}
-	p.line("\n%s", Inert(CountLine(l.Order.Count)))
+	p.line("\n%s", Inert(countLine(l.Order.Count)))
 	return p.String()
 }
 
@@ -127,8 +127,8 @@ func SignatureLines(s report.Signature) []string {
 	return []string{"signature: " + s.Now, "was:       " + s.Was}
 }
 
-// CountLine shows that an order is whole.
-func CountLine(c report.OrderCount) string {
+// countLine shows that an order is whole.
+func countLine(c report.OrderCount) string {
 	line := fmt.Sprintf("%s, %d placed", Plural(c.Hunks, "hunk"), c.Placed)
 	if len(c.NoHunk) > 0 {
 		line += "; no hunk in " + strings.Join(c.NoHunk, ", ")
