@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"sync/atomic"
 	"testing"
 
 	assert "github.com/lensgate/lensgate/internal/asserttest"
+	"github.com/lensgate/lensgate/internal/githubtest"
+	"github.com/lensgate/lensgate/internal/toolstest"
 )
 
-// Every push adds a file to a change that has a blocker.
+// The requests are those to its API and to its git server.
 func TestAFaultAtAnyRequestToGitHubLosesNoReportAndPassesNothing(t *testing.T) {
 	for name, answer := range map[string]func(http.ResponseWriter){
 		"refused": func(w http.ResponseWriter) { http.Error(w, `{"message": "Not Found"}`, http.StatusNotFound) },
@@ -19,18 +20,16 @@ func TestAFaultAtAnyRequestToGitHubLosesNoReportAndPassesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
 			s.env = []string{"INPUT_APPROVE=true", "INPUT_DESCRIBE=true"}
-			var since atomic.Int64
-			s.Edit(func() {
-				s.Intercept = func(w http.ResponseWriter, _ *http.Request) bool {
-					hit := since.Add(1) == 1
-					if hit {
-						answer(w)
-					}
-					return hit
+			spoiler := &toolstest.Spoiler{Answer: answer}
+			github := s.Config.Handler
+			s.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if _, token, _ := r.BasicAuth(); token == githubtest.ReadToken { // the checkout step
+					github.ServeHTTP(w, r)
+				} else {
+					spoiler.Wrap(github).ServeHTTP(w, r)
 				}
 			})
-			for at := int64(0); ; at++ {
-				since.Store(-at)
+			for at := range spoiler.Rounds(t, 8) {
 				s.forget()
 				s.Edit(func() { s.Checks = nil })
 				s.Author.Git("reset", "--quiet", "--hard", "main")
@@ -45,10 +44,6 @@ func TestAFaultAtAnyRequestToGitHubLosesNoReportAndPassesNothing(t *testing.T) {
 						assert.Lacks(t, fmt.Sprint(check["conclusion"]), "success", "neutral", "skipped")
 					}
 				})
-				if since.Load() <= 0 {
-					assert.Equal(t, "there were requests to spoil", at > 5, true)
-					return
-				}
 			}
 		})
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/lensgate/lensgate/internal/app"
 	assert "github.com/lensgate/lensgate/internal/asserttest"
+	"github.com/lensgate/lensgate/internal/desk"
 	"github.com/lensgate/lensgate/internal/gittest"
 	"github.com/lensgate/lensgate/internal/page"
 	"github.com/lensgate/lensgate/internal/render"
@@ -24,7 +26,7 @@ import (
 
 // storeV1 is a store in the first formats. It is never rewritten: a new format gets a
 // store of its own beside it. It holds two reviews of storedChange, the first of them
-// failed, and then a waiver, a walkthrough and a sign-off.
+// failed, and then a waiver, a walkthrough, a sign-off, a draft and a read mark.
 const storeV1 = "testdata/store-v1"
 
 func storedChange(repo *gittest.Repo) {
@@ -49,6 +51,14 @@ func TestAStoreInTheFirstFormatsOpensWhole(t *testing.T) {
 	assert.Equal(t, "findings", len(r.Findings), 2)
 	assert.Equal(t, "ledger", ledger(r), "cart.go reviewed, pay.go reviewed")
 	assert.Contains(t, p.want(exitPass, "show", "--format", "html").stdout, "Nothing is paid")
+	assert.Contains(t, p.want(exitPass, "diff", "--range", "main...HEAD", "--unread", "--format", "json").stdout, `"unread": 1`)
+	w, err := app.Open(t.Context(), app.Place{Dir: p.Dir}, p.Env)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer w.Close()
+	drafts, err := desk.Open(t.Context(), w, "topic").Drafts(t.Context())
+	assert.Contains(t, fmt.Sprint(drafts, err), "agent Who pays? pay.go 3", "<nil>")
 
 	// A further push builds on it.
 	p.Commit("notes.txt", "n\n")

@@ -228,10 +228,14 @@ func signature(body []byte) string {
 	return fmt.Sprintf("sha256=%x", mac.Sum(nil))
 }
 
+func webhook(event string, body []byte) object {
+	return object{"requestContext": object{}, "body": string(body), "headers": object{"x-github-event": event, "x-hub-signature-256": signature(body)}}
+}
+
 // deliver posts a webhook to the function's URL, and returns the status.
 func (fn *function) deliver(event string, body []byte, fields object) int {
 	fn.t.Helper()
-	request := object{"requestContext": object{}, "body": string(body), "headers": object{"x-github-event": event, "x-hub-signature-256": signature(body)}}
+	request := webhook(event, body)
 	for name, value := range fields {
 		request[name] = value
 	}
