@@ -13,7 +13,7 @@ builds:
     main: ./cmd/lensgate
     binary: lensgate
     targets: [linux_amd64, linux_arm64, windows_amd64]
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=true] # the version is the tag, as Go stamps it
     ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"
     env:
