@@ -77,8 +77,16 @@ func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
-func (b *browser) open(url string)  { b.t.Helper(); b.do(chromedp.Navigate(url)) }
-func (b *browser) keys(keys string) { b.t.Helper(); b.do(chromedp.KeyEvent(keys)) }
+func (b *browser) open(url string) { b.t.Helper(); b.do(chromedp.Navigate(url)) }
+
+// keys types once the page has loaded: its text shows before its script listens.
+func (b *browser) keys(keys string) {
+	b.t.Helper()
+	if !assert.Eventually(func() bool { return b.eval(`document.readyState`) == "complete" }) {
+		b.t.Fatal("the page never finished loading")
+	}
+	b.do(chromedp.KeyEvent(keys))
+}
 
 // click presses, with the mouse, the first thing in view that matches.
 func (b *browser) click(selector string) {
