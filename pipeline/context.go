@@ -29,7 +29,7 @@ func (p *Plan) projectContext() string {
 	}
 	for _, rule := range p.req.Instructions {
 		covers := func(file string) bool {
-			return slices.ContainsFunc(rule.Paths, func(pattern string) bool { return skip.Match(pattern, file) })
+			return skip.MatchAny(rule.Paths, file)
 		}
 		if slices.ContainsFunc(in.Changed, covers) {
 			in.Instructions = append(in.Instructions, project.Rule{From: "config, for " + strings.Join(rule.Paths, ", "), Text: rule.Text, Covers: covers})

@@ -83,7 +83,7 @@ func (p *Plan) study(ctx context.Context) error {
 
 // excluded files may be so because they are not to leave the machine.
 func (p *Plan) excluded(file string) bool {
-	return slices.ContainsFunc(p.req.Exclude, func(pattern string) bool { return skip.Match(pattern, file) })
+	return skip.MatchAny(p.req.Exclude, file)
 }
 
 func (p *Plan) allowed(excerpts []Excerpt) []Excerpt {

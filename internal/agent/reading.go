@@ -96,7 +96,7 @@ func (s *server) diff(c call, in diffInput) (any, error) {
 	})
 	for i, f := range files {
 		whole := *f
-		if files[i] = &whole; !slices.ContainsFunc(c.Config.Exclude, func(pattern string) bool { return skip.Match(pattern, f.Path) }) {
+		if files[i] = &whole; !skip.MatchAny(c.Config.Exclude, f.Path) {
 			whole.Hunks = snapshot.Hunks[f.Path]
 		}
 	}

@@ -93,7 +93,8 @@ func (w *Workspace) Provenance(ctx context.Context, e *Engine, t Target, page Pa
 	size, byPath := sizer(m.Files), map[string]report.File{}
 	areas := map[string][]string{}
 	for _, f := range m.Files {
-		byPath[f.Path], areas[regions.Area(f.Path)] = f, append(areas[regions.Area(f.Path)], f.Path)
+		area := regions.Area(f.Path)
+		byPath[f.Path], areas[area] = f, append(areas[area], f.Path)
 	}
 	row := func(id, title string, files []string) render.RegionRow {
 		var own []report.File
@@ -113,8 +114,10 @@ func (w *Workspace) Provenance(ctx context.Context, e *Engine, t Target, page Pa
 			hidden = u.Superseded() && page.Region == ""
 		}
 		asked := page.Region != "" && len(inside) == 0 && names(page.Region, u)
-		if above, ok := inside[parent]; asked || ok {
-			inside[u] = map[bool]int{true: above + 1}[ok]
+		if above, ok := inside[parent]; ok {
+			inside[u] = above + 1
+		} else if asked {
+			inside[u] = 0
 		}
 		below, wanted := inside[u]
 		if page.Region == "" {

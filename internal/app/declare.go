@@ -107,10 +107,14 @@ func (e *Engine) Fix(ctx context.Context, fix Fixer) error {
 		return err
 	}
 	r := state.Latest()
-	if r == nil || len(Unwaived(r, state)) == 0 {
+	var findings []report.Finding
+	if r != nil {
+		findings = Unwaived(r, state)
+	}
+	if len(findings) == 0 {
 		return errors.New("the last review left nothing to fix")
 	}
-	fixed, err := e.round(ctx, state, state.Rounds, fix, render.Brief(r, Unwaived(r, state), state.Direction))
+	fixed, err := e.round(ctx, state, state.Rounds, fix, render.Brief(r, findings, state.Direction))
 	if err == nil && !fixed {
 		err = errors.New("the fix ended early")
 	}

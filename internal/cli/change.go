@@ -22,6 +22,8 @@ type changeFlags struct {
 	again       bool // it will be collected more than once
 }
 
+func (f changeFlags) given() bool { return f.span != "" || f.patch != "" || f.staged }
+
 func (c *cli) addChangeFlags(cmd *cobra.Command, f *changeFlags) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.span, "range", "", "take what HEAD did since it left BASE: `BASE...HEAD`")
@@ -80,7 +82,7 @@ func (c *cli) patch(ctx context.Context, w *app.Workspace, f changeFlags) (t app
 
 // targetOrBranch is target, but with no flag and nothing unstaged it takes the branch.
 func (c *cli) targetOrBranch(ctx context.Context, w *app.Workspace, f changeFlags) (app.Target, error) {
-	if f.span+f.patch != "" || f.staged || w.Repo.Unstaged().Changed(ctx) > 0 {
+	if f.given() || w.Repo.Unstaged().Changed(ctx) > 0 {
 		return c.target(ctx, w, f)
 	}
 	head, err := w.Head(ctx, w.Branch(ctx))

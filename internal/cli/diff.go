@@ -47,10 +47,11 @@ func (c *cli) diff(ctx context.Context, w *app.Workspace, f diffFlags, typed []s
 		return err
 	}
 	f.again = f.region != ""
-	target, err := c.target(ctx, w, f.changeFlags)
-	if f.thread != 0 && f.span+f.patch == "" && !f.staged {
-		target, err = c.targetOrBranch(ctx, w, f.changeFlags)
+	resolve := c.target
+	if f.thread != 0 {
+		resolve = c.targetOrBranch
 	}
+	target, err := resolve(ctx, w, f.changeFlags)
 	if err != nil {
 		return err
 	}
@@ -59,7 +60,7 @@ func (c *cli) diff(ctx context.Context, w *app.Workspace, f diffFlags, typed []s
 	if err != nil {
 		return err
 	}
-	if len(s.Change.Files) == 0 && f.span+f.patch == "" && !f.staged {
+	if len(s.Change.Files) == 0 && !f.given() {
 		s.Listing.Notes = append(s.Listing.Notes, "nothing is unstaged; name a change with --staged or --range BASE...HEAD")
 	}
 	if f.unread {

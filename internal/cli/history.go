@@ -110,7 +110,10 @@ func reviewLine(r *report.Report) string {
 func eventLine(e journal.Event) string {
 	switch e.Kind {
 	case journal.FixStarted:
-		return strings.Replace(fmt.Sprintf("fix round %d started", e.Round), " round 0", "", 1)
+		if e.Round == 0 { // a person asked for it
+			return "fix started"
+		}
+		return fmt.Sprintf("fix round %d started", e.Round)
 	case journal.FixEnded:
 		line := strings.TrimSuffix(fmt.Sprintf("fix round %d ended: %s", e.Round, e.Text), ": ")
 		for _, id := range slices.Sorted(maps.Keys(e.Disputes)) {

@@ -77,6 +77,11 @@ func (r *Rules) byPath(file string) string {
 	return ""
 }
 
+// MatchAny reports whether any of the patterns matches the file, as [Match] does.
+func MatchAny(patterns []string, file string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return Match(pattern, file) })
+}
+
 // Match reports whether a config glob covers a file. As in .gitignore, a
 // pattern without a slash applies at any depth, and a directory covers all
 // that is in it.
