@@ -210,7 +210,10 @@ func TestATestTargetIsJoinedAndGreysOut(t *testing.T) {
 		b.click("#tests button")
 		b.sees("#tests .chip", "running")
 	}
-	b.eval(`fetch("news")`)
+	// The run may not end before the second press has reached the server.
+	assert.Equal(t, "both presses were answered", assert.Eventually(func() bool {
+		return b.eval(`performance.getEntriesByType("resource").filter(e => new URL(e.name).pathname.endsWith("/test")).length`) == "2"
+	}), true)
 	s.must(os.WriteFile(outside+"/go", nil, 0o666))
 	b.sees("#tests .good", "passed")
 	b.click("#tests summary")
