@@ -11,7 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lensgate/lensgate/internal/seeded"
+	"github.com/lensgate/lensgate/internal/testkit/seeded"
 )
 
 func source(t testing.TB, size int) string {

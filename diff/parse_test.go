@@ -6,7 +6,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/lensgate/lensgate/internal/seeded"
+	"github.com/lensgate/lensgate/internal/testkit/seeded"
 )
 
 const sample = `diff --git a/a.go b/a.go

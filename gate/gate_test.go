@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lensgate/lensgate/internal/seeded"
+	"github.com/lensgate/lensgate/internal/testkit/seeded"
 	"github.com/lensgate/lensgate/report"
 )
 

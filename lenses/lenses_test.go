@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/lensgate/lensgate/diff"
-	"github.com/lensgate/lensgate/internal/seeded"
+	"github.com/lensgate/lensgate/internal/testkit/seeded"
 	"github.com/lensgate/lensgate/report"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/gate"
-	"github.com/lensgate/lensgate/internal/skip"
+	"github.com/lensgate/lensgate/internal/review/skip"
 	"github.com/lensgate/lensgate/report"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/lensgate/lensgate/batching"
 	"github.com/lensgate/lensgate/diff"
-	"github.com/lensgate/lensgate/internal/project"
-	"github.com/lensgate/lensgate/internal/skip"
+	"github.com/lensgate/lensgate/internal/review/project"
+	"github.com/lensgate/lensgate/internal/review/skip"
 	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/report"
 )

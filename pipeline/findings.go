@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lensgate/lensgate/internal/mask"
+	"github.com/lensgate/lensgate/internal/review/mask"
 	"github.com/lensgate/lensgate/report"
 )
 

@@ -16,8 +16,8 @@ import (
 
 	"github.com/lensgate/lensgate/batching"
 	"github.com/lensgate/lensgate/diff"
-	"github.com/lensgate/lensgate/internal/modeltest"
-	"github.com/lensgate/lensgate/internal/seeded"
+	"github.com/lensgate/lensgate/internal/testkit/modeltest"
+	"github.com/lensgate/lensgate/internal/testkit/seeded"
 	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/report"
 )

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/lensgate/lensgate/batching"
-	"github.com/lensgate/lensgate/internal/mask"
-	"github.com/lensgate/lensgate/internal/project"
+	"github.com/lensgate/lensgate/internal/review/mask"
+	"github.com/lensgate/lensgate/internal/review/project"
 	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/report"
 )

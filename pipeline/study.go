@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/lensgate/lensgate/diff"
-	"github.com/lensgate/lensgate/internal/mask"
-	"github.com/lensgate/lensgate/internal/skip"
+	"github.com/lensgate/lensgate/internal/review/mask"
+	"github.com/lensgate/lensgate/internal/review/skip"
 	"github.com/lensgate/lensgate/report"
 )
 

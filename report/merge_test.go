@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lensgate/lensgate/internal/seeded"
+	"github.com/lensgate/lensgate/internal/testkit/seeded"
 )
 
 func at(lens, file string, line int, title string) Finding {

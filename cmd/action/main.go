@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/lensgate/lensgate/internal/action"
+	"github.com/lensgate/lensgate/internal/app/action"
 )
 
 func main() { os.Exit(action.Main()) }

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/lensgate/lensgate/internal/lambda"
+	"github.com/lensgate/lensgate/internal/app/lambda"
 )
 
 func main() { os.Exit(lambda.Main()) }

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/lensgate/lensgate/internal/cli"
+	"github.com/lensgate/lensgate/internal/app/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

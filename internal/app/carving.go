@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lensgate/lensgate/internal/provenance"
-	"github.com/lensgate/lensgate/internal/regions"
-	"github.com/lensgate/lensgate/internal/render"
+	"github.com/lensgate/lensgate/internal/review/provenance"
+	"github.com/lensgate/lensgate/internal/review/regions"
+	"github.com/lensgate/lensgate/internal/ui/render"
 	"github.com/lensgate/lensgate/report"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/lensgate/lensgate/gate"
-	"github.com/lensgate/lensgate/internal/journal"
+	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )

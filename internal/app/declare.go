@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/lensgate/lensgate/gate"
-	"github.com/lensgate/lensgate/internal/journal"
-	"github.com/lensgate/lensgate/internal/render"
+	"github.com/lensgate/lensgate/internal/state/journal"
+	"github.com/lensgate/lensgate/internal/ui/render"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )

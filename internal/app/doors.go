@@ -3,7 +3,7 @@ package app
 import (
 	"fmt"
 
-	"github.com/lensgate/lensgate/internal/config"
+	"github.com/lensgate/lensgate/internal/app/config"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )

@@ -12,10 +12,10 @@ import (
 
 	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/gate"
-	"github.com/lensgate/lensgate/internal/config"
-	"github.com/lensgate/lensgate/internal/journal"
-	"github.com/lensgate/lensgate/internal/spend"
-	"github.com/lensgate/lensgate/internal/symbols"
+	"github.com/lensgate/lensgate/internal/app/config"
+	"github.com/lensgate/lensgate/internal/index/symbols"
+	"github.com/lensgate/lensgate/internal/state/journal"
+	"github.com/lensgate/lensgate/internal/state/spend"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )

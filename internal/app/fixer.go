@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lensgate/lensgate/internal/process"
+	"github.com/lensgate/lensgate/internal/app/process"
 )
 
 // dispute is the line by which a fixer objects to a finding; see render.Brief.

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/lensgate/lensgate/internal/render"
+	"github.com/lensgate/lensgate/internal/ui/render"
 	"github.com/lensgate/lensgate/report"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/lensgate/lensgate/batching"
-	"github.com/lensgate/lensgate/internal/config"
+	"github.com/lensgate/lensgate/internal/app/config"
 	"github.com/lensgate/lensgate/internal/model"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"

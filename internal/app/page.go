@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/lensgate/lensgate/diff"
-	"github.com/lensgate/lensgate/internal/git"
-	"github.com/lensgate/lensgate/internal/mask"
-	"github.com/lensgate/lensgate/internal/page"
-	"github.com/lensgate/lensgate/internal/rules"
+	"github.com/lensgate/lensgate/internal/review/git"
+	"github.com/lensgate/lensgate/internal/review/mask"
+	"github.com/lensgate/lensgate/internal/review/rules"
+	"github.com/lensgate/lensgate/internal/ui/page"
 	"github.com/lensgate/lensgate/report"
 )
 

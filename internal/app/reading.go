@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/lensgate/lensgate/diff"
-	"github.com/lensgate/lensgate/internal/insight"
+	"github.com/lensgate/lensgate/internal/index/insight"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )

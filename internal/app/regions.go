@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/lensgate/lensgate/gate"
-	"github.com/lensgate/lensgate/internal/config"
-	"github.com/lensgate/lensgate/internal/git"
-	"github.com/lensgate/lensgate/internal/journal"
-	"github.com/lensgate/lensgate/internal/provenance"
-	"github.com/lensgate/lensgate/internal/regions"
+	"github.com/lensgate/lensgate/internal/app/config"
+	"github.com/lensgate/lensgate/internal/review/git"
+	"github.com/lensgate/lensgate/internal/review/provenance"
+	"github.com/lensgate/lensgate/internal/review/regions"
+	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/report"
 )
 

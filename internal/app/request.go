@@ -8,9 +8,9 @@ import (
 
 	"github.com/lensgate/lensgate/batching"
 	"github.com/lensgate/lensgate/gate"
-	"github.com/lensgate/lensgate/internal/config"
-	"github.com/lensgate/lensgate/internal/journal"
-	"github.com/lensgate/lensgate/internal/rules"
+	"github.com/lensgate/lensgate/internal/app/config"
+	"github.com/lensgate/lensgate/internal/review/rules"
+	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )

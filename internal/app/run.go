@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/lensgate/lensgate/internal/journal"
-	"github.com/lensgate/lensgate/internal/spend"
+	"github.com/lensgate/lensgate/internal/state/journal"
+	"github.com/lensgate/lensgate/internal/state/spend"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/lensgate/lensgate/diff"
-	"github.com/lensgate/lensgate/internal/git"
+	"github.com/lensgate/lensgate/internal/review/git"
 	"github.com/lensgate/lensgate/report"
 )
 

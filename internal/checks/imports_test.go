@@ -13,23 +13,23 @@ const module = "github.com/lensgate/lensgate/"
 // mayImport lists, for each package that is restricted, all of ours that it may
 // depend on, directly or not.
 var mayImport = map[string]string{
-	"diff":             "",
-	"report":           "",
-	"batching":         "",
-	"gate":             "report",
-	"lenses":           "diff report",
-	"pipeline":         "batching diff gate lenses report internal/language internal/mask internal/project internal/skip internal/typed",
-	"internal/store":   "internal/cloud",
-	"internal/github":  "",
-	"internal/order":   "diff report",
-	"internal/syntax":  "internal/language",
-	"internal/symbols": "diff internal/language internal/syntax",
-	"internal/rules":   "diff report",
-	"internal/render":  "diff report",
+	"diff":                   "",
+	"report":                 "",
+	"batching":               "",
+	"gate":                   "report",
+	"lenses":                 "diff report",
+	"pipeline":               "batching diff gate lenses report internal/index/language internal/review/mask internal/review/project internal/review/skip internal/review/typed",
+	"internal/state/store":   "internal/state/cloud",
+	"internal/forge/github":  "",
+	"internal/index/order":   "diff report",
+	"internal/index/syntax":  "internal/index/language",
+	"internal/index/symbols": "diff internal/index/language internal/index/syntax",
+	"internal/review/rules":  "diff report",
+	"internal/ui/render":     "diff report",
 }
 
 func forTests(name string) bool {
-	return strings.HasSuffix(name, "test") && name != "internal/backtest"
+	return strings.HasPrefix(name, "internal/testkit/")
 }
 
 func TestTheImportGraph(t *testing.T) {
@@ -50,7 +50,7 @@ func TestTheImportGraph(t *testing.T) {
 			switch {
 			case ours && restricted && !slices.Contains(strings.Fields(allowed), dep):
 				t.Errorf("%s depends on %s", name, dep)
-			case ours && forTests(dep) && !forTests(name) && name != "internal/bench":
+			case ours && forTests(dep) && !forTests(name):
 				t.Errorf("%s depends on %s, which is for tests", name, dep)
 			}
 		}

@@ -18,8 +18,8 @@ import (
 	"golang.org/x/tools/go/packages"
 	"gopkg.in/yaml.v3"
 
-	"github.com/lensgate/lensgate/internal/cli"
-	"github.com/lensgate/lensgate/internal/gittest"
+	"github.com/lensgate/lensgate/internal/app/cli"
+	"github.com/lensgate/lensgate/internal/testkit/gittest"
 )
 
 var update = flag.Bool("update", false, "add what is new to surface.txt")

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lensgate/lensgate/internal/modeltest"
+	"github.com/lensgate/lensgate/internal/testkit/modeltest"
 	"github.com/lensgate/lensgate/pipeline"
 )
 

@@ -1,0 +1,89 @@
+package action
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/app/config"
+	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/forge/hosted"
+)
+
+// input returns one of action.yml's inputs, which reach us as variables.
+func input(env app.Env, name string) string {
+	return env.Get("INPUT_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_")))
+}
+
+// withInputs lets inputs set the variables that every door reads.
+func withInputs(env app.Env) app.Env {
+	for name, variable := range map[string]string{
+		"openai-api-key": "OPENAI_API_KEY", "openai-base-url": "OPENAI_BASE_URL", "model": "LENSGATE_MODEL",
+		"store": "LENSGATE_STORE", "github-token": "GITHUB_TOKEN",
+	} {
+		if value := input(env, name); value != "" {
+			env = append(env, variable+"="+value)
+		}
+	}
+	return env
+}
+
+// parsed reads an input into its place, if it is set.
+func parsed[T any](env app.Env, name string, into *T, parse func(string) (T, error)) (err error) {
+	if value := input(env, name); value != "" {
+		if *into, err = parse(value); err != nil {
+			return fmt.Errorf("input %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func (j *job) event() (github.Event, error) {
+	data, err := os.ReadFile(j.env.Get("GITHUB_EVENT_PATH"))
+	if err != nil {
+		return github.Event{}, fmt.Errorf("read GITHUB_EVENT_PATH: %w", err)
+	}
+	event, err := github.ParseEvent(j.env.Get("GITHUB_EVENT_NAME"), data)
+	if err != nil {
+		return event, err
+	}
+	event.Repository = cmp.Or(j.env.Get("GITHUB_REPOSITORY"), event.Repository)
+	if event.Name != github.Dispatch {
+		return event, nil
+	}
+	if sha := j.env.Get("GITHUB_SHA"); github.IsCommit(sha) {
+		event.Head = sha
+	}
+	return event, parsed(j.env, "pull-request", &event.Number, func(s string) (int, error) {
+		if n, err := strconv.Atoi(strings.TrimPrefix(s, "#")); err == nil && n > 0 {
+			return n, nil
+		}
+		return 0, fmt.Errorf("%q is not the number of a pull request", s)
+	})
+}
+
+func (j *job) host(repository string) (*hosted.Host, error) {
+	env := j.env
+	h := &hosted.Host{Env: env, Log: j.progress, Secretless: true, CheckName: cmp.Or(input(env, "check-name"), "lensgate")}
+	if server, run := env.Get("GITHUB_SERVER_URL"), env.Get("GITHUB_RUN_ID"); server != "" && run != "" {
+		h.DetailsURL = server + "/" + repository + "/actions/runs/" + run
+	}
+	var err error
+	h.GitHub, err = github.New(env.Get("GITHUB_API_URL"), env.Get("GITHUB_TOKEN"), repository)
+	return h, errors.Join(err,
+		parsed(env, "describe", &h.Describe, config.Flag),
+		parsed(env, "approve", &h.Approve, config.Flag),
+		parsed(env, "max-spend", &h.Choices.MaxSpend, config.Dollars),
+		parsed(env, "gate", &h.Never, func(s string) (bool, error) {
+			word, err := config.OneOf("gate", s, []string{"auto", "never"})
+			return word == "never", err
+		}),
+		parsed(env, "shared-config", &h.Shared, func(s string) (hosted.SharedConfig, error) {
+			return hosted.Shared(s, env.Get("GITHUB_API_URL"), cmp.Or(input(env, "shared-config-token"), env.Get("GITHUB_TOKEN")))
+		}),
+	)
+}

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lensgate/lensgate/gate"
+	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/state/journal"
+	"github.com/lensgate/lensgate/internal/ui/render"
+)
+
+func (c *cli) doneCommand() *cobra.Command {
+	var f runFlags
+	cmd := c.command(&cobra.Command{
+		Use: "done", Short: "Declare the work done: one review in mode separate, the self-review brief otherwise", Args: cobra.NoArgs,
+		PreRunE: func(cmd *cobra.Command, _ []string) error { return refuseEmpty(cmd.Flags()) },
+	}, reportFormats, func(ctx context.Context, w *app.Workspace, _ []string) error {
+		s, err := c.standing(ctx, w, f.span)
+		if err != nil {
+			return err
+		}
+		if s.mode == gate.Separate {
+			return c.declare(ctx, w, s, f)
+		}
+		// Nothing is asked of the gate here, but what it would say is worth knowing.
+		g, err := s.Gate(ctx, s.target)
+		if err != nil {
+			return err
+		}
+		return c.result(struct {
+			gateResult
+			Brief string `json:"brief"`
+		}{gateResult{c.branch, s.mode, g}, render.SelfReview}, render.SelfReview+"\n"+render.Gate(g, c.colour()))
+	})
+	f.add(cmd.Flags())
+	return cmd
+}
+
+func (c *cli) unparkCommand() *cobra.Command {
+	var f runFlags
+	cmd := c.command(&cobra.Command{
+		Use: "unpark DIRECTION", Short: "Give the fixer direction, and start its rounds anew",
+	}, reportFormats, func(ctx context.Context, w *app.Workspace, args []string) error {
+		direction, err := words(args, "direction for the fixer")
+		if err != nil {
+			return err
+		}
+		s, err := c.standing(ctx, w, f.span)
+		if err != nil {
+			return err
+		}
+		state, err := s.Journal.Load(ctx)
+		switch {
+		case err != nil:
+			return err
+		case len(state.OpenQuestions()) > 0:
+			return errors.New("a review's question is open, and direction does not answer it; use lensgate answer TEXT")
+		case !state.Parked:
+			return fmt.Errorf("%s is not parked; lensgate done starts a review", c.branch)
+		}
+		if err := s.Journal.Append(ctx, journal.Event{Kind: journal.Unparked, By: w.User(ctx), Text: direction}); err != nil {
+			return err
+		}
+		if c.atWork(ctx, w, s) {
+			s.target = w.Target(w.Repo.Worktree(s.head.Base)) // the last round's edits may be uncommitted
+		}
+		return c.declare(ctx, w, s, f)
+	})
+	f.add(cmd.Flags())
+	return cmd
+}
+
+// atWork reports whether the work tree is that of the change.
+func (c *cli) atWork(ctx context.Context, w *app.Workspace, s standing) bool {
+	return w.Repo.Root != "" && !s.target.Aside && c.branch == w.Branch(ctx)
+}
+
+// declare runs the automatic review, and the fix rounds if they are switched on.
+func (c *cli) declare(ctx context.Context, w *app.Workspace, s standing, f runFlags) error {
+	if s.head.Guessed {
+		return fmt.Errorf("nothing says where the work on %s starts: there is no base branch; add --range BASE...HEAD, or set review.base", c.branch)
+	}
+	settings, atWork := w.Config.Review, c.atWork(ctx, w, s)
+	dirty := func() bool { return atWork && s.head.Head != "" && w.Repo.Worktree("").Changed(ctx) > 0 }
+	job := app.Job{Target: s.target, Choices: f.Choices, Admit: c.confirm(ctx, w, f.yes)}
+	next := job
+	if s.target.Kind == s.head.Kind && dirty() {
+		job.Warnings = append(job.Warnings, "uncommitted edits are no part of the change, and were not read")
+	}
+	if settings.AutoFix && settings.FixCommand == "" {
+		job.Warnings = append(job.Warnings, "auto_fix is on, but your own config has no review.fix_command, so nothing is fixed")
+	}
+
+	r, err := s.Declare(ctx, job)
+	if err == nil && settings.AutoFix && settings.FixCommand != "" && atWork {
+		// A fixer may commit or not, so the next review reads up to the work tree.
+		base := s.head.Base
+		if base == "" {
+			base = w.Repo.Commit(ctx, "HEAD")
+		}
+		next.Target = w.Target(w.Repo.Worktree(base))
+		fixer := app.CommandFixer(settings.FixCommand, w.Root(), c.env, func(line string) { c.tell("      | %s", line) })
+		if r, err = s.Mend(ctx, r, fixer, next); r.Change.Source == next.Kind && dirty() {
+			r.Gate.Notes = append(r.Gate.Notes, "this is the decision on the work tree; the fixer's edits are uncommitted, and lensgate gate holds until you commit them")
+		}
+	}
+	return c.conclude(ctx, w, r, err)
+}

@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/ui/agent"
+	"github.com/lensgate/lensgate/internal/ui/console"
+	"github.com/lensgate/lensgate/internal/ui/desk"
+)
+
+func (c *cli) addPullFlag(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&c.pull, "pull", 0, "the pull request's `NUMBER` (default: that of the branch)")
+}
+
+// desk returns the reader's desk for the change that the command is about.
+func (c *cli) desk(ctx context.Context, w *app.Workspace) *desk.Desk {
+	c.branch = cmp.Or(c.branch, w.Branch(ctx))
+	d := desk.Open(ctx, w, c.branch)
+	d.Pull = c.pull
+	return d
+}
+
+// following returns a function that resolves the change again, as the same kind of thing.
+func following(w *app.Workspace, f changeFlags, branch string, first app.Target) func(context.Context) (app.Target, error) {
+	return func(ctx context.Context) (t app.Target, err error) {
+		now := branch
+		switch {
+		case f.span != "":
+			t, now, err = w.Range(ctx, f.span)
+		case first.Kind == "range":
+			var head app.Head
+			if head, err = w.Head(ctx, branch); err == nil {
+				t = w.Target(head.Source)
+			}
+		case first.Kind != "patch":
+			t, now = first, w.Branch(ctx)
+		default:
+			t = first
+		}
+		if err == nil && now != branch {
+			err = fmt.Errorf("this console is for %s, and %s is checked out now; start it again", branch, now)
+		}
+		return t, err
+	}
+}
+
+func (c *cli) serveCommand() *cobra.Command {
+	f := changeFlags{again: true}
+	var port int
+	cmd := c.command(&cobra.Command{
+		Use: "serve", Short: "Read and answer a review in a browser, on this machine", Args: cobra.NoArgs,
+		Long: "Read and answer a review in a browser, on this machine. By default the change is what is unstaged or, if nothing is, the branch.",
+	}, textOrJSON, func(ctx context.Context, w *app.Workspace, _ []string) error {
+		target, err := c.targetOrBranch(ctx, w, f)
+		if err != nil {
+			return err
+		}
+		d := c.desk(ctx, w)
+		d.Resolve = following(w, f, c.branch, target)
+		server, err := console.Listen(ctx, d, port)
+		if err != nil {
+			return err
+		}
+		c.tell("The console is at this address, which holds its token. Ctrl-C ends it.")
+		return errors.Join(c.result(map[string]string{"url": server.URL}, server.URL+"\n"), server.Serve())
+	})
+	c.addChangeFlags(cmd, &f)
+	c.addPullFlag(cmd)
+	cmd.Flags().IntVar(&port, "port", 0, "listen on this `PORT` of 127.0.0.1 (default: any that is free)")
+	return cmd
+}
+
+func (c *cli) mcpCommand() *cobra.Command {
+	cmd := c.command(&cobra.Command{
+		Use: "mcp", Short: "Serve an agent over MCP, on standard input and output", Args: cobra.NoArgs,
+	}, []string{"text"}, func(ctx context.Context, w *app.Workspace, _ []string) error {
+		var mu sync.Mutex
+		desks := map[string]*desk.Desk{}
+		life, end := context.WithCancelCause(ctx)
+		err := agent.Serve(life, func(ctx context.Context, change agent.Change) (*desk.Desk, app.Target, error) {
+			mu.Lock()
+			defer mu.Unlock()
+			c.branch = w.Branch(ctx)
+			target, err := c.targetOrBranch(ctx, w, changeFlags{span: change.Range, staged: change.Staged})
+			if err == nil && desks[c.branch] == nil {
+				desks[c.branch] = c.desk(ctx, w)
+			}
+			return desks[c.branch], target, err
+		}, version(), c.stdin, c.stdout)
+		end(errors.New("the agent's session ended"))
+		for _, d := range desks {
+			d.Wait()
+		}
+		return err
+	})
+	c.addPullFlag(cmd)
+	return cmd
+}
+
+func (c *cli) notesCommand() *cobra.Command {
+	var output string
+	capture := c.changeCommand(&cobra.Command{
+		Use: "capture", Short: "Save the pull request's conversation as a Markdown note", Args: cobra.NoArgs,
+	}, textOrJSON, func(ctx context.Context, w *app.Workspace, _ []string) error {
+		number, text, err := c.desk(ctx, w).Note(ctx)
+		if err != nil {
+			return err
+		}
+		path := filepath.Join(w.Root(), "notes", fmt.Sprintf("pull-%d.md", number))
+		if output != "" {
+			path = w.Path(output)
+		} else if parent, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil && parent != filepath.Dir(path) {
+			return errors.New("notes is a link, and links are never followed; name a file with --output")
+		}
+		if err = create(path, text, 0o666); errors.Is(err, fs.ErrExist) {
+			return fmt.Errorf("%s exists and was left alone; name another file with --output", path)
+		} else if err != nil {
+			return err
+		}
+		return c.result(map[string]string{"path": path}, sentence("Wrote %s.", path))
+	})
+	capture.Flags().StringVar(&output, "output", "", "write to `FILE` (default notes/pull-NUMBER.md)")
+	c.addPullFlag(capture)
+	cmd := &cobra.Command{Use: "notes", Short: "Keep a review's conversation with the code"}
+	cmd.AddCommand(capture)
+	return cmd
+}

@@ -1,0 +1,53 @@
+package eval
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/lensgate/lensgate/internal/ui/render"
+)
+
+// String returns the result for a terminal.
+func (r *Result) String() string {
+	var b strings.Builder
+	line := func(format string, args ...any) { b.WriteString(render.Inert(fmt.Sprintf(format, args...)) + "\n") }
+	line("%d of %d cases of %s (%s), matched by %s. Intervals are 95%%.", r.Scored, r.Cases, r.Set, r.Labelled, r.Matching)
+	for _, c := range r.Configs {
+		line("")
+		line("%s: model %s, %s", c.Name, c.Model, render.Plural(c.Failed, "failed review"))
+		writeTable(&b, c.Scores, "")
+	}
+	if r.Difference != nil {
+		line("")
+		line("%s less %s. An interval that holds 0 shows no difference.", r.Configs[1].Name, r.Configs[0].Name)
+		writeTable(&b, r.Difference, "+")
+	}
+	for _, c := range r.Configs {
+		for _, o := range c.Outcomes {
+			if o.Unscored != "" {
+				line("not scored: %s (%s): %s", o.Case, c.Name, o.Unscored)
+			}
+		}
+	}
+	for _, note := range r.Notes {
+		line("note: %s", note)
+	}
+	return b.String()
+}
+
+func writeTable(b *strings.Builder, scores []Scores, sign string) {
+	w := tabwriter.NewWriter(b, 0, 0, 3, ' ', 0)
+	_, _ = fmt.Fprintln(w, "lens\tprecision\trecall\tfalse holds\tUSD a case")
+	show := func(f Figure, digits string) string {
+		if f.Of == 0 {
+			return "-"
+		}
+		number := "%" + sign + digits
+		return fmt.Sprintf(number+" ("+number+" to "+number+")", f.Value, f.Low, f.High)
+	}
+	for _, s := range scores {
+		_, _ = fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", s.Lens, show(s.Precision, ".2f"), show(s.Recall, ".2f"), show(s.FalseHolds, ".2f"), show(s.Cost, ".4f"))
+	}
+	_ = w.Flush()
+}

@@ -1,0 +1,93 @@
+// Package lambda is the AWS Lambda door. One handler takes a function URL's
+// webhooks, the queue's messages and direct invocations. It keeps nothing from one
+// invocation to the next.
+package lambda
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-lambda-go/events"
+	runtime "github.com/aws/aws-lambda-go/lambda"
+
+	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/state/store"
+)
+
+// Main serves invocations until the process is ended.
+func Main() int {
+	if os.Getenv("AWS_LAMBDA_RUNTIME_API") == "" {
+		_, _ = fmt.Fprintln(os.Stderr, "This is lensgate's Lambda function, which needs Lambda or its runtime interface emulator; see docs/lambda.md.")
+		return app.ExitRefused
+	}
+	runtime.Start(func(ctx context.Context, payload json.RawMessage) (any, error) {
+		return handle(ctx, payload, os.Environ(), filepath.Join(os.TempDir(), "lensgate-work"), os.Stdout)
+	})
+	return app.ExitPass
+}
+
+// invocation is all that one invocation knows.
+type invocation struct {
+	env     app.Env
+	scratch string
+	out     io.Writer
+	log     *slog.Logger
+	store   store.Store // nil for a webhook
+}
+
+func handle(ctx context.Context, payload []byte, env app.Env, scratch string, out io.Writer) (answer any, err error) {
+	// Before as well as after: an invocation that timed out leaves its files behind.
+	_ = os.RemoveAll(scratch)
+	defer func() { _ = os.RemoveAll(scratch) }()
+	inv := &invocation{env: slices.Clone(env), scratch: scratch, out: out, log: slog.New(slog.NewJSONHandler(out, nil))}
+
+	var shape struct {
+		RequestContext json.RawMessage
+		Records        []events.SQSMessage
+	}
+	_ = json.NewDecoder(bytes.NewReader(payload)).Decode(&shape) // what is neither is a request, and is checked as one
+	if err := inv.loadSecrets(ctx); err != nil {
+		return nil, err
+	}
+	if shape.RequestContext != nil {
+		return inv.webhook(ctx, payload), nil
+	}
+	where := inv.env.Get("LENSGATE_STORE")
+	if where == "" {
+		return nil, errors.New("LENSGATE_STORE is not set; set it to s3://BUCKET/PREFIX")
+	}
+	if inv.store, err = store.Open(ctx, where, inv.env.Get); err != nil {
+		return nil, err
+	}
+	if shape.Records != nil {
+		return inv.work(ctx, shape.Records), nil
+	}
+	return inv.demand(ctx, payload)
+}
+
+// checkRepository applies the allow-list, which is globs such as "acme/*".
+func (inv *invocation) checkRepository(repository string) error {
+	if err := github.CheckName(repository); err != nil {
+		return err
+	}
+	patterns := strings.FieldsFunc(strings.ToLower(inv.env.Get("LENSGATE_REPOSITORIES")), func(r rune) bool { return strings.ContainsRune(", \t\r\n", r) })
+	allows := func(pattern string) bool {
+		ok, _ := path.Match(pattern, strings.ToLower(repository)) // a malformed one allows nothing
+		return ok
+	}
+	if len(patterns) > 0 && !slices.ContainsFunc(patterns, allows) {
+		return fmt.Errorf("%s is not served here; add it to LENSGATE_REPOSITORIES", repository)
+	}
+	return nil
+}

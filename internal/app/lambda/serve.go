@@ -1,0 +1,160 @@
+package lambda
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/lensgate/lensgate/gate"
+	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/app/config"
+	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/forge/hosted"
+	"github.com/lensgate/lensgate/internal/review/objects"
+	"github.com/lensgate/lensgate/internal/state/journal"
+	"github.com/lensgate/lensgate/internal/state/spend"
+	"github.com/lensgate/lensgate/pipeline"
+	"github.com/lensgate/lensgate/report"
+)
+
+func refused(err error, passing bool) hosted.Result {
+	return hosted.Result{Refusal: err, Passing: passing, Gate: app.Unreviewed(err.Error())}
+}
+
+// serve works on a webhook's event, or else on the request.
+func (inv *invocation) serve(ctx context.Context, m message, req request, resume *app.Resume) hosted.Result {
+	host, err := inv.host(req, resume)
+	if err != nil {
+		return refused(err, false)
+	}
+	event := github.Event{Name: github.Dispatch, Repository: req.Repository, Number: req.PullRequest}
+	switch {
+	case m.Event != nil:
+		event = *m.Event
+	case m.giveUp != "" && req.PullRequest == 0:
+		return refused(errors.New(m.giveUp), false)
+	case req.Patch != "":
+		return inv.servePatch(ctx, host, req)
+	}
+	if err := inv.checkRepository(event.Repository); err != nil {
+		return refused(err, false)
+	}
+
+	api := inv.env.Get("GITHUB_API_URL")
+	token, err := inv.token(ctx, event.Repository)
+	if err == nil {
+		host.GitHub, err = github.New(api, token, event.Repository)
+	}
+	if err != nil {
+		return refused(err, true)
+	}
+	dir := filepath.Join(inv.scratch, journal.NewID())
+	remote := objects.Open(dir, github.CloneURL(api, event.Repository), token, host.GitHub)
+	defer func() {
+		remote.Close()
+		_ = os.RemoveAll(dir)
+	}()
+	if host.Objects = remote; m.giveUp != "" {
+		return host.GiveUp(ctx, event, m.giveUp)
+	}
+	if req.Head != "" {
+		event.Name, event.Branch = github.Comparison, req.Head
+		if event.Before, err = remote.Resolve(ctx, req.Base); err != nil {
+			return refused(fmt.Errorf("base: %w", err), false)
+		}
+		if event.Head, err = remote.Resolve(ctx, req.Head); err != nil {
+			return refused(fmt.Errorf("head: %w", err), false)
+		}
+	}
+	return host.Serve(ctx, event)
+}
+
+// token is for one repository and one job.
+func (inv *invocation) token(ctx context.Context, repository string) (string, error) {
+	if id := inv.env.Get("GITHUB_APP_ID"); id != "" {
+		return github.AppToken(ctx, inv.env.Get("GITHUB_API_URL"), id, inv.env.Get("GITHUB_APP_PRIVATE_KEY"), repository)
+	}
+	return inv.env.Get("GITHUB_TOKEN"), nil
+}
+
+func (inv *invocation) host(req request, resume *app.Resume) (*hosted.Host, error) {
+	h := &hosted.Host{
+		Store: inv.store, Env: inv.env, Log: func(pipeline.Event) {}, // progress can quote a model, and so the code
+		CheckName: cmp.Or(inv.env.Get("LENSGATE_CHECK_NAME"), "lensgate"), Statuses: inv.env.Get("GITHUB_APP_ID") == "",
+		Spend: &spend.Ledger{Store: inv.store}, Resume: resume,
+		Choices: app.Choices{Lenses: req.Lenses, Profile: req.Profile, Fresh: req.Fresh}, Paths: req.Files, DryRun: req.DryRun,
+	}
+	caps := &h.Spend.Caps
+	for name, limit := range map[string]**float64{
+		"LENSGATE_MAX_SPEND": &h.Choices.MaxSpend, "LENSGATE_DAILY_CAP": &caps.Daily, "LENSGATE_MONTHLY_CAP": &caps.Monthly,
+		"LENSGATE_REPOSITORY_DAILY_CAP": &caps.RepositoryDaily, "LENSGATE_REPOSITORY_MONTHLY_CAP": &caps.RepositoryMonthly,
+	} {
+		if value := inv.env.Get(name); value != "" {
+			var err error
+			if *limit, err = config.Dollars(value); err != nil {
+				return nil, fmt.Errorf("%s: %w", name, err)
+			}
+		}
+	}
+	if location := inv.env.Get("LENSGATE_SHARED_CONFIG"); location != "" {
+		h.Shared = func(ctx context.Context) (config.File, error) {
+			parts := append(strings.SplitN(location, "/", 3), "")
+			token, tokenErr := inv.token(ctx, parts[0]+"/"+parts[1])
+			fetch, err := hosted.Shared(location, inv.env.Get("GITHUB_API_URL"), token)
+			if err := cmp.Or(err, tokenErr); err != nil {
+				return config.File{}, fmt.Errorf("LENSGATE_SHARED_CONFIG: %w", err)
+			}
+			return fetch(ctx)
+		}
+	}
+	return h, nil
+}
+
+// servePatch reviews a patch, which has no repository's config and gets no check.
+func (inv *invocation) servePatch(ctx context.Context, h *hosted.Host, req request) hosted.Result {
+	patch, err := inv.patch(ctx, req)
+	var shared config.File
+	if err == nil && h.Shared != nil {
+		shared, err = h.Shared(ctx)
+	}
+	if err != nil {
+		return refused(err, false)
+	}
+	settings, err := config.Load(shared)
+	if err != nil {
+		return refused(err, false)
+	}
+	repository := cmp.Or(req.Repository, "patches")
+	e := &app.Engine{
+		Config: settings, Env: inv.env, Journal: journal.Open(inv.store, repository, fmt.Sprintf("patch %x", sha256.Sum256([]byte(patch)))),
+		Change: report.Change{Repository: repository}, DefaultMode: gate.Separate, Untrusted: true, Spend: h.Spend, Resume: h.Resume,
+		Ways: gate.Ways{Review: "invoke it again with no lenses, profile or files"},
+	}
+	job := app.Job{Target: app.Patch("patch", bytes.NewReader([]byte(patch)), nil), Choices: h.Choices, Paths: h.Paths}
+	var r *report.Report
+	if !req.DryRun {
+		r, err = e.Review(ctx, job)
+	} else if plan, planErr := e.Plan(ctx, job); plan != nil {
+		r, err = plan.Report(), planErr
+	} else {
+		err = planErr
+	}
+	switch {
+	case errors.Is(err, app.ErrPaused):
+		return hosted.Result{Paused: true}
+	case errors.Is(err, app.ErrNothing):
+		return refused(errors.New("patch: it changes no file, or none of those in files"), false)
+	case err != nil:
+		return refused(err, r != nil)
+	}
+	if page, err := app.HTML(ctx, r, job.Target); err == nil && !r.DryRun {
+		_ = inv.store.Put(ctx, journal.PageKey(r.ID), page) // the JSON is the record
+	}
+	return hosted.Result{Report: r, Gate: r.Gate}
+}

@@ -1,0 +1,73 @@
+package lambda
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/aws/aws-lambda-go/events"
+
+	"github.com/lensgate/lensgate/internal/forge/github"
+)
+
+// webhook checks a delivery and queues it. GitHub waits ten seconds, and does not
+// try again.
+func (inv *invocation) webhook(ctx context.Context, payload []byte) events.LambdaFunctionURLResponse {
+	status, text := inv.receive(ctx, payload)
+	inv.log.Info("webhook", "status", status, "outcome", text)
+	if status >= http.StatusInternalServerError {
+		inv.metrics(map[string]float64{"Errors": 1})
+		text = "the event could not be queued; deliver it again"
+	}
+	return events.LambdaFunctionURLResponse{StatusCode: status, Body: text + "\n", Headers: map[string]string{"Content-Type": "text/plain; charset=utf-8"}}
+}
+
+func (inv *invocation) receive(ctx context.Context, payload []byte) (status int, text string) {
+	var request events.LambdaFunctionURLRequest
+	err := json.Unmarshal(payload, &request)
+	body, header := []byte(request.Body), http.Header{}
+	if request.IsBase64Encoded && err == nil {
+		body, err = base64.StdEncoding.DecodeString(request.Body)
+	}
+	for name, value := range request.Headers {
+		header.Set(name, value)
+	}
+	if err != nil || !github.ValidSignature(header.Get("X-Hub-Signature-256"), body, inv.env.Get("GITHUB_WEBHOOK_SECRET")) {
+		return http.StatusUnauthorized, "the signature is missing or wrong; the webhook's secret must be GITHUB_WEBHOOK_SECRET"
+	}
+	if form, ok := strings.CutPrefix(string(body), "payload="); ok { // a repository webhook's default
+		form, _ = url.QueryUnescape(form)
+		body = []byte(form)
+	}
+
+	name := header.Get("X-GitHub-Event")
+	event, err := github.ParseEvent(name, body)
+	switch {
+	case name == "ping":
+		return http.StatusOK, "pong"
+	case errors.Is(err, github.ErrOtherEvent), name == github.Dispatch:
+		return http.StatusOK, "nothing to do for this kind of event"
+	case err != nil:
+		return http.StatusBadRequest, err.Error()
+	case event.Ignored != "":
+		return http.StatusOK, "nothing to do: " + event.Ignored
+	}
+	if err := inv.checkRepository(event.Repository); err != nil {
+		return http.StatusForbidden, err.Error()
+	}
+	if event.Pull != nil {
+		event.Pull.Body = "" // the worker reads it afresh, and a message must stay small
+	}
+	// The job is named by what is signed, so a replay under another delivery id is the same job.
+	job := fmt.Sprintf("%.12x", sha256.Sum256(append([]byte(name), body...)))
+	if err := inv.enqueue(ctx, message{Job: job, Event: &event}); err != nil {
+		return http.StatusServiceUnavailable, err.Error()
+	}
+	return http.StatusAccepted, "queued as " + job
+}

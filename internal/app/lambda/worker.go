@@ -1,0 +1,135 @@
+package lambda
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/aws/aws-lambda-go/events"
+
+	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/forge/hosted"
+	"github.com/lensgate/lensgate/report"
+)
+
+const (
+	messageVersion = 1
+	// attempts is how often a message is worked on. The queue must deliver it at
+	// least once more before its dead-letter queue takes it, for giving up.
+	attempts = 3
+	// mostContinuations bounds a chain of invocations, as Lambda has been told not to.
+	mostContinuations = 40
+)
+
+// A message is one job on the queue. Without Event, its request is in the store.
+type message struct {
+	Version      int           `json:"version"`
+	Job          string        `json:"job"`
+	Continuation int           `json:"continuation,omitempty"`
+	Event        *github.Event `json:"event,omitempty"`
+
+	giveUp string // why, if it is only to be ended
+}
+
+func (inv *invocation) work(ctx context.Context, records []events.SQSMessage) events.SQSEventResponse {
+	response := events.SQSEventResponse{BatchItemFailures: []events.SQSBatchItemFailure{}}
+	for _, record := range records {
+		received, _ := strconv.Atoi(record.Attributes["ApproximateReceiveCount"])
+		if err := inv.process(ctx, record.Body, received); err != nil {
+			inv.log.Error("the message failed", "message", record.MessageId, "received", received, "error", fmt.Sprintf("%.500v", err))
+			inv.metrics(map[string]float64{"Errors": 1})
+			inv.retrySoon(ctx, record.ReceiptHandle, time.Duration(min(max(received, 1), 20))*30*time.Second)
+			response.BatchItemFailures = append(response.BatchItemFailures, events.SQSBatchItemFailure{ItemIdentifier: record.MessageId})
+		}
+	}
+	return response
+}
+
+func (inv *invocation) process(ctx context.Context, body string, received int) error {
+	var m message
+	if json.Unmarshal([]byte(body), &m) != nil || m.Version != messageVersion || !jobID.MatchString(m.Job) {
+		return errors.New("it is not a message that this lensgate reads")
+	}
+	// Whatever ended the earlier attempts, even running out of memory, is not met again.
+	if received > attempts {
+		m.giveUp = fmt.Sprintf("lensgate gave up after %d attempts; the function's log has job %s", attempts, m.Job)
+	}
+	var req request
+	if m.Event == nil {
+		if err := inv.get(ctx, requestKey(m.Job), &req); err != nil {
+			return err
+		}
+	}
+	result, err := inv.step(ctx, m, req)
+	switch {
+	case err != nil || result.Paused:
+		return err
+	case result.Passing && (m.giveUp == "" || m.Event != nil):
+		return fmt.Errorf("GitHub or the store failed: %w", errors.Join(result.Refusal, errors.New(result.Headline())))
+	case m.Event == nil:
+		return inv.put(ctx, answerKey(m.Job), inv.answer(m.Job, result))
+	}
+	return nil
+}
+
+// step does as much of a job as this invocation has time for, and queues the rest.
+func (inv *invocation) step(ctx context.Context, m message, req request) (hosted.Result, error) {
+	started, work := time.Now(), ctx
+	resume := &app.Resume{Job: m.Job}
+	if deadline, ok := ctx.Deadline(); ok {
+		// Calls stop starting with a third of the time left, and are cut off with
+		// just enough left to record that.
+		left := time.Until(deadline)
+		var cancel context.CancelFunc
+		work, cancel = context.WithDeadlineCause(ctx, deadline.Add(-min(left/6, time.Minute)), app.ErrPaused)
+		defer cancel()
+		if m.Continuation < mostContinuations && inv.env.Get("LENSGATE_QUEUE_URL") != "" {
+			resume.Until = deadline.Add(-left / 3)
+		}
+	}
+	result := inv.serve(work, m, req, resume)
+	inv.record(m, req, result, time.Since(started))
+	if !result.Paused {
+		return result, nil
+	}
+	if m.Event == nil && m.Continuation == 0 {
+		if err := inv.put(ctx, requestKey(m.Job), req); err != nil {
+			return result, err
+		}
+	}
+	m.Continuation++
+	return result, inv.enqueue(ctx, m)
+}
+
+// record logs names and numbers only: never code, a finding or a model's words.
+func (inv *invocation) record(m message, req request, result hosted.Result, took time.Duration) {
+	if m.Event != nil {
+		req.Repository, req.PullRequest = m.Event.Repository, m.Event.Number
+	}
+	log := inv.log.With("job", m.Job, "repository", req.Repository, "pull_request", req.PullRequest, "continuation", m.Continuation,
+		"paused", result.Paused, "refused", result.Refusal != nil, "decision", result.Gate.Decision, "warnings", len(result.Warnings))
+	count := map[bool]float64{true: 1}
+	values := map[string]float64{"Seconds": took.Seconds(), "Continuations": count[result.Paused], "Refusals": count[result.Refusal != nil]}
+	if r := result.Report; r != nil && !r.DryRun {
+		log = log.With("review", r.ID, "verdict", r.Verdict, "files", len(r.Files), "calls", r.Usage.Calls, "cost_usd", r.Usage.CostUSD)
+		values["Results"], values["Holds"], values["FailedReviews"] = 1, count[result.Gate.Decision == report.Hold], count[r.Verdict == report.Failed]
+	}
+	log.Info("job")
+	inv.metrics(values)
+}
+
+// metrics writes one line in CloudWatch's embedded metric format.
+func (inv *invocation) metrics(values map[string]float64) {
+	line, names := map[string]any{"Service": "lensgate"}, []map[string]string{}
+	for name, value := range values {
+		line[name], names = value, append(names, map[string]string{"Name": name})
+	}
+	line["_aws"] = map[string]any{"Timestamp": time.Now().UnixMilli(), "CloudWatchMetrics": []any{
+		map[string]any{"Namespace": "lensgate", "Dimensions": [][]string{{"Service"}}, "Metrics": names},
+	}}
+	_ = json.NewEncoder(inv.out).Encode(line)
+}

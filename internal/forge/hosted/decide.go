@@ -1,0 +1,190 @@
+package hosted
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lensgate/lensgate/gate"
+	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/state/journal"
+	"github.com/lensgate/lensgate/report"
+)
+
+// decide brings the change's state up to date, reviews it if that is due, and
+// asks the gate.
+func (r *run) decide(ctx context.Context) error {
+	if err := r.open(ctx); err != nil {
+		return err
+	}
+	if r.DryRun {
+		return r.plan(ctx)
+	}
+	if err := r.recall(ctx); err != nil {
+		return err
+	}
+	if err := r.fileWalkthrough(ctx); err != nil {
+		return err
+	}
+	state, err := r.obey(ctx, false)
+	if err != nil {
+		return err
+	}
+
+	skip := r.skipReason()
+	var refusal error
+	if skip == "" {
+		r.Report, refusal = r.review(ctx, state)
+		if errors.Is(refusal, app.ErrPaused) {
+			return refusal
+		}
+		if r.Report != nil && refusal != nil {
+			r.Gate = app.Unstored(r.Report, refusal)
+			return nil
+		}
+		// Someone may have spoken while it ran, and a waiver may name what it found.
+		ctx = context.WithoutCancel(ctx)
+		if state, err = r.obey(ctx, true); err != nil {
+			return err
+		}
+	}
+	if r.Gate, err = r.engine.Gate(ctx, r.target); err != nil {
+		return err
+	}
+
+	switch {
+	case skip != "":
+		r.skip(skip, state)
+	case refusal != nil && r.Gate.Decision == report.Hold:
+		return final{fmt.Errorf("%w. To accept it unread: %s", refusal, r.engine.Ways.Allow)}
+	case refusal != nil:
+		r.Title, r.Gate.Notes = "the change was not reviewed", append(r.Gate.Notes, refusal.Error())
+	case r.Report == nil:
+		r.Title = "no review was started"
+	default:
+		r.Report.Gate = r.Gate
+		r.Report.ApplyWaivers(state.Waivers, time.Now())
+		if len(r.Report.Scope.LeftOut) == 0 {
+			r.Report.ApplyRegions(state.Regions.Partition(r.Report.Files))
+		}
+	}
+	return nil
+}
+
+func (r *run) job() app.Job {
+	job := app.Job{Target: r.target, Choices: r.Choices, Paths: r.Paths}
+	if job.Fresh = job.Fresh || r.fresh; r.pull != nil {
+		job.Notes = []string{strings.TrimSpace(fmt.Sprintf("Pull request: %s\n%.3000s", r.pull.Title, r.pull.Description()))}
+	}
+	return job
+}
+
+func (r *run) plan(ctx context.Context) error {
+	plan, err := r.engine.Plan(ctx, r.job())
+	if err != nil && !errors.Is(err, app.ErrNothing) {
+		return final{err}
+	}
+	r.Report = plan.Report()
+	return nil
+}
+
+// review runs the review that is due, if any, or returns the one that stands.
+func (r *run) review(ctx context.Context, state *journal.State) (rep *report.Report, err error) {
+	job := r.job()
+	if r.pull != nil && r.event.Name != github.MergeGroup && r.Carrier == nil {
+		r.supersede(ctx, state, &job)
+	}
+	// GitHub gives no secret to a fork or to Dependabot. Without one the rules still run.
+	secretless := r.Secretless && r.event.Name == github.PullRequest && (r.pull.Fork || r.pull.Author == "dependabot[bot]")
+	if r.Env.Get("OPENAI_API_KEY") == "" && (secretless || r.Env.Get("OPENAI_BASE_URL") == "") {
+		job.Model = report.NoModel
+		if secretless {
+			r.engine.Ways.AddModel = "This run has no secrets; someone with write access can comment /lensgate review"
+		}
+	}
+
+	// What is here may be older than the last review, whose result must not be undone.
+	behind := r.memory.Review != "" && !slices.ContainsFunc(state.Reviews, func(rep *report.Report) bool { return rep.ID == r.memory.Review })
+	job.Fresh = job.Fresh || behind // and neither may its answers be reused
+	separate := r.engine.Mode(state) == gate.Separate
+	switch {
+	case r.byHand || !separate && behind && r.memory.ByHand:
+		rep, err = r.engine.Review(ctx, job)
+	case separate && behind:
+		job.Automatic = true
+		rep, err = r.engine.Review(ctx, job)
+	case separate && !r.settled(ctx):
+		rep, err = r.engine.Declare(ctx, job)
+	default:
+		subject, err := r.engine.Subject(ctx, r.target)
+		if latest := state.Latest(); latest != nil && latest.Change.Content == subject.Content {
+			return latest, nil
+		}
+		return nil, err
+	}
+	if errors.Is(err, app.ErrNothing) {
+		return nil, nil
+	}
+	return rep, err
+}
+
+// supersede is for a store that runs share. It stops a review of an older head,
+// and withdraws this one if a newer head has come while it waited for its turn.
+func (r *run) supersede(ctx context.Context, state *journal.State, job *app.Job) {
+	if h := state.Holder; h != nil && h.Review != nil && r.head == r.pull.Head && h.Review.Change.Head != "" && h.Review.Change.Head != r.head {
+		_ = r.engine.Journal.Stop(ctx, h.ID, fmt.Sprintf("superseded by %.7s", r.head)) // or it simply ends first
+	}
+	job.Admit = func(*report.Report) error {
+		if now, err := r.GitHub.Pull(ctx, r.pull.Number); err == nil && r.superseded(now) {
+			return fmt.Errorf("superseded by %.7s", now.Head)
+		}
+		return nil
+	}
+}
+
+// settled reports whether a decision has left nothing for a review to add. A
+// command is no declaration, so it pays for one only if the gate still wants one.
+func (r *run) settled(ctx context.Context) bool {
+	if r.event.Name != github.IssueComment {
+		return false
+	}
+	g, err := r.engine.Gate(ctx, r.target)
+	return err == nil && !g.Incomplete
+}
+
+func (r *run) skipReason() string {
+	if r.pull == nil || r.byHand {
+		return ""
+	}
+	c := r.engine.Config.GitHub
+	switch {
+	case c.SkipDrafts && r.pull.Draft:
+		return "it is a draft (github.skip_drafts)"
+	case c.SkipBots && r.pull.Bot:
+		return "its author, " + r.pull.Author + ", is a bot (github.skip_bots)"
+	}
+	for _, label := range r.pull.Labels {
+		if slices.ContainsFunc(c.SkipLabels, func(skip string) bool { return strings.EqualFold(skip, label) }) {
+			return fmt.Sprintf("it has the label %q (github.skip_labels)", label)
+		}
+	}
+	return ""
+}
+
+// skip passes a change by config, and says what that passes over.
+func (r *run) skip(reason string, state *journal.State) {
+	held := r.Gate
+	if len(state.OpenQuestions()) > 0 || r.memory.ByHand && held.Decision == report.Hold {
+		r.Title = "no review was started: " + reason // what a person asked for, or must decide, still gates
+		return
+	}
+	r.Title, r.Skipped = "skipped, because "+reason, true
+	r.Gate = report.Gate{Decision: report.Pass, Reasons: []string{"no model read this change. To have it read: " + r.engine.Ways.Review}}
+	if held.Decision == report.Hold && len(state.Reviews) > 0 {
+		r.Gate.Notes = append([]string{"skipping passes over review " + state.Latest().ID + ", which would hold:"}, held.Reasons...)
+	}
+}

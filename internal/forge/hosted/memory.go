@@ -1,0 +1,223 @@
+package hosted
+
+import (
+	"bytes"
+	"compress/flate"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lensgate/lensgate/gate"
+	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/state/journal"
+	"github.com/lensgate/lensgate/report"
+)
+
+// memory is what must outlast a lost store. It rides, unseen, in the text of each
+// check run, which GitHub keeps far longer than a cache and which no fork can write.
+type memory struct {
+	Version int `json:"version"`
+	Pull    int `json:"pull"`
+
+	Decisions []journal.Event `json:"decisions,omitempty"`
+	Questions []string        `json:"questions,omitempty"`
+	// Findings has enough of each to know it again, should it be waived.
+	Findings []report.Finding `json:"findings,omitempty"`
+	Review   string           `json:"review,omitempty"` // the latest
+	ByHand   bool             `json:"by_hand,omitempty"`
+	State    Pointer          `json:"state,omitzero"`
+
+	recalled   bool      // earlier checks have been read
+	firstCheck time.Time // on this head, other than this run's
+}
+
+// A Pointer says where a run left its store, and vouches for the content.
+type Pointer struct {
+	Run      int64  `json:"run"`
+	Artifact string `json:"artifact"`
+	SHA256   string `json:"sha256"`
+}
+
+const (
+	memoryVersion           = 1
+	memoryOpen, memoryClose = "<!-- lensgate:memory ", " -->"
+	largestMemory           = 4 << 20 // unpacked
+	commitsSearched         = 20
+)
+
+func (m memory) encode() string {
+	for m.Version = memoryVersion; ; {
+		var packed bytes.Buffer
+		w, _ := flate.NewWriter(&packed, flate.BestCompression)
+		_ = json.NewEncoder(w).Encode(m) // plain values, into memory
+		_ = w.Close()
+		text := memoryOpen + base64.StdEncoding.EncodeToString(packed.Bytes()) + memoryClose
+		// The least severe findings go first, then the oldest decisions: either
+		// loss can only make the gate hold.
+		switch {
+		case len(text) <= github.MaxText:
+			return text
+		case len(m.Findings) > 0:
+			m.Findings = m.Findings[:len(m.Findings)/2]
+		case len(m.Decisions) > 0:
+			m.Decisions = m.Decisions[(len(m.Decisions)+1)/2:]
+		default:
+			m.Questions = []string{"Reviews of this change asked more than can be kept here; see their reports."}
+		}
+	}
+}
+
+func decodeMemory(text string) (m memory, ok bool) {
+	packed, found := strings.CutPrefix(strings.TrimSuffix(strings.TrimSpace(text), memoryClose), memoryOpen)
+	r := flate.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(packed)))
+	ok = found && json.NewDecoder(io.LimitReader(r, largestMemory)).Decode(&m) == nil && m.Version == memoryVersion
+	return m, ok
+}
+
+// recall reads the memory of earlier checks, restores the store, and adds to it
+// whatever it has lost.
+func (r *run) recall(ctx context.Context) error {
+	if r.pull != nil && r.check.ID != 0 {
+		err := r.readChecks(ctx)
+		if r.memory.recalled = err == nil; err != nil {
+			r.warn("earlier checks could not be read, so decisions are rebuilt from comments alone (%v)", err)
+		}
+	}
+	// A push to the default branch is a change of its own, with nothing to inherit.
+	if r.Carrier != nil && (r.pull != nil || r.event.Branch != r.event.DefaultBranch) {
+		r.Carrier.Restore(ctx, r.memory.State)
+	}
+	state, err := r.engine.Journal.Load(ctx)
+	if err != nil {
+		return err
+	}
+	lost := r.memory.Decisions
+	for _, question := range r.memory.Questions {
+		if !slices.Contains(state.OpenQuestions(), question) {
+			lost = append(lost, journal.Event{Kind: journal.Asked, Question: question})
+		}
+	}
+	return r.record(ctx, state, lost)
+}
+
+// record appends the events that the journal lacks.
+func (r *run) record(ctx context.Context, state *journal.State, events []journal.Event) error {
+	for _, e := range events {
+		if slices.ContainsFunc(state.Events, func(have journal.Event) bool { return sameDecision(have, e) }) {
+			continue
+		}
+		if err := r.engine.Journal.Append(ctx, e); err != nil {
+			return err
+		}
+		state.Events = append(state.Events, e)
+	}
+	return nil
+}
+
+func sameDecision(a, b journal.Event) bool {
+	return a.Kind == b.Kind && a.Comment == b.Comment && a.Finding == b.Finding && a.Region == b.Region && a.Question == b.Question && (a.Comment != 0 || a.Content == b.Content)
+}
+
+// readChecks looks at the head, at the head before it, and then back through the
+// change's commits until it finds a memory.
+func (r *run) readChecks(ctx context.Context) error {
+	commits := []string{r.pull.Head, r.head}
+	if r.event.Name != github.MergeGroup && r.event.Before != "" {
+		commits = append(commits, r.event.Before)
+	}
+	commits = slices.Compact(commits)
+	always := len(commits)
+	log, err := r.Objects.Log(ctx, r.base, r.head)
+	if err != nil {
+		return err
+	}
+	for _, c := range slices.Backward(log[max(len(log)-commitsSearched, 0):]) {
+		if !slices.Contains(commits, c.ID) {
+			commits = append(commits, c.ID)
+		}
+	}
+
+	found := map[int64]memory{} // by check, whose ids rise with time
+	for i := 0; i < len(commits) && (i < always || len(found) == 0); i++ {
+		checks, err := r.GitHub.Checks(ctx, r.CheckName, commits[i])
+		if err != nil && commits[i] == r.head { // another commit may simply be gone
+			return err
+		}
+		for _, check := range checks {
+			if check.ID == r.check.ID || check.App != r.check.App {
+				continue
+			}
+			if commits[i] == r.head {
+				r.memory.firstCheck = check.Started
+			}
+			if m, ok := decodeMemory(check.Text); ok && m.Pull == r.pull.Number {
+				found[check.ID] = m
+			}
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(found)) {
+		r.memory.absorb(found[id])
+	}
+	return nil
+}
+
+// absorb adds a later memory. Runs can overlap, so neither need hold all of the other.
+func (m *memory) absorb(later memory) {
+	for _, e := range later.Decisions {
+		if isDecision(e) && !slices.ContainsFunc(m.Decisions, func(have journal.Event) bool { return sameDecision(have, e) }) {
+			m.Decisions = append(m.Decisions, e)
+		}
+	}
+	m.Questions = slices.Compact(slices.Sorted(slices.Values(append(m.Questions, later.Questions...))))
+	m.ByHand = m.ByHand || later.ByHand
+	if later.Review != "" {
+		m.Review, m.Findings, m.State = later.Review, later.Findings, later.State
+	}
+}
+
+func isDecision(e journal.Event) bool {
+	return e.Kind == journal.Waived || e.Kind == journal.Allowed || e.Kind == journal.Answered || isMark(e.Kind)
+}
+
+// remember returns the text for this run's check, and packs the store.
+func (r *run) remember(ctx context.Context) string {
+	m, now := r.memory, memory{}
+	if r.engine != nil {
+		if state, err := r.engine.Journal.Load(ctx); err == nil {
+			now = summarise(state)
+			m.Questions = slices.DeleteFunc(m.Questions, func(q string) bool {
+				return slices.ContainsFunc(state.Answers, func(a gate.Answer) bool { return a.Question == q })
+			})
+		}
+	}
+	if r.Carrier != nil {
+		now.State = r.Carrier.Pack(ctx)
+	}
+	if r.Report == nil {
+		now.Review = "" // an older store must not pass for the latest
+	}
+	if !m.recalled {
+		return "" // so that the next run looks further back
+	}
+	m.absorb(now)
+	m.Pull = r.pull.Number
+	return m.encode()
+}
+
+func summarise(state *journal.State) memory {
+	m := memory{Decisions: state.Events, Questions: state.OpenQuestions()}
+	m.ByHand = slices.ContainsFunc(state.Reviews, func(r *report.Report) bool { return !r.Automatic })
+	if latest := state.Latest(); latest != nil {
+		m.Review = latest.ID
+		for _, f := range app.Unwaived(latest, state) {
+			m.Findings = append(m.Findings, report.Finding{ID: f.ID, File: f.File, Title: f.Title, Anchor: f.Anchor})
+		}
+	}
+	return m
+}

@@ -1,0 +1,190 @@
+// Package insight applies the symbol index to a change. It works out the reading
+// order, the code that helps to read each file, and what a removal left dangling.
+package insight
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/index/order"
+	"github.com/lensgate/lensgate/internal/index/symbols"
+	"github.com/lensgate/lensgate/internal/index/syntax"
+	"github.com/lensgate/lensgate/pipeline"
+	"github.com/lensgate/lensgate/report"
+)
+
+// An Index is a [pipeline.Index]. It is also the [pipeline.Source] of its request,
+// which lets it see the hunks of skipped files before they are dropped.
+type Index struct {
+	Source pipeline.Source
+	Cache  *symbols.Cache // may be nil
+
+	spans map[string][]report.Placement
+	last  *study
+}
+
+// Collect implements [pipeline.Source].
+func (x *Index) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) error) (*diff.Change, error) {
+	x.spans = map[string][]report.Placement{}
+	return x.Source.Collect(ctx, func(base diff.Tree, f *diff.File) error {
+		for _, h := range f.Hunks {
+			first, last := order.Span(h, f.Kind == diff.Deleted)
+			x.spans[f.Path] = append(x.spans[f.Path], report.Placement{File: f.Path, LineStart: first, LineEnd: last, Index: len(x.spans[f.Path])})
+		}
+		return visit(base, f)
+	})
+}
+
+// study is the index, applied to one change.
+type study struct {
+	*symbols.Index
+	change *diff.Change
+	files  map[string]*changed
+	sorted []*changed
+
+	// altered has the symbols whose declaration differs, or is gone.
+	altered map[symbols.ID][]symbols.Edit
+	created map[*syntax.Def]bool // functions that are new, or have moved
+	defined []symbols.Symbol     // in the head, on a changed line
+	users   map[symbols.ID][]symbols.Link
+}
+
+// changed is one changed file. Either side is nil where it is not indexed.
+type changed struct {
+	*diff.File
+	before, after *symbols.File
+	edits         []symbols.Edit
+	hunks         []hunk
+}
+
+type hunk struct {
+	first, last    int   // in the head, with context
+	added, removed []int // the lines that are not blank
+	defines        []symbols.Symbol
+}
+
+// Study implements [pipeline.Index].
+func (x *Index) Study(ctx context.Context, change *diff.Change, ledger []report.File) (*pipeline.Study, error) {
+	index, err := symbols.Build(ctx, change.Base, change.Head, change.Files, x.Cache)
+	if err != nil {
+		return nil, err
+	}
+	s := &study{Index: index, change: change, files: map[string]*changed{}, altered: map[symbols.ID][]symbols.Edit{}, created: map[*syntax.Def]bool{}}
+	for _, f := range change.Files {
+		s.add(f)
+	}
+	var wanted []symbols.Symbol
+	for _, c := range s.sorted {
+		for _, edit := range c.edits {
+			if edit.Old.Def != nil && edit.New.Def != nil {
+				wanted = append(wanted, edit.New)
+			}
+		}
+	}
+	s.users, x.last = index.Head.Users(append(wanted, s.defined...)), s
+
+	result := &pipeline.Study{Related: s.related, Links: s.links, LookUp: s.lookUp, Findings: s.dangling(ledger), Warnings: s.warnings()}
+	if i := slices.IndexFunc(ledger, func(f report.File) bool { return f.Status != report.FileSkipped && syntax.Lacks(f.Path) }); i >= 0 {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("this build has no symbol index for %s or any language but Go, so there is no reading order; "+
+			"build lensgate with cgo (CGO_ENABLED=1 and a C compiler)", ledger[i].Path))
+		return result, nil
+	}
+	result.Order = s.order(ledger, x.spans)
+	return result, nil
+}
+
+func (s *study) add(f *diff.File) {
+	c := &changed{File: f, after: s.Head.File(f.Path), edits: s.Edits(f)}
+	if f.Kind != diff.Added {
+		c.before = s.Base.File(f.Path)
+	}
+	if f.OldPath != "" {
+		c.before = s.Base.File(f.OldPath)
+	}
+	s.files[f.Path], s.sorted = c, append(s.sorted, c)
+	for _, edit := range c.edits {
+		if edit.Old.Def != nil {
+			s.altered[edit.Old.ID()] = append(s.altered[edit.Old.ID()], edit)
+		} else if edit.New.Kind == syntax.Function {
+			s.created[edit.New.Def] = true
+		}
+	}
+	for _, h := range f.Hunks {
+		var read hunk
+		read.first, read.last = order.Span(h, f.Kind == diff.Deleted)
+		for line := range h.Lines() {
+			switch {
+			case line.Op == ' ' || strings.TrimSpace(line.Text) == "":
+			case line.Op == '+':
+				read.added = append(read.added, line.New)
+			default:
+				read.removed = append(read.removed, line.Old)
+			}
+		}
+		read.defines = s.defines(c, read)
+		c.hunks = append(c.hunks, read)
+		for _, d := range read.defines {
+			if d.File == c.after {
+				s.defined = append(s.defined, d)
+			}
+		}
+	}
+}
+
+// defines returns the symbols that a hunk's changed lines belong to: as they are in
+// the head, if they are still there.
+func (s *study) defines(c *changed, h hunk) (all []symbols.Symbol) {
+	if c.after != nil {
+		all = c.after.Holding(h.added)
+	}
+	if c.before == nil || len(h.removed) == 0 {
+		return all
+	}
+	now, have := map[string]symbols.Symbol{}, map[string]bool{}
+	for _, d := range all {
+		have[d.Name()] = true
+	}
+	if c.after != nil {
+		for _, d := range c.after.Symbols() {
+			if _, taken := now[d.Name()]; !taken || int(d.Start) <= h.last {
+				now[d.Name()] = d
+			}
+		}
+	}
+	for _, old := range c.before.Holding(h.removed) {
+		if d, kept := now[old.Name()]; kept {
+			old = d
+		}
+		if !have[old.Name()] {
+			all, have[old.Name()] = append(all, old), true
+		}
+	}
+	return all
+}
+
+func (s *study) warnings() (warnings []string) {
+	const most = 3
+	if s.Unsaved != nil {
+		warnings = append(warnings, fmt.Sprintf("the symbol index could not be cached, and will be built again: %v", s.Unsaved))
+	}
+	skipped := map[string][]string{}
+	for _, f := range s.Head.Files() {
+		if f.Problem != "" && s.files[f.Path] != nil {
+			skipped[f.Problem] = slices.Insert(skipped[f.Problem], 0, f.Path)
+		} else if f.Problem != "" {
+			skipped[f.Problem] = append(skipped[f.Problem], f.Path)
+		}
+	}
+	for _, why := range slices.Sorted(maps.Keys(skipped)) {
+		names := strings.Join(skipped[why][:min(most, len(skipped[why]))], ", ")
+		if n := len(skipped[why]) - most; n > 0 {
+			names += fmt.Sprintf(" and %d more", n)
+		}
+		warnings = append(warnings, fmt.Sprintf("the symbol index skipped %s: %s", names, why))
+	}
+	return warnings
+}

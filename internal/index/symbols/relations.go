@@ -1,0 +1,197 @@
+package symbols
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/index/syntax"
+)
+
+// Implements maps each of the symbols to those among them that it implements,
+// extends or overrides.
+func Implements(symbols []Symbol) map[Symbol][]Symbol {
+	byID, goMethods := map[ID]Symbol{}, map[string][]Symbol{}
+	for _, s := range symbols {
+		if byID[s.ID()] = s; s.Shape != 0 && !s.Stub {
+			goMethods[s.word()] = append(goMethods[s.word()], s)
+		}
+	}
+	result := map[Symbol][]Symbol{}
+	add := func(s, base Symbol) {
+		if base, ok := byID[base.ID()]; ok && base.ID() != s.ID() && !slices.Contains(result[s], base) {
+			result[s] = append(result[s], base)
+		}
+	}
+	for _, s := range symbols {
+		switch {
+		case s.File.lang.Closed && s.Kind == syntax.Interface:
+			for _, method := range s.methods() {
+				for _, candidate := range goMethods[method.word()] {
+					if owner := candidate.owner(); owner.found() && satisfies(owner, s) {
+						add(candidate, method)
+						add(candidate, s)
+					}
+				}
+			}
+		case s.File.lang.Closed:
+		case s.isType():
+			for _, base := range s.Bases {
+				for _, parent := range s.File.evaluate(base).symbols {
+					add(s, parent)
+				}
+			}
+		case s.Kind == syntax.Function && lastPart(s.Name()) != syntax.Constructor:
+			owner := s.owner()
+			owner.super = true
+			for _, base := range s.File.member(owner, s.word(), syntax.Node{Called: uint8(max(s.Params, 0)) + 1}).symbols {
+				add(s, base)
+			}
+		}
+	}
+	return result
+}
+
+func (s Symbol) owner() thing { return thing{symbols: s.File.home.lookUp(outerPart(s.Name()))} }
+
+// methods lists those written in an interface.
+func (s Symbol) methods() []Symbol {
+	return slices.DeleteFunc(s.File.Symbols(), func(m Symbol) bool { return m.Kind != syntax.Function || outerPart(m.Name()) != s.Name() })
+}
+
+// satisfies reports whether a Go type has each method written in an interface.
+func satisfies(t thing, iface Symbol) bool {
+	return !slices.ContainsFunc(iface.methods(), func(want Symbol) bool {
+		have := t.symbols[0].File.member(t, want.word(), syntax.Node{}).symbols
+		return len(have) == 0 || have[0].Shape != want.Shape
+	})
+}
+
+// An Edit is what a change did to one symbol's declaration. Old is zero for an
+// added symbol, and New for a removed one.
+type Edit struct{ Old, New Symbol }
+
+// Edits compares the declarations on the two sides of a file.
+func (x *Index) Edits(f *diff.File) (edits []Edit) {
+	before, after := x.Base.File(cmp.Or(f.OldPath, f.Path)), x.Head.File(f.Path)
+	if f.Kind == diff.Copied {
+		before = nil
+	}
+	if after == nil && f.Kind != diff.Deleted || after != nil && after.Problem != "" {
+		return nil // what it defines now is not known
+	}
+	olds, news := declarations(before), declarations(after)
+	unmatched := func(side, other map[string][]Symbol, name string) []Symbol {
+		return slices.DeleteFunc(slices.Clone(side[name]), func(s Symbol) bool {
+			return slices.ContainsFunc(other[name], func(o Symbol) bool { return o.Sum == s.Sum && o.ID() == s.ID() })
+		})
+	}
+	for name := range news {
+		gone := unmatched(olds, news, name)
+		for i, s := range unmatched(news, olds, name) {
+			edit := Edit{New: s}
+			if i < len(gone) && gone[i].ID() == s.ID() {
+				edit.Old = gone[i]
+			}
+			edits = append(edits, edit)
+		}
+	}
+	for name, all := range olds {
+		if len(news[name]) == 0 || news[name][0].ID() != all[0].ID() {
+			edits = append(edits, Edit{Old: all[0]})
+		}
+	}
+	slices.SortFunc(edits, func(a, b Edit) int {
+		x, y := cmp.Or(a.New, a.Old), cmp.Or(b.New, b.Old)
+		return cmp.Or(int(x.From-y.From), cmp.Compare(x.Name(), y.Name()), cmp.Compare(a.kind(), b.kind()))
+	})
+	return edits
+}
+
+func (e Edit) kind() int {
+	if e.New.Def == nil {
+		return 0
+	}
+	return 1
+}
+
+// declarations keeps only the first assignment of a value.
+func declarations(f *File) map[string][]Symbol {
+	byName := map[string][]Symbol{}
+	if f != nil {
+		for _, s := range f.Symbols() {
+			if have := byName[s.Name()]; !s.extension() && (s.Kind != syntax.Value || len(have) == 0) {
+				byName[s.Name()] = append(have, s)
+			}
+		}
+	}
+	return byName
+}
+
+// A Dangling is a reference in the head to something that only the base defines.
+type Dangling struct {
+	Link
+	// Certain is set if the language leaves no other way for it to be defined.
+	Certain bool
+}
+
+// inherent are members that every object has, in one language or another.
+var inherent = strings.Fields(`toString equals hashCode clone ToString Equals GetHashCode to_s inspect hash fmt default from into to_string ` + syntax.Constructor)
+
+// Dangling finds the references that resolve only with the removed symbols put back.
+func (x *Index) Dangling(removed []Symbol) (found []Dangling) {
+	removed = slices.DeleteFunc(slices.Clone(removed), func(s Symbol) bool {
+		return !s.File.lang.Closed && slices.Contains(inherent, lastPart(s.Name()))
+	})
+	if len(removed) == 0 {
+		return nil
+	}
+	restored := newView(x.Head.blobs, x.Head.tree, x.Head.manifests)
+	restored.open()
+	ghosts, originals := map[*File]*File{}, map[*syntax.Def]Symbol{}
+	for _, s := range removed {
+		if ghosts[s.File] == nil {
+			ghosts[s.File] = restored.add(s.File.Path, s.File.blob)
+			home := ghosts[s.File].home
+			home.files = home.files[:len(home.files)-1]
+		}
+		originals[s.Def] = s
+	}
+	for _, s := range removed {
+		home := ghosts[s.File].home
+		home.lookUp("")
+		home.defs[s.Name()] = append(home.defs[s.Name()], Symbol{ghosts[s.File], s.Def})
+	}
+	x.Head.mentions(spellings(removed), func(f *File, ref syntax.Ref) {
+		now := f.evaluate(ref.Node)
+		if now.found() || now.miss == elsewhere {
+			return
+		}
+		for _, s := range restored.files[f.Path].evaluate(ref.Node).symbols {
+			if was, ok := originals[s.Def]; ok {
+				found = append(found, Dangling{Link{f, int(ref.Line), was}, now.miss == missing && !x.stillSpelt(was, f)})
+				return
+			}
+		}
+	})
+	return found
+}
+
+// stillSpelt reports whether a symbol's file still has its name, and so may define
+// it in a way that the index does not follow.
+func (x *Index) stillSpelt(s Symbol, user *File) bool {
+	f := x.Head.File(s.File.Path)
+	if f == nil || s.File.lang.Closed || !bytes.Contains(f.text(), []byte(s.word())) {
+		return false
+	}
+	word := regexp.QuoteMeta(s.word())
+	if f == user {
+		word += `\b\s*[=:,)}\]]` // as it would be where it is bound
+	} else {
+		word += `\b`
+	}
+	return regexp.MustCompile(`\b` + word).Match(f.text())
+}

@@ -1,0 +1,210 @@
+package symbols
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/index/syntax"
+)
+
+// A Symbol is one definition.
+type Symbol struct {
+	File *File
+	*syntax.Def
+}
+
+// An ID is the same for a symbol on both sides of a change, and for all the
+// definitions of one thing: its overloads, its prototype, its variants by platform.
+type ID struct{ family, space, name string }
+
+// ID identifies the symbol.
+func (s Symbol) ID() ID {
+	id := ID{s.File.home.family, s.File.home.name, s.Name()}
+	if s.local() {
+		id.space = s.File.Path
+	}
+	return id
+}
+
+// local reports whether no other file can see the symbol. A header is included in others.
+func (s Symbol) local() bool { return s.Private && !strings.HasSuffix(s.File.Path, ".h") }
+
+// Name is qualified by the types around it.
+func (s Symbol) Name() string { return s.File.facts.Names[s.Def.Name] }
+
+// word is the name by which code refers to the symbol.
+func (s Symbol) word() string { return lastPart(strings.TrimSuffix(s.Name(), "."+syntax.Constructor)) }
+
+func lastPart(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+
+func outerPart(name string) string { return name[:max(strings.LastIndexByte(name, '.'), 0)] }
+
+// extension reports whether this only adds members to a type that is defined elsewhere.
+func (s Symbol) extension() bool { return s.Kind == syntax.Namespace && s.Stub }
+
+func (s Symbol) isType() bool { return s.Kind >= syntax.Type }
+
+// Signature returns the declaration on one line.
+func (s Symbol) Signature() string {
+	const longest = 600
+	text := s.File.text()
+	from := min(int(s.From), len(text))
+	line := strings.Join(strings.Fields(diff.Text(string(text[from:min(int(s.To), len(text), from+4*longest)]))), " ")
+	line = strings.TrimRight(strings.NewReplacer("( ", "(", ", )", ")", " )", ")").Replace(line), " {;:")
+	if len(line) > longest {
+		// At a space, so that no part of a secret is left for a scan to miss.
+		return line[:strings.LastIndexByte(line[:longest], ' ')+1] + "…"
+	}
+	return line
+}
+
+// IsTest reports whether the symbol is in a test file, or in a module of tests.
+func (s Symbol) IsTest() bool { return IsTest(s.File.Path) || strings.HasPrefix(s.Name(), "tests.") }
+
+// Symbols returns the file's definitions.
+func (f *File) Symbols() []Symbol {
+	defs := f.unpacked().Defs
+	all := make([]Symbol, len(defs))
+	for i := range defs {
+		all[i] = Symbol{f, &defs[i]}
+	}
+	return all
+}
+
+// Holding returns the definitions that any of the sorted lines belongs to. A line
+// in a method belongs to the method and not to its class.
+func (f *File) Holding(lines []int) []Symbol {
+	within := func(s Symbol) []int {
+		return lines[sort.SearchInts(lines, int(s.Start)):sort.SearchInts(lines, int(s.End)+1)]
+	}
+	all := slices.DeleteFunc(f.Symbols(), func(s Symbol) bool { return len(within(s)) == 0 })
+	slices.SortStableFunc(all, func(a, b Symbol) int { return cmp.Or(int(a.Start-b.Start), int(b.End-a.End)) })
+	taken := map[int]bool{}
+	var holders []Symbol
+	for _, s := range slices.Backward(all) { // inner ones first
+		if !s.isType() || slices.ContainsFunc(within(s), func(n int) bool { return !taken[n] }) {
+			holders = append(holders, s)
+		}
+		if s.Kind != syntax.Value && (s.Kind != syntax.Function || !s.Stub) {
+			for _, n := range within(s) {
+				taken[n] = true
+			}
+		}
+	}
+	slices.Reverse(holders)
+	return holders
+}
+
+// A Link is a reference, and the definition that it means.
+type Link struct {
+	From *File
+	Line int
+	To   Symbol
+}
+
+// Links resolves the references on the lines from first to last.
+func (f *File) Links(first, last int) (links []Link) {
+	refs := f.unpacked().Refs
+	start := sort.Search(len(refs), func(i int) bool { return int(refs[i].Line) >= first })
+	for _, ref := range refs[start:] {
+		if int(ref.Line) > last {
+			break
+		}
+		links = f.link(links, ref)
+	}
+	return links
+}
+
+const mostParts = 3
+
+func (f *File) link(links []Link, ref syntax.Ref) []Link {
+	t := f.evaluate(ref.Node)
+	targets := t.symbols
+	if len(targets) > mostParts && targets[0].isType() {
+		return links // it is a namespace, and none of the places that open it is its definition
+	}
+	if n := f.facts.Nodes[ref.Node]; n.Called > 0 && len(targets) > 0 && targets[0].isType() {
+		targets = slices.Concat(targets, f.member(t, syntax.Constructor, syntax.Node{Called: n.Called}).symbols)
+	}
+	for _, to := range targets {
+		links = append(links, Link{f, int(ref.Line), to})
+	}
+	return links
+}
+
+// mentions yields each reference in the view that is spelt as one of the words.
+func (v *View) mentions(words map[string]bool, visit func(*File, syntax.Ref)) {
+	for _, f := range v.Files() {
+		found := false
+		for name := range strings.SplitSeq(f.Names, "\x00") {
+			if found = words[name]; found {
+				break
+			}
+		}
+		if !found {
+			continue
+		}
+		facts := f.unpacked()
+		for _, ref := range facts.Refs {
+			if n := facts.Nodes[ref.Node]; (n.Op == syntax.Free || n.Op == syntax.Member) && words[facts.Names[n.Name]] {
+				visit(f, ref)
+			}
+		}
+	}
+}
+
+// spellings returns the words by which code may refer to the symbols.
+func spellings(symbols []Symbol) map[string]bool {
+	words := map[string]bool{}
+	seen := map[*File]bool{}
+	for _, s := range symbols {
+		words[s.word()] = true
+		if facts := s.File.facts; s.File.lang.Exports != nil && !seen[s.File] {
+			seen[s.File] = true
+			for _, i := range facts.Imports {
+				if op := facts.Nodes[i.Node].Op; op == syntax.Self || op == syntax.Free {
+					words[facts.Names[i.Name]], words["default"] = true, true
+				}
+			}
+		}
+	}
+	delete(words, "")
+	return words
+}
+
+// Users returns every link to the symbols, by path and line.
+func (v *View) Users(symbols []Symbol) map[ID][]Link {
+	users := map[ID][]Link{}
+	for _, s := range symbols {
+		users[s.ID()] = nil
+	}
+	v.mentions(spellings(symbols), func(f *File, ref syntax.Ref) {
+		for _, link := range f.link(nil, ref) {
+			id := link.To.ID()
+			have, wanted := users[id]
+			if n := len(have); wanted && (n == 0 || have[n-1].From != f || have[n-1].Line != link.Line) {
+				users[id] = append(have, link)
+			}
+		}
+	})
+	return users
+}
+
+// Find returns the definitions whose names are, or end in, a dotted name.
+func (v *View) Find(name string) (found []Symbol) {
+	name = strings.NewReplacer("::", ".", "#", ".", "()", "").Replace(name)
+	for _, f := range v.Files() {
+		if !strings.Contains(f.Names, lastPart(name)+"\x00") {
+			continue
+		}
+		for _, s := range f.Symbols() {
+			if full := "." + lastPart(strings.ReplaceAll(f.home.name, "/", ".")) + "." + s.Name(); strings.HasSuffix(full, "."+name) && !s.extension() {
+				found = append(found, s)
+			}
+		}
+	}
+	return found
+}

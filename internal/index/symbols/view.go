@@ -1,0 +1,192 @@
+package symbols
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/index/syntax"
+)
+
+// A View is the code on one side of a change.
+type View struct {
+	blobs     map[string]*blob
+	tree      diff.Tree
+	manifests []string
+
+	files    map[string]*File
+	sorted   []*File
+	spaces   map[spaceName]*space
+	byLast   map[spaceName][]string
+	globals  []*File
+	packages map[string]map[string]string
+	depth    int
+}
+
+// A File is one indexed file of a view.
+type File struct {
+	Path string
+	syntax.Summary
+
+	*blob
+	view   *View
+	home   *space
+	memo   []*thing
+	source []byte
+	lines  []string
+}
+
+type spaceName struct{ family, name string }
+
+// A space is the files that share their top-level names.
+type space struct {
+	spaceName
+	lang  *syntax.Language
+	files []*File
+	defs  map[string][]Symbol
+}
+
+func newView(blobs map[string]*blob, tree diff.Tree, manifests []string) *View {
+	return &View{blobs: blobs, tree: tree, manifests: manifests}
+}
+
+// open sorts the files into spaces, when the view is first used.
+func (v *View) open() {
+	if v.files != nil {
+		return
+	}
+	v.files, v.spaces, v.byLast = make(map[string]*File, len(v.blobs)), map[spaceName]*space{}, map[spaceName][]string{}
+	for _, name := range slices.Sorted(maps.Keys(v.blobs)) {
+		v.files[name] = v.add(name, v.blobs[name])
+		v.sorted = append(v.sorted, v.files[name])
+	}
+}
+
+func (v *View) add(name string, b *blob) *File {
+	f := &File{Path: name, Summary: b.packed.Summary(), blob: b, view: v}
+	f.home = v.makeSpace(b.lang, b.lang.Home(name, f.Package))
+	f.home.files = append(f.home.files, f)
+	if f.Global {
+		v.globals = append(v.globals, f)
+	}
+	return f
+}
+
+func (v *View) makeSpace(lang *syntax.Language, name string) *space {
+	key := spaceName{lang.Family, name}
+	if v.spaces[key] == nil {
+		v.spaces[key] = &space{spaceName: key, lang: lang}
+		last := spaceName{lang.Family, path.Base(name)}
+		if v.byLast[last] = append(v.byLast[last], name); lang.Nested {
+			v.makeSpace(lang, path.Dir(name))
+		}
+	}
+	return v.spaces[key]
+}
+
+// File returns nil for a file that is not indexed.
+func (v *View) File(name string) *File {
+	v.open()
+	return v.files[name]
+}
+
+// Files returns every indexed file, by path.
+func (v *View) Files() []*File {
+	v.open()
+	return v.sorted
+}
+
+// Has implements [syntax.Layout].
+func (v *View) Has(name string) bool {
+	_, isManifest := slices.BinarySearch(v.manifests, name)
+	return isManifest || v.files[name] != nil
+}
+
+// Named implements [syntax.Layout].
+func (v *View) Named(family, last string) []string { return v.byLast[spaceName{family, last}] }
+
+var packageName = map[string]*regexp.Regexp{
+	"go.mod":     regexp.MustCompile(`(?m)^\s*module\s+"?([^\s"]+)`),
+	"Cargo.toml": regexp.MustCompile(`(?m)^\[package\][^\[]*?^name\s*=\s*"([^"]+)"`),
+}
+
+func isManifest(name string) bool { return packageName[path.Base(name)] != nil && !foreign(name) }
+
+// Packages implements [syntax.Layout].
+func (v *View) Packages(manifest string) map[string]string {
+	if found, ok := v.packages[manifest]; ok {
+		return found
+	}
+	const longest = 64 << 10
+	found := map[string]string{}
+	for _, name := range v.manifests {
+		if path.Base(name) != manifest || v.tree == nil {
+			continue
+		}
+		text, _ := v.tree.Read(name, longest) // it may be on the other side only
+		m := packageName[manifest].FindSubmatch(text)
+		if m == nil {
+			continue
+		}
+		declared := string(m[1])
+		if manifest == "Cargo.toml" {
+			declared = strings.ReplaceAll(declared, "-", "_")
+		}
+		// Of two with one name, the deeper is a fixture or an example.
+		if other, taken := found[declared]; !taken || len(path.Dir(name)) < len(other) {
+			found[declared] = path.Dir(name)
+		}
+	}
+	if v.packages == nil {
+		v.packages = map[string]map[string]string{}
+	}
+	v.packages[manifest] = found
+	return found
+}
+
+func (f *File) unpacked() *syntax.Facts {
+	if f.facts == nil {
+		f.facts = f.packed.Facts()
+	}
+	return f.facts
+}
+
+func (s *space) lookUp(name string) []Symbol {
+	if s.defs == nil {
+		s.defs = map[string][]Symbol{}
+		for _, f := range s.files {
+			for _, d := range f.Symbols() {
+				s.defs[d.Name()] = append(s.defs[d.Name()], d)
+			}
+		}
+	}
+	return s.defs[name]
+}
+
+// text is empty if the file can no longer be read.
+func (f *File) text() []byte {
+	if f.source == nil {
+		text, _ := f.read()
+		f.source = append([]byte{}, text...)
+	}
+	return f.source
+}
+
+// Line returns a line of the file, counted from 1, or "".
+func (f *File) Line(n int) string {
+	if f.lines == nil {
+		f.lines = strings.Split(string(f.text()), "\n")
+	}
+	if n < 1 || n > len(f.lines) {
+		return ""
+	}
+	return strings.TrimSuffix(f.lines[n-1], "\r")
+}
+
+var testPath = regexp.MustCompile(`(^|/)(tests?|specs?|__tests__|testdata)/|(^|/)(test_[^/]*|conftest|tests?)\.\w+$|[._-](test|spec)s?\.\w+$|Tests?\.(java|cs)$`)
+
+// IsTest reports whether a path is that of a test, by the usual conventions.
+func IsTest(name string) bool { return testPath.MatchString(name) }

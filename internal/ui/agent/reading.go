@@ -1,0 +1,185 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/app/config"
+	"github.com/lensgate/lensgate/internal/review/skip"
+	"github.com/lensgate/lensgate/internal/ui/console"
+	"github.com/lensgate/lensgate/internal/ui/desk"
+	"github.com/lensgate/lensgate/report"
+)
+
+const usualLimit = 50
+
+type regionsInput struct {
+	Change
+	Region     string `json:"region,omitempty" jsonschema:"one region, unit or area, in full"`
+	Provenance bool   `json:"provenance,omitempty"`
+	Depth      int    `json:"depth,omitempty" jsonschema:"levels of provenance: 1 merged branches, 2 review rounds, 3 commits"`
+	Offset     uint   `json:"offset,omitempty"`
+	Limit      uint   `json:"limit,omitempty" jsonschema:"50 if not given"`
+}
+
+func (s *server) regions(c call, in regionsInput) (any, error) {
+	return c.ListRegions(c, c.Engine(), c.target, in.Provenance, app.Page{Region: in.Region, Depth: in.Depth, Offset: int(min(in.Offset, 1<<30)), Limit: int(min(cmp.Or(in.Limit, usualLimit), 1<<30))})
+}
+
+type scopeInput struct {
+	Change
+	Region string   `json:"region,omitempty"`
+	Paths  []string `json:"paths,omitempty"`
+}
+
+func (c call) scoped(in scopeInput) (*desk.Snapshot, error) {
+	paths, err := c.Paths(in.Paths)
+	if err != nil {
+		return nil, err
+	}
+	return c.Scoped(c, c.target, in.Region, paths)
+}
+
+func (s *server) order(c call, in scopeInput) (any, error) {
+	snapshot, err := c.scoped(in)
+	if err != nil {
+		return nil, err
+	}
+	if o := snapshot.Listing.Order; o != nil {
+		for _, g := range o.Groups {
+			for _, step := range g.Steps {
+				for i, signature := range step.Signatures {
+					step.Signatures[i].Now, step.Signatures[i].Was = app.MaskText(signature.Now), app.MaskText(signature.Was)
+				}
+			}
+		}
+	}
+	return snapshot.Listing, nil
+}
+
+type diffInput struct {
+	scopeInput
+	Generated bool `json:"generated,omitempty" jsonschema:"include generated files"`
+	Offset    uint `json:"offset,omitempty"`
+	Limit     uint `json:"limit,omitempty" jsonschema:"hunks; 50 if not given"`
+}
+
+type shownHunk struct {
+	report.Placement
+	Step int    `json:"step"`
+	Text string `json:"text"`
+}
+
+func (s *server) diff(c call, in diffInput) (any, error) {
+	snapshot, err := c.scoped(in.scopeInput)
+	if err != nil {
+		return nil, err
+	}
+	var all []shownHunk
+	folded := 0
+	for _, step := range snapshot.Steps {
+		for _, p := range step.Passages {
+			if step.Kind == report.Generated && !in.Generated {
+				folded++
+			} else {
+				all = append(all, shownHunk{Placement: p.Placement, Step: step.Number})
+			}
+		}
+	}
+	start := min(in.Offset, uint(len(all)))
+	page := append([]shownHunk{}, all[start:start+min(cmp.Or(in.Limit, usualLimit), uint(len(all))-start)]...)
+	files := slices.DeleteFunc(slices.Clone(snapshot.Change.Files), func(f *diff.File) bool {
+		return !slices.ContainsFunc(page, func(h shownHunk) bool { return h.File == f.Path })
+	})
+	for i, f := range files {
+		whole := *f
+		if files[i] = &whole; !skip.MatchAny(c.Config.Exclude, f.Path) {
+			whole.Hunks = snapshot.Hunks[f.Path]
+		}
+	}
+	masked, err := app.Masked(c, files)
+	for i, h := range page {
+		if h.Index < len(masked[h.File]) {
+			page[i].Text = masked[h.File][h.Index].Body
+		}
+	}
+	return map[string]any{
+		"hunks": page, "total": len(all), "truncated": int(start)+len(page) < len(all), "folded": folded, "region": snapshot.Listing.Region, "notes": snapshot.Listing.Notes,
+	}, err
+}
+
+type threadsInput struct {
+	Change
+	ID int64 `json:"id,omitempty" jsonschema:"the id of any comment of a thread"`
+}
+
+func (s *server) threads(c call, in threadsInput) (any, error) {
+	snapshot, err := c.scoped(scopeInput{})
+	if err != nil {
+		return nil, err
+	}
+	if in.ID == 0 {
+		host := c.Conversation(c)
+		return map[string]any{"threads": c.Place(c, host, snapshot.Steps), "note": host.Absent}, nil
+	}
+	detail, err := c.Detail(c, snapshot, in.ID)
+	if err == nil {
+		detail.Text = app.MaskText(detail.Text)
+	}
+	return detail, err
+}
+
+type declareInput struct {
+	Change
+	Groups []struct {
+		Title    string   `json:"title"`
+		Tier     string   `json:"tier,omitempty" jsonschema:"core, tests, docs, generated or other"`
+		Files    []string `json:"files,omitempty" jsonschema:"paths, folders or globs"`
+		Summary  string   `json:"summary,omitempty"`
+		Snippets []string `json:"snippets,omitempty" jsonschema:"each as in a.go:10-20"`
+	} `json:"groups"`
+}
+
+func (s *server) declare(c call, in declareInput) (any, error) {
+	data, _ := json.MarshalIndent(in.Groups, "", " ")
+	notes, err := c.Engine().FileWalkthrough(c, c.target, config.File{Name: "groups", Data: data}, "an agent")
+	if err != nil {
+		return nil, err
+	}
+	listing, err := c.ListRegions(c, c.Engine(), c.target, false, app.Page{})
+	if err == nil {
+		listing.Notes = append(listing.Notes, notes...)
+	}
+	return listing, err
+}
+
+type draftInput struct {
+	Change
+	Body string `json:"body" jsonschema:"Markdown"`
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty" jsonschema:"a line of the new file, in a hunk; leave it out rather than guess"`
+}
+
+func (s *server) draft(c call, in draftInput) (any, error) {
+	snapshot, err := c.scoped(scopeInput{})
+	if err != nil {
+		return nil, err
+	}
+	return c.AddDraft(c, snapshot, desk.Agent, desk.Draft{Body: in.Body, File: in.File, Line: in.Line})
+}
+
+type outlineInput struct {
+	Change
+	Thread int64    `json:"thread"`
+	Topics []string `json:"topics"`
+}
+
+func (s *server) outline(c call, in outlineInput) (any, error) {
+	if err := c.SetOutline(c, in.Thread, in.Topics); err != nil {
+		return nil, err
+	}
+	return map[string]bool{"shown_in_console": console.PassOutline(c.Desk, in.Thread, in.Topics)}, nil
+}

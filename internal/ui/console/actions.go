@@ -1,0 +1,103 @@
+package console
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/ui/desk"
+	"github.com/lensgate/lensgate/internal/ui/page"
+)
+
+func (c *Console) doRefresh(request) (reply, error) { return reply{}, c.refresh() }
+
+func (c *Console) review(r request) (reply, error) {
+	target, err := c.desk.Resolve(c.life)
+	if err != nil {
+		return reply{}, err
+	}
+	select {
+	case err = <-c.desk.Review(c.life, app.Job{Target: target, Choices: app.Choices{Fresh: r.FormValue("fresh") != ""}}, r.FormValue("confirmed") != ""):
+	case <-time.After(time.Second / 5): // its first stages are worth watching too
+	}
+	if errors.Is(err, desk.ErrCostly) {
+		err = nil
+	}
+	return reply{}, err
+}
+
+func (c *Console) stop(r request) (reply, error) {
+	_, err := c.desk.Engine().Stop(r.Context(), c.desk.User(r.Context()))
+	return reply{}, err
+}
+
+func (c *Console) fix(request) (reply, error) { return reply{}, c.desk.Fix(c.life) }
+
+// test takes the name of a target, and never a command.
+func (c *Console) test(r request) (reply, error) {
+	return reply{}, c.desk.Test(c.life, r.FormValue("name"))
+}
+
+func (c *Console) waive(r request) (reply, error) {
+	reason := strings.TrimSpace(r.FormValue("reason"))
+	if reason == "" {
+		return reply{}, errors.New("a waiver needs a reason")
+	}
+	_, err := c.desk.Engine().Waive(r.Context(), r.FormValue("finding"), c.desk.User(r.Context()), reason, time.Time{})
+	return reply{template: "waived"}, err
+}
+
+func (c *Console) mark(r request) (reply, error) {
+	set, ids := desk.Set(r.FormValue("set")), r.Form["id"]
+	if set != desk.Read && set != desk.Seen && (set != desk.Flags || !slices.Equal(ids, []string{desk.Focus})) {
+		return reply{}, errors.New("there is no such mark")
+	}
+	return reply{}, c.desk.Mark(r.Context(), set, r.FormValue("on") != "", ids...)
+}
+
+func (c *Console) reading(r request) (reply, error) {
+	return reply{}, c.desk.SetReading(r.Context(), r.FormValue("on") != "")
+}
+
+func (c *Console) preview(r request) (reply, error) {
+	return reply{"html", page.Markdown(r.FormValue("body"))}, nil
+}
+
+func (c *Console) draft(r request) (reply, error) {
+	given := desk.Draft{Body: r.FormValue("body"), File: r.FormValue("file"), Line: int(number(r, "line")), ReplyTo: number(r, "thread")}
+	draft, err := c.desk.AddDraft(r.Context(), r.Snapshot, desk.Person, given)
+	if old := r.FormValue("replaces"); err == nil && old != "" {
+		err = c.desk.Discard(r.Context(), old)
+	}
+	return reply{"draft", draft}, err
+}
+
+func (c *Console) discard(r request) (reply, error) {
+	return reply{}, c.desk.Discard(r.Context(), r.FormValue("id"))
+}
+
+func (c *Console) sendBox(r request) (reply, error) {
+	type listed struct {
+		desk.Draft
+		Anchored bool
+	}
+	data := struct {
+		desk.Conversation
+		Drafts []listed
+	}{Conversation: c.desk.Conversation(r.Context())}
+	drafts, err := c.desk.Drafts(r.Context())
+	for _, d := range drafts {
+		data.Drafts = append(data.Drafts, listed{d, c.desk.Anchored(r.Context(), data.Conversation, d)})
+	}
+	return reply{"send", data}, err
+}
+
+func (c *Console) send(r request) (reply, error) {
+	// Not the request's context: a tab that is closed must not leave a send half known.
+	said, err := c.desk.Send(c.life, desk.Batch{
+		Pull: int(number(r, "pull")), Head: r.FormValue("head"), Drafts: r.Form["draft"], Kind: r.FormValue("kind"), Summary: r.FormValue("summary"),
+	})
+	return reply{"sent", said}, err
+}

@@ -1,0 +1,149 @@
+package console
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+
+	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
+	"github.com/lensgate/lensgate/internal/testkit/toolstest"
+)
+
+// browser is a real Chromium. A script error, or a request that leaves loopback, fails the test.
+type browser struct {
+	t   testing.TB
+	ctx context.Context
+
+	mu       sync.Mutex
+	requests []string
+	trouble  []string
+}
+
+func newBrowser(t testing.TB) *browser {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(toolstest.Browser(t)), chromedp.WindowSize(1200, 900), chromedp.DisableGPU,
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
+	allocator, closeBrowser := chromedp.NewExecAllocator(context.Background(), options...)
+	b := &browser{t: t}
+	var closeTab func()
+	b.ctx, closeTab = chromedp.NewContext(allocator, chromedp.WithListener(func(event any) {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		switch e := event.(type) {
+		case *network.EventRequestWillBeSent:
+			if url := e.Request.URL; !strings.HasPrefix(url, "data:") {
+				b.requests = append(b.requests, url)
+			}
+		case *runtime.EventExceptionThrown:
+			b.trouble = append(b.trouble, fmt.Sprintf("%+v", e.ExceptionDetails.Exception))
+		}
+	}))
+	t.Cleanup(func() {
+		closeTab()
+		closeBrowser()
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		for _, url := range b.requests {
+			if !strings.HasPrefix(url, "http://127.0.0.1:") && !strings.HasPrefix(url, "file:") {
+				t.Errorf("a request for %s", url)
+			}
+		}
+		if len(b.requests) == 0 || b.trouble != nil {
+			t.Errorf("%d requests seen; script errors: %v", len(b.requests), b.trouble)
+		}
+	})
+	if err := chromedp.Do(b.ctx); err != nil {
+		t.Fatal(err)
+	}
+	return b
+}
+
+func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, time.Minute)
+	defer cancel()
+	if err := chromedp.Do(ctx, steps...); err != nil {
+		b.t.Fatalf("%v\n%.3000s", err, b.text("body"))
+	}
+}
+
+func (b *browser) open(url string) { b.t.Helper(); b.do(chromedp.Navigate(url)) }
+
+// keys types once the page has loaded: its text shows before its script listens.
+func (b *browser) keys(keys string) {
+	b.t.Helper()
+	if !assert.Eventually(func() bool { return b.eval(`document.readyState`) == "complete" }) {
+		b.t.Fatal("the page never finished loading")
+	}
+	b.do(chromedp.KeyEvent(keys))
+}
+
+// click presses, with the mouse, the first thing in view that matches.
+func (b *browser) click(selector string) {
+	b.t.Helper()
+	var at [2]float64
+	if !assert.Eventually(func() bool {
+		return json.Unmarshal([]byte(b.eval(fmt.Sprintf(`{const e = document.querySelector(%q); e.scrollIntoView({block: "center"}); const r = e.getBoundingClientRect(),
+			at = [r.x + r.width/2, r.y + r.height/2]; e.contains(document.elementFromPoint(...at)) && document.readyState == "complete" ? JSON.stringify(at) : ""}`, selector))), &at) == nil
+	}) {
+		b.t.Fatalf("nothing to click at %s in:\n%.3000s", selector, b.text("body"))
+	}
+	b.do(chromedp.MouseClickXY(at[0], at[1]))
+}
+
+// eval returns "" while a page is loading.
+func (b *browser) eval(script string) string {
+	ctx, cancel := context.WithTimeout(b.ctx, 10*time.Second)
+	defer cancel()
+	value, err := chromedp.Run(ctx, chromedp.Evaluate[any](script))
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(value)
+}
+
+// text returns what a reader can see of all that matches.
+func (b *browser) text(selector string) string {
+	return b.eval(fmt.Sprintf(`{for (const s of document.querySelectorAll(".step")) s.style.contentVisibility = "visible";
+		[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.innerText).join("\n")}`, selector))
+}
+
+// sees waits for words to be shown.
+func (b *browser) sees(selector string, words ...string) {
+	b.t.Helper()
+	for _, word := range words {
+		if !assert.Eventually(func() bool { return strings.Contains(b.text(selector), word) }) {
+			b.t.Fatalf("%s never showed %q:\n%.3000s", selector, word, b.text("body"))
+		}
+	}
+}
+
+// inert checks that hostile text made no element, and that nothing sticks out of the window.
+func (b *browser) inert() {
+	b.t.Helper()
+	assert.Equal(b.t, "live elements", b.eval(`document.querySelectorAll("img, body script, iframe, [onerror], a[href^=javascript]").length + ":" + window.owned`), "0:undefined")
+	assert.Equal(b.t, "too wide", b.eval(`document.documentElement.scrollWidth > innerWidth`), "false")
+}
+
+// shoot saves a picture if LENSGATE_TEST_SHOTS names a folder.
+func (b *browser) shoot(name string) {
+	if dir := os.Getenv("LENSGATE_TEST_SHOTS"); dir != "" {
+		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o666)
+		}
+		if err != nil {
+			b.t.Error(err)
+		}
+	}
+}

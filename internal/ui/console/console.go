@@ -1,0 +1,240 @@
+// Package console serves a change to a browser on this machine. Pages are rendered
+// here; a small script sends forms, walks the steps and asks for news.
+package console
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"html/template"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/ui/desk"
+	"github.com/lensgate/lensgate/internal/ui/page"
+)
+
+//go:embed web
+var web embed.FS
+
+// A Console serves one desk.
+type Console struct {
+	// URL holds the token, without which nothing is served.
+	URL string
+
+	desk      *desk.Desk
+	life      context.Context
+	listener  net.Listener
+	templates *template.Template
+	// agentToken lets an MCP server of this user leave an outline, and do nothing else.
+	token, agentToken string
+
+	mu    sync.Mutex
+	views []*view // the newest last; older ones serve pages that are still open
+}
+
+// A view is a snapshot with its regions and who wrote its lines.
+type view struct {
+	*desk.Snapshot
+	regions *app.Map
+	authors map[string][]app.Authorship
+}
+
+// Listen reads the change, and opens a port on loopback: any, if port is 0. The
+// console lasts as long as ctx.
+func Listen(ctx context.Context, d *desk.Desk, port int) (*Console, error) {
+	c := &Console{desk: d, life: ctx, token: strings.ToLower(rand.Text()), agentToken: strings.ToLower(rand.Text())}
+	c.templates = template.Must(page.Templates().ParseFS(web, "web/*.html"))
+	err := c.refresh()
+	if err != nil {
+		return nil, err
+	}
+	if c.listener, err = net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err != nil {
+		return nil, fmt.Errorf("%w; choose another with --port", err)
+	}
+	d.Conversation(ctx)
+	// Without it, only an agent's outlines are missed.
+	_ = os.WriteFile(addressFile(d), fmt.Appendf(nil, "http://%s/%s/outline", c.listener.Addr(), c.agentToken), 0o600)
+	c.URL = fmt.Sprintf("http://%s/%s/", c.listener.Addr(), c.token)
+	return c, nil
+}
+
+func (c *Console) refresh() (err error) {
+	const kept = 3
+	v, e := &view{}, c.desk.Engine()
+	if v.Snapshot, err = c.desk.Snapshot(c.life); err != nil {
+		return err
+	}
+	if v.regions, err = c.desk.Regions(c.life, e, v.Target); err != nil {
+		return err
+	}
+	if v.authors, err = c.desk.Authors(c.life, e, v.Target, v.regions); err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.views = append(c.views[max(len(c.views)-kept+1, 0):], v)
+	return nil
+}
+
+// view returns the one that a page was made from, or the newest if it names none.
+func (c *Console) view(version string) (*view, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, v := range slices.Backward(c.views) {
+		if version == "" || v.Version == version {
+			return v, nil
+		}
+	}
+	return nil, errors.New("the change has moved on since this page was made; refresh it")
+}
+
+// Serve returns once the console's context has ended, and all that it started has.
+func (c *Console) Serve() error {
+	server := &http.Server{Handler: c.guard(c.routes()), ReadHeaderTimeout: 10 * time.Second}
+	defer context.AfterFunc(c.life, func() { _ = server.Close() })()
+	defer c.desk.Wait()
+	defer func() { _ = os.Remove(addressFile(c.desk)) }()
+	if err := server.Serve(c.listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
+// guard admits only this machine's browser, on this console's own pages. The token is
+// in the path and not in a cookie, which every other port of this host would be sent.
+func (c *Console) guard(routes http.Handler) http.Handler {
+	_, port, _ := net.SplitHostPort(c.listener.Addr().String())
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h := w.Header()
+		h.Set("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'")
+		h.Set("Referrer-Policy", "same-origin")
+		h.Set("X-Content-Type-Options", "nosniff")
+		h.Set("Cache-Control", "no-store")
+		r.Body = http.MaxBytesReader(w, r.Body, 1<<20)
+		given, rest, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+		is := func(token string) bool { return subtle.ConstantTimeCompare([]byte(given), []byte(token)) == 1 }
+		switch origin := r.Header.Get("Origin"); {
+		case r.Host != "127.0.0.1:"+port && r.Host != "localhost:"+port, origin != "" && origin != "http://"+r.Host:
+			http.Error(w, "This console answers only its own pages, on this machine.", http.StatusForbidden)
+		case is(c.agentToken) && rest == "outline" && r.Method == http.MethodPost:
+			c.takeOutline(w, r)
+		case !is(c.token):
+			http.Error(w, "Open the address that lensgate serve printed.", http.StatusUnauthorized)
+		case r.Method != http.MethodGet && origin == "":
+			http.Error(w, "Only a page of this console can do that.", http.StatusForbidden)
+		default:
+			http.StripPrefix("/"+c.token, routes).ServeHTTP(w, r)
+		}
+	})
+}
+
+// A request is one call from a page, about the view that the page was made from.
+type request struct {
+	*http.Request
+	*view
+}
+
+// A reply names a template and its data. With no name, data is sent as JSON.
+type reply struct {
+	template string
+	data     any
+}
+
+func (c *Console) routes() http.Handler {
+	mux := http.NewServeMux()
+	for pattern, handle := range map[string]func(request) (reply, error){
+		"GET /{$}": c.summary, "GET /reviews": c.reviews, "GET /regions": c.regions, "GET /changes": c.changes,
+		"GET /steps": c.steps, "GET /files": c.files, "GET /news": c.news, "GET /send": c.sendBox,
+		"POST /refresh": c.doRefresh, "POST /review": c.review, "POST /stop": c.stop, "POST /fix": c.fix, "POST /waive": c.waive, "POST /test": c.test,
+		"POST /mark": c.mark, "POST /reading": c.reading, "POST /preview": c.preview, "POST /draft": c.draft, "POST /discard": c.discard, "POST /send": c.send,
+	} {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { c.answer(w, r, handle) })
+	}
+	asset := func(name, kind, shared string) {
+		own, _ := web.ReadFile("web/" + name)
+		mux.HandleFunc("GET /"+name, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", kind+"; charset=utf-8")
+			_, _ = fmt.Fprintf(w, "%s%s", shared, own)
+		})
+	}
+	asset("console.css", "text/css", page.Style)
+	asset("console.js", "text/javascript", "")
+	return mux
+}
+
+func (c *Console) answer(w http.ResponseWriter, r *http.Request, handle func(request) (reply, error)) {
+	var out reply
+	var body bytes.Buffer
+	v, err := c.view(r.FormValue("v"))
+	if err == nil {
+		out, err = handle(request{r, v})
+	}
+	if err == nil && out.template == "" {
+		w.Header().Set("Content-Type", "application/json")
+		err = json.NewEncoder(&body).Encode(out.data)
+	} else if err == nil {
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		err = c.templates.ExecuteTemplate(&body, out.template, out.data)
+	}
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusConflict)
+		return
+	}
+	_, _ = body.WriteTo(w)
+}
+
+// part renders a template for use inside another.
+func (c *Console) part(name string, data any) template.HTML {
+	var b strings.Builder
+	if err := c.templates.ExecuteTemplate(&b, name, data); err != nil {
+		return template.HTML(template.HTMLEscapeString(err.Error()))
+	}
+	return template.HTML(b.String())
+}
+
+func addressFile(d *desk.Desk) string {
+	if d.Repo == nil {
+		return ""
+	}
+	return filepath.Join(d.Repo.CommonDir, "lensgate-console")
+}
+
+type outline struct {
+	Thread int64    `json:"thread"`
+	Topics []string `json:"topics"`
+}
+
+func (c *Console) takeOutline(w http.ResponseWriter, r *http.Request) {
+	var o outline
+	err := json.NewDecoder(r.Body).Decode(&o)
+	if err == nil {
+		err = c.desk.SetOutline(r.Context(), o.Thread, o.Topics)
+	}
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+	}
+}
+
+// PassOutline hands an outline to the repository's running console, and reports whether one took it.
+func PassOutline(d *desk.Desk, thread int64, topics []string) bool {
+	address, _ := os.ReadFile(addressFile(d))
+	if !bytes.HasPrefix(address, []byte("http://127.0.0.1:")) {
+		return false
+	}
+	data, _ := json.Marshal(outline{thread, topics})
+	response, err := (&http.Client{Timeout: 30 * time.Second}).Post(string(address), "application/json", bytes.NewReader(data))
+	return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+}

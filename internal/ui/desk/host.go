@@ -1,0 +1,161 @@
+package desk
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/lensgate/lensgate/internal/forge/github"
+)
+
+// A Conversation is what the host has on the change.
+type Conversation struct {
+	Host, Repository string
+	Pull             *github.Pull // nil if there is none
+	Login            string       // whose token it is; "" if that is unknown
+	Threads          []github.Thread
+	// Absent says why there is no pull request, or why this may be out of date.
+	Absent string
+	Failed bool
+}
+
+type host struct {
+	mu     sync.Mutex
+	client *github.Client
+	asked  time.Time
+
+	known struct {
+		sync.Mutex
+		Conversation
+	}
+}
+
+// Known returns what the host last said, without asking it.
+func (d *Desk) Known() Conversation {
+	d.host.known.Lock()
+	defer d.host.known.Unlock()
+	return d.host.known.Conversation
+}
+
+// Conversation asks the host, unless it has been asked lately. If that fails, what
+// it said before stands, with a note.
+func (d *Desk) Conversation(ctx context.Context) Conversation {
+	const patience = 20 * time.Second
+	h := &d.host
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if time.Since(h.asked) < d.AskEvery {
+		return d.Known()
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	c, err := d.ask(ctx)
+	if h.asked = time.Now(); err != nil {
+		c = d.Known()
+		c.Absent, c.Failed = "the host could not be asked, so threads may be missing: "+err.Error(), true
+	}
+	h.known.Lock()
+	defer h.known.Unlock()
+	h.known.Conversation = c
+	return c
+}
+
+// afresh has the next [Desk.Conversation] ask the host.
+func (d *Desk) afresh() {
+	d.host.mu.Lock()
+	defer d.host.mu.Unlock()
+	d.host.asked = time.Time{}
+}
+
+func (d *Desk) ask(ctx context.Context) (c Conversation, err error) {
+	api, token := d.Env.Get("GITHUB_API_URL"), d.Env.Get("GITHUB_TOKEN")
+	c.Repository = cmp.Or(d.Env.Get("GITHUB_REPOSITORY"), d.Engine().Change.Repository)
+	switch {
+	case token == "":
+		c.Absent = "no forge is configured; set GITHUB_TOKEN to see the pull request's threads"
+	case d.Repo == nil || github.CheckName(c.Repository) != nil || api == "" && d.Env.Get("GITHUB_REPOSITORY") == "" && !strings.Contains(d.Repo.Address(ctx), "github.com"):
+		c.Absent = "origin is not on GitHub; set GITHUB_REPOSITORY, or GITHUB_API_URL for a server of your own"
+	}
+	if c.Absent != "" {
+		return c, nil
+	}
+	if d.host.client == nil {
+		if d.host.client, err = github.New(api, token, c.Repository); err != nil {
+			return c, err
+		}
+	}
+	client := d.host.client
+	if address, err := url.Parse(github.CloneURL(api, "")); err == nil {
+		c.Host = address.Host
+	}
+	if d.Pull > 0 {
+		c.Pull, err = client.Pull(ctx, d.Pull)
+	} else if c.Pull, err = client.LatestPull(ctx, d.Branch); err == nil && c.Pull == nil {
+		c.Absent = fmt.Sprintf("%s has no pull request in %s; name one with --pull", d.Branch, c.Repository)
+	}
+	if err != nil || c.Pull == nil {
+		return c, err
+	}
+	if c.Login = d.Known().Login; c.Login == "" {
+		c.Login = client.Login(ctx)
+	}
+	c.Threads, err = client.Threads(ctx, c.Pull.Number)
+	return c, err
+}
+
+// needPull returns the pull request as it is at this moment.
+func (d *Desk) needPull(ctx context.Context) (Conversation, error) {
+	d.afresh()
+	c := d.Conversation(ctx)
+	if c.Pull == nil || c.Failed {
+		return c, errors.New(c.Absent)
+	}
+	return c, nil
+}
+
+// SetReading sets or clears the local mark that says that the change is being read.
+func (d *Desk) SetReading(ctx context.Context, on bool) error {
+	if pull := d.Known().Pull; on && pull != nil && pull.Merged {
+		return errors.New("the pull request has been merged, so it cannot be marked as being read")
+	}
+	return d.Mark(ctx, Flags, on, reading)
+}
+
+var plainLogin = regexp.MustCompile(`^[\w-]+$`)
+
+// Reading reports whether the mark is set, and a command by which the reader may
+// tell others. lensgate never runs it.
+func (d *Desk) Reading(ctx context.Context) (on bool, command string) {
+	flags, _ := d.Marks(ctx, Flags)
+	c, who := d.Known(), "I am"
+	if plainLogin.MatchString(c.Login) {
+		who = c.Login + " is"
+	}
+	if flags[reading] && c.Pull != nil {
+		command = fmt.Sprintf("gh pr comment %d --repo '%s' --body '%s reading this now'", c.Pull.Number, strings.TrimPrefix(c.Host+"/", "github.com/")+c.Repository, who)
+	}
+	return flags[reading], command
+}
+
+// Notices returns what a merge calls for. Each is given once.
+func (d *Desk) Notices(ctx context.Context, c Conversation) (notices []string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if c.Pull == nil || !c.Pull.Merged {
+		return nil
+	}
+	flags, err := d.Marks(ctx, Flags)
+	if flags[reading] && d.Mark(ctx, Flags, false, reading) == nil {
+		notices = append(notices, fmt.Sprintf("Pull request %d was merged while you were reading it.", c.Pull.Number))
+	}
+	if once := fmt.Sprint(offered, c.Pull.Number); err == nil && len(c.Threads) > 0 && !flags[once] && d.Mark(ctx, Flags, true, once) == nil {
+		notices = append(notices, fmt.Sprintf("Pull request %d is merged, and its %d thread(s) are only on the host. To keep them with the code, run: lensgate notes capture", c.Pull.Number, len(c.Threads)))
+	}
+	return notices
+}

@@ -1,0 +1,41 @@
+// Package page renders HTML: the report as one file, and the parts that the console
+// shares with it. Everything in them is other people's text, and stays text.
+package page
+
+import (
+	"embed"
+	"fmt"
+	"html/template"
+	"strings"
+
+	"github.com/lensgate/lensgate/internal/ui/render"
+	"github.com/lensgate/lensgate/report"
+)
+
+var (
+	//go:embed *.html
+	files embed.FS
+	// Style is the style sheet.
+	//go:embed style.css
+	Style string
+)
+
+// Templates returns the shared templates, to which more can be added.
+func Templates() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"inert": render.Inert, "code": func(text string) string { return strings.Join(render.CodeLines(text), "\n") }, "markdown": Markdown,
+		"place": render.Place, "check": render.CheckLine, "labels": render.Labels, "marks": render.RegionMarks, "facts": render.Facts,
+		"headline": render.Headline, "signature": render.SignatureLines, "plural": render.Plural, "join": strings.Join,
+		"dollars": render.Dollars, "add": func(a, b int) int { return a + b },
+		"tone": func(f report.Finding) string {
+			switch {
+			case f.Holds():
+				return "bad"
+			case f.Severity == report.Medium:
+				return "warn"
+			}
+			return "quiet"
+		},
+		"short": func(id string) string { return fmt.Sprintf("%.7s", id) },
+	}).ParseFS(files, "*.html"))
+}
