@@ -208,7 +208,7 @@ func (c *caller) attempt(ctx context.Context, model ModelInfo, call Call, tokens
 	}
 	response, err := c.model.Complete(ctx, call)
 
-	used := report.Usage{InputTokens: response.InputTokens, CachedInputTokens: min(response.CachedInputTokens, response.InputTokens), OutputTokens: response.OutputTokens}
+	used := report.Usage{InputTokens: response.InputTokens, CachedInputTokens: min(response.CachedInputTokens, response.InputTokens), OutputTokens: response.OutputTokens, CacheWriteTokens: response.CacheWriteTokens}
 	var failed *CallError
 	switch {
 	case response.InputTokens > 0:
@@ -253,6 +253,7 @@ func addUsage(total *report.Usage, u report.Usage) {
 	total.Calls += u.Calls
 	total.InputTokens += u.InputTokens
 	total.CachedInputTokens += u.CachedInputTokens
+	total.CacheWriteTokens += u.CacheWriteTokens
 	total.OutputTokens += u.OutputTokens
 	total.CostUSD += u.CostUSD
 	total.Estimated = total.Estimated || u.Estimated

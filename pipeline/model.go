@@ -19,6 +19,9 @@ type Call struct {
 	Messages     []Message
 	Schema       string // the JSON Schema of the reply
 	AnswerTokens int
+	// SharedBytes is how much of the first user message other calls start with too.
+	// A provider's cache breakpoint belongs there. With 0, nothing is worth caching.
+	SharedBytes int
 }
 
 // A Message is one turn of a conversation.
@@ -35,6 +38,9 @@ type Response struct {
 	CutOff  bool // by the limit on its length
 	// The server's own counts. InputTokens is 0 if it gave none.
 	InputTokens, CachedInputTokens, OutputTokens int
+	// CacheWriteTokens were written to the provider's cache. Like the cached tokens,
+	// they are a part of InputTokens.
+	CacheWriteTokens int
 }
 
 // A CallError is a failed attempt, and what to do about it.

@@ -68,6 +68,8 @@ type Request struct {
 	Fallback   *ModelInfo
 	// Concurrency is how many calls may be under way at once; 0 means one.
 	Concurrency int
+	// WarmCache has a batch's other calls wait for its first, which fills the provider's cache.
+	WarmCache bool
 	// SecondCheck gives each blocker to a fresh call that tries to refute it.
 	SecondCheck bool
 	MinSeverity report.Severity
@@ -93,6 +95,19 @@ type ModelInfo struct {
 	// TokenMargin is added to every count, 0.3 for 30%, to allow for a tokenizer
 	// other than the one we count with.
 	TokenMargin float64
+
+	// LeastAnswerTokens, if set, is how far AnswerTokens may be lowered so that a
+	// review fits its spend cap, or a prompt the window.
+	LeastAnswerTokens int
+	// CacheWritePrice is the charge for writing to the provider's cache, in US dollars
+	// per million tokens. 0 means that of any input.
+	CacheWritePrice float64
+	// LeastCachedTokens is the shortest prefix that the provider caches, or 0 if it is
+	// not known to cache any.
+	LeastCachedTokens int
+	// LikelyAnswerTokens is the usual length of an answer, reasoning included, or 0 if
+	// that is not known.
+	LikelyAnswerTokens int
 }
 
 // A Budget bounds a review.

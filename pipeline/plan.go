@@ -157,6 +157,10 @@ func (p *Plan) batchCall(lens int, b *batch, write bool) (call Call, tokens int)
 		}
 		m.Diff = text.String()
 		call = p.call(p.req.Lenses[lens], m)
+		if len(b.lenses) > 1 {
+			m.Earlier = ""
+			call.SharedBytes = strings.LastIndex(lenses.Lens{}.Prompt(m), "## Your brief")
+		}
 	}
 	return call, tokens
 }

@@ -190,10 +190,14 @@ const (
 
 // A Plan is what a review set out to do, worked out before any call.
 type Plan struct {
-	Batches     []Batch  `json:"batches"`
-	Calls       int      `json:"calls"`
-	InputTokens int      `json:"input_tokens"`
-	MaxCostUSD  float64  `json:"max_cost_usd"`
+	Batches     []Batch `json:"batches"`
+	Calls       int     `json:"calls"`
+	InputTokens int     `json:"input_tokens"`
+	MaxCostUSD  float64 `json:"max_cost_usd"`
+	// LikelyCostUSD allows for the provider's cache, and for answers of the usual length.
+	LikelyCostUSD float64 `json:"likely_cost_usd,omitempty"`
+	// LeastCapUSD is the lowest spend cap that admits the review.
+	LeastCapUSD float64  `json:"least_cap_usd,omitempty"`
 	Priced      bool     `json:"priced"` // false if no price is known, and costs read 0
 	CallTokens  int      `json:"call_tokens"`
 	TokenMargin float64  `json:"token_margin"`
@@ -220,9 +224,12 @@ type Usage struct {
 	Calls             int     `json:"calls"`
 	InputTokens       int     `json:"input_tokens"`
 	CachedInputTokens int     `json:"cached_input_tokens"`
+	CacheWriteTokens  int     `json:"cache_write_tokens"`
 	OutputTokens      int     `json:"output_tokens"`
 	CostUSD           float64 `json:"cost_usd"`
 	Estimated         bool    `json:"estimated"` // some of it is our count, not the server's
+	// CostUnknown is set if a model with no known price was called. CostUSD leaves its calls out.
+	CostUnknown bool `json:"cost_unknown,omitempty"`
 	// ResumedUSD is the part of the cost that earlier attempts at the same job paid.
 	ResumedUSD float64 `json:"resumed_usd,omitempty"`
 }
