@@ -19,20 +19,20 @@ func readable(files []report.File) map[string]report.File {
 
 // current reports whether a review was of the subject's content: the same
 // edits, or other edits that end in the same tree.
-func (c *hearing) current(r *report.Report) bool {
-	return r.Change.Content == c.subject.Content || r.Change.State != "" && r.Change.State == c.subject.State
+func (d *decider) current(r *report.Report) bool {
+	return r.Change.Content == d.subject.Content || r.Change.State != "" && r.Change.State == d.subject.State
 }
 
 // needed returns the lenses whose reading clears what the given ones left open.
-func (c *hearing) needed(lenses []string) []string {
-	if len(c.policy.Lenses) == 0 {
+func (d *decider) needed(lenses []string) []string {
+	if len(d.policy.Lenses) == 0 {
 		return []string{report.RulesLens}
 	}
 	known := slices.DeleteFunc(slices.Clone(lenses), func(id string) bool {
-		return id != report.RulesLens && !slices.Contains(c.policy.Lenses, id) && !slices.Contains(c.policy.Known, id)
+		return id != report.RulesLens && !slices.Contains(d.policy.Lenses, id) && !slices.Contains(d.policy.Known, id)
 	})
 	if len(known) == 0 {
-		return c.policy.Lenses
+		return d.policy.Lenses
 	}
 	return known
 }
@@ -46,48 +46,48 @@ func readBy(f report.File, lens string) bool {
 // readSince reports whether reviews after the i-th took over from it for path:
 // whether each of the lenses has read that code again. A path that is no longer
 // in the change may have moved anywhere, so then all of it must have been read.
-func (c *hearing) readSince(i int, path string, lenses []string) bool {
-	if i == len(c.Reviews)-1 {
+func (d *decider) readSince(i int, path string, lenses []string) bool {
+	if i == len(d.Reviews)-1 {
 		return false
 	}
-	_, inSubject := c.files[path]
-	_, inReview := c.ledgers[i][path]
-	for _, lens := range c.needed(lenses) {
+	_, inSubject := d.files[path]
+	_, inReview := d.ledgers[i][path]
+	for _, lens := range d.needed(lenses) {
 		if inSubject && inReview {
-			if !c.fileReadSince(i, path, lens) {
+			if !d.fileReadSince(i, path, lens) {
 				return false
 			}
-		} else if !c.allReadSince(i, lens) {
+		} else if !d.allReadSince(i, lens) {
 			return false
 		}
 	}
 	return true
 }
 
-func (c *hearing) fileReadSince(i int, path, lens string) bool {
-	now := c.files[path]
-	then, inReview := c.ledgers[i][path]
+func (d *decider) fileReadSince(i int, path, lens string) bool {
+	now := d.files[path]
+	then, inReview := d.ledgers[i][path]
 	// If the code is back as it was, a reading of some other version proves nothing.
-	unchanged := then.Digest == now.Digest || c.current(c.Reviews[i])
-	for j := i + 1; j < len(c.Reviews); j++ {
-		later := c.ledgers[j][path]
+	unchanged := then.Digest == now.Digest || d.current(d.Reviews[i])
+	for j := i + 1; j < len(d.Reviews); j++ {
+		later := d.ledgers[j][path]
 		// A reading from another base may have covered only a part of the edit.
 		sameBase := later.BaseBlob == now.BaseBlob || inReview && later.BaseBlob == then.BaseBlob
-		if readBy(later, lens) && (later.Digest == now.Digest || sameBase && (!unchanged || c.current(c.Reviews[j]))) {
+		if readBy(later, lens) && (later.Digest == now.Digest || sameBase && (!unchanged || d.current(d.Reviews[j]))) {
 			return true
 		}
 	}
 	return false
 }
 
-func (c *hearing) allReadSince(i int, lens string) bool {
-	then := c.Reviews[i]
-	for j := i + 1; j < len(c.Reviews); j++ {
-		later := c.Reviews[j]
+func (d *decider) allReadSince(i int, lens string) bool {
+	then := d.Reviews[i]
+	for j := i + 1; j < len(d.Reviews); j++ {
+		later := d.Reviews[j]
 		whole := later.Verdict != report.Failed && len(later.Scope.LeftOut) == 0 &&
 			later.Change.Base == then.Change.Base && later.Change.Source == then.Change.Source &&
-			(c.current(later) || !c.current(then))
-		for _, f := range c.ledgers[j] {
+			(d.current(later) || !d.current(then))
+		for _, f := range d.ledgers[j] {
 			whole = whole && readBy(f, lens)
 		}
 		// An unstaged diff says nothing of what has been staged since.
@@ -95,8 +95,8 @@ func (c *hearing) allReadSince(i int, lens string) bool {
 			return true
 		}
 	}
-	for path := range c.files {
-		if !c.fileReadSince(i, path, lens) {
+	for path := range d.files {
+		if !d.fileReadSince(i, path, lens) {
 			return false
 		}
 	}
@@ -104,10 +104,10 @@ func (c *hearing) allReadSince(i int, lens string) bool {
 }
 
 // madeUpFor reports whether later reviews read all that the i-th failed to.
-func (c *hearing) madeUpFor(i int) bool {
+func (d *decider) madeUpFor(i int) bool {
 	blamed := map[string]bool{}
-	for _, f := range c.Reviews[i].Files {
-		if len(f.FailedBy) > 0 && !c.readSince(i, f.Path, f.FailedBy) {
+	for _, f := range d.Reviews[i].Files {
+		if len(f.FailedBy) > 0 && !d.readSince(i, f.Path, f.FailedBy) {
 			return false
 		}
 		for _, lens := range f.FailedBy {
@@ -116,28 +116,28 @@ func (c *hearing) madeUpFor(i int) bool {
 	}
 	// Synthesis, and a review that died before it had a ledger, fail as a whole.
 	var rest []string
-	for _, lens := range c.Reviews[i].Lenses {
+	for _, lens := range d.Reviews[i].Lenses {
 		if lens.Status == report.LensFailed && !blamed[lens.ID] {
 			rest = append(rest, lens.ID)
 		}
 	}
-	if len(c.Reviews[i].Lenses) == 0 {
+	if len(d.Reviews[i].Lenses) == 0 {
 		rest = []string{report.RulesLens}
 	}
-	return len(rest) == 0 && len(blamed) > 0 || c.readSince(i, "", rest)
+	return len(rest) == 0 && len(blamed) > 0 || d.readSince(i, "", rest)
 }
 
 // unread lists the subject's files that a required lens has not read as they
 // are now, and those lenses.
-func (c *hearing) unread() (paths, lenses []string) {
-	required := c.needed(c.policy.Lenses)
+func (d *decider) unread() (paths, lenses []string) {
+	required := d.needed(d.policy.Lenses)
 	missing := map[string]bool{}
-	for path, now := range c.files {
+	for path, now := range d.files {
 		for _, lens := range required {
 			read := false
-			for i, r := range c.Reviews {
-				then := c.ledgers[i][path]
-				read = read || c.current(r) && then.Digest == now.Digest && readBy(then, lens)
+			for i, r := range d.Reviews {
+				then := d.ledgers[i][path]
+				read = read || d.current(r) && then.Digest == now.Digest && readBy(then, lens)
 			}
 			if !read {
 				paths, missing[lens] = append(paths, path), true

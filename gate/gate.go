@@ -4,7 +4,6 @@ package gate
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -52,6 +51,11 @@ type Subject struct {
 	Files []report.File
 	// Regions is nil if no walkthrough is filed.
 	Regions []report.Region
+
+	// Tracked, if set, is the change's findings as they are on this content. It was
+	// worked out from a history of TrackedReviews reviews, and counts only with that one.
+	Tracked        []report.TrackedFinding
+	TrackedReviews int
 }
 
 // History is all that has been recorded about a change.
@@ -63,6 +67,8 @@ type History struct {
 	Asked     []string // questions of reviews whose reports are lost
 	Running   string   // the id of a review that has not ended
 	Parked    bool     // the automatic fix rounds are used up
+	// Recovered has what is known of the findings of a later review, whose report is lost.
+	Recovered []report.TrackedFinding
 }
 
 // An Override is a person's decision to accept one content as it stands.
@@ -102,64 +108,17 @@ func Decide(p Policy, s Subject, h History, now time.Time) report.Gate {
 		Declare:  cmp.Or(p.Ways.Declare, "lensgate regions --declare FILE"),
 		AddModel: cmp.Or(p.Ways.AddModel, "Set OPENAI_API_KEY and review again"),
 	}
-	var counted, ignored []*report.Report
-	for _, r := range h.Reviews {
-		switch {
-		case (r.Change.Aside || s.Aside) && r.Change.Content != s.Content:
-		case r.Automatic && p.Mode != Separate:
-			ignored = append(ignored, r)
-		default:
-			counted = append(counted, r)
-		}
+	d := newDecider(p, s, h)
+	d.weighQuestions()
+	if len(s.Files) == 0 {
+		d.passed = "the change is empty"
+	} else {
+		d.weighFindings(h.Tracked(p, s), now)
+		d.weighFailures()
+		d.weighCoverage()
+		d.weighSignOffs()
 	}
-	h.Reviews = counted
-
-	c := newHearing(p, s, h, now)
-	c.weigh()
-	c.release()
-	if n := len(ignored); n > 0 && ignored[n-1].Verdict != report.Clean {
-		c.note("mode %s passes over an automatic review that ended %s; see: %s %s", LowHigh, ignored[n-1].Verdict, p.Ways.Show, ignored[n-1].ID)
-	}
-	return c.decision()
-}
-
-// release lifts the holds that a person or the policy chose to pass over.
-func (c *hearing) release() {
-	if len(c.holds) == 0 {
-		return
-	}
-	see := ""
-	if n := len(c.Reviews); n > 0 {
-		see = fmt.Sprintf("; see: %s %s", c.policy.Ways.Show, c.Reviews[n-1].ID)
-	}
-	if c.policy.Never {
-		c.note("gate: never passes over %s%s", summary(c.holds), see)
-		c.holds, c.passed = nil, "the gate is switched off (gate: never)"
-		return
-	}
-	for _, o := range slices.Backward(c.Overrides) {
-		if o.Content != c.subject.Content {
-			continue
-		}
-		// A question wants its answer, not a shrug.
-		isQuestion := func(h hold) bool { return h.kind == question }
-		if lifted := slices.DeleteFunc(slices.Clone(c.holds), isQuestion); len(lifted) > 0 {
-			c.note("%s allowed this content on %s (%s), passing over %s%s", o.By, o.At.Format(time.DateOnly), o.Reason, summary(lifted), see)
-		}
-		c.holds = slices.DeleteFunc(c.holds, func(h hold) bool { return !isQuestion(h) })
-		c.passed = "a person allowed this content"
-		return
-	}
-}
-
-func (c *hearing) decision() report.Gate {
-	if len(c.holds) == 0 {
-		return report.Gate{Decision: report.Pass, Reasons: []string{c.passed}, Notes: c.notes}
-	}
-	g := report.Gate{Decision: report.Hold, Notes: c.notes}
-	for _, h := range c.holds {
-		g.Reasons = append(g.Reasons, h.text)
-		g.Incomplete = g.Incomplete || h.kind >= failure
-	}
-	return g
+	d.release()
+	d.noteIgnored()
+	return d.decision()
 }

@@ -51,23 +51,32 @@ func skipRules(files []report.File) string {
 
 // summary says in a few words what a set of holds amounts to.
 func summary(holds []hold) string {
-	count := map[holdKind]int{}
+	count := map[report.CauseKind]int{}
+	var regions []string
 	for _, h := range holds {
-		count[h.kind]++
+		count[h.Kind]++
+		if h.Region != "" {
+			regions = append(regions, h.Region)
+		}
 	}
 	var parts []string
-	if n := count[blocker]; n == 1 {
+	if n := count[report.CauseBlocker]; n == 1 {
 		parts = append(parts, "1 finding above medium")
 	} else if n > 1 {
 		parts = append(parts, fmt.Sprintf("%d findings above medium", n))
 	}
-	if count[question] > 0 {
+	if count[report.CauseQuestion] > 0 {
 		parts = append(parts, "a question for a person")
 	}
-	if count[failure] > 0 {
+	if len(regions) > 0 {
+		parts = append(parts, "regions that are not signed off ("+strings.Join(regions, ", ")+")")
+	} else if count[report.CauseUnsigned] > 0 {
+		parts = append(parts, "regions that are not signed off (no walkthrough is filed)")
+	}
+	if count[report.CauseFailed] > 0 {
 		parts = append(parts, "a failed review")
 	}
-	if count[unreviewed] > 0 {
+	if count[report.CauseUnreviewed] > 0 {
 		parts = append(parts, "content that no whole review has read")
 	}
 	return strings.Join(parts, " and ")

@@ -2,6 +2,7 @@ package lenses
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -9,8 +10,11 @@ import (
 type object struct {
 	fields   fields
 	findings []json.RawMessage
+	lost     int // findings that were begun, but are not among those
 	broken   bool
 }
+
+func (o object) isReply() bool { return o.fields["verdict"] != nil || o.findings != nil }
 
 // replyObjects finds the objects in text that look like a reply, past any
 // reasoning, prose or code fence around them.
@@ -21,19 +25,54 @@ func replyObjects(text string) []object {
 			_, text, _ = strings.Cut(text, "</"+tag) // unclosed, it is all reasoning
 		}
 	}
-	var found []object
-	for {
-		start := strings.IndexByte(text, '{')
-		if start < 0 {
-			return found
-		}
-		o, length := readObject(text[start:])
-		if o.fields["verdict"] != nil || o.findings != nil {
-			found = append(found, o)
-		}
-		text = text[start+max(length, 1):]
+	found := scanObjects(text, 0)
+	if len(found) > 0 && !slices.ContainsFunc(found, func(o object) bool { return o.broken }) {
+		return found
 	}
+	if repaired := scanObjects(escapeStrings(text), 0); worth(repaired) > worth(found) {
+		return repaired
+	}
+	return found
 }
+
+// worth ranks two readings of one text by how much of it they reached.
+func worth(objects []object) (n int) {
+	for _, o := range objects {
+		n += len(o.findings) + len(o.fields)
+		if !o.broken {
+			n++
+		}
+	}
+	return n
+}
+
+// deepestWrapping bounds the search inside objects such as {"review": {...}}.
+const deepestWrapping = 3
+
+// scanObjects puts the findings that have no reply around them first, as a broken reply.
+func scanObjects(text string, depth int) (found []object) {
+	strays := object{broken: true}
+	for start := strings.IndexByte(text, '{'); start >= 0; start = strings.IndexByte(text, '{') {
+		o, length := readObject(text[start:])
+		end := start + max(length, 1)
+		switch {
+		case o.isReply():
+			found = append(found, o)
+		case !o.broken && o.fields["severity"] != nil && o.fields.text("title", "detail") != "":
+			strays.findings = append(strays.findings, []byte(text[start:end]))
+		case depth < deepestWrapping:
+			found = append(found, scanObjects(text[start+1:end], depth+1)...)
+		}
+		text = text[end:]
+	}
+	if strays.isReply() {
+		return slices.Insert(found, 0, strays)
+	}
+	return found
+}
+
+// findingLists are the names that models give to the list of findings.
+var findingLists = []string{"findings", "finding", "issues", "problems", "defects"}
 
 // readObject decodes a value at a time, so that the findings before a cut or a
 // syntax error are kept. It returns how much of text it got through.
@@ -41,19 +80,25 @@ func readObject(text string) (o object, length int) {
 	dec := json.NewDecoder(strings.NewReader(text))
 	o = object{fields: fields{}, broken: true}
 	_, _ = dec.Token() // the brace that the caller found
+	contradicts := false
 	for dec.More() {
 		token, err := dec.Token()
 		key, isKey := token.(string)
 		if err != nil || !isKey {
 			return o, int(dec.InputOffset())
 		}
+		key = fieldName(key)
 		var whole bool
-		if key = fieldName(key); key == "findings" {
-			whole = o.readFindings(dec)
+		if slices.Contains(findingLists, key) {
+			whole = o.readFindings(dec, text)
 		} else {
 			var value json.RawMessage
 			whole = dec.Decode(&value) == nil
-			o.fields[key] = value
+			if earlier, repeated := o.fields[key]; repeated {
+				contradicts = contradicts || string(earlier) != string(value)
+			} else {
+				o.fields[key] = value
+			}
 		}
 		if !whole {
 			// Go on after all that the decoder looked at, or nesting would be quadratic.
@@ -61,7 +106,7 @@ func readObject(text string) (o object, length int) {
 		}
 	}
 	_, err := dec.Token()
-	o.broken = err != nil
+	o.broken = err != nil || contradicts
 	return o, int(dec.InputOffset())
 }
 
@@ -76,23 +121,36 @@ func skipNested(text string) int {
 	}
 }
 
-func (o *object) readFindings(dec *json.Decoder) bool {
+// readFindings reads a list, or one finding in place of a list. dec is reading text.
+func (o *object) readFindings(dec *json.Decoder, text string) (whole bool) {
 	if o.findings == nil {
 		o.findings = []json.RawMessage{}
 	}
-	open, err := dec.Token()
-	if err != nil || open != json.Delim('[') {
-		return err == nil && open == nil // null is an empty list
+	if !strings.HasPrefix(strings.TrimLeft(text[dec.InputOffset():], ": \t\r\n"), "[") {
+		return o.readOneFinding(dec, text)
+	}
+	if _, err := dec.Token(); err != nil {
+		return false
 	}
 	for dec.More() {
-		var finding json.RawMessage
-		if dec.Decode(&finding) != nil {
+		if !o.readOneFinding(dec, text) {
 			return false
 		}
-		o.findings = append(o.findings, finding)
 	}
-	_, err = dec.Token()
+	_, err := dec.Token()
 	return err == nil
+}
+
+func (o *object) readOneFinding(dec *json.Decoder, text string) (whole bool) {
+	begun := strings.HasPrefix(strings.TrimLeft(text[dec.InputOffset():], ":, \t\r\n"), "{")
+	var finding json.RawMessage
+	whole = dec.Decode(&finding) == nil
+	if whole {
+		o.findings = append(o.findings, finding)
+	} else if begun {
+		o.lost++
+	}
+	return whole
 }
 
 // fields is an object's members, keyed by [fieldName].
@@ -117,8 +175,31 @@ func readFields(raw json.RawMessage) fields {
 	return o
 }
 
-// text returns a member as a string, whatever its JSON type.
-func (o fields) text(key string) string {
+// text returns the first of some members that has any, as a string, whatever its JSON type.
+func (o fields) text(keys ...string) string {
+	for _, key := range keys {
+		if text := strings.TrimSpace(o.verbatim(key)); text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+// code is text, but for a member of several lines it keeps the first one's indentation.
+func (o fields) code(keys ...string) string {
+	for _, key := range keys {
+		text := strings.TrimRight(strings.TrimLeft(o.verbatim(key), "\r\n"), " \t\r\n")
+		if strings.Contains(text, "\n") {
+			return text
+		}
+		if text != "" {
+			return strings.TrimSpace(text)
+		}
+	}
+	return ""
+}
+
+func (o fields) verbatim(key string) string {
 	raw := o[fieldName(key)]
 	var one string
 	var many []string
@@ -129,5 +210,5 @@ func (o fields) text(key string) string {
 	default:
 		one = string(raw)
 	}
-	return strings.TrimSpace(strings.ToValidUTF8(one, "\uFFFD"))
+	return strings.ToValidUTF8(one, "\uFFFD")
 }

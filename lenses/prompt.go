@@ -20,7 +20,9 @@ type Material struct {
 	Intent  string // what the author says that this batch's region is for
 	Related string // code around the diff; for synthesis, changed signatures and their uses
 	Earlier string // what this lens found here before: lines from [EarlierLine]
-	Partial bool   // other batches hold the rest of the change
+	// FollowUp goes with Earlier. It asks for the ids of repeated findings, as in [FollowUpSchema].
+	FollowUp bool
+	Partial  bool // other batches hold the rest of the change
 }
 
 var (

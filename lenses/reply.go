@@ -3,12 +3,10 @@ package lenses
 import (
 	"cmp"
 	_ "embed"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/lensgate/lensgate/report"
@@ -21,6 +19,15 @@ var replySchema string
 // the verdict, so that a model writes its reasons before its conclusion.
 func ReplySchema() string { return strings.Join(strings.Fields(replySchema), "") }
 
+// FollowUpSchema is [ReplySchema] for a change that has earlier findings. It lets a
+// finding say which of those it repeats.
+func FollowUpSchema() string {
+	return strings.NewReplacer(
+		`"suggestion":{"type":"string"}`, `"suggestion":{"type":"string"},"repeats":{"type":"string"}`,
+		`"suggestion"]`, `"suggestion","repeats"]`,
+	).Replace(ReplySchema())
+}
+
 // A Reply is a lens's answer for one batch.
 type Reply struct {
 	Verdict  report.Verdict
@@ -29,6 +36,12 @@ type Reply struct {
 	Findings []report.Finding
 	// Resolved has the ids of earlier findings that the lens says are dealt with.
 	Resolved []string
+
+	// Doubtful has the statements that are no plain all-clear, and that no finding
+	// covers. Only the model can say whether they describe a problem.
+	Doubtful []Statement
+	// Unreadable counts the findings and questions that were begun, but could not be read.
+	Unreadable int
 }
 
 // ReadReply reads a model's text, forgiving its form but never its substance.
@@ -42,88 +55,81 @@ func ReadReply(text string) (Reply, error) {
 		return Reply{}, errors.New("the reply held no JSON object with a verdict")
 	}
 	// The last object is the answer. An earlier one may be a draft or a quotation,
-	// but it may equally be the answer, so its blockers stand.
-	reply, err := candidates[len(candidates)-1].reply()
-	for _, earlier := range candidates[:len(candidates)-1] {
+	// but it may equally be the answer, so whatever holds in it stands.
+	last := len(candidates) - 1
+	reply, err := candidates[last].reply()
+	for _, earlier := range candidates[:last] {
 		draft, _ := earlier.reply()
-		for _, f := range draft.Findings {
-			if f.Severity.Blocks() {
-				reply.Findings = append(reply.Findings, f)
-			}
-		}
+		reply.absorb(draft)
+	}
+	switch {
+	case err != nil:
+	case reply.Unreadable > 0:
+		err = errors.New("the reply held a second object, which could not be read")
+	case reply.Question != "":
+		reply.Verdict = report.NeedsHuman
+	}
+	if err != nil {
+		reply.Verdict, reply.Resolved = "", nil
 	}
 	return reply, err
 }
 
-func (o object) reply() (Reply, error) {
-	var r Reply
-	var unrated error
-	for _, raw := range o.findings {
-		f, ok := readFinding(raw)
-		if !ok {
-			unrated = errors.New("a finding had no severity out of critical, high, medium, low and nit")
+// absorb adds what would hold the gate in another object of the same reply.
+func (r *Reply) absorb(other Reply) {
+	for _, f := range other.Findings {
+		if f.Severity.Blocks() {
+			r.Findings = append(r.Findings, f)
 		}
-		r.Findings = append(r.Findings, f)
 	}
-	security, integrity := o.fields.text("security"), o.fields.text("data_integrity")
-	r.Findings = append(r.Findings, uncovered("security", security, r.Findings)...)
-	r.Findings = append(r.Findings, uncovered("data_integrity", integrity, r.Findings)...)
+	r.Question = cmp.Or(r.Question, other.Question)
+	r.Doubtful = append(r.Doubtful, other.Doubtful...)
+	r.Unreadable += other.Unreadable
+}
+
+var findingID = regexp.MustCompile(`\b[0-9a-f]{8}\b`)
+
+func (o object) reply() (Reply, error) {
+	r := Reply{Unreadable: o.lost}
+	for _, raw := range o.findings {
+		if isBlank(raw) {
+			continue
+		}
+		f, ok := readFinding(raw)
+		if ok {
+			r.Findings = append(r.Findings, f)
+		} else {
+			r.Unreadable++
+		}
+	}
+	unrated := r.Unreadable > 0
+	r.readStatements(o.fields)
 
 	verdict := report.Verdict(fold(o.fields.text("verdict")))
-	question := o.fields.text("decision")
+	if verdict == report.NeedsHuman {
+		r.Question = o.fields.text("decision")
+	}
+	questionMissing := verdict == report.NeedsHuman && r.Question == ""
+	if questionMissing {
+		r.Unreadable++
+	}
 	switch {
 	case o.broken:
 		return r, errors.New("the JSON was cut off or malformed")
 	case !slices.Contains([]report.Verdict{report.Clean, report.NeedsWork, report.NeedsHuman}, verdict):
 		return r, fmt.Errorf("the verdict was %.40q, not clean, needs_work or needs_human", o.fields.text("verdict"))
-	case security == "" || integrity == "":
+	case o.fields.text("security") == "" || o.fields.text("data_integrity") == "":
 		return r, errors.New("the security or the data_integrity statement was missing")
-	case unrated != nil:
-		return r, unrated
+	case unrated:
+		return r, errors.New("a finding was not an object with a severity out of critical, high, medium, low and nit")
 	case verdict == report.NeedsWork && len(r.Findings) == 0:
 		return r, errors.New("the verdict was needs_work, with no finding")
-	case verdict == report.NeedsHuman && question == "":
+	case questionMissing:
 		return r, errors.New("the verdict was needs_human, with no question in decision")
-	case verdict == report.NeedsHuman:
-		r.Question = question
 	}
-	r.Verdict, r.Resolved = verdict, findingID.FindAllString(o.fields.text("resolved"), -1)
+	r.Verdict = verdict
+	r.Resolved = findingID.FindAllString(o.fields.text("resolved"), -1)
 	return r, nil
-}
-
-var otherSeverities = map[report.Severity]report.Severity{
-	"blocker": report.Critical, "major": report.High, "severe": report.High, "error": report.High,
-	"moderate": report.Medium, "warning": report.Medium, "minor": report.Low, "info": report.Nit, "nitpick": report.Nit,
-}
-
-var digits, findingID = regexp.MustCompile(`\d{1,9}`), regexp.MustCompile(`\b[0-9a-f]{8}\b`)
-
-// readFinding is not ok if the finding cannot be rated: it might be a blocker.
-func readFinding(raw json.RawMessage) (f report.Finding, ok bool) {
-	o := readFields(raw)
-	f = report.Finding{
-		Severity:   report.Severity(fold(o.text("severity"))),
-		Category:   fold(o.text("category")),
-		File:       cmp.Or(o.text("file"), o.text("path")),
-		Title:      o.text("title"),
-		Detail:     cmp.Or(o.text("detail"), o.text("description")),
-		Evidence:   o.text("evidence"),
-		Suggestion: o.text("suggestion"),
-	}
-	f.Severity = cmp.Or(otherSeverities[f.Severity], f.Severity)
-	// Lines come as 12, "12", "L12" or "12-14".
-	for i, number := range digits.FindAllString(cmp.Or(o.text("line_start"), o.text("line"))+" "+o.text("line_end"), 3) {
-		n, _ := strconv.Atoi(number)
-		if i == 0 {
-			f.LineStart = n
-		}
-		f.LineEnd = max(f.LineEnd, n)
-	}
-	if !slices.Contains(report.Severities(), f.Severity) {
-		f.Severity = ""
-		return f, o != nil && f.Title == "" && f.Detail == "" // an empty shell hides nothing
-	}
-	return f, true
 }
 
 // fold turns "Needs Work" and "needs-work" into "needs_work".

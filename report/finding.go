@@ -16,17 +16,24 @@ type Finding struct {
 	Suggestion string   `json:"suggestion"`
 	Lenses     []string `json:"lenses"`
 
+	// Origins says who reported it, and how severe each took it to be.
+	Origins []Origin `json:"origins,omitempty"`
+	// Repeats is the id of the earlier finding that a lens said this one is.
+	Repeats string `json:"repeats,omitempty"`
+
 	Region string `json:"region,omitempty"`
 	// AlsoTitled keeps the other wordings of the findings merged into this one.
 	AlsoTitled []string `json:"also_titled,omitempty"`
 	Anchor     Anchor   `json:"anchor,omitzero"`
 	Waived     bool     `json:"waived,omitempty"`
+	// LapsedWaiver is the [Waiver.Place] of a waiver whose code has changed since.
+	LapsedWaiver string `json:"lapsed_waiver,omitempty"`
 
 	// OutsideDiff is set if no hunk shows the finding's lines, and Unverified if its
 	// file or its quote does not exist.
 	OutsideDiff bool `json:"outside_diff,omitempty"`
 	Unverified  bool `json:"unverified,omitempty"`
-	// Carried is set on a blocker that its lens did not account for, on code that has not changed.
+	// Carried is set on a blocker of an earlier review that no lens has repeated or cleared.
 	Carried bool `json:"carried,omitempty"`
 	// Late is set if the lens had passed these very lines before.
 	Late  bool   `json:"late,omitempty"`
@@ -38,6 +45,25 @@ func (f Finding) Refuted() bool { return f.Check != nil && f.Check.Result == Ref
 
 // Holds reports whether the finding held the gate when the report was written.
 func (f Finding) Holds() bool { return f.Severity.Blocks() && !f.Waived && !f.Refuted() }
+
+// An Origin is one reviewer's report of a finding.
+type Origin struct {
+	Kind     OriginKind `json:"kind"`
+	Name     string     `json:"name"` // as in the finding's Lenses
+	Severity Severity   `json:"severity"`
+	// Answer identifies a model's report, so that a reused one is not taken for a new one.
+	Answer string `json:"answer,omitempty"`
+}
+
+// An OriginKind is a kind of reviewer.
+type OriginKind string
+
+// The kinds of reviewer.
+const (
+	FromLens      OriginKind = "lens"
+	FromSynthesis OriginKind = "synthesis"
+	FromRule      OriginKind = "rule"
+)
 
 // A Check is an attempt to refute a finding.
 type Check struct {
@@ -65,6 +91,13 @@ type Anchor struct {
 	Lines  int    `json:"lines"` // 0 when the digest is of a whole file or change
 	// Around identifies the lines next to the code.
 	Around string `json:"around,omitempty"`
+	// Above and Below count those lines, blank ones apart.
+	Above int `json:"above,omitempty"`
+	Below int `json:"below,omitempty"`
+	// Scope identifies the declarations and blocks that enclose the code, and Copies
+	// counts the places in them that look the same.
+	Scope  string `json:"scope,omitempty"`
+	Copies int    `json:"copies,omitempty"`
 }
 
 // A Severity ranks a finding.

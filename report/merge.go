@@ -60,6 +60,7 @@ func compare(a, b Finding) int {
 		cmp.Compare(b.Suggestion, a.Suggestion),
 		cmp.Compare(a.Category, b.Category),
 		slices.Compare(a.Lenses, b.Lenses),
+		cmp.Compare(a.Repeats, b.Repeats),
 	)
 }
 
@@ -94,13 +95,15 @@ func cluster(findings []Finding) [][]member {
 	return all
 }
 
-// joinable needs one pair that agrees, and no pair that a lens itself told apart.
+// joinable needs one pair that agrees, and no pair that the lenses themselves told apart.
 func joinable(a, b []member) bool {
 	linked := false
 	for _, x := range a {
 		for _, y := range b {
 			oneLens := slices.Equal(x.Lenses, y.Lenses)
 			switch {
+			case x.Repeats != y.Repeats && x.Repeats != "" && y.Repeats != "":
+				return false
 			case oneLens && (!within(x.Finding, y.Finding, 0) || !x.restates(y.wording)):
 				return false
 			case oneLens, within(x.Finding, y.Finding, 0) && x.agrees(y.wording):
@@ -127,13 +130,16 @@ func quoteOtherCode(a, b Finding) bool {
 
 func collapse(group []member) Finding {
 	f := group[0].Finding
-	f.Lenses, f.AlsoTitled = nil, nil
+	f.Lenses, f.Origins, f.AlsoTitled = nil, nil, nil
 	for _, m := range group {
 		f.Title = cmp.Or(f.Title, m.Title)
 		f.Detail = cmp.Or(f.Detail, m.Detail)
 		f.Evidence = cmp.Or(f.Evidence, m.Evidence)
 		f.Suggestion = cmp.Or(f.Suggestion, m.Suggestion)
-		f.Lenses, f.Late = append(f.Lenses, m.Lenses...), f.Late && m.Late
+		f.Repeats = cmp.Or(f.Repeats, m.Repeats)
+		f.Lenses = append(f.Lenses, m.Lenses...)
+		f.Origins = append(f.Origins, m.Origins...)
+		f.Late = f.Late && m.Late
 		if m.Title != "" && m.Title != f.Title && !slices.Contains(f.AlsoTitled, m.Title) {
 			f.AlsoTitled = append(f.AlsoTitled, m.Title)
 		}

@@ -41,6 +41,11 @@ type Report struct {
 	Plan      Plan      `json:"plan"`
 	Usage     Usage     `json:"usage"`
 	Warnings  []string  `json:"warnings"`
+
+	// Tracked is every finding of the change so far, as this review left it. It is nil
+	// in a dry run, in a review that ended before it had read anything, and in a
+	// report from before findings were tracked.
+	Tracked []TrackedFinding `json:"tracked,omitzero"`
 }
 
 // Names with a fixed meaning in a report.
@@ -60,26 +65,6 @@ const (
 	NeedsWork  Verdict = "needs_work"
 	NeedsHuman Verdict = "needs_human"
 	Failed     Verdict = "failed"
-)
-
-// Gate says whether a change may be accepted.
-type Gate struct {
-	Decision Decision `json:"decision"`
-	// Incomplete is set when a hold is for want of a whole, current review.
-	Incomplete bool `json:"incomplete,omitempty"`
-	// Reasons says why it holds, each with its way out, or why it passes.
-	Reasons []string `json:"reasons"`
-	// Notes says what was passed over: unread files, waivers, overrides.
-	Notes []string `json:"notes,omitempty"`
-}
-
-// A Decision is the gate's answer.
-type Decision string
-
-// The gate's two answers.
-const (
-	Pass Decision = "pass"
-	Hold Decision = "hold"
 )
 
 // Change says what was reviewed.
@@ -150,7 +135,8 @@ func (r *Report) Blockers() []Finding {
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return !f.Holds() })
 }
 
-// Since compares a review's findings with those of the one before it.
+// Since compares the change's findings with what an earlier review left open: the
+// last one from the same base, or else the last one.
 type Since struct {
 	Review string   `json:"review"`
 	New    []string `json:"new,omitempty"` // ids
@@ -233,26 +219,3 @@ type Usage struct {
 	// ResumedUSD is the part of the cost that earlier attempts at the same job paid.
 	ResumedUSD float64 `json:"resumed_usd,omitempty"`
 }
-
-// ApplyWaivers records the waivers that are in force, and marks the findings that they cover.
-func (r *Report) ApplyWaivers(waivers []Waiver, now time.Time) {
-	r.Waivers = slices.DeleteFunc(slices.Clone(waivers), func(w Waiver) bool { return !w.InForce(now) })
-	for i, f := range r.Findings {
-		r.Findings[i].Waived = slices.ContainsFunc(r.Waivers, func(w Waiver) bool { return w.Finding == f.ID })
-	}
-}
-
-// A Waiver releases one finding.
-type Waiver struct {
-	Finding string    `json:"finding"`
-	Title   string    `json:"title"`
-	File    string    `json:"file,omitempty"`
-	Anchor  Anchor    `json:"anchor,omitzero"`
-	Reason  string    `json:"reason"`
-	By      string    `json:"by"`
-	At      time.Time `json:"at"`
-	Until   time.Time `json:"until,omitzero"`
-}
-
-// InForce reports whether the waiver has not yet expired.
-func (w Waiver) InForce(now time.Time) bool { return w.Until.IsZero() || now.Before(w.Until) }

@@ -1,0 +1,102 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/lensgate/lensgate/report"
+)
+
+// Tracked returns the findings that bear on the subject, as it has them or else as
+// the reviews left them. Each report has all those of the reports before it.
+func (h History) Tracked(p Policy, s Subject) []report.TrackedFinding {
+	if s.Tracked != nil && s.TrackedReviews == len(h.Reviews) {
+		return s.Tracked
+	}
+	// Every review counts here. Whether an automatic one gates is decided for each finding.
+	p.Mode = Separate
+	d := newDecider(p, s, h)
+
+	latest := -1
+	for i, r := range d.Reviews {
+		if r.Tracked != nil && r.Change.Aside == s.Aside {
+			latest = i
+		}
+	}
+	var tracked []report.TrackedFinding
+	if latest >= 0 {
+		tracked = d.Reviews[latest].Tracked
+	}
+	tracked = overlay(tracked, d.untracked(latest+1), opens)
+	// A patch with this very content was reviewed apart from the branch's own work.
+	for _, r := range d.Reviews {
+		if r.Change.Aside != s.Aside {
+			tracked = overlay(tracked, r.Tracked, opens)
+		}
+	}
+	if !s.Aside {
+		tracked = overlay(tracked, h.Recovered, func(_, _ report.TrackedFinding) bool { return true })
+	}
+	return tracked
+}
+
+// overlay adds later findings to a copy of earlier ones. Where both have an id, the
+// later one is taken if replaces says so.
+func overlay(earlier, later []report.TrackedFinding, replaces func(was, now report.TrackedFinding) bool) []report.TrackedFinding {
+	if len(later) == 0 {
+		return earlier
+	}
+	all := slices.Clone(earlier)
+	position := map[string]int{}
+	for i, t := range all {
+		position[t.Finding.ID] = i
+	}
+	for _, t := range later {
+		i, known := position[t.Finding.ID]
+		if !known {
+			all = append(all, t)
+		} else if replaces(all[i], t) {
+			all[i] = t
+		}
+	}
+	return all
+}
+
+// opens reports whether the later form of a finding holds where the earlier did not.
+func opens(was, now report.TrackedFinding) bool {
+	blocks := func(t report.TrackedFinding) bool {
+		return t.Status == report.StatusOpen && t.Finding.Severity.Blocks()
+	}
+	return blocks(now) && !blocks(was)
+}
+
+// untracked works the findings out from the ledgers of the reviews from the first-th
+// on that track none, as those of the first release do not. By that release's rule, a
+// finding is open until each of its lenses has read its file again.
+func (d *decider) untracked(first int) (tracked []report.TrackedFinding) {
+	position := map[string]int{}
+	for i := len(d.Reviews) - 1; i >= first; i-- {
+		r := d.Reviews[i]
+		if r.Tracked != nil {
+			continue
+		}
+		for _, f := range slices.Concat(r.Findings, r.Folded) {
+			t := report.TrackedFinding{Finding: f, Status: report.StatusOpen, Review: r.ID, Automatic: r.Automatic}
+			if d.readSince(i, f.File, f.Lenses) {
+				t.Status = report.StatusFixed
+			} else if i < len(d.Reviews)-1 {
+				t.Awaiting = d.needed(f.Lenses)
+			}
+			at, known := position[f.ID]
+			switch {
+			case !known:
+				position[f.ID] = len(tracked)
+				tracked = append(tracked, t)
+			case opens(tracked[at], t):
+				tracked[at] = t
+			case !r.Automatic:
+				tracked[at].Automatic = false
+			}
+		}
+	}
+	return tracked
+}
