@@ -2,7 +2,13 @@ package pipeline
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"time"
+
+	"github.com/lensgate/lensgate/internal/review/calls"
+	"github.com/lensgate/lensgate/lenses"
+	"github.com/lensgate/lensgate/report"
 )
 
 // A Model makes one attempt at one call. The pipeline does the retrying and the
@@ -55,3 +61,41 @@ type CallError struct {
 }
 
 func (e *CallError) Error() string { return e.Message }
+
+// sender adapts a model to package calls, whose types the public API may not name.
+func sender(model Model) calls.Send {
+	return func(ctx context.Context, call calls.Call) (calls.Response, error) {
+		response, err := model.Complete(ctx, publicCall(call))
+		var failed *CallError
+		if errors.As(err, &failed) {
+			converted := calls.Error(*failed)
+			converted.Message = err.Error()
+			return calls.Response(response), &converted
+		}
+		return calls.Response(response), err
+	}
+}
+
+func publicCall(c calls.Call) Call {
+	call := Call{Lens: c.Lens, Model: c.Model, Schema: c.Schema, AnswerTokens: c.AnswerTokens, SharedBytes: c.SharedBytes}
+	for _, m := range c.Messages {
+		call.Messages = append(call.Messages, Message(m))
+	}
+	return call
+}
+
+// models returns those that the request may call.
+func (req *Request) models() calls.Models {
+	models := calls.Models{Main: calls.Model(req.Model), ByLens: map[string]calls.Model{}}
+	for id, m := range req.LensModels {
+		runs := slices.ContainsFunc(req.Lenses, func(l lenses.Lens) bool { return l.ID == id })
+		if runs || id == report.SynthesisLens || id == report.CheckLens {
+			models.ByLens[id] = calls.Model(m)
+		}
+	}
+	if req.Fallback != nil {
+		fallback := calls.Model(*req.Fallback)
+		models.Fallback = &fallback
+	}
+	return models
+}

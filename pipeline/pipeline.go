@@ -2,7 +2,7 @@
 // project context, review, and generate the report.
 //
 // [NewPlan] does the first two and works out every call without making one.
-// [Plan.Run] does the rest.
+// [Plan.Run] does the rest. [Subject] prepares a decision without a review.
 package pipeline
 
 import (

@@ -16,6 +16,7 @@ import (
 
 	"github.com/lensgate/lensgate/batching"
 	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/review/calls"
 	"github.com/lensgate/lensgate/internal/testkit/modeltest"
 	"github.com/lensgate/lensgate/internal/testkit/seeded"
 	"github.com/lensgate/lensgate/lenses"
@@ -92,6 +93,11 @@ func drawRequest(t *rapid.T) (req Request, readable []string, total int) {
 	return req, readable, len(sizes)
 }
 
+func countCall(req Request, call Call) int {
+	sent := calls.Call{Schema: call.Schema, Messages: calls.Opening(call.Messages[0].Content, call.Messages[1].Content)}
+	return calls.NewSizer(req.models(), req.Budget.CallTokens).CountCall(sent)
+}
+
 func TestBatchesPartitionTheFilesInOrderAndFitTheBudget(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		req, readable, _ := drawRequest(t)
@@ -110,7 +116,7 @@ func TestBatchesPartitionTheFilesInOrderAndFitTheBudget(t *testing.T) {
 			t.Fatalf("packed %v, want %v", packed, readable)
 		}
 		for i, call := range plan.Calls() {
-			if sent := plan.countCall(call); sent > batches[i].Tokens {
+			if sent := countCall(req, call); sent > batches[i].Tokens {
 				t.Fatalf("a call of %d tokens was planned as %d", sent, batches[i].Tokens)
 			}
 		}
@@ -225,7 +231,7 @@ func TestAnOutageCostsBoundedCallsHoweverLargeTheChange(t *testing.T) {
 		r := review(t, req, func(context.Context, Call) (Response, error) {
 			return Response{}, &CallError{Message: "500", Retry: true, Free: true}
 		})
-		if r.Count(report.FileFailed) != 40 || r.Usage.Calls != 3*attempts { // two batches, and synthesis
+		if r.Count(report.FileFailed) != 40 || r.Usage.Calls != 3*4 { // four attempts at two batches, and at synthesis
 			t.Errorf("%d files failed after %d calls", r.Count(report.FileFailed), r.Usage.Calls)
 		}
 	})
@@ -256,7 +262,7 @@ func TestAReportThatCannotBeStoredIsStillReturned(t *testing.T) {
 	}
 }
 
-func TestAFindingKeepsItsIDWhileItsCodeIsUnchanged(t *testing.T) {
+func TestAnOpenFindingKeepsItsIDAtItsPlace(t *testing.T) {
 	run := func(history []*report.Report, text, title string, start, end int) *report.Report {
 		req := request(text)
 		req.History.Reviews = history
@@ -273,8 +279,9 @@ func TestAFindingKeepsItsIDWhileItsCodeIsUnchanged(t *testing.T) {
 		"shifted":        {run(first, added("a.go", "new()", "u := find()", "print(u.Name)"), "Nil dereference", 3, 3), true},
 		"renamed":        {run(first, added("b.go", "u := find()", "print(u.Name)"), "Nil dereference", 2, 2), true},
 		"reworded":       {run(first, added("a.go", "u := find()", "print(u.Name)"), "The user may be nil", 1, 2), true},
-		"edited":         {run(first, added("a.go", "u := find()", "print(u.Email)"), "Nil dereference", 2, 2), false},
-		"another defect": {run(first, added("a.go", "u := find()", "print(u.Name)"), "Personal data is printed", 2, 2), false},
+		"edited":         {run(first, added("a.go", "u := find()", "print(u.Email)"), "Nil dereference", 2, 2), true},
+		"in other words": {run(first, added("a.go", "u := find()", "print(u.Name)"), "Absturz bei fehlendem Benutzer", 2, 2), true},
+		"another line":   {run(first, added("a.go", "u := find()", "print(u.Name)"), "The error is ignored", 1, 1), false},
 	} {
 		if same := slices.ContainsFunc(c.next.Findings, func(f report.Finding) bool { return f.ID == first[0].Findings[0].ID && !f.Carried }); same != c.same {
 			t.Errorf("%s: same id is %v, want %v", name, same, c.same)

@@ -5,15 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/lensgate/lensgate/batching"
-	"github.com/lensgate/lensgate/internal/review/mask"
+	"github.com/lensgate/lensgate/internal/review/answers"
+	"github.com/lensgate/lensgate/internal/review/calls"
+	"github.com/lensgate/lensgate/internal/review/collect"
+	"github.com/lensgate/lensgate/internal/review/plan"
+	"github.com/lensgate/lensgate/internal/review/price"
 	"github.com/lensgate/lensgate/internal/review/project"
-	"github.com/lensgate/lensgate/lenses"
+	"github.com/lensgate/lensgate/internal/review/read"
+	"github.com/lensgate/lensgate/internal/review/remind"
+	"github.com/lensgate/lensgate/internal/review/shorten"
+	"github.com/lensgate/lensgate/internal/review/track"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -21,33 +26,15 @@ import (
 type Plan struct {
 	req      Request
 	started  time.Time
-	change   *collection
-	mask     *strings.Replacer
-	findings []report.Finding // of the built-in rules
-	warnings []string
+	progress *progress
+	survey   *survey
+	tracked  []report.TrackedFinding // before this review
+	briefing track.Briefing
 
-	known    *Study
-	sources  map[string]*source
-	tightest ModelInfo // the model with the least room, given the widest margin
-
-	houseRules []project.Rule
-	shared     lenses.Material // all but the diff
-	listTokens int             // of shared.Files
-	frames     []int           // for each lens, the tokens of its prompt around the diff
-	parts      []*part
-	batches    []*batch
-	batched    bool // the whole change would take several batches, and so gets a synthesis
-	digest     int  // the allowance for synthesis's digest
-	summary    report.Plan
-	limit      *float64
-
-	memory  recollection
-	reused  []reading
-	earlier map[string][]earlier // by file, as it is named now
-
-	tracked  [2]map[string]bool // the paths of the head and of the base
-	trees    sync.Mutex         // for the trees, the study and sources
-	progress sync.Mutex
+	// These are nil if no lens has anything to read.
+	lenses    *plan.Plan
+	synthesis *read.Synthesis // nil also if none is needed
+	estimate  *price.Estimate
 }
 
 // NewPlan collects the change and plans its review. An error means that the
@@ -56,34 +43,32 @@ func NewPlan(ctx context.Context, req Request) (*Plan, error) {
 	if req.Source == nil || req.Rules == nil {
 		return nil, errors.New("pipeline: a request needs a Source and Rules")
 	}
-	p := &Plan{req: req, started: time.Now(), sources: map[string]*source{}, tightest: tightest(req)}
-	if len(req.Lenses) > 0 && p.callTokens() <= 0 {
-		return nil, fmt.Errorf("a window of %d tokens leaves no room beside an answer of %d; correct model.context_window or model.answer_tokens", p.tightest.Window, p.tightest.AnswerTokens)
+	p := &Plan{req: req, started: time.Now(), progress: &progress{tell: req.Progress}}
+	sizer := calls.NewSizer(req.models(), req.Budget.CallTokens)
+	if len(req.Lenses) > 0 && sizer.CallTokens <= 0 {
+		return nil, fmt.Errorf("a window of %d tokens leaves no room beside an answer of %d; correct model.context_window or model.answer_tokens",
+			sizer.Tightest.Window, sizer.Tightest.LeastAnswer())
 	}
 	if len(req.Lenses) > 0 {
 		go batching.Tokens("warm") // the vocabulary loads while git works
 	}
-	p.emit(Event{Stage: CollectDiff})
-	for _, warning := range req.Warnings {
-		p.warn("%s", warning)
-	}
-	if err := p.collect(ctx); err != nil {
+
+	p.progress.emit(Event{Stage: CollectDiff})
+	if err := p.collectDiff(ctx); err != nil {
 		return nil, err
 	}
 	if p.Empty() {
 		return p, nil
 	}
 
-	p.emit(Event{Stage: ProjectContext})
-	if err := p.study(ctx); err != nil {
+	p.progress.emit(Event{Stage: ProjectContext})
+	if err := p.takeContext(ctx); err != nil {
 		return nil, err
 	}
-	p.earlier = p.earlierFindings()
-	if len(req.Lenses) == 0 || len(p.change.read) == 0 {
+	if len(req.Lenses) == 0 || len(p.change().Read) == 0 {
 		return p, nil
 	}
-	p.shared = lenses.Material{Context: p.projectContext(), Files: p.fileList()}
-	if err := p.pack(ctx); err != nil {
+	if err := p.planLenses(ctx, sizer); err != nil {
 		return nil, err
 	}
 	if err := p.price(); err != nil {
@@ -92,51 +77,122 @@ func NewPlan(ctx context.Context, req Request) (*Plan, error) {
 	return p, nil
 }
 
-func (p *Plan) collect(ctx context.Context) (err error) {
-	if p.change, err = collect(ctx, p.req, within(p.req.Paths)); err != nil {
+func (p *Plan) change() *collect.Change { return p.survey.code.Change }
+
+func (p *Plan) collectDiff(ctx context.Context) error {
+	warn := p.progress.warn
+	for _, warning := range p.req.Warnings {
+		warn("%s", warning)
+	}
+	change, err := p.req.collect(ctx, collect.Within(p.req.Paths))
+	if err != nil {
 		return err
 	}
-	unchanged, err := p.change.checkPaths(p.req.Paths)
+	unchanged, err := change.Unchanged(p.req.Paths)
 	if err != nil {
 		return err
 	}
 	if len(unchanged) > 0 {
-		p.warn("nothing changed in %s", abridge(unchanged))
+		warn("nothing changed in %s", shorten.List(unchanged))
 	}
-	if untracked := p.change.Untracked; len(untracked) > 0 {
-		p.warn("untracked files were left out: %s; git add -N brings them in", abridge(untracked))
+	if len(change.Untracked) > 0 {
+		warn("untracked files were left out: %s; git add -N brings them in", shorten.List(change.Untracked))
 	}
-	for _, f := range p.change.Files {
-		if steersReview(f.Path) || steersReview(f.OldPath) {
-			if p.req.Untrusted {
-				p.warn("the change edits %s, which steers reviews; it was judged by the base's version", f.Path)
-			} else {
-				p.warn("the change edits %s, which steers reviews", f.Path)
-			}
+	for _, f := range change.Files {
+		switch {
+		case !steersReview(f.Path) && !steersReview(f.OldPath):
+		case p.req.Untrusted:
+			warn("the change edits %s, which steers reviews; it was judged by the base's version", f.Path)
+		default:
+			warn("the change edits %s, which steers reviews", f.Path)
 		}
 	}
-	var secrets []string
-	if p.findings, secrets, err = p.req.Rules.Check(ctx, p.change.read); err != nil {
-		return fmt.Errorf("run the built-in rules: %w", err)
-	}
-	p.mask = mask.Of(secrets)
-	return nil
+	p.survey, err = newSurvey(ctx, &p.req, change)
+	return err
 }
 
 func steersReview(file string) bool {
-	return project.IsHouseRules(file) || file == ".lensgate.yml" || file == ".lensgate.yaml" || strings.HasSuffix("/"+file, "/.gitattributes")
+	isConfig := file == ".lensgate.yml" || file == ".lensgate.yaml"
+	return isConfig || project.IsHouseRules(file) || strings.HasSuffix("/"+file, "/.gitattributes")
+}
+
+// takeContext studies the code around the change, and finds the earlier findings in it.
+func (p *Plan) takeContext(ctx context.Context) error {
+	p.tracked = p.req.History.Tracked(p.req.Policy, p.req.subject(p.change()))
+	if err := p.survey.studyLedger(ctx, p.progress.warn); err != nil {
+		return err
+	}
+	if err := p.survey.studyBeyondLedger(ctx, p.tracked); err != nil {
+		return err
+	}
+	p.briefing = track.Brief(p.tracked, p.req.forTracking(p.survey.code))
+	return unreadable(p.survey.code)
+}
+
+func (p *Plan) planLenses(ctx context.Context, sizer calls.Sizer) error {
+	req, code := &p.req, p.survey.code
+	cache, err := answers.Open(ctx, req.Memory, req.Job, req.Fresh)
+	if err != nil {
+		p.progress.warn("not all earlier answers could be read, so some files may be read again: %v", err)
+	}
+	o := plan.Options{
+		Code: code, Lenses: req.Lenses, Models: req.models(), Sizer: sizer, Cache: cache,
+		Reminders:  remind.New(p.briefing, append(req.lensIDs(), report.SynthesisLens), req.Disputes, code, sizer),
+		HouseRules: req.HouseRules, Notes: req.Notes, Guidance: req.Guidance,
+		ContextTokens: req.Budget.ContextTokens, RelatedTokens: req.Budget.RelatedTokens, Split: req.Budget.Split,
+		ByRegion: req.ByRegion, Warn: p.progress.warn,
+	}
+	for _, instruction := range req.Instructions {
+		o.Instructions = append(o.Instructions, plan.Instruction(instruction))
+	}
+	for _, r := range req.History.Reviews {
+		if !r.Change.Aside && len(r.Files) > 0 {
+			o.ReviewedCommits = r.Change.Commits
+		}
+	}
+	if p.lenses, err = plan.New(ctx, o); err != nil {
+		return err
+	}
+	p.synthesis = read.PlanSynthesis(p.lenses)
+	return nil
+}
+
+// price totals the calls, and refuses what passes a limit.
+func (p *Plan) price() (err error) {
+	o := price.Options{
+		Calls: p.lenses.Calls(), Models: p.lenses.Models, Sizer: p.lenses.Sizer, Limits: p.req.Budget.Limits,
+		WallTime: p.req.Budget.WallTime, Batched: p.lenses.Batched, Checks: p.req.SecondCheck, Warn: p.progress.warn,
+	}
+	if limit := o.Limits.MaxSpend; limit != nil {
+		left := max(*limit-p.lenses.Cache.Paid.CostUSD, 0)
+		o.Limits.MaxSpend = &left
+	}
+	if p.synthesis != nil && (len(o.Calls) > 0 || !p.synthesis.Known(p.given(p.lenses.Reused))) {
+		o.Calls = append(o.Calls, price.Call{Lens: report.SynthesisLens, Tokens: p.synthesis.Tokens()})
+	}
+	if p.estimate, err = price.New(o); err != nil {
+		return err
+	}
+	if batches := len(p.lenses.Batches); p.lenses.Batched && batches > 1 {
+		s := p.estimate.Summary()
+		p.progress.warn("the change is read in %d batches: %d calls, about %d input tokens", batches, s.Calls, s.InputTokens)
+	}
+	return nil
 }
 
 // Empty reports whether there is nothing to review.
-func (p *Plan) Empty() bool { return len(p.change.ledger) == 0 }
+func (p *Plan) Empty() bool { return len(p.change().Ledger) == 0 }
 
 // Calls yields each lens call with the index of its batch, in the order of a
 // sequential run. Synthesis is not among them: its prompt depends on the replies.
 func (p *Plan) Calls() iter.Seq2[int, Call] {
 	return func(yield func(int, Call) bool) {
-		for i, b := range p.batches {
-			for _, lens := range b.lenses {
-				if call, _ := p.batchCall(lens, b, true); !yield(i, call) {
+		if p.lenses == nil {
+			return
+		}
+		for i, b := range p.lenses.Batches {
+			for _, lens := range b.Lenses {
+				if call, _ := p.lenses.Prompts.ForBatch(lens, b); !yield(i, publicCall(call)) {
 					return
 				}
 			}
@@ -144,54 +200,20 @@ func (p *Plan) Calls() iter.Seq2[int, Call] {
 	}
 }
 
-// batchCall returns the size of a lens's call on a batch and, if asked, the call.
-func (p *Plan) batchCall(lens int, b *batch, write bool) (call Call, tokens int) {
-	m := p.shared
-	m.Related, m.Earlier, m.Partial = b.related, p.reminder(p.req.Lenses[lens].ID, b.files()), len(b.parts) < len(p.parts) || len(p.change.leftOut) > 0
-	m.Intent = b.parts[0].intent
-	tokens = p.frames[lens] + b.tokens + p.blockTokens(m.Earlier) + p.blockTokens(m.Intent)
-	if write {
-		var text strings.Builder
-		for _, part := range b.parts {
-			text.WriteString(part.text)
-		}
-		m.Diff = text.String()
-		call = p.call(p.req.Lenses[lens], m)
-		if len(b.lenses) > 1 {
-			m.Earlier = ""
-			call.SharedBytes = strings.LastIndex(lenses.Lens{}.Prompt(m), "## Your brief")
-		}
-	}
-	return call, tokens
-}
-
-func (p *Plan) call(lens lenses.Lens, m lenses.Material) Call {
-	model := p.model(lens.ID)
-	return Call{
-		Lens: lens.ID, Model: model.Name, Schema: lenses.ReplySchema(), AnswerTokens: model.AnswerTokens,
-		Messages: []Message{{"system", lenses.Instructions()}, {"user", lens.Prompt(m)}},
+// Limit lowers the spend cap of the run, for a caller that shares a budget
+// between reviews. A call that no longer fits fails.
+func (p *Plan) Limit(usd float64) {
+	if p.estimate != nil {
+		p.estimate.Limit(usd)
 	}
 }
 
-func (p *Plan) emit(e Event) {
-	if p.req.Progress != nil {
-		p.progress.Lock()
-		defer p.progress.Unlock()
-		p.req.Progress(e)
+// Summary returns the plan's calls and their worst case. Second checks come on top.
+func (p *Plan) Summary() report.Plan {
+	if p.estimate == nil {
+		return report.Plan{}
 	}
-}
-
-func (p *Plan) warn(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(p.warnings, text) {
-		p.warnings = append(p.warnings, text)
-		p.emit(Event{Warning: text})
-	}
-}
-
-func abridge(names []string) string {
-	const most = 10
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
+	summary := p.estimate.Summary()
+	summary.Batches = p.lenses.Describe()
+	return summary
 }

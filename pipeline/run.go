@@ -2,44 +2,20 @@ package pipeline
 
 import (
 	"context"
-	"errors"
+	"crypto/rand"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
-	"github.com/sourcegraph/conc/pool"
-
-	"github.com/lensgate/lensgate/batching"
-	"github.com/lensgate/lensgate/lenses"
+	"github.com/lensgate/lensgate/gate"
+	"github.com/lensgate/lensgate/internal/review/answers"
+	"github.com/lensgate/lensgate/internal/review/calls"
+	"github.com/lensgate/lensgate/internal/review/check"
+	"github.com/lensgate/lensgate/internal/review/outcome"
+	"github.com/lensgate/lensgate/internal/review/read"
+	"github.com/lensgate/lensgate/internal/review/track"
 	"github.com/lensgate/lensgate/report"
 )
-
-// reading is the outcome of one lens on some parts.
-type reading struct {
-	lenses.Reply
-	lens     string
-	parts    []*part
-	reused   bool
-	fallback string // the model that stood in
-	cutOff   bool
-	err      error
-	usage    report.Usage
-	warnings []string
-}
-
-// run is a plan being carried out.
-type run struct {
-	*Plan
-	caller   *caller
-	readings []reading // in an order that timing cannot affect
-	checks   []reading
-	failure  error // why it all ended early
-
-	mu       sync.Mutex
-	outages  map[int][]error // by lens: its latest calls, while they all failed so
-	hopeless map[int]bool    // the lenses that are cut off even on one part
-}
 
 // Run makes the plan's calls, then stores the report and returns it. Whatever
 // goes wrong with the model, and if ctx ends, the result is a report of a failed
@@ -47,133 +23,98 @@ type run struct {
 // is still returned, could not be stored. The model may be nil if the request
 // has no lenses.
 func (p *Plan) Run(ctx context.Context, model Model, store Store) (*report.Report, error) {
-	p.emit(Event{Stage: ReviewIssues})
-	r := &run{Plan: p, readings: slices.Clone(p.reused), outages: map[int][]error{}, hopeless: map[int]bool{}}
-	rep := r.review(ctx, model)
+	p.progress.emit(Event{Stage: ReviewIssues})
+	rep := p.reviewIssues(ctx, model)
 
-	p.emit(Event{Stage: GenerateReport})
-	r.conclude(rep)
+	p.progress.emit(Event{Stage: GenerateReport})
+	rep.DurationMS = time.Since(p.started).Milliseconds()
+	rep.Since = p.since(rep)
+	history := p.req.History
+	history.Reviews = append(slices.Clip(history.Reviews), rep)
+	history.Running, history.Recovered = "", nil
+	rep.Gate = gate.Decide(p.req.Policy, p.req.subject(p.change()), history, time.Now())
 	if err := store.Save(context.WithoutCancel(ctx), rep); err != nil {
 		return rep, fmt.Errorf("store the report: %w", err)
 	}
 	return rep, nil
 }
 
-func (r *run) review(ctx context.Context, model Model) *report.Report {
+func (p *Plan) reviewIssues(ctx context.Context, model Model) *report.Report {
+	rep, masker := p.outline(), p.survey.code.Mask
+	if p.lenses == nil {
+		p.addFindings(rep, nil)
+		outcome.SetVerdict(rep, nil, masker)
+		p.failIfUnreadable(rep)
+		return rep
+	}
+
 	ctx, halt := context.WithCancelCause(ctx)
 	defer halt(nil)
-	if seconds := r.summary.Envelope.WallSeconds; seconds > 0 {
+	if seconds := rep.Plan.Envelope.WallSeconds; seconds > 0 {
 		limit := time.Duration(seconds) * time.Second
-		defer time.AfterFunc(limit, func() { halt(fmt.Errorf("the time limit of %s was reached (budget.wall_time)", limit)) }).Stop()
+		timer := time.AfterFunc(limit, func() { halt(fmt.Errorf("the time limit of %s was reached (budget.wall_time)", limit)) })
+		defer timer.Stop()
 	}
-	r.caller = &caller{plan: r.Plan, model: model, budget: batching.NewBudget(r.limits()), halt: halt, silences: map[string]int{}, dead: map[string]error{}}
-
-	tasks := r.schedule()
-	results := make([][]reading, len(r.batches)*len(r.req.Lenses))
-	r.each(len(tasks), func(i int) {
-		t := tasks[i]
-		label := r.req.Lenses[t.lens].ID
-		if len(r.batches) > 1 {
-			label += fmt.Sprintf(", batch %d of %d", t.batch+1, len(r.batches))
-		}
-		results[t.lens*len(r.batches)+t.batch] = r.read(ctx, t.lens, r.batches[t.batch], label)
+	caller := calls.New(calls.Options{
+		Send: sender(model), Models: p.lenses.Models, Sizer: p.lenses.Sizer, Allowance: p.estimate.Allowance(),
+		Concurrency: p.req.Concurrency, Halt: halt,
+		Tell: func(text string) { p.progress.emit(Event{Detail: masker.Known(text)}) },
 	})
-	r.readings = append(r.readings, slices.Concat(results...)...)
-	if r.batched {
-		r.readings = append(r.readings, r.synthesise(ctx))
-	}
-	r.failure = context.Cause(ctx)
 
-	rep := r.gather()
-	rep.ApplyWaivers(r.req.History.Waivers, time.Now())
-	r.check(ctx, rep.Findings)
+	readings := p.read(ctx, caller)
+	endedEarly := context.Cause(ctx)
+	rep.Usage = p.lenses.Cache.Paid
+	rep.Usage.ResumedUSD = rep.Usage.CostUSD
+	for _, reading := range readings {
+		outcome.AddAccount(rep, reading.Lens, caller.Models.For(reading.Lens).Name, reading.Account)
+	}
+	p.addFindings(rep, readings)
+	if p.req.SecondCheck {
+		p.checkBlockers(ctx, caller, rep)
+	}
+	outcome.AddWarnings(rep, caller.Warnings()...)
+	outcome.SetVerdict(rep, readings, masker)
+	if rep.Verdict == report.Failed && endedEarly != nil {
+		rep.Failure = masker.Known(endedEarly.Error())
+	}
+	p.failIfUnreadable(rep)
 	return rep
 }
 
-// each starts the calls in order, as many at once as the request allows.
-func (r *run) each(n int, do func(int)) {
-	workers := pool.New().WithMaxGoroutines(max(r.req.Concurrency, 1))
-	for i := range n {
-		workers.Go(func() { do(i) })
-	}
-	workers.Wait()
-}
-
-type task struct{ batch, lens, turn int }
-
-// schedule goes batch by batch, while the provider's prefix cache is warm. Calls that
-// start together all miss it, so each batch's first call goes a round ahead of the rest.
-func (r *run) schedule() (tasks []task) {
-	for i, b := range r.batches {
-		for j, lens := range b.lenses {
-			t := task{i, lens, len(tasks)}
-			if j == 0 {
-				t.turn -= 2*max(r.req.Concurrency, 1) - 2
-			}
-			tasks = append(tasks, t)
-		}
-	}
-	slices.SortStableFunc(tasks, func(a, b task) int { return a.turn - b.turn })
-	return tasks
-}
-
-// read has a lens read a batch, and each half of it in turn if its reply is cut off.
-func (r *run) read(ctx context.Context, lens int, b *batch, label string) []reading {
-	l := r.req.Lenses[lens]
-	r.mu.Lock()
-	outages, divisible := r.outages[lens], len(b.parts) > 1 && !r.hopeless[lens]
-	r.mu.Unlock()
-	if len(outages) >= 2 { // a third round of retries would only take time
-		return []reading{{lens: l.ID, parts: b.parts, err: outages[1]}}
-	} else if err := context.Cause(ctx); err != nil {
-		return []reading{{lens: l.ID, parts: b.parts, err: err}}
-	}
-
-	call, tokens := r.batchCall(lens, b, true)
-	result := r.caller.ask(ctx, call, tokens, divisible)
-	result.Findings, result.Question = r.tidy(result.Findings, l.ID), r.mask.Replace(result.Question)
-	r.mu.Lock()
-	if r.outages[lens] = append(r.outages[lens], result.err); !outage(result.err) {
-		delete(r.outages, lens)
-	}
-	r.hopeless[lens] = r.hopeless[lens] || result.cutOff && !divisible
-	r.mu.Unlock()
-
-	if errors.Is(result.err, errCutOff) {
-		r.emit(Event{Detail: label + ": the reply was cut off; asking again in two halves"})
-		result.err, result.warnings = nil, append(result.warnings, "a reply was cut off at its length limit, so its batch was read again in halves")
-		return append(r.halves(ctx, lens, b, label), result)
-	}
-	result.parts = b.parts
-	if r.markLate(l, &result); result.err == nil {
-		r.keep(ctx, &result, r.divide(l, result))
-	}
-	r.announce(label, result)
-	return []reading{result}
-}
-
-func (r *run) halves(ctx context.Context, lens int, b *batch, label string) (readings []reading) {
-	for parts := range slices.Chunk(b.parts, (len(b.parts)+1)/2) {
-		half := &batch{parts: parts, lenses: []int{lens}}
-		r.furnish(half)
-		readings = append(readings, r.read(ctx, lens, half, label)...)
+// read returns every reading of the review: those reused, the lenses' and then synthesis.
+func (p *Plan) read(ctx context.Context, caller *calls.Caller) []answers.Reading {
+	reader := read.New(p.lenses, caller, rand.Text())
+	readings := slices.Concat(p.lenses.Reused, reader.Batches(ctx, p.req.WarmCache))
+	if p.synthesis != nil {
+		readings = append(readings, reader.Synthesise(ctx, p.synthesis, p.given(readings)))
 	}
 	return readings
 }
 
-// outage reports whether a call failed although it was retried.
-func outage(err error) bool {
-	var failed *CallError
-	return errors.As(err, &failed) && failed.Retry
+// checkBlockers gives a second check to each blocker that has none which still holds. A
+// fresh review checks refuted ones again, and a dispute has one that stood checked again.
+func (p *Plan) checkBlockers(ctx context.Context, caller *calls.Caller, rep *report.Report) {
+	var due []report.Finding
+	var positions []int
+	for i, f := range rep.Findings {
+		again := f.Refuted() && p.req.Fresh || !f.Refuted() && p.req.Disputes[f.ID] != ""
+		if track.NeedsCheck(f) && (f.Check == nil || again) {
+			due, positions = append(due, f), append(positions, i)
+		}
+	}
+	checker := check.Checker{Code: p.survey.code, Caller: caller, Cache: p.lenses.Cache, Disputes: p.req.Disputes}
+	for n, result := range checker.All(ctx, due) {
+		f := &rep.Findings[positions[n]]
+		f.Check = &result.Check.Check
+		i := slices.IndexFunc(rep.Tracked, func(t report.TrackedFinding) bool { return t.Finding.ID == f.ID })
+		rep.Tracked[i] = track.WithCheck(rep.Tracked[i], p.survey.code, *f.Check, result.Lookups)
+		outcome.AddAccount(rep, report.CheckLens, caller.Models.For(report.CheckLens).Name, result.Account)
+	}
 }
 
-func (r *run) announce(label string, result reading) {
-	switch n := len(result.Findings); {
-	case result.err != nil:
-		r.emit(Event{Detail: label + ": failed: " + r.mask.Replace(result.err.Error())})
-	case n == 1:
-		r.emit(Event{Detail: label + ": 1 finding"})
-	default:
-		r.emit(Event{Detail: fmt.Sprintf("%s: %d findings", label, n)})
+// failIfUnreadable fails a review that may have taken code to be gone because it could not be read.
+func (p *Plan) failIfUnreadable(rep *report.Report) {
+	if err := unreadable(p.survey.code); err != nil {
+		rep.Verdict, rep.Failure = report.Failed, err.Error()
 	}
 }

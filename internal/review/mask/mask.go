@@ -20,3 +20,32 @@ func Of(secrets []string) *strings.Replacer {
 	}
 	return strings.NewReplacer(pairs...)
 }
+
+// A Masker hides the secrets of one change.
+type Masker struct {
+	known *strings.Replacer
+	find  func(text string) []string
+}
+
+// New returns a masker of the secrets in a diff. find returns those of any other text.
+func New(known []string, find func(text string) []string) Masker { return Masker{Of(known), find} }
+
+// Known masks the diff's secrets.
+func (m Masker) Known(text string) string { return m.known.Replace(text) }
+
+// Any is for text from outside the diff, which may hold secrets of its own.
+func (m Masker) Any(text string) string { return m.Known(Of(m.find(text)).Replace(text)) }
+
+// Each is [Masker.Any] for many short texts, which it scans as one.
+func (m Masker) Each(texts []*string) {
+	var all strings.Builder
+	for _, text := range texts {
+		if *text != "" {
+			all.WriteString(*text + "\n")
+		}
+	}
+	own := Of(m.find(all.String()))
+	for _, text := range texts {
+		*text = m.Known(own.Replace(*text))
+	}
+}

@@ -1,0 +1,60 @@
+package answers
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/review/evidence"
+)
+
+// MarkLate marks the minor findings on lines that the same lens, with the same brief,
+// model and rules, was shown before.
+func (r *Readings) MarkLate(reading *Reading) {
+	for i, f := range reading.Findings {
+		changed := r.Code.Change.File(f.File)
+		if changed == nil || f.Severity.Blocks() || f.LineStart == 0 {
+			continue
+		}
+		before := r.Cache.latest[readerOf{r.readerOf(reading, f.File), f.File}]
+		if before == nil {
+			continue
+		}
+		r.Code.VerifyQuote(&f)
+		late, now := true, lineSums(changed)
+		for n := f.LineStart; late && n <= evidence.LastLine(f); n++ {
+			sum := appendLineSum(nil, r.Code.Line(f.File, n))
+			// One more copy of a line is new code, whichever copy this is.
+			late = copies(before.Lines, sum) >= max(copies(now, sum), 1)
+		}
+		reading.Findings[i].Late = late
+	}
+}
+
+// lineSums has four bytes for each line that a file's diff shows of its new side.
+func lineSums(f *diff.File) (sums []byte) {
+	for _, h := range f.Hunks {
+		for line := range h.Lines() {
+			if line.Op != '-' {
+				sums = appendLineSum(sums, line.Text)
+			}
+		}
+	}
+	return sums
+}
+
+func appendLineSum(sums []byte, line string) []byte {
+	return binary.BigEndian.AppendUint32(sums, crc32.ChecksumIEEE([]byte(strings.TrimSpace(line))))
+}
+
+func copies(sums, sum []byte) (n int) {
+	for have := range slices.Chunk(sums, len(sum)) {
+		if bytes.Equal(have, sum) {
+			n++
+		}
+	}
+	return n
+}

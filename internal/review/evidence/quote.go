@@ -1,0 +1,139 @@
+package evidence
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/report"
+)
+
+const (
+	// nearby is how far a quote that occurs more than once may be from the line given for it.
+	nearby = 20
+	// shortestQuote is the least that is taken to identify code, in bytes.
+	shortestQuote = 6
+)
+
+// VerifyQuote matches a finding's quote against its file. It moves the finding only to
+// the one place that the quote can mean.
+func (c *Code) VerifyQuote(f *report.Finding) {
+	if f.File == "" {
+		return
+	}
+	quote := quoted(f.Evidence)
+	places, whole := c.locate(f.File, quote)
+	if !whole && len(squeeze(f.Evidence)) >= shortestQuote {
+		if other := c.onlyFileWith(quote); other != "" {
+			f.File = other
+			places, whole = c.locate(other, quote)
+		}
+	}
+	src := c.source(f.File)
+	f.Unverified = !src.exists || !whole
+
+	span := max(f.LineEnd-f.LineStart, 0)
+	inPlace := slices.ContainsFunc(places, func(n int) bool { return n <= f.LineStart+span && f.LineStart < n+len(quote) })
+	if whole && !inPlace {
+		if len(places) > 1 {
+			places = slices.DeleteFunc(places, func(n int) bool { return distance(n, f.LineStart) > nearby })
+		}
+		if len(places) == 1 {
+			f.LineStart, f.LineEnd = places[0], min(places[0]+max(span, len(quote)-1), len(src.lines))
+		}
+	}
+	f.OutsideDiff = src.exists && !c.InDiff(*f)
+}
+
+// onlyFileWith returns the one file of the review whose diff shows a quote, or "".
+func (c *Code) onlyFileWith(quote [][]string) string {
+	found := ""
+	for _, f := range c.Change.Read {
+		mayShow := false
+		for _, h := range f.Hunks {
+			mayShow = mayShow || containsAny(squeeze(h.Body), quote[0])
+		}
+		if !mayShow {
+			continue
+		}
+		if _, whole := c.locate(f.Path, quote); whole && found != "" {
+			return ""
+		} else if whole {
+			found = f.Path
+		}
+	}
+	return found
+}
+
+var comment = regexp.MustCompile(`^(//|/\*|\* |#( |$)|-- |<!--)`)
+
+// VerifyRefutation makes sure that a refutation cites code that exists, and corrects its place.
+func (c *Code) VerifyRefutation(check *report.Check) error {
+	check.File = c.TrueName(check.File)
+	quote := quoted(check.Quote)
+	places, whole := c.locate(check.File, quote)
+	if !whole || len(places) == 0 || len(squeeze(check.Quote)) < shortestQuote || c.Excluded(check.File) {
+		return errors.New("the code that it cites does not exist")
+	}
+	check.Line = slices.MinFunc(places, func(a, b int) int { return distance(a, check.Line) - distance(b, check.Line) })
+	for n := check.Line; n < check.Line+len(quote); n++ {
+		if line := c.Line(check.File, n); line != "" && !comment.MatchString(line) {
+			return nil
+		}
+	}
+	// Anyone can write a comment that says all is well.
+	return errors.New("it cites only a comment")
+}
+
+func distance(a, b int) int { return max(a-b, b-a) }
+
+// decoration is what a model copies from the diff along with a line, or puts around a quote.
+var decoration = regexp.MustCompile("^\\s*(\\d+[+ :|]|[+-])|^```.*|^`|`$")
+
+// quoted returns the lines of a quote, each as it came and as it may have been meant.
+func quoted(evidence string) (lines [][]string) {
+	for line := range strings.Lines(evidence) {
+		line = strings.TrimRight(line, "\r\n")
+		plain := decoration.ReplaceAllString(line, "")
+		// An ellipsis leaves out an unknown part; the longest piece must be there.
+		pieces := strings.Split(strings.ReplaceAll(plain, "…", "..."), "...")
+		piece := slices.MaxFunc(pieces, func(a, b string) int { return len(a) - len(b) })
+		if squeeze(piece) != "" {
+			lines = append(lines, []string{squeeze(line), squeeze(plain), squeeze(piece)})
+		}
+	}
+	return lines
+}
+
+func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
+
+func containsAny(text string, forms []string) bool {
+	return slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(text, form) })
+}
+
+// locate returns the lines at which a quote starts, and whether all of it is in the
+// file, or among the lines removed from it. An empty quote claims nothing.
+func (c *Code) locate(file string, quote [][]string) (places []int, whole bool) {
+	if len(quote) == 0 {
+		return nil, true
+	}
+	seen := c.asSeen(c.source(file))
+	if slices.ContainsFunc(quote, func(forms []string) bool { return !containsAny(seen.all, forms) }) {
+		return nil, false
+	}
+	isWholeLine := slices.ContainsFunc(seen.lines, func(text string) bool { return slices.Contains(quote[0], text) })
+	if containsAny(seen.removed, quote[0]) && !isWholeLine {
+		return nil, true // it may be about what was removed, which has no line
+	}
+	for n, text := range seen.lines {
+		if !containsAny(text, quote[0]) {
+			continue
+		}
+		next := seen.lines[n+1 : min(n+2*len(quote)+1, len(seen.lines))]
+		if len(quote) == 1 || containsAny(strings.Join(next, ""), quote[1]) {
+			places = append(places, n)
+		}
+	}
+	return places, true
+}

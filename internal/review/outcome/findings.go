@@ -1,0 +1,94 @@
+package outcome
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lensgate/lensgate/internal/review/track"
+	"github.com/lensgate/lensgate/report"
+)
+
+// ListFindings gives a report the open findings that its review reported, and the open
+// blockers within its reach that it did not. rep has the tally of merging, which this completes.
+// reaches says whether the review ran a reviewer.
+func ListFindings(rep *report.Report, result track.Result, reaches func(report.Origin) bool) {
+	leftOut := map[string]bool{}
+	for _, file := range rep.Scope.LeftOut {
+		leftOut[file] = true
+	}
+	rep.Findings, rep.Tracked = []report.Finding{}, result.Tracked
+	for i, t := range rep.Tracked {
+		f, reported := result.Reported[t.Finding.ID]
+		if !reported {
+			f = t.Finding
+			carried := t.Status == report.StatusOpen && f.Severity.Blocks() && !leftOut[f.File] && slices.ContainsFunc(f.Origins, reaches)
+			if !carried {
+				continue
+			}
+			rep.Tally.Given++
+		}
+		rep.Tracked[i].Automatic = t.Automatic && rep.Automatic
+		if f.Late {
+			rep.Folded = append(rep.Folded, f)
+		} else {
+			rep.Findings = append(rep.Findings, f)
+		}
+	}
+	slices.SortStableFunc(rep.Findings, worstFirst)
+	slices.SortStableFunc(rep.Folded, worstFirst)
+
+	t := &rep.Tally
+	t.Kept, t.Folded = len(rep.Findings), len(rep.Folded)
+	t.Merged = t.Given - t.Filtered - t.Dropped - t.Folded - t.Kept
+}
+
+func worstFirst(a, b report.Finding) int {
+	return cmp.Or(
+		slices.Index(report.Severities(), a.Severity)-slices.Index(report.Severities(), b.Severity),
+		cmp.Compare(a.File, b.File), a.LineStart-b.LineStart, a.LineEnd-b.LineEnd, cmp.Compare(a.Title, b.Title),
+	)
+}
+
+// Since compares a report's tracked findings with those that an earlier review left.
+// With uncommitted edits, code that is absent may be there all the same, and is not called fixed.
+func Since(earlier string, before, now []report.TrackedFinding, uncommitted bool) *report.Since {
+	isOpen := func(t report.TrackedFinding) bool { return t.Status == report.StatusOpen && !t.Finding.Late }
+	wasOpen := map[string]bool{}
+	for _, t := range before {
+		wasOpen[t.Finding.ID] = isOpen(t)
+	}
+	since := &report.Since{Review: earlier}
+	now = slices.SortedStableFunc(slices.Values(now), func(a, b report.TrackedFinding) int { return worstFirst(a.Finding, b.Finding) })
+	for _, t := range now {
+		f := t.Finding
+		former := report.Fixed{ID: f.ID, File: f.File, Title: f.Title}
+		switch {
+		case isOpen(t) && wasOpen[f.ID]:
+			since.Open = append(since.Open, f.ID)
+		case isOpen(t):
+			since.New = append(since.New, f.ID)
+		case !wasOpen[f.ID]:
+		case t.Status == report.StatusWithdrawn:
+			since.Withdrawn = append(since.Withdrawn, former)
+		case t.Status == report.StatusFixed, t.Status == report.StatusAbsent && !uncommitted:
+			since.Fixed = append(since.Fixed, former)
+		}
+	}
+	return since
+}
+
+// Baseline returns the position of the review that a new one is compared with, or -1. That
+// is the last of the change's own work from the same base, or else the last of any.
+func Baseline(reviews []*report.Report, now report.Change) int {
+	last := -1
+	for i, r := range slices.Backward(reviews) {
+		if r.Change.Aside || len(r.Files) == 0 {
+			continue
+		}
+		if r.Change.Base == now.Base {
+			return i
+		}
+		last = max(last, i)
+	}
+	return last
+}

@@ -1,0 +1,75 @@
+package outcome
+
+import (
+	"math"
+	"slices"
+
+	"github.com/lensgate/lensgate/internal/review/answers"
+	"github.com/lensgate/lensgate/internal/review/calls"
+	"github.com/lensgate/lensgate/internal/review/mask"
+	"github.com/lensgate/lensgate/report"
+)
+
+// AddAccount adds what some calls of a lens took to a report. model is the one that it calls first.
+func AddAccount(rep *report.Report, lens, model string, account calls.Account) {
+	calls.AddUsage(&rep.Usage, account.Usage)
+	rep.Usage.CostUSD = math.Round(rep.Usage.CostUSD*1e9) / 1e9
+	if account.Fallback != "" {
+		AddWarnings(rep, "the fallback model "+account.Fallback+" answered for "+model)
+		if l := lensIn(rep, lens); l != nil {
+			l.Fallback = account.Fallback
+		}
+	}
+	AddWarnings(rep, account.Warnings...)
+}
+
+// AddWarnings adds those that a report does not have.
+func AddWarnings(rep *report.Report, warnings ...string) {
+	rep.Warnings = appendNew(rep.Warnings, warnings...)
+}
+
+func appendNew(list []string, items ...string) []string {
+	for _, item := range items {
+		if item != "" && !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+func lensIn(rep *report.Report, id string) *report.Lens {
+	if i := slices.IndexFunc(rep.Lenses, func(l report.Lens) bool { return l.ID == id }); i >= 0 {
+		return &rep.Lenses[i]
+	}
+	return nil
+}
+
+// SetVerdict records how each lens fared and what it asked, and then the verdict on the report's findings.
+func SetVerdict(rep *report.Report, readings []answers.Reading, masker mask.Masker) {
+	for i := range rep.Lenses {
+		rep.Lenses[i].Status = report.LensOK
+	}
+	failed, needsWork := false, false
+	for _, reading := range readings {
+		if l := lensIn(rep, reading.Lens); reading.Err != nil && l.Status != report.LensFailed {
+			l.Status, l.Error = report.LensFailed, masker.Known(reading.Err.Error())
+			failed = true
+		}
+		needsWork = needsWork || reading.Verdict == report.NeedsWork
+		rep.Questions = appendNew(rep.Questions, reading.Question)
+	}
+
+	worst := slices.IndexFunc(rep.Findings, func(f report.Finding) bool { return !f.Refuted() })
+	switch {
+	case failed:
+		rep.Verdict = report.Failed
+	case len(rep.Questions) > 0:
+		rep.Verdict = report.NeedsHuman
+	case worst < 0:
+		rep.Verdict = report.Clean
+	case needsWork || rep.Findings[worst].Severity.Blocks() || rep.Findings[worst].Severity == report.Medium:
+		rep.Verdict = report.NeedsWork
+	default:
+		rep.Verdict = report.Clean
+	}
+}

@@ -1,0 +1,157 @@
+// Package plan works out what each lens has yet to read, in which batches, and with what
+// prompts. It makes no call.
+package plan
+
+import (
+	"context"
+	"slices"
+
+	"github.com/sourcegraph/conc/iter"
+
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/review/answers"
+	"github.com/lensgate/lensgate/internal/review/calls"
+	"github.com/lensgate/lensgate/internal/review/evidence"
+	"github.com/lensgate/lensgate/internal/review/remind"
+	"github.com/lensgate/lensgate/lenses"
+)
+
+// Options are what a plan is made from. Those with no comment are as in pipeline.Request.
+type Options struct {
+	Code      *evidence.Code
+	Lenses    []lenses.Lens
+	Models    calls.Models
+	Sizer     calls.Sizer
+	Reminders *remind.Reminders
+	Cache     *answers.Cache
+
+	HouseRules      diff.Tree
+	Instructions    []Instruction
+	Notes, Guidance []string
+	// ReviewedCommits are those that the last review was of.
+	ReviewedCommits []string
+
+	ContextTokens, RelatedTokens int
+	Split, ByRegion              bool
+	Warn                         func(format string, args ...any)
+}
+
+// An Instruction is guidance that applies when a changed file matches one of Paths.
+type Instruction struct {
+	Paths []string
+	Text  string
+}
+
+// A Plan is the readings that a review has, and the batches that it needs.
+type Plan struct {
+	Options
+	Prompts  *Prompts
+	Readings *answers.Readings
+
+	Parts   []*Part
+	Reused  []answers.Reading
+	Batches []*Batch
+	// Batched is set if the whole change would take several batches, whatever is reused.
+	Batched bool
+}
+
+// New puts the files that need reading into batches, whole and in diff order. An error
+// means that the review is refused.
+func New(ctx context.Context, o Options) (*Plan, error) {
+	project := o.projectContext()
+	p := &Plan{Options: o}
+	p.Readings = &answers.Readings{
+		Cache: o.Cache, Code: o.Code, Models: o.Models, Reminders: o.Reminders, Guidance: o.Guidance, HouseRules: project.Rules,
+	}
+	p.Readings.Prepare(append(slices.Clone(o.Lenses), lenses.Synthesis()))
+	// The notes depend on what is reused, so until that is known they are taken at their largest.
+	p.Prompts = &Prompts{
+		lenses: o.Lenses, models: o.Models, sizer: o.Sizer, reminders: o.Reminders, narrowed: len(o.Code.Change.LeftOut) > 0,
+		shared: lenses.Material{Context: project.Text, Notes: o.notes(nil)},
+	}
+
+	files, err := o.showFiles(ctx)
+	if err != nil {
+		return nil, err
+	}
+	frame, divided := p.chooseFileList(files)
+	if p.Parts, err = o.fitWindow(files, frame); err != nil {
+		return nil, err
+	}
+	p.Prompts.parts = len(p.Parts)
+	o.addIntents(p.Parts)
+	p.addExcerpts(divided)
+	p.Batched = len(p.pack(p.Parts, frame, false)) > 1
+
+	unread := p.recall()
+	if len(p.Reused) > 0 {
+		p.shortenShared()
+	}
+	if p.Batched || len(p.Reused) > 0 || o.Reminders.Any() {
+		frame = p.Prompts.setFileList(p.Prompts.shared.Files, true)
+	}
+	p.makeBatches(unread, frame)
+	return p, nil
+}
+
+// showFiles returns a part for each file that is to be read.
+func (o *Options) showFiles(ctx context.Context) ([]*Part, error) {
+	parts := iter.Map(o.Code.Change.Read, func(f **diff.File) *Part {
+		if ctx.Err() != nil {
+			return nil
+		}
+		text := o.Code.Mask.Known(lenses.Show(*f))
+		return newPart((*f).Path, text, o.Sizer.Count(text))
+	})
+	return parts, context.Cause(ctx)
+}
+
+// chooseFileList returns the largest frame, and whether the diff is too large to go with it in one call.
+func (p *Plan) chooseFileList(files []*Part) (frame int, divided bool) {
+	total := 0
+	for _, part := range files {
+		total += part.tokens
+	}
+	changed, budget := p.Code.Change.Files, p.Sizer.Budget()
+	list := fileList(changed)
+	frame = p.Prompts.setFileList(list, p.Prompts.narrowed)
+	if frame+total <= budget {
+		return frame, false
+	}
+	if allowance := budget / 3; p.Prompts.listTokens > allowance {
+		list = folderCounts(changed, func(list string) bool { return p.Sizer.Count(list) <= allowance/2 })
+		p.Warn("the list of %d changed files would crowd out the diff, so prompts give it folded by directory", len(changed))
+	}
+	frame = p.Prompts.setFileList(list, true)
+	return frame, frame+total > budget
+}
+
+// recall takes up the earlier answers that still apply, and returns each lens's unread parts.
+func (p *Plan) recall() [][]*Part {
+	unread := make([][]*Part, len(p.Lenses))
+	for i, lens := range p.Lenses {
+		reused, isUnread := p.Readings.Recall(lens.ID, p.AnswerParts())
+		p.Reused = append(p.Reused, reused...)
+		for j, part := range p.Parts {
+			if isUnread[j] {
+				unread[i] = append(unread[i], part)
+			}
+		}
+	}
+	return unread
+}
+
+// shortenShared is for a review that reads again only for the sake of the latest commits.
+func (p *Plan) shortenShared() {
+	p.Prompts.shared.Notes = p.notes(p.ReviewedCommits)
+	if list := compactFileList(p.Code.Change.Files); p.Sizer.Count(list) < p.Prompts.listTokens {
+		p.Prompts.shared.Files = list
+	}
+}
+
+func (o *Options) lensIDs() (ids []string) {
+	for _, lens := range o.Lenses {
+		ids = append(ids, lens.ID)
+	}
+	return ids
+}

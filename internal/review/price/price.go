@@ -1,0 +1,139 @@
+// Package price works out what a review's calls can cost, and what it may spend.
+package price
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/lensgate/lensgate/batching"
+	"github.com/lensgate/lensgate/internal/review/calls"
+	"github.com/lensgate/lensgate/report"
+)
+
+// A Call is one that is planned.
+type Call struct {
+	Lens   string
+	Tokens int
+	// Shared is how many of the tokens other calls send too, and Repeat is set if one of them goes first.
+	Shared int
+	Repeat bool
+}
+
+// Options are a review's calls and its budget.
+type Options struct {
+	Calls  []Call
+	Models calls.Models
+	Sizer  calls.Sizer
+	// Limits has what is left of the spend cap.
+	Limits   batching.Limits
+	WallTime time.Duration
+	// Batched is set for a review of several batches, and Checks if blockers get a second check.
+	Batched, Checks bool
+	Warn            func(format string, args ...any)
+}
+
+// An Estimate is the cost of a review that has been admitted.
+type Estimate struct {
+	o        Options
+	envelope report.Envelope
+	capped   bool // by the review's own cap, and not only by one that it shares
+}
+
+// New refuses a review whose calls pass a limit.
+func New(o Options) (*Estimate, error) {
+	e := &Estimate{o: o, capped: o.Limits.MaxSpend != nil}
+	if name := e.unpriced(); name != "" && e.capped {
+		return nil, fmt.Errorf("a spend cap is set, but the price of %s is not known; "+
+			"set its input_price and output_price (model.input_price for the main model; 0 for a free one)", name)
+	}
+	e.envelope = report.Envelope{
+		InputTokens: o.Limits.InputTokens, ResponseBytes: o.Limits.ResponseBytes,
+		WallSeconds: int((o.WallTime + time.Second - 1) / time.Second),
+	}
+	if o.Batched {
+		e.raiseEnvelope()
+	}
+	if err := e.limits().Check(batching.Amount{USD: e.least(), InputTokens: e.inputTokens()}); err != nil {
+		return nil, fmt.Errorf("refused before any call: %w; raise it, or review fewer paths or lenses", err)
+	}
+	return e, nil
+}
+
+// unpriced names a model whose price is not known, or is "".
+func (e *Estimate) unpriced() string {
+	all := e.o.Models.First()
+	if e.o.Models.Fallback != nil {
+		all = append(all, *e.o.Models.Fallback)
+	}
+	for _, m := range all {
+		if m.Price == nil {
+			return cmp.Or(m.Name, "the model")
+		}
+	}
+	return ""
+}
+
+func (e *Estimate) inputTokens() (total int) {
+	for _, c := range e.o.Calls {
+		total += c.Tokens
+	}
+	return total
+}
+
+// raiseEnvelope keeps limits that were sized for one batch from stopping an
+// admitted review halfway. The spend cap is no part of it.
+func (e *Estimate) raiseEnvelope() {
+	const bytesPerToken, tokensPerSecond = 4, 40
+	answers := 0
+	for _, c := range e.o.Calls {
+		answers += e.o.Models.For(c.Lens).LeastAnswer()
+	}
+	raise := func(key, unit string, limit *int, estimate int) {
+		if needed := estimate + (estimate+4)/5; *limit > 0 && needed > *limit {
+			e.o.Warn("budget.%s was raised from %d to %d %s, so that a review of several batches can finish; "+
+				"budget.max_spend is never raised", key, *limit, needed, unit)
+			*limit = needed
+		}
+	}
+	raise("input_tokens", "tokens", &e.envelope.InputTokens, e.inputTokens())
+	raise("response_bytes", "bytes", &e.envelope.ResponseBytes, answers*bytesPerToken)
+	raise("wall_time", "seconds", &e.envelope.WallSeconds, answers/tokensPerSecond)
+}
+
+func (e *Estimate) limits() batching.Limits {
+	return batching.Limits{MaxSpend: e.o.Limits.MaxSpend, InputTokens: e.envelope.InputTokens, ResponseBytes: e.envelope.ResponseBytes}
+}
+
+// Limit lowers the spend cap.
+func (e *Estimate) Limit(usd float64) {
+	if e.o.Limits.MaxSpend == nil || usd < *e.o.Limits.MaxSpend {
+		e.o.Limits.MaxSpend = &usd
+	}
+}
+
+// Summary returns the figures of the plan, without its batches.
+func (e *Estimate) Summary() report.Plan {
+	worst := e.worst(e.answerShare(), false)
+	if limit := e.o.Limits.MaxSpend; limit != nil {
+		worst = max(min(worst, *limit), e.least())
+	}
+	return report.Plan{
+		Calls: len(e.o.Calls), InputTokens: e.inputTokens(), Priced: e.unpriced() == "",
+		MaxCostUSD: worst, LikelyCostUSD: min(e.likely(), worst), LeastCapUSD: e.least(),
+		CallTokens: e.o.Sizer.CallTokens, TokenMargin: e.o.Sizer.Tightest.TokenMargin, Envelope: e.envelope,
+	}
+}
+
+// Allowance returns what the review may spend. With no cap of its own, that is twice its worst case.
+func (e *Estimate) Allowance() calls.Allowance {
+	a := calls.Allowance{Limits: e.limits(), AnswerShare: e.answerShare()}
+	planned := e.worst(a.AnswerShare, true)
+	if len(e.o.Calls) == 0 { // a blocker may still need its check
+		planned = e.oneCheck(a.AnswerShare, true)
+	}
+	if bound := 2 * planned; !e.capped && bound > 0 {
+		a.Bound = &bound
+	}
+	return a
+}

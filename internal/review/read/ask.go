@@ -1,0 +1,129 @@
+package read
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/internal/review/answers"
+	"github.com/lensgate/lensgate/internal/review/calls"
+	"github.com/lensgate/lensgate/internal/review/shorten"
+	"github.com/lensgate/lensgate/lenses"
+	"github.com/lensgate/lensgate/report"
+)
+
+// errCutOff asks for a smaller batch.
+var errCutOff = errors.New("the reply was cut off at its length limit (model.answer_tokens)")
+
+// ask gets a reply that can be relied on, or fails. If the call is divisible, a reply that
+// is cut off is not asked for again.
+func ask(ctx context.Context, caller *calls.Caller, call calls.Call, tokens int, divisible bool) (reading answers.Reading, cutOff bool) {
+	x := &exchange{divisible: divisible}
+	reading.Lens = call.Lens
+	reading.Err = caller.Converse(ctx, calls.Conversation{Call: call, Tokens: tokens, Respond: x.respond}, &reading.Account)
+	if reading.Err == nil {
+		reading.Reply = x.last
+		if len(x.doubted) > 0 && len(x.findings) == 0 {
+			caller.Tell(fmt.Sprintf("%s: asked what it meant by %.200q, it said that it found nothing", call.Lens, x.doubted[0].Text))
+		}
+	}
+	// What a spoilt reply did say is kept; merging removes what is said again.
+	reading.Findings, reading.Question = x.findings, x.question
+	return reading, x.cutOff
+}
+
+// An exchange is the turns in which a lens gives one answer.
+type exchange struct {
+	divisible bool
+
+	last     lenses.Reply
+	findings []report.Finding
+	question string
+	doubted  []lenses.Statement
+	cutOff   bool
+	// owed is how much a reply began to report, if some of that could not be read.
+	owed int
+}
+
+// respond gives a lens one chance to restate an unreadable reply, and one to explain a doubtful statement.
+func (x *exchange) respond(turn int, response calls.Response) (next string, err error) {
+	reply, problem := lenses.ReadReply(response.Text)
+	if response.Problem != "" {
+		problem = errors.New(response.Problem)
+	}
+	if turn == 1 { // the fallback model starts anew
+		x.doubted = nil
+	}
+	// Until the lens has been asked about a statement, nothing is made of it.
+	asked := len(x.doubted) > 0
+	stated, found := splitStated(reply)
+	if !asked {
+		stated = nil
+	}
+	x.add(reply, append(found, stated...), response.CutOff)
+	problem = cmp.Or(problem, x.missing(reply))
+	onlyInDoubt := problem == nil && len(reply.Doubtful) > len(stated)
+	if onlyInDoubt {
+		problem = fmt.Errorf("it is not clear whether its %s statement describes a problem", reply.Doubtful[0].Category)
+	}
+
+	switch {
+	case problem == nil:
+		return "", nil
+	case response.CutOff && x.divisible:
+		return "", calls.Final(errCutOff)
+	case turn > 1 && (asked || !onlyInDoubt):
+		return "", fmt.Errorf("no usable reply after a chance to restate: %w", problem)
+	}
+	const longestProblem = 160
+	x.doubted = reply.Doubtful
+	return lenses.Restate(errors.New(shorten.Text(problem.Error(), longestProblem))) + askAbout(reply.Doubtful), nil
+}
+
+func (x *exchange) add(reply lenses.Reply, found []report.Finding, cutOff bool) {
+	x.last, x.cutOff = reply, cutOff
+	x.question = cmp.Or(reply.Question, x.question)
+	x.findings = append(x.findings, found...)
+	if reply.Unreadable > 0 {
+		x.owed = max(x.owed, len(found)+reply.Unreadable)
+	}
+}
+
+// missing is an error if a reply leaves out something that an earlier one began to report.
+func (x *exchange) missing(reply lenses.Reply) error {
+	given := len(reply.Findings)
+	if reply.Question != "" {
+		given++
+	}
+	if given < x.owed {
+		return errors.New("something that it reported could not be read, and it did not report that again")
+	}
+	return nil
+}
+
+// splitStated separates the findings that were made of a reply's statements from its own.
+func splitStated(reply lenses.Reply) (stated, own []report.Finding) {
+	for _, f := range reply.Findings {
+		if f.File == "" && f.Title == "" && slices.Contains(reply.Doubtful, lenses.Statement{Category: f.Category, Text: f.Detail}) {
+			stated = append(stated, f)
+		} else {
+			own = append(own, f)
+		}
+	}
+	return stated, own
+}
+
+func askAbout(doubtful []lenses.Statement) string {
+	var fields []string
+	for _, s := range doubtful {
+		fields = append(fields, "`"+s.Category+"`")
+	}
+	if len(fields) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("\n\nIf you meant in %s that there is no problem, write exactly \"none found\" there, in English. "+
+		"If there is one, give it as a finding, and write that finding's title there.", strings.Join(slices.Compact(fields), " and "))
+}

@@ -1,0 +1,167 @@
+package track
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lensgate/lensgate/internal/review/digest"
+	"github.com/lensgate/lensgate/report"
+)
+
+// A reportedFinding is one of a review's findings, with its place and the record that it belongs to.
+type reportedFinding struct {
+	report.Finding
+	place     *sighting
+	record    *record
+	rechecked bool
+}
+
+// A candidate is a record that a finding may belong to.
+type candidate struct {
+	*record
+	open     bool
+	released bool
+	wording  report.Finding // what was released, or else what was last said
+	resolved bool           // by the review at hand
+}
+
+// identify finds the record of each of a review's findings, and makes new ones for the rest.
+// The surest grounds go first, so that a guess never takes another finding's id.
+func (t *tracker) identify(review Review) []*reportedFinding {
+	var reports []*reportedFinding
+	for i, f := range slices.Concat(review.Findings, review.Rechecked) {
+		var read []string
+		for _, o := range f.Origins {
+			read = append(read, review.Answers[o.Answer].Files...)
+		}
+		reports = append(reports, &reportedFinding{Finding: f, place: t.sight(f, read), rechecked: i >= len(review.Findings)})
+	}
+	if len(reports) == 0 {
+		return nil
+	}
+
+	candidates := t.candidates(review)
+	grounds := []func(candidate, *reportedFinding) bool{t.sameAnswer, t.saidToRepeat, t.sameWordsHere, t.sameLensHere, t.sameAfterAnEdit}
+	for _, same := range grounds {
+		for _, f := range reports {
+			here := candidates[f.File]
+			if i := slices.IndexFunc(here, func(c candidate) bool { return f.record == nil && !c.reported && same(c, f) }); i >= 0 {
+				f.record = here[i].record
+				f.record.reported = true
+			}
+		}
+	}
+	for _, f := range reports {
+		if f.record == nil && !f.rechecked {
+			f.record = t.newRecord(f, review)
+		}
+	}
+	return slices.DeleteFunc(reports, func(f *reportedFinding) bool { return f.record == nil })
+}
+
+// candidates lists the records by the files of their sightings, open ones first. A record
+// is also listed under the file of a finding that names it.
+func (t *tracker) candidates(review Review) map[string][]candidate {
+	named := map[string][]string{}
+	for _, f := range review.Findings {
+		named[f.Repeats] = append(named[f.Repeats], f.File)
+	}
+	byFile := map[string][]candidate{}
+	for _, r := range t.records {
+		c := t.candidate(r, review)
+		files := slices.Clone(named[r.Finding.ID])
+		for _, s := range r.Sightings {
+			files = append(files, s.File)
+		}
+		slices.Sort(files)
+		for _, file := range slices.Compact(files) {
+			if c.open {
+				byFile[file] = slices.Insert(byFile[file], 0, c)
+			} else {
+				byFile[file] = append(byFile[file], c)
+			}
+		}
+	}
+	return byFile
+}
+
+func (t *tracker) candidate(r *record, review Review) candidate {
+	c := candidate{record: r, open: len(t.origins(r)) > 0, wording: r.Finding}
+	c.resolved = slices.ContainsFunc(review.Readings, func(reading Reading) bool {
+		return slices.Contains(reading.Resolved, r.Finding.ID)
+	})
+	if w := t.waived(r); w != nil {
+		c.released = true
+		if w.Title != "" && w.Title != r.Finding.Title {
+			c.wording = report.Finding{Title: w.Title, Evidence: r.Finding.Evidence}
+		}
+	} else if check := t.check(r); check != nil {
+		c.released = check.Result == report.Refuted
+	}
+	return c
+}
+
+// sameAnswer knows a reused answer by the claim that it made before.
+func (t *tracker) sameAnswer(c candidate, f *reportedFinding) bool {
+	return slices.ContainsFunc(f.Origins, func(o report.Origin) bool { return c.claimOf(o.Answer) != nil })
+}
+
+func (r *record) claimOf(answer string) *claim {
+	for _, s := range r.Sightings {
+		for _, c := range s.Claims {
+			if answer != "" && c.Answer == answer {
+				return c
+			}
+		}
+	}
+	return nil
+}
+
+// saidToRepeat takes the lens's word. A release passes on only at its own place.
+func (t *tracker) saidToRepeat(c candidate, f *reportedFinding) bool {
+	if f.Repeats != c.Finding.ID {
+		return false
+	}
+	s, _ := t.main(c.record)
+	return !c.released || s.overlaps(f.place) && (s.Read == nil || s.contains(f.place))
+}
+
+func (t *tracker) sameWordsHere(c candidate, f *reportedFinding) bool {
+	if c.released {
+		s, _ := t.main(c.record)
+		return s.contains(f.place) && report.SameDefect(c.wording, f.Finding)
+	}
+	here := slices.ContainsFunc(c.Sightings, func(s *sighting) bool { return s.presence != gone && s.overlaps(f.place) })
+	return here && report.SameDefect(c.wording, f.Finding)
+}
+
+// sameLensHere is for an open finding that its lens words anew.
+func (t *tracker) sameLensHere(c candidate, f *reportedFinding) bool {
+	return c.open && !c.released && !c.resolved && slices.ContainsFunc(c.Sightings, func(s *sighting) bool {
+		return s.presence != gone && s.overlaps(f.place) && t.claimedBy(s, f.Finding)
+	})
+}
+
+// sameAfterAnEdit is for an open finding whose own lines were edited, and not fixed.
+func (t *tracker) sameAfterAnEdit(c candidate, f *reportedFinding) bool {
+	s, _ := t.main(c.record)
+	if !c.open || c.released || c.resolved || s.presence != gone || s.File != f.File || !t.claimedBy(s, f.Finding) {
+		return false
+	}
+	inItsPlace := s.overlaps(f.place) && (s.Anchor.Scope == f.place.Anchor.Scope || isFirstFormat(s.Anchor))
+	return inItsPlace || s.Anchor.Digest == f.place.Anchor.Digest || report.SameDefect(c.wording, f.Finding)
+}
+
+func (t *tracker) newRecord(f *reportedFinding, review Review) *record {
+	r := &record{reported: true}
+	r.Automatic, r.Finding.Late = review.Automatic, f.Late
+	for n := 0; r.Finding.ID == ""; n++ {
+		id := digest.Short(f.File, f.place.Anchor.Digest, strings.ToLower(f.Title), strconv.Itoa(n))[:8]
+		if t.byID[id] == nil {
+			r.Finding.ID = id
+		}
+	}
+	t.add(r)
+	return r
+}

@@ -1,0 +1,132 @@
+package track
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/lensgate/lensgate/internal/review/digest"
+	"github.com/lensgate/lensgate/report"
+)
+
+// load reads the records, and locates them in the present code.
+func load(tracked []report.TrackedFinding, change Change) *tracker {
+	t := &tracker{
+		Change: change, byID: map[string]*record{}, changed: map[string]report.File{},
+		texts: map[string]*text{}, bases: map[string]*text{},
+	}
+	for _, row := range change.Files {
+		t.changed[row.Path] = row
+	}
+	for _, tracked := range tracked {
+		r := &record{TrackedFinding: tracked}
+		if !r.decode() {
+			r.history = t.firstHistory(tracked)
+		}
+		t.add(r)
+	}
+	t.shareVersions()
+	// The review that a waiver was given on may be lost, or the gate alone may have found the defect.
+	for _, w := range change.Waivers {
+		if t.byID[w.Finding] == nil {
+			t.add(waivedRecord(w))
+		}
+	}
+	for _, r := range t.records {
+		for _, s := range r.Sightings {
+			t.locate(r, s)
+		}
+		s, _ := t.main(r)
+		wasAnchored := s.Anchor
+		t.upgrade(r)
+		t.pinWaiver(r, wasAnchored)
+		t.carryOver(r)
+	}
+	return t
+}
+
+func (t *tracker) add(r *record) {
+	t.records = append(t.records, r)
+	t.byID[r.Finding.ID] = r
+}
+
+// decode is false for a history that is missing or damaged.
+func (r *record) decode() bool {
+	if json.Unmarshal(r.History, &r.history) != nil || r.Version != historyVersion || len(r.Sightings) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(r.Sightings, func(s *sighting) bool { return s == nil || slices.Contains(s.Claims, nil) })
+}
+
+func (h history) encode() json.RawMessage {
+	h.Version = historyVersion
+	data, _ := json.Marshal(h) // plain values cannot fail
+	return data
+}
+
+// shareVersions gives each sighting the Versions that another one stored for it.
+func (t *tracker) shareVersions() {
+	stored := map[string]sums{}
+	var all []*sighting
+	for _, r := range t.records {
+		all = append(all, r.Sightings...)
+	}
+	for _, s := range all {
+		if s.Versions != nil && s.VersionsID != "" {
+			stored[s.VersionsID] = s.Versions
+		}
+	}
+	for _, s := range all {
+		if s.Versions == nil {
+			s.Versions = stored[s.VersionsID]
+		}
+	}
+}
+
+// encodeSharing is encode, leaving out the Versions that an earlier call has stored.
+func (h history) encodeSharing(stored map[string]bool) json.RawMessage {
+	h.Sightings = slices.Clone(h.Sightings)
+	for i, s := range h.Sightings {
+		short := *s
+		short.VersionsID = ""
+		if s.Versions != nil {
+			short.VersionsID = digest.Short(string(s.Versions))
+		}
+		if stored[short.VersionsID] {
+			short.Versions = nil
+		}
+		stored[short.VersionsID] = true
+		h.Sightings[i] = &short
+	}
+	return h.encode()
+}
+
+func waivedRecord(w report.Waiver) *record {
+	r := &record{}
+	r.Finding = report.Finding{ID: w.Finding, File: w.File, Title: w.Title}
+	s := &sighting{File: w.File, Anchor: w.Anchor}
+	if isFirstFormat(w.Anchor) {
+		s.Anchor.Around = "" // that release kept a waiver whatever became of the lines around it
+	}
+	r.Sightings = []*sighting{s}
+	return r
+}
+
+// carryOver brings what a record knows of earlier contents up to this one. A commit or a
+// rebase gives the same content other ids, and each must be known in its turn.
+func (t *tracker) carryOver(r *record) {
+	for _, s := range r.Sightings {
+		if slices.ContainsFunc(s.Seen, t.sameTree) {
+			t.see(s)
+		}
+		for _, c := range s.Claims {
+			if t.sameTree(c.Asked) {
+				c.Asked = t.contentID()
+			}
+			// The snapshot was dropped when the code went, and is needed now that it is back.
+			if s.Versions == nil && s.presence == intact && c.Severity.Blocks() && c.Kind != report.FromRule && t.live(s, c) {
+				t.see(s)
+				t.snapshot(s)
+			}
+		}
+	}
+}

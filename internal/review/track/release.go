@@ -1,0 +1,111 @@
+package track
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/lensgate/lensgate/lenses"
+	"github.com/lensgate/lensgate/report"
+)
+
+// waiver returns the waiver that names a record, whether or not it still holds, or nil.
+func (t *tracker) waiver(r *record) *report.Waiver {
+	for i, w := range slices.Backward(t.Waivers) {
+		if w.Finding == r.Finding.ID {
+			return &t.Waivers[i]
+		}
+	}
+	return nil
+}
+
+// waiverFits reports whether a sighting is still what a waiver was given for, at a severity.
+func (t *tracker) waiverFits(r *record, w report.Waiver, s *sighting, severity report.Severity) bool {
+	if p := r.Pinned; p != nil && p.Place == w.Place() {
+		w.File, w.Anchor, w.Severity = p.File, p.Anchor, p.Severity
+	}
+	a := w.Anchor
+	switch {
+	case w.Severity != "" && worse(severity, w.Severity):
+		return false
+	case a.Scope == wholeCall:
+		return s.presence == intact && s.Anchor == a
+	case isFirstFormat(a):
+		return a.Lines == 0 && a.Digest == t.Content
+	case w.File != s.File && !slices.Contains(s.FormerNames, w.File):
+		return false
+	case a.Scope == wholeFile:
+		return t.Code.Digest(s.File) == a.Digest
+	}
+	x := t.text(s.File)
+	starts := x.inScope(a, x.intact(a))
+	// With one more copy of the code, it is not known which was waived.
+	return len(starts) <= a.Copies && slices.ContainsFunc(starts, func(start int) bool {
+		return s.presence != gone && start < s.Line+max(s.Anchor.Lines, 1) && s.Line < start+a.Lines
+	})
+}
+
+// waived returns the waiver that releases a record now, or nil.
+func (t *tracker) waived(r *record) *report.Waiver {
+	w := t.waiver(r)
+	s, severity := t.main(r)
+	if w == nil || !w.InForce(t.Now) || !t.waiverFits(r, *w, s, severity) {
+		return nil
+	}
+	return w
+}
+
+// check returns a record's second check if all that it read is unchanged, or nil. What a
+// rule finds is not a model's to overrule.
+func (t *tracker) check(r *record) *report.Check {
+	c := r.Check
+	if c == nil || c.Digest == "" || slices.ContainsFunc(t.origins(r), blocksByRule) {
+		return nil
+	}
+	if t.Code.CheckDigest(t.atPlace(r), c.Check, c.Lookups) != c.Digest {
+		return nil
+	}
+	check := c.Check
+	return &check
+}
+
+func blocksByRule(o report.Origin) bool { return o.Kind == report.FromRule && o.Severity.Blocks() }
+
+// NeedsCheck reports whether a finding is one that a second check may refute.
+func NeedsCheck(f report.Finding) bool {
+	return f.Severity.Blocks() && !f.Waived && !slices.ContainsFunc(f.Origins, blocksByRule)
+}
+
+// WithCheck returns a tracked finding with the result of a second check. One that failed is
+// shown but not kept, so that the next review tries again.
+func WithCheck(tracked report.TrackedFinding, code Code, check report.Check, lookups []lenses.Lookup) report.TrackedFinding {
+	var h history
+	if json.Unmarshal(tracked.History, &h) != nil {
+		return tracked
+	}
+	h.Check, tracked.Finding.Check = nil, nil
+	if check.Result != report.CheckFailed {
+		h.Check = &checked{Check: check, Lookups: lookups, Digest: code.CheckDigest(tracked.Finding, check, lookups)}
+		tracked.Finding.Check = &check
+	}
+	tracked.Awaiting = slices.DeleteFunc(slices.Clone(tracked.Awaiting), func(name string) bool { return name == report.CheckLens })
+	tracked.History = h.encode()
+	return tracked
+}
+
+// pinWaiver fixes the place of a waiver that has only the first release's anchor, or none.
+// That is the place of its finding when this release first sees the two together.
+func (t *tracker) pinWaiver(r *record, wasAnchored report.Anchor) {
+	w := t.waiver(r)
+	if w == nil || !isFirstFormat(w.Anchor) {
+		return
+	}
+	s, severity := t.main(r)
+	if p := r.Pinned; p != nil && p.Place == w.Place() {
+		p.Severity = cmp.Or(p.Severity, severity)
+		return
+	}
+	if s.presence == intact && (w.Anchor.Digest == "" || w.Anchor.Digest == wasAnchored.Digest) {
+		r.Pinned = &pinnedWaiver{Place: w.Place(), File: s.File, Anchor: t.presentAnchor(s), Severity: cmp.Or(w.Severity, severity)}
+	}
+}

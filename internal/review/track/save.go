@@ -1,0 +1,173 @@
+package track
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/internal/review/shorten"
+	"github.com/lensgate/lensgate/report"
+)
+
+// mostClosed bounds the minor findings that are kept once they are closed, for their ids
+// and their advice. A blocker is kept for good.
+const mostClosed = 100
+
+func (t *tracker) save() Result {
+	result := Result{Tracked: []report.TrackedFinding{}, Reported: map[string]report.Finding{}}
+	closed, storedVersions := 0, map[string]bool{}
+	for _, r := range slices.Backward(t.records) {
+		t.pinWaiver(r, report.Anchor{})
+		t.tidy(r)
+		tracked := t.describe(r)
+		if r.listed && tracked.Status == report.StatusOpen {
+			result.Reported[r.Finding.ID] = tracked.Finding
+		}
+		if !slices.ContainsFunc(r.Sightings, (*sighting).blocks) && t.waiver(r) == nil {
+			if tracked.Status != report.StatusOpen {
+				closed++
+			}
+			if tracked.Status != report.StatusOpen && closed > mostClosed {
+				continue
+			}
+			tracked.Finding = abridged(tracked.Finding)
+		}
+		tracked.History = r.encodeSharing(storedVersions)
+		result.Tracked = append(result.Tracked, tracked)
+	}
+	slices.Reverse(result.Tracked)
+	return result
+}
+
+// tidy drops what no later review can need.
+func (t *tracker) tidy(r *record) {
+	main, _ := t.main(r)
+	r.Sightings = slices.DeleteFunc(r.Sightings, func(s *sighting) bool { return s != main && len(s.Claims) == 0 })
+	for _, s := range r.Sightings {
+		needed := slices.ContainsFunc(s.Claims, func(c *claim) bool {
+			return c.Severity.Blocks() && (c.Cleared == nil || c.Cleared.Fix != nil || t.live(s, c))
+		})
+		if !needed {
+			s.Pairs, s.Versions = nil, nil
+		}
+	}
+}
+
+// abridged keeps enough of a minor finding to know it again, and to remind a lens of it.
+func abridged(f report.Finding) report.Finding {
+	const longest = 400
+	for _, text := range []*string{&f.Detail, &f.Evidence, &f.Suggestion} {
+		*text = shorten.Text(*text, longest)
+	}
+	return f
+}
+
+// describe returns what the gate and the report need of a record.
+func (t *tracker) describe(r *record) report.TrackedFinding {
+	tracked := r.TrackedFinding
+	s, severity := t.main(r)
+	f := t.atPlace(r)
+	f.Waived, f.LapsedWaiver, f.Check, f.Carried = false, "", nil, false
+	tracked.Status, tracked.Awaiting = t.status(r), nil
+
+	if tracked.Status == report.StatusOpen {
+		f.Severity, f.Origins, f.Lenses = severity, t.origins(r), nil
+		for _, o := range f.Origins {
+			f.Lenses = append(f.Lenses, o.Name)
+		}
+		f.Anchor, f.Check, f.Carried = t.presentAnchor(s), t.check(r), severity.Blocks() && !t.reportedAsBlocker(r)
+		f.Late = f.Late && !severity.Blocks()
+		tracked.Awaiting = t.awaiting(r, f)
+	}
+	if w := t.waiver(r); w != nil && !t.waiverFits(r, *w, s, severity) {
+		f.LapsedWaiver = w.Place()
+	}
+	tracked.Finding = f
+	return tracked
+}
+
+func (t *tracker) status(r *record) report.Status {
+	s, _ := t.main(r)
+	switch {
+	case len(t.origins(r)) > 0:
+		return report.StatusOpen
+	case t.absent(s) && slices.ContainsFunc(s.Claims, func(c *claim) bool { return c.Cleared == nil }):
+		return report.StatusAbsent
+	case r.Withdrawn:
+		return report.StatusWithdrawn
+	}
+	return report.StatusFixed
+}
+
+// main returns the sighting that a record is shown at, with the severity of its worst
+// live claim. That is the one of that claim, or else the latest.
+func (t *tracker) main(r *record) (main *sighting, severity report.Severity) {
+	for _, s := range r.Sightings {
+		if severity == "" && (main == nil || s.presence >= main.presence) {
+			main = s
+		}
+		for _, c := range s.Claims {
+			asBad := !worse(severity, c.Severity)
+			if t.live(s, c) && (worse(c.Severity, severity) || asBad && s.presence >= main.presence) {
+				main, severity = s, c.Severity
+			}
+		}
+	}
+	return main, severity
+}
+
+// atPlace returns a record's finding at its present file and lines.
+func (t *tracker) atPlace(r *record) report.Finding {
+	f := r.Finding
+	s, _ := t.main(r)
+	if r.wordedNow && f.File == s.File && (s.presence == gone || distance(f.LineStart, s.Line) < max(s.Anchor.Lines, f.LineEnd-f.LineStart+1)) {
+		return f
+	}
+	f.File = s.File
+	if s.Anchor.Lines > 0 {
+		f.LineStart, f.LineEnd = s.Line, s.Line+s.Anchor.Lines-1
+	}
+	return f
+}
+
+// origins returns each reviewer that has a live claim, with its worst, sorted by name.
+func (t *tracker) origins(r *record) (origins []report.Origin) {
+	for _, s := range r.Sightings {
+		for _, c := range s.Claims {
+			if !t.live(s, c) {
+				continue
+			}
+			i := slices.IndexFunc(origins, func(o report.Origin) bool { return o.Name == c.Name })
+			if i < 0 {
+				origins = append(origins, c.Origin)
+			} else if worse(c.Severity, origins[i].Severity) {
+				origins[i] = c.Origin
+			}
+		}
+	}
+	for i := range origins {
+		origins[i].Answer = ""
+	}
+	slices.SortFunc(origins, func(a, b report.Origin) int { return strings.Compare(a.Name, b.Name) })
+	return origins
+}
+
+func (t *tracker) reportedAsBlocker(r *record) bool {
+	return slices.ContainsFunc(r.Sightings, func(s *sighting) bool {
+		return slices.ContainsFunc(s.Claims, func(c *claim) bool { return c.Severity.Blocks() && (c.repeated || c.reused) })
+	})
+}
+
+func (t *tracker) awaiting(r *record, f report.Finding) (names []string) {
+	for _, s := range r.Sightings {
+		for _, c := range s.Claims {
+			if t.due(s, c) {
+				names = append(names, t.owner(c))
+			}
+		}
+	}
+	if r.Check != nil && r.Check.Result == report.Refuted && f.Check == nil && NeedsCheck(f) {
+		names = append(names, report.CheckLens)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -1,0 +1,123 @@
+package track
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/review/digest"
+	"github.com/lensgate/lensgate/report"
+)
+
+// The scopes of an anchor that has no lines.
+const (
+	wholeFile = "file"
+	wholeCall = "call" // all the files that a call read
+)
+
+// sight returns a finding's place in the present code. read is what its call read.
+func (t *tracker) sight(f report.Finding, read []string) *sighting {
+	s := &sighting{File: f.File, Line: f.LineStart, presence: intact}
+	row, changed := t.changed[f.File]
+	if f.File == "" || !changed && t.text(f.File) == nil {
+		t.anchorToCall(s, read)
+		return s
+	}
+	if row.Kind == string(diff.Renamed) {
+		s.FormerNames = []string{row.OldPath}
+	}
+	s.Head, s.Base = t.Code.Digest(f.File), t.Code.BaseDigest(f.File)
+
+	x := t.text(f.File)
+	a, ok := x.anchor(f.LineStart, max(f.LineEnd-f.LineStart, 0)+1)
+	// Lines that are put back at an end of the file part none of the anchor's.
+	if !ok || f.Unverified || (a.Above == 0 || a.Below == 0) && t.quotesRemoved(f) {
+		s.Anchor = report.Anchor{Digest: s.Head, Scope: wholeFile}
+		return s
+	}
+	s.Anchor = a
+	s.Before = aroundDigest(x.above(s.Line, a.Above))
+	s.After = aroundDigest(x.below(s.Line+a.Lines-1, a.Below))
+	s.FileCopies, s.LineCopies = len(x.intact(a)), len(x.inScope(a, x.ownLines(a)))
+	return s
+}
+
+func (t *tracker) anchorToCall(s *sighting, read []string) {
+	if len(read) == 0 {
+		read = slices.Collect(maps.Keys(t.changed))
+	}
+	s.Read = map[string]string{}
+	for _, file := range read {
+		if t.readable(file) {
+			s.Read[file] = t.Code.Digest(file)
+		}
+	}
+	s.Anchor = report.Anchor{Digest: digest.Short(slices.Sorted(maps.Values(s.Read))...), Scope: wholeCall}
+}
+
+// quotesRemoved reports whether a finding quotes code that only the base has.
+func (t *tracker) quotesRemoved(f report.Finding) bool {
+	quote, _, _ := strings.Cut(strings.TrimSpace(strings.TrimPrefix(f.Evidence, "-")), "\n")
+	quote = strings.TrimSpace(quote)
+	has := func(x *text) bool {
+		return x != nil && slices.ContainsFunc(x.lines, func(line string) bool { return strings.Contains(line, quote) })
+	}
+	return !has(t.text(f.File)) && has(t.baseText(f.File))
+}
+
+// snapshot keeps what is needed to tell, later, which edits have been made since.
+func (t *tracker) snapshot(s *sighting) {
+	const reach = 100 // lines on either side. An edit further off is known only by its file.
+	if x := t.text(s.File); x != nil {
+		s.Pairs = x.pairs(s.Line-reach, s.Line+s.Anchor.Lines+reach)
+	}
+	if t.versions == nil {
+		var versions []string
+		for file := range t.changed {
+			if t.readable(file) {
+				versions = append(versions, nameKey(file), versionKey(t.Code.Digest(file)))
+			}
+		}
+		t.versions = newSums(versions)
+	}
+	s.Versions = t.versions
+	if s.Read == nil {
+		s.Head, s.Base = t.Code.Digest(s.File), t.Code.BaseDigest(s.File)
+	}
+}
+
+func nameKey(file string) string      { return "name " + file }
+func versionKey(digest string) string { return "version " + digest }
+
+// overlaps reports whether a new sighting is at the place of an earlier one.
+func (s *sighting) overlaps(now *sighting) bool {
+	const slack = 3 // for lines that nothing could verify
+	switch {
+	case s.File != now.File || (s.Read == nil) != (now.Read == nil):
+		return false
+	case s.Read != nil:
+		return slices.ContainsFunc(slices.Collect(maps.Keys(now.Read)), s.hasRead)
+	case s.Anchor.Lines == 0 || now.Anchor.Lines == 0:
+		return distance(s.Line, now.Line) <= slack || min(s.Line, now.Line) == 0
+	}
+	return s.Line < now.Line+now.Anchor.Lines && now.Line < s.Line+s.Anchor.Lines
+}
+
+// contains is the stricter test: the new sighting takes in no code that the earlier one did not.
+func (s *sighting) contains(now *sighting) bool {
+	switch {
+	case !s.overlaps(now):
+		return false
+	case s.Read != nil:
+		return !slices.ContainsFunc(slices.Collect(maps.Keys(now.Read)), func(file string) bool { return !s.hasRead(file) })
+	case s.Anchor.Lines == 0 || now.Anchor.Lines == 0:
+		return s.Anchor.Lines == now.Anchor.Lines
+	}
+	return now.Line >= s.Line-around && now.Line+now.Anchor.Lines <= s.Line+s.Anchor.Lines+around
+}
+
+func (s *sighting) hasRead(file string) bool {
+	_, read := s.Read[file]
+	return read
+}

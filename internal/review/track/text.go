@@ -1,0 +1,190 @@
+package track
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/internal/review/digest"
+	"github.com/lensgate/lensgate/report"
+)
+
+const (
+	longestAnchor = 60 // lines
+	around        = 2  // lines on either side, whose editing may be a fix
+)
+
+// A text is one version of a file. Lines are numbered from 1. They are not masked, so
+// that changing a secret changes an anchor.
+type text struct {
+	lines  []string // without the white space around them
+	scopes []string
+	starts map[int]map[string][]int // by length and by digest: where such lines start
+	all    sums                     // of every pair of lines
+}
+
+func newText(lines []string) *text {
+	if lines == nil {
+		return nil
+	}
+	x := &text{lines: make([]string, len(lines)), scopes: scopesOf(lines), starts: map[int]map[string][]int{}}
+	for i, line := range lines {
+		x.lines[i] = strings.TrimSpace(line)
+	}
+	return x
+}
+
+// scopesOf identifies, for each line, the lines that open the blocks around it. It goes
+// by indentation, which works in any language and does not depend on the symbol index.
+func scopesOf(lines []string) []string {
+	type block struct {
+		indent int
+		scope  string // of the lines inside it
+	}
+	open := []block{{-1, "top"}}
+	scopes := make([]string, len(lines))
+	for i, line := range lines {
+		code := strings.TrimSpace(line)
+		indent := len(line) - len(strings.TrimLeft(line, " \t"))
+		outer := len(open) - 1
+		for code != "" && open[outer].indent >= indent {
+			outer--
+		}
+		scopes[i] = open[outer].scope
+		switch {
+		case code == "" || strings.ContainsAny(code[:1], "#/*"): // a comment or a directive opens nothing
+		case strings.ContainsAny(code[:1], ")]{") && outer+1 < len(open) && open[outer+1].indent == indent:
+			open = open[:outer+2] // the end of a declaration that takes several lines
+		default:
+			open = append(open[:outer+1], block{indent, digest.Short(scopes[i], code)[:8]})
+		}
+	}
+	return scopes
+}
+
+// span returns the lines from first to last, as far as the file has them.
+func (x *text) span(first, last int) []string {
+	first, last = max(first, 1), min(last, len(x.lines))
+	if first > last {
+		return nil
+	}
+	return x.lines[first-1 : last]
+}
+
+func nonBlank(lines []string) []string {
+	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return line == "" })
+}
+
+// above returns the last n lines before a line that are not blank, and below the first n after it.
+func (x *text) above(line, n int) []string { return x.nearest(line, -1, n) }
+func (x *text) below(line, n int) []string { return x.nearest(line, 1, n) }
+
+func (x *text) nearest(line, step, n int) (found []string) {
+	for at := line + step; at >= 1 && at <= len(x.lines) && len(found) < n; at += step {
+		if x.lines[at-1] != "" {
+			found = append(found, x.lines[at-1])
+		}
+	}
+	if step < 0 {
+		slices.Reverse(found)
+	}
+	return found
+}
+
+func (x *text) ownDigest(start, length int) string {
+	return digest.Short(x.span(start, start+min(length, longestAnchor)-1)...)
+}
+
+func (x *text) window(start, length, above, below int) []string {
+	end := start + length - 1
+	return slices.Concat(x.above(start, above), nonBlank(x.span(start, end)), x.below(end, below))
+}
+
+func aroundDigest(window []string) string { return digest.Short(window...)[:8] }
+
+// anchor is not ok for lines that the file lacks, or that are only blanks and brackets
+// like all those around them.
+func (x *text) anchor(start, length int) (a report.Anchor, ok bool) {
+	if x == nil || start < 1 || start > len(x.lines) {
+		return a, false
+	}
+	length = min(length, len(x.lines)-start+1)
+	end := start + length - 1
+	a = report.Anchor{
+		Digest: x.ownDigest(start, length), Lines: length, Scope: x.scopes[start-1],
+		Above: len(nonBlank(x.span(start-around, start-1))), Below: len(nonBlank(x.span(end+1, end+around))),
+	}
+	window := x.window(start, length, a.Above, a.Below)
+	a.Around = aroundDigest(window)
+	a.Copies = len(x.inScope(a, x.intact(a)))
+	return a, strings.Trim(strings.Join(window, ""), "{}()[];,") != ""
+}
+
+// ownLines returns where an anchor's own lines are, whatever is around them.
+func (x *text) ownLines(a report.Anchor) []int {
+	if x == nil || a.Lines < 1 {
+		return nil
+	}
+	length := min(a.Lines, longestAnchor)
+	if x.starts[length] == nil {
+		x.starts[length] = map[string][]int{}
+		for start := 1; start+length-1 <= len(x.lines); start++ {
+			own := x.ownDigest(start, length)
+			x.starts[length][own] = append(x.starts[length][own], start)
+		}
+	}
+	return x.starts[length][a.Digest]
+}
+
+// intact returns where an anchor's lines are with the same ones around them.
+func (x *text) intact(a report.Anchor) (starts []int) {
+	for _, start := range x.ownLines(a) {
+		window := x.window(start, a.Lines, a.Above, a.Below)
+		if isFirstFormat(a) {
+			window = nonBlank(x.span(start-around, start+a.Lines-1+around))
+		}
+		if a.Around == "" || aroundDigest(window) == a.Around {
+			starts = append(starts, start)
+		}
+	}
+	return starts
+}
+
+func (x *text) inScope(a report.Anchor, starts []int) []int {
+	return slices.DeleteFunc(slices.Clone(starts), func(start int) bool {
+		return !isFirstFormat(a) && x.scopes[start-1] != a.Scope
+	})
+}
+
+// pairs returns each two neighbouring lines from first to last. The ends of the file
+// count as lines, so that an insertion there parts a pair too.
+func (x *text) pairs(first, last int) sums {
+	lines := nonBlank(x.span(first, last))
+	if first <= 1 {
+		lines = slices.Insert(lines, 0, "")
+	}
+	if last >= len(x.lines) {
+		lines = append(lines, "")
+	}
+	var pairs []string
+	for i := 1; i < len(lines); i++ {
+		pairs = append(pairs, lines[i-1]+"\n"+lines[i])
+	}
+	return newSums(pairs)
+}
+
+func (x *text) allPairs() sums {
+	if x == nil {
+		return nil
+	}
+	if x.all == nil {
+		x.all = x.pairs(1, len(x.lines))
+	}
+	return x.all
+}
+
+// closest returns the start that is nearest to a line.
+func closest(starts []int, line int) int {
+	return slices.MinFunc(starts, func(a, b int) int { return distance(a, line) - distance(b, line) })
+}
+
+func distance(a, b int) int { return max(a-b, b-a) }

@@ -1,0 +1,161 @@
+// Package track follows a change's findings from one review to the next. [Update] is a
+// pure function of the tracked findings, the code and a review's answers, and keeps to
+// the rules in docs/converge.md.
+//
+// A finding is a record of sightings. A sighting is one version of the code that was
+// reported, and has a claim from each reviewer that reported it. A claim is live until
+// its own reviewer clears it, and is live again if what cleared it is undone. A finding
+// is open while any of its claims is live.
+package track
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/lensgate/lensgate/lenses"
+	"github.com/lensgate/lensgate/report"
+)
+
+// Code gives the files of a change. Each is named as it is in the head.
+type Code interface {
+	// Lines and BaseLines return a file's lines. They are nil if there is no such file.
+	Lines(file string) []string
+	BaseLines(file string) []string
+	// Digest and BaseDigest identify a file's text. They are "" if there is no such file.
+	Digest(file string) string
+	BaseDigest(file string) string
+	// CheckDigest identifies all the code that a check of a finding read, as it is now.
+	// It is "" if the code that a refutation quotes is gone.
+	CheckDigest(f report.Finding, check report.Check, lookups []lenses.Lookup) string
+}
+
+// A Change is the content that findings are judged on, and what is known about it.
+type Change struct {
+	Code           Code
+	Files          []report.File // every changed file
+	Content, State string        // as in [report.Change]
+	// Uncommitted is set for staged or unstaged edits, which may be only the end of the work.
+	Uncommitted bool
+
+	Waivers []report.Waiver
+	Now     time.Time
+	// Reviews are read only for what the first release's findings do not say themselves.
+	Reviews []*report.Report
+
+	// Required are the lenses that the gate asks for, and Available those that can be run.
+	// What any other lens found is the first required one's to answer for.
+	Required, Available []string
+}
+
+// A Review is what the reviewers said about a change. The zero Review says nothing.
+type Review struct {
+	ID        string
+	Automatic bool
+	// Findings are merged, and have their origins.
+	Findings []report.Finding
+	// Answers describes each origin that is a model's, by its Answer.
+	Answers  map[string]Answer
+	Readings []Reading
+	// Shown identifies what the lenses were shown of each file, related code included.
+	Shown map[string]string
+
+	// RulesRead has the files whose diffs the rules read, and is nil if they did not run.
+	// Whatever of theirs is in neither Findings nor Rechecked is gone, unless IndexFailed.
+	RulesRead   map[string]bool
+	IndexFailed bool
+	// Rechecked is what the rules found outside the review's paths. It keeps tracked
+	// findings open, and adds none.
+	Rechecked []report.Finding
+}
+
+// An Answer is where one report of a finding came from.
+type Answer struct {
+	Reused bool     // from an earlier review
+	Files  []string // that the call read
+}
+
+// A Reading is what one reviewer read in a review.
+type Reading struct {
+	Lens string
+	// Files are those of which it has a whole answer, and Whole is set if that is all of them.
+	Files []string
+	Whole bool
+	// Asked has, for each open finding that it was shown on this content, the files
+	// that it read with that finding before it.
+	Asked map[string][]string
+	// Resolved has those of them that it said are dealt with.
+	Resolved []string
+}
+
+// A Result is the findings after a review.
+type Result struct {
+	Tracked []report.TrackedFinding
+	// Reported has, by id and in full, the open findings that this review reported.
+	Reported map[string]report.Finding
+}
+
+// Update returns the tracked findings as they are on a change, after a review of it.
+func Update(tracked []report.TrackedFinding, change Change, review Review) Result {
+	t := load(tracked, change)
+	reports := t.identify(review)
+	for _, r := range reports {
+		t.addReport(r, review)
+	}
+	t.settleRuleClaims(review)
+	if review.RulesRead != nil {
+		files := slices.Collect(maps.Keys(review.RulesRead))
+		t.applyReading(Reading{Lens: report.RulesLens, Files: files}, nil)
+	}
+	for _, reading := range review.Readings {
+		t.applyReading(reading, review.Shown)
+	}
+	return t.save()
+}
+
+// A tracker is the records of one change, each located in its present code.
+type tracker struct {
+	Change
+	records []*record
+	byID    map[string]*record
+	changed map[string]report.File
+	texts   map[string]*text
+	bases   map[string]*text
+	// versions is the present content, for [sighting.Versions]. It is worked out when first needed.
+	versions sums
+}
+
+// text returns nil if there is no such file.
+func (t *tracker) text(file string) *text {
+	return cachedText(t.texts, file, t.Code.Lines)
+}
+
+func (t *tracker) baseText(file string) *text {
+	return cachedText(t.bases, file, t.Code.BaseLines)
+}
+
+func cachedText(cache map[string]*text, file string, read func(string) []string) *text {
+	if _, cached := cache[file]; !cached {
+		cache[file] = newText(read(file))
+	}
+	return cache[file]
+}
+
+// readable reports whether a file is in the change, and no rule skips it.
+func (t *tracker) readable(file string) bool {
+	row, changed := t.changed[file]
+	return changed && row.Status != report.FileSkipped
+}
+
+// owner returns who can clear a claim.
+func (t *tracker) owner(c *claim) string {
+	switch {
+	case c.Kind == report.FromRule || len(t.Required)+len(t.Available) == 0:
+		return report.RulesLens
+	case c.Kind == report.FromSynthesis || len(t.Required) == 0:
+		return c.Name
+	case slices.Contains(t.Required, c.Name) || slices.Contains(t.Available, c.Name):
+		return c.Name
+	}
+	return t.Required[0]
+}

@@ -1,0 +1,101 @@
+package track
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lensgate/lensgate/report"
+)
+
+// This file reads findings that have no history: those of the first release, and those
+// that were recovered without one.
+
+// isFirstFormat reports whether an anchor is the first release's. Without lines, such an
+// anchor has the digest of a file's diff, or else the change's Content.
+func isFirstFormat(a report.Anchor) bool { return a.Scope == "" }
+
+func (t *tracker) firstFormatPresence(s *sighting) presence {
+	if s.Anchor.Digest == t.Content || s.File != "" && s.Anchor.Digest == t.changed[s.File].Digest {
+		return intact
+	}
+	return gone
+}
+
+// firstHistory makes one sighting of a finding as it was last listed.
+func (t *tracker) firstHistory(tracked report.TrackedFinding) history {
+	f := tracked.Finding
+	s := &sighting{File: f.File, Line: f.LineStart, Anchor: f.Anchor}
+	if i := slices.IndexFunc(t.Reviews, func(r *report.Report) bool { return r.ID == tracked.Review }); i >= 0 {
+		then := t.Reviews[i]
+		s.Seen = []contentID{newContentID(then.Change.Content, then.Change.State)}
+		for _, row := range then.Files {
+			if row.Path == f.File && row.OldPath != "" {
+				s.FormerNames = []string{row.OldPath}
+			}
+		}
+	}
+	if f.Anchor.Scope == wholeCall { // which files those were is lost
+		s.File, s.Anchor = "", report.Anchor{Digest: t.Content}
+	}
+	for _, o := range originsOf(f) {
+		c := &claim{Origin: o}
+		if tracked.Status != report.StatusOpen {
+			c.Cleared = &clearance{}
+		}
+		if c.Cleared == nil || o.Severity.Blocks() {
+			s.Claims = append(s.Claims, c)
+		}
+	}
+	h := history{Sightings: []*sighting{s}}
+	if f.Refuted() {
+		h.Check = &checked{Check: *f.Check}
+	}
+	return h
+}
+
+// originsOf takes each lens of a finding with no origins to have reported it as it stands.
+// That may overrate a rule's part in it, but the rules say theirs anew.
+func originsOf(f report.Finding) []report.Origin {
+	origins := slices.Clone(f.Origins)
+	if len(origins) > 0 {
+		return origins
+	}
+	for _, name := range f.Lenses {
+		kind := map[string]report.OriginKind{report.RulesLens: report.FromRule, report.SynthesisLens: report.FromSynthesis}[name]
+		origins = append(origins, report.Origin{Kind: cmp.Or(kind, report.FromLens), Name: name, Severity: f.Severity})
+	}
+	return origins
+}
+
+// upgrade completes a history from [tracker.firstHistory], where the code is there to do it by.
+func (t *tracker) upgrade(r *record) {
+	made := r.Version == 0
+	for i, s := range r.Sightings {
+		if made && s.presence != gone && r.Status != report.StatusOpen && len(s.Claims) > 0 {
+			t.keepCleared(s)
+		}
+		if s.presence != intact || !isFirstFormat(s.Anchor) {
+			continue
+		}
+		f := report.Finding{File: s.File, LineStart: s.Line, LineEnd: s.Line + s.Anchor.Lines - 1, Unverified: s.Anchor.Lines == 0}
+		now := t.sight(f, nil)
+		now.FormerNames, now.Seen, now.Claims = s.FormerNames, s.Seen, s.Claims
+		r.Sightings[i] = now
+	}
+	// What a check read is not known, so its refutation counts on the same content only.
+	if c := r.Check; made && c != nil && slices.ContainsFunc(r.Sightings[0].Seen, t.sameContent) {
+		c.Digest = t.Code.CheckDigest(t.atPlace(r), c.Check, nil)
+	}
+}
+
+// keepCleared keeps closed what was closed with its lines still there. What cleared it is not known.
+func (t *tracker) keepCleared(s *sighting) {
+	remains := t.presentAnchor(s)
+	for _, c := range s.Claims {
+		if s.presence == intact {
+			c.Cleared = &clearance{Fix: &fix{}}
+		} else {
+			c.Cleared = &clearance{Remains: &remains}
+		}
+	}
+}
