@@ -19,8 +19,8 @@ func (e *Engine) Subject(ctx context.Context, t Target) (gate.Subject, error) {
 	return pipeline.Subject(ctx, e.targetRequest(t))
 }
 
-// standing returns the target with its regions, and the change's state.
-func (e *Engine) standing(ctx context.Context, t Target) (gate.Subject, *journal.State, error) {
+// subjectAndState returns the target with its regions, and the change's state.
+func (e *Engine) subjectAndState(ctx context.Context, t Target) (gate.Subject, *journal.State, error) {
 	subject, err := e.Subject(ctx, t)
 	if err != nil {
 		return subject, nil, err
@@ -34,7 +34,7 @@ func (e *Engine) standing(ctx context.Context, t Target) (gate.Subject, *journal
 
 // Gate says whether the target may be accepted now.
 func (e *Engine) Gate(ctx context.Context, t Target) (report.Gate, error) {
-	subject, state, err := e.standing(ctx, t)
+	subject, state, err := e.subjectAndState(ctx, t)
 	if err != nil {
 		return report.Gate{}, err
 	}
@@ -50,27 +50,30 @@ func (e *Engine) Allow(ctx context.Context, t Target, by, reason string) error {
 	if err != nil {
 		return err
 	}
-	return e.Journal.Append(ctx, journal.Event{Kind: journal.Allowed, Content: subject.Content, By: by, Text: reason})
+	return e.Journal.Append(ctx, journal.Allowed{Stamp: journal.Stamp{By: by}, Content: subject.Content, Reason: reason})
 }
 
 // Waive releases one finding, named by its id or the start of it.
-func (e *Engine) Waive(ctx context.Context, id, by, reason string, until time.Time) (journal.Event, error) {
+func (e *Engine) Waive(ctx context.Context, id, by, reason string, until time.Time) (journal.Waived, error) {
 	state, err := e.Journal.Load(ctx)
 	if err != nil {
-		return journal.Event{}, err
+		return journal.Waived{}, err
 	}
 	f, ok := Find(Findings(state), id)
 	if !ok {
-		return journal.Event{}, fmt.Errorf("no single finding of this change has the id %q; lensgate show lists them", id)
+		return journal.Waived{}, fmt.Errorf("no single finding of this change has the id %q; lensgate show lists them", id)
 	}
 	waiver := Waiver(f)
-	waiver.By, waiver.Text, waiver.Until, waiver.At = by, reason, until, time.Now().UTC().Truncate(time.Second)
+	waiver.By = by
+	waiver.At = time.Now().UTC().Truncate(time.Second)
+	waiver.Reason = reason
+	waiver.Until = until
 	return waiver, e.Journal.Append(ctx, waiver)
 }
 
 // Waiver starts the event that waives f, with enough of it to know it again.
-func Waiver(f report.Finding) journal.Event {
-	return journal.Event{Kind: journal.Waived, Finding: f.ID, Title: f.Title, File: f.File, Anchor: f.Anchor}
+func Waiver(f report.Finding) journal.Waived {
+	return journal.Waived{Waiver: report.Waiver{Finding: f.ID, Title: f.Title, File: f.File, Anchor: f.Anchor}}
 }
 
 // Findings returns every finding of a change's reviews, oldest first.
@@ -109,7 +112,8 @@ func (e *Engine) Answer(ctx context.Context, by, text string) ([]string, error) 
 		return nil, errors.New("no review of this change is waiting for an answer")
 	}
 	for _, question := range questions {
-		if err := e.Journal.Append(ctx, journal.Event{Kind: journal.Answered, Question: question, By: by, Text: text}); err != nil {
+		answer := journal.Answered{Stamp: journal.Stamp{By: by}, Question: question, Text: text}
+		if err := e.Journal.Append(ctx, answer); err != nil {
 			return nil, err
 		}
 	}

@@ -57,9 +57,9 @@ func (e *Engine) Declare(ctx context.Context, job Job) (*report.Report, error) {
 // it disputes, with its reasons.
 type Fixer func(ctx context.Context, brief string) (disputes map[string]string, err error)
 
-// Mend runs fix rounds after the automatic review r, each followed by the review
+// RunFixRounds runs fix rounds after the automatic review r, each followed by the review
 // next, until no blocker is left or the change parks. It returns the last report.
-func (e *Engine) Mend(ctx context.Context, r *report.Report, fix Fixer, next Job) (*report.Report, error) {
+func (e *Engine) RunFixRounds(ctx context.Context, r *report.Report, fix Fixer, next Job) (*report.Report, error) {
 	next.Automatic = true
 	for {
 		state, err := e.Journal.Load(ctx)
@@ -71,11 +71,11 @@ func (e *Engine) Mend(ctx context.Context, r *report.Report, fix Fixer, next Job
 		case r.Verdict == report.Failed || len(state.OpenQuestions()) > 0:
 			return r, nil
 		case !blocked && (state.Rounds > 0 || state.Direction != ""):
-			return r, e.Journal.Append(ctx, journal.Event{Kind: journal.Settled})
+			return r, e.Journal.Append(ctx, journal.Settled{})
 		case !blocked || state.Parked:
 			return r, nil
 		case state.Rounds >= fixRounds:
-			if err := e.Journal.Append(ctx, journal.Event{Kind: journal.Parked}); err != nil {
+			if err := e.Journal.Append(ctx, journal.Parked{}); err != nil {
 				return r, err
 			}
 			parked, err := e.Gate(ctx, next.Target)
@@ -123,14 +123,14 @@ func (e *Engine) Fix(ctx context.Context, fix Fixer) error {
 
 // round runs the fixer under the lease. A fixer that fails has used its round.
 func (e *Engine) round(ctx context.Context, before *journal.State, number int, fix Fixer, brief string) (fixed bool, err error) {
-	start := journal.Event{Kind: journal.FixStarted, ID: journal.NewID(), Round: number}
+	start := journal.FixStarted{ID: journal.NewID(), Round: number}
 	lease, err := e.acquire(ctx, start, true)
 	if err != nil {
 		return false, err
 	}
 	defer lease.Release()
 
-	end := journal.Event{Kind: journal.FixEnded, ID: start.ID, Round: start.Round}
+	end := journal.FixEnded{ID: start.ID, Round: start.Round}
 	if lease.State.Rounds != before.Rounds {
 		err = errors.New("another process ran it first")
 	} else {
@@ -140,7 +140,7 @@ func (e *Engine) round(ctx context.Context, before *journal.State, number int, f
 		end.Disputes, err = fix(lease.Context, brief)
 	}
 	if err != nil {
-		end.Text = err.Error()
+		end.Failure = err.Error()
 		e.tell(pipeline.Event{Warning: fmt.Sprintf("fix round %d ended early: %v", start.Round, err)})
 	}
 	storeErr := e.Journal.Append(context.WithoutCancel(ctx), end)

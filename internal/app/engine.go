@@ -131,7 +131,7 @@ func (e *Engine) Review(ctx context.Context, job Job) (*report.Report, error) {
 	for _, lens := range req.Lenses {
 		outline.Lenses = append(outline.Lenses, report.Lens{ID: lens.ID, Status: report.LensPlanned})
 	}
-	start := journal.Event{Kind: journal.ReviewStarted, ID: req.ID, Review: &outline}
+	start := journal.ReviewStarted{ID: req.ID, Review: &outline}
 	if e.Resume != nil {
 		start.Job = e.Resume.Job
 	}
@@ -142,7 +142,7 @@ func (e *Engine) Review(ctx context.Context, job Job) (*report.Report, error) {
 	defer lease.Release()
 
 	keep := context.WithoutCancel(ctx)
-	withdraw := func() error { return e.Journal.Append(keep, journal.Event{Kind: journal.Withdrawn, ID: req.ID}) }
+	withdraw := func() error { return e.Journal.Append(keep, journal.Withdrawn{ID: req.ID}) }
 	if earlier := e.delivered(lease.State); earlier != nil {
 		return earlier, withdraw()
 	}
@@ -189,7 +189,7 @@ func (e *Engine) admit(lease *journal.Lease, job Job, req pipeline.Request) (*pi
 var errClosed = errors.New("this change is closed, so it is not reviewed; lensgate close --reopen opens it again")
 
 // acquire takes the lease. What nobody asked for by hand waits for its turn.
-func (e *Engine) acquire(ctx context.Context, start journal.Event, wait bool) (*journal.Lease, error) {
+func (e *Engine) acquire(ctx context.Context, start journal.Start, wait bool) (*journal.Lease, error) {
 	for announced := false; ; announced = true {
 		lease, err := e.Journal.Acquire(ctx, start)
 		if !wait || !errors.Is(err, journal.ErrBusy) {
@@ -240,7 +240,7 @@ func (e *Engine) Stop(ctx context.Context, by string) (string, error) {
 		return "", err
 	}
 	id := state.Holder.ID
-	if err := e.Journal.Stop(ctx, id, "stopped by "+by); err != nil {
+	if err := e.Journal.Stop(ctx, state.Holder, "stopped by "+by); err != nil {
 		return "", fmt.Errorf("write to the store: %w", err)
 	}
 	_, err = e.Wait(ctx, id)

@@ -36,11 +36,11 @@ func (e *Engine) FileWalkthrough(ctx context.Context, t Target, file config.File
 	for _, f := range subject.Files {
 		paths = append(paths, f.Path)
 	}
-	event := journal.Event{Kind: journal.Declared, By: by, Content: SourceOf(file)}
+	event := journal.Declared{Stamp: journal.Stamp{By: by}, Source: SourceOf(file)}
 	event.Groups, notes, err = regions.Resolve(typed, paths)
 	if tooLarge := new(regions.CapError); errors.As(err, &tooLarge) {
-		event.Kind, event.Text = journal.Oversized, err.Error()
-		return nil, errors.Join(fmt.Errorf("%w; one folder or glob can stand for many files", err), e.Journal.Append(ctx, event))
+		refused := journal.Oversized{Stamp: event.Stamp, Source: event.Source, Refusal: err.Error()}
+		return nil, errors.Join(fmt.Errorf("%w; one folder or glob can stand for many files", err), e.Journal.Append(ctx, refused))
 	} else if err != nil {
 		return nil, err
 	}
@@ -95,7 +95,7 @@ func (w *Workspace) Regions(ctx context.Context, e *Engine, t Target) (*Map, err
 
 // Regions returns those of the target's walkthrough.
 func (e *Engine) Regions(ctx context.Context, t Target) (*Map, error) {
-	subject, state, err := e.standing(ctx, t)
+	subject, state, err := e.subjectAndState(ctx, t)
 	if err != nil {
 		return nil, err
 	}
@@ -184,18 +184,36 @@ func (w *Workspace) stillOpen(ctx context.Context, carve *provenance.Carve) []st
 	return []string{fmt.Sprintf("%d branch(es) cut from this one are still open: %s", len(open), strings.Join(open[:min(len(open), most)], ", "))}
 }
 
+// A MarkVerb is something that a person can do to a region, by the name of its command.
+type MarkVerb string
+
+// The verbs.
+const (
+	MarkName    MarkVerb = "name"
+	MarkOwner   MarkVerb = "owner"
+	MarkSignOff MarkVerb = "sign-off"
+	MarkUnsign  MarkVerb = "unsign"
+)
+
 // Mark returns the event that names a region, sets its owner, signs it off or unsigns it.
-func (m *Map) Mark(kind journal.Kind, id, text string) (journal.Event, error) {
+func (m *Map) Mark(verb MarkVerb, id, text string, stamp journal.Stamp) (journal.RegionEvent, error) {
 	r, err := regions.Find(m.Regions, id)
-	event := journal.Event{Kind: kind, Region: r.ID, Text: strings.TrimSpace(text)}
-	switch {
-	case err != nil:
-	case kind == journal.SignedOff && m.Source == derived:
-		err = fmt.Errorf("%s is derived from history, and cannot be signed off; sign off on its own change, or file a walkthrough with --declare", r.ID)
-	case kind == journal.SignedOff:
-		event.Content = r.Hash
+	if err != nil {
+		return nil, err
 	}
-	return event, err
+	mark := journal.Mark{Stamp: stamp, Region: r.ID, Text: strings.TrimSpace(text)}
+	switch {
+	case verb == MarkName:
+		return journal.Named{Mark: mark}, nil
+	case verb == MarkOwner:
+		return journal.Owned{Mark: mark}, nil
+	case verb == MarkUnsign:
+		return journal.Unsigned{Mark: mark}, nil
+	case m.Source == derived:
+		return nil, fmt.Errorf("%s is derived from history, and cannot be signed off; "+
+			"sign off on its own change, or file a walkthrough with --declare", r.ID)
+	}
+	return journal.SignedOff{Mark: mark, Hash: r.Hash}, nil
 }
 
 // Divide has a job go region by region or, given an id, narrows it to that region and

@@ -75,11 +75,12 @@ func (e *Engine) delivered(state *journal.State) *report.Report {
 		return nil
 	}
 	for _, event := range state.Events {
-		if event.Job != e.Resume.Job {
+		start, ok := event.(journal.ReviewStarted)
+		if !ok || start.Job != e.Resume.Job {
 			continue
 		}
 		for _, r := range state.Reviews {
-			if event.ID == r.ID && r.Failure != journal.Died {
+			if start.ID == r.ID && r.Failure != journal.Died {
 				return r
 			}
 		}
@@ -91,7 +92,7 @@ func (e *Engine) delivered(state *journal.State) *report.Report {
 func (e *Engine) Abandon(ctx context.Context, why string) (*report.Report, error) {
 	outline := report.Report{ID: journal.NewID(), Change: e.Change, Automatic: true, Model: report.NoModel, StartedAt: time.Now().UTC().Truncate(time.Second)}
 	outline.Lenses = []report.Lens{{ID: "all"}}
-	lease, err := e.Journal.Acquire(ctx, journal.Event{Kind: journal.ReviewStarted, ID: outline.ID, Review: &outline})
+	lease, err := e.Journal.Acquire(ctx, journal.ReviewStarted{ID: outline.ID, Review: &outline})
 	if err != nil {
 		return nil, err
 	}

@@ -194,7 +194,7 @@ func (w *Workspace) Engine(branch string) *Engine {
 		change = journal.PullRequest(number)
 	}
 	e := &Engine{
-		Config: w.Config, Env: w.Env, Journal: journal.Open(w.Store, w.scope, change),
+		Config: w.Config, Env: w.Env, Journal: journal.OpenLocal(w.Store, w.scope, change, w.renames),
 		Change: report.Change{Repository: w.name, Branch: diff.Text(branch)}, DefaultMode: gate.LowHigh, HouseRules: w.files,
 		Spend: &spend.Ledger{Store: w.Store},
 	}
@@ -221,7 +221,25 @@ func (w *Workspace) Bare(settings *config.Config) *Engine {
 
 // Journals returns the journal of every change of this repository.
 func (w *Workspace) Journals(ctx context.Context) ([]*journal.Journal, error) {
-	return journal.All(ctx, w.Store, w.scope)
+	return journal.All(ctx, w.Store, w.scope, w.renames)
+}
+
+// StoreJournals returns every journal in the store, whatever its repository.
+func (w *Workspace) StoreJournals(ctx context.Context) ([]*journal.Journal, error) {
+	return journal.Everything(ctx, w.Store, w.scope, w.renames)
+}
+
+// renames is a [journal.RenameSource].
+func (w *Workspace) renames(ctx context.Context) ([]journal.Rename, error) {
+	if w.Repo == nil {
+		return nil, nil
+	}
+	found, err := w.Repo.Renames(ctx)
+	renames := make([]journal.Rename, len(found))
+	for i, r := range found {
+		renames[i] = journal.Rename(r)
+	}
+	return renames, err
 }
 
 // User names whoever is at the terminal, as well as that can be known.

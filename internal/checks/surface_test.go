@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"go/ast"
@@ -94,6 +95,16 @@ func declarations(pkg *types.Package) (lines []string) {
 	return lines
 }
 
+// listedAs returns the name under which a type's JSON fields were released. The Go
+// name of an internal type is no promise, so it may change while its lines stay.
+func listedAs(name string) string {
+	released := map[string]string{
+		"journal.Record":     "journal.Event",
+		"hosted.checkRecord": "hosted.memory",
+	}
+	return cmp.Or(released[name], name)
+}
+
 func jsonFields(pkg *packages.Package) (lines []string) {
 	for _, file := range pkg.Syntax {
 		within := ""
@@ -108,7 +119,7 @@ func jsonFields(pkg *packages.Package) (lines []string) {
 					continue
 				}
 				if name, _, _ := strings.Cut(reflect.StructTag(strings.Trim(n.Tag.Value, "`")).Get("json"), ","); name != "" && name != "-" {
-					lines = append(lines, fmt.Sprintf("json %s.%s %s", pkg.Name, within, name))
+					lines = append(lines, fmt.Sprintf("json %s %s", listedAs(pkg.Name+"."+within), name))
 				}
 			}
 		}

@@ -32,7 +32,7 @@ func (c *cli) waiveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.result(waiver, sentence("Recorded the %s", eventLine(waiver)))
+		return c.result(journal.Encode(waiver), sentence("Recorded the %s", waiver.Describe()))
 	})
 	cmd.Flags().StringVar(&reason, "reason", "", "the `TEXT` that says why")
 	cmd.Flags().StringVar(&until, "until", "", "let it lapse after `WHEN`: a date (2027-01-31), an RFC 3339 time, or a span (30d, 12h)")
@@ -101,7 +101,7 @@ func (c *cli) modeCommand() *cobra.Command {
 				mode = ""
 			}
 			if err == nil {
-				err = e.Journal.Append(ctx, journal.Event{Kind: journal.ModeSet, Mode: mode, By: w.User(ctx)})
+				err = e.Journal.Append(ctx, journal.ModeSet{Stamp: journal.Stamp{By: w.User(ctx)}, Mode: mode})
 			}
 			if err != nil {
 				return err
@@ -120,14 +120,15 @@ func (c *cli) closeCommand() *cobra.Command {
 	cmd := c.changeCommand(&cobra.Command{
 		Use: "close", Short: "Give a change up, so that it is neither reviewed nor accepted", Args: cobra.NoArgs,
 	}, textOrJSON, func(ctx context.Context, w *app.Workspace, _ []string) error {
-		event := journal.Event{Kind: journal.Closed, By: w.User(ctx)}
+		stamp := journal.Stamp{By: w.User(ctx)}
+		var event journal.Event = journal.Closed{Stamp: stamp}
 		if reopen {
-			event.Kind = journal.Reopened
+			event = journal.Reopened{Stamp: stamp}
 		}
 		if err := c.engine(ctx, w).Journal.Append(ctx, event); err != nil {
 			return err
 		}
-		return c.result(map[string]any{"branch": c.branch, "closed": !reopen}, sentence("%s is %s.", c.branch, event.Kind))
+		return c.result(map[string]any{"branch": c.branch, "closed": !reopen}, sentence("%s is %s.", c.branch, event.Kind()))
 	})
 	cmd.Flags().BoolVar(&reopen, "reopen", false, "open it again")
 	return cmd

@@ -19,7 +19,7 @@ func (c *cli) doneCommand() *cobra.Command {
 		Use: "done", Short: "Declare the work done: one review in mode separate, the self-review brief otherwise", Args: cobra.NoArgs,
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return refuseEmpty(cmd.Flags()) },
 	}, reportFormats, func(ctx context.Context, w *app.Workspace, _ []string) error {
-		s, err := c.standing(ctx, w, f.span)
+		s, err := c.resolveProposal(ctx, w, f.span)
 		if err != nil {
 			return err
 		}
@@ -49,7 +49,7 @@ func (c *cli) unparkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		s, err := c.standing(ctx, w, f.span)
+		s, err := c.resolveProposal(ctx, w, f.span)
 		if err != nil {
 			return err
 		}
@@ -62,7 +62,8 @@ func (c *cli) unparkCommand() *cobra.Command {
 		case !state.Parked:
 			return fmt.Errorf("%s is not parked; lensgate done starts a review", c.branch)
 		}
-		if err := s.Journal.Append(ctx, journal.Event{Kind: journal.Unparked, By: w.User(ctx), Text: direction}); err != nil {
+		unparked := journal.Unparked{Stamp: journal.Stamp{By: w.User(ctx)}, Direction: direction}
+		if err := s.Journal.Append(ctx, unparked); err != nil {
 			return err
 		}
 		if c.atWork(ctx, w, s) {
@@ -75,12 +76,12 @@ func (c *cli) unparkCommand() *cobra.Command {
 }
 
 // atWork reports whether the work tree is that of the change.
-func (c *cli) atWork(ctx context.Context, w *app.Workspace, s standing) bool {
+func (c *cli) atWork(ctx context.Context, w *app.Workspace, s proposal) bool {
 	return w.Repo.Root != "" && !s.target.Aside && c.branch == w.Branch(ctx)
 }
 
 // declare runs the automatic review, and the fix rounds if they are switched on.
-func (c *cli) declare(ctx context.Context, w *app.Workspace, s standing, f runFlags) error {
+func (c *cli) declare(ctx context.Context, w *app.Workspace, s proposal, f runFlags) error {
 	if s.head.Guessed {
 		return fmt.Errorf("nothing says where the work on %s starts: there is no base branch; add --range BASE...HEAD, or set review.base", c.branch)
 	}
@@ -104,7 +105,8 @@ func (c *cli) declare(ctx context.Context, w *app.Workspace, s standing, f runFl
 		}
 		next.Target = w.Target(w.Repo.Worktree(base))
 		fixer := app.CommandFixer(settings.FixCommand, w.Root(), c.env, func(line string) { c.tell("      | %s", line) })
-		if r, err = s.Mend(ctx, r, fixer, next); r.Change.Source == next.Kind && dirty() {
+		r, err = s.RunFixRounds(ctx, r, fixer, next)
+		if r.Change.Source == next.Kind && dirty() {
 			r.Gate.Notes = append(r.Gate.Notes, "this is the decision on the work tree; the fixer's edits are uncommitted, and lensgate gate holds until you commit them")
 		}
 	}

@@ -15,16 +15,16 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// standing is a change as it is put forward for acceptance.
-type standing struct {
+// A proposal is a change as it is put forward for acceptance.
+type proposal struct {
 	*app.Engine
 	head   app.Head
 	target app.Target
 	mode   gate.Mode
 }
 
-// standing resolves the change that a command is about: span, or else its head.
-func (c *cli) standing(ctx context.Context, w *app.Workspace, span string) (s standing, err error) {
+// resolveProposal finds the change that a command is about: span, or else its head.
+func (c *cli) resolveProposal(ctx context.Context, w *app.Workspace, span string) (s proposal, err error) {
 	if span != "" {
 		if s.target, c.branch, err = w.Range(ctx, span); err == nil {
 			s.head = app.Head{Source: s.target.Source.(*git.Source), Flags: "--range " + span}
@@ -64,7 +64,7 @@ func (c *cli) gateCommand() *cobra.Command {
 		if reason != "" && !allow {
 			return errors.New("--reason goes with --allow-review-issues")
 		}
-		s, err := c.standing(ctx, w, span)
+		s, err := c.resolveProposal(ctx, w, span)
 		if err != nil {
 			return err
 		}

@@ -3,8 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -17,8 +15,8 @@ import (
 
 // history is the result of lensgate history. Both lists are oldest first.
 type history struct {
-	Reviews []reviewRow     `json:"reviews"`
-	Events  []journal.Event `json:"events"` // all but the reviews
+	Reviews []reviewRow      `json:"reviews"`
+	Events  []journal.Record `json:"events"` // all but the reviews
 	text    strings.Builder
 }
 
@@ -49,7 +47,7 @@ func (c *cli) historyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		h := &history{Reviews: []reviewRow{}, Events: []journal.Event{}}
+		h := &history{Reviews: []reviewRow{}, Events: []journal.Record{}}
 		for _, state := range states {
 			h.add(state, all)
 		}
@@ -67,24 +65,48 @@ func (h *history) add(state *journal.State, heading bool) {
 	for _, r := range state.Reviews {
 		reports[r.ID] = r
 	}
-	if latest := state.Latest(); heading && latest != nil {
-		h.text.WriteString(sentence("%s:", latest.Change.Branch))
+	if heading && state.Latest() != nil {
+		h.text.WriteString(sentence("%s:", presentName(state)))
 	}
-	for _, e := range state.Events {
-		var line string
-		switch r := reports[e.ID]; {
-		case e.Kind == journal.ReviewStarted && r != nil:
-			h.Reviews, line = append(h.Reviews, row(r)), reviewLine(r)
-		case e.Kind == journal.ReviewStarted && e.ID == state.Running:
-			h.Reviews, line = append(h.Reviews, row(e.Review)), "review "+e.ID+": running"
-		case e.Kind == journal.ReviewStarted, e.Kind == journal.Withdrawn:
+	for _, event := range state.Events {
+		line := event.Describe()
+		switch e := event.(type) {
+		case journal.Withdrawn:
 			continue
+		case journal.ReviewStarted:
+			switch r := reports[e.ID]; {
+			case r != nil:
+				h.Reviews = append(h.Reviews, row(r))
+				line = reviewLine(r)
+			case e.ID == state.Running:
+				h.Reviews = append(h.Reviews, row(e.Review))
+				line = "review " + e.ID + ": running"
+			default:
+				continue
+			}
 		default:
-			e.Process = nil
-			h.Events, line = append(h.Events, e), eventLine(e)
+			record := journal.Encode(e)
+			record.Process = nil
+			h.Events = append(h.Events, record)
 		}
-		h.text.WriteString(sentence("%s  %s", e.At.Local().Format("2006-01-02 15:04"), line))
+		h.text.WriteString(sentence("%s  %s", event.Stamped().At.Local().Format("2006-01-02 15:04"), line))
 	}
+}
+
+// presentName returns the branch of a change's latest review, as it has been renamed since.
+func presentName(state *journal.State) string {
+	name := ""
+	for _, event := range state.Events {
+		switch e := event.(type) {
+		case journal.ReviewStarted:
+			name = e.Review.Change.Branch
+		case journal.Renamed:
+			for _, move := range e.Moves {
+				name = move.To
+			}
+		}
+	}
+	return name
 }
 
 func row(r *report.Report) reviewRow {
@@ -105,44 +127,4 @@ func reviewLine(r *report.Report) string {
 		line += ": " + r.Failure
 	}
 	return line
-}
-
-func eventLine(e journal.Event) string {
-	switch e.Kind {
-	case journal.FixStarted:
-		if e.Round == 0 { // a person asked for it
-			return "fix started"
-		}
-		return fmt.Sprintf("fix round %d started", e.Round)
-	case journal.FixEnded:
-		line := strings.TrimSuffix(fmt.Sprintf("fix round %d ended: %s", e.Round, e.Text), ": ")
-		for _, id := range slices.Sorted(maps.Keys(e.Disputes)) {
-			line += fmt.Sprintf("; disputes %s: %s", id, e.Disputes[id])
-		}
-		return line
-	case journal.Parked:
-		return "parked: the fix rounds are used up"
-	case journal.Settled:
-		return "the fix rounds ended with no blocker left"
-	case journal.Waived:
-		until := ""
-		if !e.Until.IsZero() {
-			until = " until " + e.Until.Local().Format("2006-01-02 15:04")
-		}
-		return fmt.Sprintf("waiver of %s (%s) by %s%s: %s", e.Finding, e.Title, e.By, until, e.Text)
-	case journal.Declared:
-		return strings.TrimSuffix(fmt.Sprintf("walkthrough of %d group(s) filed by %s", len(e.Groups), e.By), " by ")
-	case journal.Oversized:
-		return "walkthrough refused: " + e.Text
-	case journal.Named, journal.Owned, journal.SignedOff, journal.Unsigned:
-		what := map[journal.Kind]string{journal.Named: "named", journal.Owned: "given an owner", journal.SignedOff: "signed off", journal.Unsigned: "unsigned"}[e.Kind]
-		return strings.TrimSuffix(strings.TrimSuffix(fmt.Sprintf("region %s %s by %s", e.Region, what, e.By), " by ")+": "+e.Text, ": ")
-	case journal.Pruned:
-		return "the report of review " + e.ID + " was pruned"
-	case journal.Asked:
-		return "question: " + e.Question
-	case journal.Answered:
-		return fmt.Sprintf("answer by %s to %q: %s", e.By, e.Question, e.Text)
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%s by %s: %s%s", e.Kind, e.By, e.Mode, e.Text), ": ")
 }

@@ -72,7 +72,7 @@ func (c *cli) prePushCommand() *cobra.Command {
 // gatePush declares one pushed commit done, and asks the gate about it.
 func (c *cli) gatePush(ctx context.Context, w *app.Workspace, ref, commit, remoteCommit string) error {
 	c.branch = w.Repo.BranchNamed(ctx, ref)
-	s, err := c.standing(ctx, w, "")
+	s, err := c.resolveProposal(ctx, w, "")
 	if errors.Is(err, app.ErrMerged) {
 		c.tell("lensgate: %s adds nothing to its base", ref)
 		return nil

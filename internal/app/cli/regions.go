@@ -120,7 +120,7 @@ func (c *cli) typedFile(w *app.Workspace, name string) (file config.File, err er
 func (c *cli) mark(ctx context.Context, w *app.Workspace, e *app.Engine, target app.Target, f regionsFlags) error {
 	var m *app.Map
 	var events []journal.Event
-	for i, kind := range []journal.Kind{journal.Named, journal.Owned, journal.SignedOff, journal.Unsigned} {
+	for i, verb := range []app.MarkVerb{app.MarkName, app.MarkOwner, app.MarkSignOff, app.MarkUnsign} {
 		if ![]bool{f.set.Changed("name"), f.set.Changed("owner"), f.signOff, f.unsign}[i] {
 			continue
 		}
@@ -128,7 +128,7 @@ func (c *cli) mark(ctx context.Context, w *app.Workspace, e *app.Engine, target 
 		switch {
 		case f.Region == "":
 			return errors.New("say which region is meant, with --region ID")
-		case f.provenance && kind == journal.SignedOff:
+		case f.provenance && verb == app.MarkSignOff:
 			return errors.New("a unit of history is derived, and cannot be signed off; file a walkthrough with --declare")
 		case m == nil && f.provenance:
 			m, err = w.UnitMap(ctx, e, target, f.Region)
@@ -138,10 +138,11 @@ func (c *cli) mark(ctx context.Context, w *app.Workspace, e *app.Engine, target 
 		if err != nil {
 			return err
 		}
-		event, err := m.Mark(kind, f.Region, []string{f.name, f.owner, "", ""}[i])
-		if events = append(events, event); err != nil {
+		event, err := m.Mark(verb, f.Region, []string{f.name, f.owner, "", ""}[i], journal.Stamp{})
+		if err != nil {
 			return err
 		}
+		events = append(events, event)
 	}
 	for _, event := range events {
 		if err := e.Journal.Append(ctx, event); err != nil {

@@ -39,7 +39,7 @@ func (c *cli) showCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if len(args) == 0 && r.Change.Branch != c.branch {
+		if len(args) == 0 && state.Latest() == nil {
 			c.tell("%s has no review; this is the latest one, of %s", c.branch, r.Change.Branch)
 		}
 		if brief {

@@ -67,6 +67,18 @@ func TestAStoreInTheFirstFormatsOpensWhole(t *testing.T) {
 	assert.Equal(t, "the waived finding", next.Findings[0].ID == r.Findings[0].ID && next.Findings[0].Waived, true)
 }
 
+func TestAStoreInTheFirstFormatsFollowsARenamedBranch(t *testing.T) {
+	p := newProject(t, byMarks)
+	storedChange(p.Repo)
+	if err := os.CopyFS(filepath.Join(p.Dir, ".git/lensgate"), os.DirFS(storeV1)); err != nil {
+		t.Fatal(err)
+	}
+	p.Git("branch", "-m", "paying")
+	assert.Contains(t, p.want(exitPass, "history").stdout, "needs_work", "The caller pays", "topic was renamed to paying")
+	assert.Contains(t, p.want(exitPass, "regions").stdout, "owner the shop team, signed off")
+	p.want(exitPass, "gate") // The mode is separate, so it would hold with no review.
+}
+
 // FuzzStoredRecords puts damaged text in place of the stored record that it is most like.
 func FuzzStoredRecords(f *testing.F) {
 	keys, _ := store.Disk(storeV1).List(f.Context(), "")

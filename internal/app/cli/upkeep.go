@@ -63,13 +63,11 @@ func (c *cli) pruneCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		journals, err := journal.Everything(ctx, w.Store)
-		reports := []string{}
-		for i := 0; err == nil && i < len(journals); i++ {
-			var ids []string
-			ids, err = journals[i].Prune(ctx, before, dryRun)
-			reports = append(reports, ids...)
+		journals, err := w.StoreJournals(ctx)
+		if err != nil {
+			return err
 		}
+		reports, err := journal.Prune(ctx, journals, before, dryRun)
 		if err != nil {
 			return err
 		}

@@ -23,8 +23,8 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-func refused(err error, passing bool) hosted.Result {
-	return hosted.Result{Refusal: err, Passing: passing, Gate: app.Unreviewed(err.Error())}
+func refused(err error, retryable bool) hosted.Result {
+	return hosted.Result{Refusal: err, Retryable: retryable, Gate: app.Unreviewed(err.Error())}
 }
 
 // serve works on a webhook's event, or else on the request.

@@ -68,7 +68,7 @@ func (inv *invocation) process(ctx context.Context, body string, received int) e
 	switch {
 	case err != nil || result.Paused:
 		return err
-	case result.Passing && (m.giveUp == "" || m.Event != nil):
+	case result.Retryable && (m.giveUp == "" || m.Event != nil):
 		return fmt.Errorf("GitHub or the store failed: %w", errors.Join(result.Refusal, errors.New(result.Headline())))
 	case m.Event == nil:
 		return inv.put(ctx, answerKey(m.Job), inv.answer(m.Job, result))

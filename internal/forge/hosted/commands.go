@@ -11,6 +11,7 @@ import (
 	"github.com/lensgate/lensgate/internal/forge/github"
 	"github.com/lensgate/lensgate/internal/review/regions"
 	"github.com/lensgate/lensgate/internal/state/journal"
+	"github.com/lensgate/lensgate/internal/state/store"
 	"github.com/lensgate/lensgate/pipeline"
 )
 
@@ -29,11 +30,11 @@ func (r *run) canWrite(ctx context.Context, login string) (bool, error) {
 	return allowed, nil
 }
 
-// obey records the decisions in the pull request's comments that are not yet
-// recorded, and returns the resulting state. It reads them all on every run, since
+// recordCommands records the decisions in the pull request's comments that are not
+// yet recorded, and returns the resulting state. It reads them all on every run, since
 // the run that a comment started may have been cancelled. On the last reading it
 // says why it could not carry a command out.
-func (r *run) obey(ctx context.Context, last bool) (*journal.State, error) {
+func (r *run) recordCommands(ctx context.Context, last bool) (*journal.State, error) {
 	state, err := r.engine.Journal.Load(ctx)
 	if err != nil || r.pull == nil {
 		return state, err
@@ -50,11 +51,11 @@ func (r *run) obey(ctx context.Context, last bool) (*journal.State, error) {
 		isFresh := fresh != nil && comment.ID == fresh.ID
 		for _, command := range comment.Commands {
 			events, err := r.interpret(ctx, state, comment, command, isFresh)
+			if store.IsFailure(err) {
+				return nil, err
+			}
 			if err != nil && last && isFresh {
 				r.warn("/lensgate %s by %s was not carried out: %v", command.Verb, comment.Author, err)
-			}
-			for i := range events {
-				events[i].Comment, events[i].By, events[i].At = comment.ID, comment.Author, comment.At
 			}
 			if err := r.record(ctx, state, events); err != nil {
 				return nil, err
@@ -64,58 +65,86 @@ func (r *run) obey(ctx context.Context, last bool) (*journal.State, error) {
 	return r.engine.Journal.Load(ctx)
 }
 
+func stampOf(comment github.Comment) journal.Stamp {
+	return journal.Stamp{At: comment.At, By: comment.Author, Comment: comment.ID}
+}
+
+// decisionOf returns the kind of event that a command records: nil for a command that
+// records none, and false for an unknown one.
+func decisionOf(verb string) (journal.Event, bool) {
+	decision, known := map[string]journal.Event{
+		"review": nil, "waive": journal.Waived{}, "allow": journal.Allowed{}, "answer": journal.Answered{},
+		"sign-off": journal.SignedOff{}, "unsign": journal.Unsigned{}, "owner": journal.Owned{}, "name": journal.Named{},
+	}[verb]
+	return decision, known
+}
+
+// carriedOut reports whether a comment has made a decision of some kind, about the
+// finding or the region id if it is about one.
+func carriedOut(state *journal.State, comment github.Comment, kind, id string) bool {
+	return slices.ContainsFunc(state.Events, func(event journal.Event) bool {
+		if event.Kind() != kind || event.Stamped().Comment != comment.ID {
+			return false
+		}
+		switch e := event.(type) {
+		case journal.Waived:
+			return strings.HasPrefix(e.Finding, strings.ToLower(id))
+		case journal.RegionEvent:
+			return e.Marked().Region == regions.Slug(id)
+		}
+		return true
+	})
+}
+
 // interpret returns the decisions that one command makes.
 func (r *run) interpret(ctx context.Context, state *journal.State, comment github.Comment, command github.Command, fresh bool) ([]journal.Event, error) {
-	kind, known := map[string]journal.Kind{
-		"review": "", "waive": journal.Waived, "allow": journal.Allowed, "answer": journal.Answered,
-		"sign-off": journal.SignedOff, "unsign": journal.Unsigned, "owner": journal.Owned, "name": journal.Named,
-	}[command.Verb]
-	onRegion := isMark(kind)
+	decision, known := decisionOf(command.Verb)
+	_, onRegion := decision.(journal.RegionEvent)
 	id, reason, _ := strings.Cut(command.Rest, " ")
 	id = strings.Trim(id, "`<>:,")
-	done := slices.ContainsFunc(state.Events, func(e journal.Event) bool {
-		return e.Comment == comment.ID && e.Kind == kind && (kind != journal.Waived || strings.HasPrefix(e.Finding, strings.ToLower(id))) && (!onRegion || e.Region == regions.Slug(id))
-	})
 	switch {
 	case !known:
 		return nil, errors.New("the commands are review, waive ID REASON, allow REASON, answer TEXT, and for a region sign-off ID, unsign ID, owner ID TEXT and name ID TEXT")
-	case kind == "" || done || comment.Edited && !fresh:
+	case decision == nil || carriedOut(state, comment, decision.Kind(), id) || comment.Edited && !fresh:
 		return nil, nil
 	case onRegion && id == "":
 		return nil, errors.New("it needs the id of a region; comment again with one")
-	case command.Rest == "" || kind == journal.Waived && reason == "":
+	case command.Rest == "" || command.Verb == "waive" && reason == "":
 		return nil, errors.New("it needs a reason; comment again with one")
 	}
 	if allowed, err := r.canWrite(ctx, comment.Author); !allowed {
 		return nil, err
 	}
 
-	if kind == journal.Waived {
-		f, ok := app.Find(append(slices.Clone(r.memory.Findings), app.Findings(state)...), id)
+	if command.Verb == "waive" {
+		f, ok := app.Find(append(slices.Clone(r.earlier.Findings), app.Findings(state)...), id)
 		if !ok {
 			return nil, fmt.Errorf("no single finding has the id %q", id)
 		}
 		waiver := app.Waiver(f)
-		waiver.Text = reason
+		waiver.By = comment.Author
+		waiver.At = comment.At
+		waiver.Comment = comment.ID
+		waiver.Reason = reason
 		return []journal.Event{waiver}, nil
 	}
-	if (!onRegion || kind == journal.SignedOff) && !r.wasHead(comment, fresh) {
+	if (!onRegion || command.Verb == "sign-off") && !r.wasHead(comment, fresh) {
 		return nil, errors.New("the head moved after the comment was written; read the new commits, and comment again")
 	}
 	if onRegion {
-		return r.mark(ctx, state, kind, id, reason, comment, fresh)
+		return r.mark(ctx, state, app.MarkVerb(command.Verb), id, reason, comment, fresh)
 	}
-	if kind == journal.Allowed {
+	if command.Verb == "allow" {
 		subject, err := r.engine.Subject(ctx, r.target)
 		if err != nil {
 			return nil, err
 		}
-		return []journal.Event{{Kind: kind, Content: subject.Content, Text: command.Rest}}, nil
+		return []journal.Event{journal.Allowed{Stamp: stampOf(comment), Content: subject.Content, Reason: command.Rest}}, nil
 	}
 	var answers []journal.Event
 	for _, question := range state.OpenQuestions() {
 		if fresh || askedBefore(state, question, comment) {
-			answers = append(answers, journal.Event{Kind: kind, Question: question, Text: command.Rest})
+			answers = append(answers, journal.Answered{Stamp: stampOf(comment), Question: question, Text: command.Rest})
 		}
 	}
 	if answers == nil {
@@ -130,7 +159,7 @@ func (r *run) wasHead(comment github.Comment, fresh bool) bool {
 	if r.event.Before != "" || r.head != r.pull.Head {
 		return false // this very event moved it
 	}
-	if first := r.memory.firstCheck; !first.IsZero() && !first.After(comment.At) {
+	if first := r.earlier.firstCheck; !first.IsZero() && !first.After(comment.At) {
 		return true
 	}
 	pushed := r.pull.HeadRepoPushed

@@ -12,6 +12,7 @@ import (
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/forge/github"
 	"github.com/lensgate/lensgate/internal/state/journal"
+	"github.com/lensgate/lensgate/internal/state/store"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -24,13 +25,13 @@ func (r *run) decide(ctx context.Context) error {
 	if r.DryRun {
 		return r.plan(ctx)
 	}
-	if err := r.recall(ctx); err != nil {
+	if err := r.restoreState(ctx); err != nil {
 		return err
 	}
 	if err := r.fileWalkthrough(ctx); err != nil {
 		return err
 	}
-	state, err := r.obey(ctx, false)
+	state, err := r.recordCommands(ctx, false)
 	if err != nil {
 		return err
 	}
@@ -44,11 +45,15 @@ func (r *run) decide(ctx context.Context) error {
 		}
 		if r.Report != nil && refusal != nil {
 			r.Gate = app.Unstored(r.Report, refusal)
+			r.Retryable = store.IsFailure(refusal)
 			return nil
+		}
+		if store.IsFailure(refusal) {
+			return refusal
 		}
 		// Someone may have spoken while it ran, and a waiver may name what it found.
 		ctx = context.WithoutCancel(ctx)
-		if state, err = r.obey(ctx, true); err != nil {
+		if state, err = r.recordCommands(ctx, true); err != nil {
 			return err
 		}
 	}
@@ -108,11 +113,11 @@ func (r *run) review(ctx context.Context, state *journal.State) (rep *report.Rep
 	}
 
 	// What is here may be older than the last review, whose result must not be undone.
-	behind := r.memory.Review != "" && !slices.ContainsFunc(state.Reviews, func(rep *report.Report) bool { return rep.ID == r.memory.Review })
+	behind := r.earlier.Review != "" && !slices.ContainsFunc(state.Reviews, func(rep *report.Report) bool { return rep.ID == r.earlier.Review })
 	job.Fresh = job.Fresh || behind // and neither may its answers be reused
 	separate := r.engine.Mode(state) == gate.Separate
 	switch {
-	case r.byHand || !separate && behind && r.memory.ByHand:
+	case r.byHand || !separate && behind && r.earlier.ByHand:
 		rep, err = r.engine.Review(ctx, job)
 	case separate && behind:
 		job.Automatic = true
@@ -136,7 +141,7 @@ func (r *run) review(ctx context.Context, state *journal.State) (rep *report.Rep
 // and withdraws this one if a newer head has come while it waited for its turn.
 func (r *run) supersede(ctx context.Context, state *journal.State, job *app.Job) {
 	if h := state.Holder; h != nil && h.Review != nil && r.head == r.pull.Head && h.Review.Change.Head != "" && h.Review.Change.Head != r.head {
-		_ = r.engine.Journal.Stop(ctx, h.ID, fmt.Sprintf("superseded by %.7s", r.head)) // or it simply ends first
+		_ = r.engine.Journal.Stop(ctx, h, fmt.Sprintf("superseded by %.7s", r.head)) // or it simply ends first
 	}
 	job.Admit = func(*report.Report) error {
 		if now, err := r.GitHub.Pull(ctx, r.pull.Number); err == nil && r.superseded(now) {
@@ -178,7 +183,7 @@ func (r *run) skipReason() string {
 // skip passes a change by config, and says what that passes over.
 func (r *run) skip(reason string, state *journal.State) {
 	held := r.Gate
-	if len(state.OpenQuestions()) > 0 || r.memory.ByHand && held.Decision == report.Hold {
+	if len(state.OpenQuestions()) > 0 || r.earlier.ByHand && held.Decision == report.Hold {
 		r.Title = "no review was started: " + reason // what a person asked for, or must decide, still gates
 		return
 	}

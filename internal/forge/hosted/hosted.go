@@ -80,8 +80,8 @@ type Result struct {
 	Gate   report.Gate    // zero if the event called for no decision
 	// Refusal is why there was no review, if that was for bad config or a limit.
 	Refusal error
-	// Passing is set if GitHub or the store failed us, so that it is worth trying again.
-	Passing bool
+	// Retryable is set if GitHub or the store failed us, so that it is worth trying again.
+	Retryable bool
 	// Paused is set if time ran out. Nothing is decided, and the check still runs.
 	Paused  bool
 	Skipped bool
@@ -103,7 +103,7 @@ type run struct {
 	engine     *app.Engine
 	target     app.Target
 
-	memory  memory
+	earlier checkRecord
 	writers map[string]bool
 	byHand  bool // a person asked for a review
 	fresh   bool // and for nothing to be reused
@@ -164,11 +164,14 @@ func (h *Host) serve(ctx context.Context, event github.Event, work func(*run, co
 	return r.Result
 }
 
-// A final error is one that trying again cannot mend.
+// A final error is one that trying again cannot mend, unless it came from a failure of the store.
 type final struct{ error }
 
 func (r *run) refuse(err error) {
-	r.Title, r.Refusal, r.Report, r.Passing = "the change was not reviewed", err, nil, !errors.As(err, new(final))
+	r.Title = "the change was not reviewed"
+	r.Refusal = err
+	r.Report = nil
+	r.Retryable = store.IsFailure(err) || !errors.As(err, new(final))
 	r.Gate = app.Unreviewed(err.Error())
 	if r.Never {
 		r.Gate = report.Gate{Decision: report.Pass, Reasons: []string{"the gate is switched off (gate: never)"}, Notes: r.Gate.Reasons}

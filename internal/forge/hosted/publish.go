@@ -60,12 +60,12 @@ func (r *run) keepPage(ctx context.Context) {
 
 // publish tells GitHub the result. A failure here is a warning, and changes nothing.
 func (r *run) publish(ctx context.Context) {
-	memory := r.remember(ctx)
+	record := r.checkText(ctx)
 	if r.check.ID != 0 {
 		finished, err := r.GitHub.FinishCheck(ctx, r.check, github.Outcome{
-			Conclusion: r.conclusion(), Title: render.Inert(r.Headline()), Summary: r.Markdown(github.MaxText), Text: memory, Annotations: r.Annotations(),
+			Conclusion: r.conclusion(), Title: render.Inert(r.Headline()), Summary: r.Markdown(github.MaxText), Text: record, Annotations: r.Annotations(),
 		})
-		r.Annotated, r.Passing = err == nil, r.Passing || !finished
+		r.Annotated, r.Retryable = err == nil, r.Retryable || !finished
 		if err != nil && finished {
 			r.warn("not every annotation reached the check (%v)", err)
 		} else if err != nil {
@@ -73,7 +73,7 @@ func (r *run) publish(ctx context.Context) {
 		}
 	} else if r.Statuses && r.head != "" && (r.pull == nil || !r.pull.Closed) {
 		if err := r.GitHub.SetStatus(ctx, r.CheckName, r.head, r.conclusion(), render.Inert(r.Headline())); err != nil {
-			r.Passing = true
+			r.Retryable = true
 			r.warn("the commit status could not be set (%v)", err)
 		}
 	}
@@ -122,7 +122,7 @@ func (r *run) approve(ctx context.Context, pull *github.Pull) error {
 	if self == "" {
 		self = r.GitHub.Login(ctx)
 	}
-	standing, err := r.GitHub.Approvals(ctx, pull.Number, self)
+	approvals, err := r.GitHub.Approvals(ctx, pull.Number, self)
 	if err != nil {
 		return err
 	}
@@ -130,14 +130,14 @@ func (r *run) approve(ctx context.Context, pull *github.Pull) error {
 	earned := r.Report != nil && r.Gate.Decision == report.Pass && len(r.Gate.Notes) == 0 && r.Report.Count(report.FileSkipped) < len(r.Report.Files)
 	switch {
 	case !earned:
-		for _, approval := range standing {
+		for _, approval := range approvals {
 			err = cmp.Or(err, r.GitHub.Withdraw(ctx, pull.Number, approval, fmt.Sprintf("lensgate does not approve %.7s; see its check.", r.head)))
 		}
 	case self == "" || pull.Author == "":
 		r.warn("not approved: it is not known who opened the pull request, or whose token this is")
 	case strings.EqualFold(self, pull.Author):
 		r.warn("not approved: %s opened the pull request, and this is its own token", self)
-	case !slices.ContainsFunc(standing, func(a github.Approval) bool { return a.Commit == r.head }):
+	case !slices.ContainsFunc(approvals, func(a github.Approval) bool { return a.Commit == r.head }):
 		err = r.GitHub.Approve(ctx, pull.Number, r.head, "lensgate review "+r.Report.ID+" found nothing above medium.")
 	}
 	return err

@@ -9,12 +9,9 @@ import (
 	"github.com/lensgate/lensgate/internal/app/config"
 	"github.com/lensgate/lensgate/internal/forge/github"
 	"github.com/lensgate/lensgate/internal/state/journal"
+	"github.com/lensgate/lensgate/internal/state/store"
 	"github.com/lensgate/lensgate/pipeline"
 )
-
-func isMark(kind journal.Kind) bool {
-	return kind == journal.SignedOff || kind == journal.Unsigned || kind == journal.Owned || kind == journal.Named
-}
 
 // fileWalkthrough files the one in the description, if it is not the one last filed.
 // A description can be edited by several people, so nobody is named as its author.
@@ -28,10 +25,13 @@ func (r *run) fileWalkthrough(ctx context.Context) error {
 	}
 	switch file, found := config.WalkthroughIn(r.pull.Description()); {
 	case !found && state.Regions.Source != "":
-		return r.engine.Journal.Append(ctx, journal.Event{Kind: journal.Declared})
+		return r.engine.Journal.Append(ctx, journal.Declared{})
 	case !found:
 	case app.SourceOf(file) != state.Regions.Source:
 		notes, err := r.engine.FileWalkthrough(ctx, r.target, file, "")
+		if store.IsFailure(err) {
+			return err
+		}
 		if err != nil {
 			r.warn("the walkthrough was refused, and any earlier one stands: %v", err)
 		}
@@ -45,17 +45,20 @@ func (r *run) fileWalkthrough(ctx context.Context) error {
 }
 
 // mark returns the event of a command about a region.
-func (r *run) mark(ctx context.Context, state *journal.State, kind journal.Kind, id, text string, comment github.Comment, fresh bool) ([]journal.Event, error) {
+func (r *run) mark(ctx context.Context, state *journal.State, verb app.MarkVerb, id, text string, comment github.Comment, fresh bool) ([]journal.Event, error) {
 	// An id may have come to mean other files since the comment was written.
-	refiled := slices.ContainsFunc(state.Events, func(e journal.Event) bool { return e.Kind == journal.Declared && e.At.After(comment.At) })
-	if kind == journal.SignedOff && (refiled && !fresh || fresh && !sameWalkthrough(r.event.Blocks, r.pull.Description())) {
+	refiled := slices.ContainsFunc(state.Events, func(e journal.Event) bool {
+		declared, ok := e.(journal.Declared)
+		return ok && declared.At.After(comment.At)
+	})
+	if verb == app.MarkSignOff && (refiled && !fresh || fresh && !sameWalkthrough(r.event.Blocks, r.pull.Description())) {
 		return nil, errors.New("the walkthrough changed after the comment was written; read it, and comment again")
 	}
 	m, err := r.engine.Regions(ctx, r.target)
 	if err != nil {
 		return nil, err
 	}
-	event, err := m.Mark(kind, id, text)
+	event, err := m.Mark(verb, id, text, stampOf(comment))
 	if err != nil {
 		return nil, err
 	}

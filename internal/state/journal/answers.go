@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,27 +14,66 @@ import (
 )
 
 // Answers belong to their change, so that no other change's text can have shaped them.
-func (j *Journal) answersPrefix() string {
-	return "answers/" + strings.TrimPrefix(j.prefix, "changes/")
-}
+func answersPrefix(prefix string) string { return "answers/" + strings.TrimPrefix(prefix, "changes/") }
 
 const answerTime = "20060102-150405.000000000"
 
 // Keep implements pipeline.Memory.
 func (j *Journal) Keep(ctx context.Context, record []byte) error {
-	return j.store.Put(ctx, j.answersPrefix()+time.Now().UTC().Format(answerTime)+"-"+strings.ToLower(rand.Text()[:6])+".json", record)
+	name := time.Now().UTC().Format(answerTime) + "-" + strings.ToLower(rand.Text()[:6]) + ".json"
+	return j.store.Put(ctx, answersPrefix(j.prefix)+name, record)
 }
 
-// Recall implements pipeline.Memory, with the answers to the latest calls.
+// Recall implements pipeline.Memory, with the answers to the latest calls, oldest first.
 func (j *Journal) Recall(ctx context.Context) ([][]byte, error) {
 	const most, atOnce = 2000, 16
-	keys, err := j.store.List(ctx, j.answersPrefix())
+	keys, err := j.store.List(ctx, answersPrefix(j.prefix))
 	if err != nil {
 		return nil, err
 	}
-	return iter.Mapper[string, []byte]{MaxGoroutines: atOnce}.MapErr(keys[max(len(keys)-most, 0):], func(key *string) ([]byte, error) {
+	former, err := j.formerNames(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for prefix, until := range former {
+		earlier, err := j.store.List(ctx, answersPrefix(prefix))
+		if err != nil {
+			return nil, err
+		}
+		for _, key := range earlier {
+			if until.IsZero() || path.Base(key) < until.UTC().Format(answerTime) {
+				keys = append(keys, key)
+			}
+		}
+	}
+	slices.SortFunc(keys, func(a, b string) int { return strings.Compare(path.Base(a), path.Base(b)) })
+	keys = keys[max(len(keys)-most, 0):]
+	return iter.Mapper[string, []byte]{MaxGoroutines: atOnce}.MapErr(keys, func(key *string) ([]byte, error) {
 		return j.store.Get(ctx, *key)
 	})
+}
+
+// formerNames returns the prefixes that the change had before, each with the time at
+// which something else was first recorded there, or zero.
+func (j *Journal) formerNames(ctx context.Context) (map[string]time.Time, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	v, err := j.readView(ctx)
+	if err != nil {
+		return nil, err
+	}
+	former := map[string]time.Time{}
+	for _, span := range v.history {
+		s := j.seriesAt(j.sibling(span.Folder))
+		switch {
+		case s.prefix == j.prefix:
+		case span.Last < len(s.entries):
+			former[s.prefix] = s.entries[span.Last].event.Stamped().At
+		default:
+			former[s.prefix] = time.Time{}
+		}
+	}
+	return former, nil
 }
 
 // PruneAnswers removes every change's answers from before a time, and counts them.

@@ -7,91 +7,43 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
-	"github.com/lensgate/lensgate/gate"
-	"github.com/lensgate/lensgate/internal/review/regions"
 	"github.com/lensgate/lensgate/internal/state/store"
-	"github.com/lensgate/lensgate/report"
 )
 
-const eventVersion = 1
-
-// An Event is one thing that happened to a change.
-type Event struct {
-	Version int       `json:"version"`
-	Kind    Kind      `json:"kind"`
-	At      time.Time `json:"at"`
-	By      string    `json:"by,omitempty"`
-	// ID names the review or the fix that the event starts or ends.
-	ID string `json:"id,omitempty"`
-	// Text is the reason, the answer or the direction.
-	Text string `json:"text,omitempty"`
-
-	// Review is the report to be stored if the process dies.
-	Review  *report.Report `json:"review,omitempty"`
-	Job     string         `json:"job,omitempty"` // the queued job that it is for
-	Process *Process       `json:"process,omitempty"`
-
-	Finding  string            `json:"finding,omitempty"`
-	Title    string            `json:"title,omitempty"`
-	File     string            `json:"file,omitempty"`
-	Anchor   report.Anchor     `json:"anchor,omitzero"`
-	Comment  int64             `json:"comment,omitempty"` // the pull request comment that made the decision
-	Until    time.Time         `json:"until,omitzero"`
-	Content  string            `json:"content,omitempty"`
-	Question string            `json:"question,omitempty"`
-	Mode     gate.Mode         `json:"mode,omitempty"`
-	Round    int               `json:"round,omitempty"`
-	Disputes map[string]string `json:"disputes,omitempty"` // the fixer's reasons, by finding
-	Region   string            `json:"region,omitempty"`
-	Groups   []regions.Group   `json:"groups,omitempty"`
-}
-
-// A Kind is a kind of event.
-type Kind string
-
-// The kinds of event. A review's end is no event: its report is the record.
-const (
-	ReviewStarted Kind = "review"
-	Withdrawn     Kind = "withdrawn" // refused, declined, or paused to go on under another id
-	Pruned        Kind = "pruned"
-	FixStarted    Kind = "fix"
-	FixEnded      Kind = "fix_ended"
-	Parked        Kind = "parked"
-	Unparked      Kind = "unparked"
-	Settled       Kind = "settled" // the rounds ended with no blocker left
-	Waived        Kind = "waiver"
-	Allowed       Kind = "override"
-	Asked         Kind = "question" // restored without the review that asked it
-	Answered      Kind = "answer"
-	ModeSet       Kind = "mode"
-	Closed        Kind = "closed"
-	Reopened      Kind = "reopened"
-	Declared      Kind = "walkthrough" // with no groups, it is withdrawn
-	Oversized     Kind = "walkthrough_refused"
-	Named         Kind = "region_named"
-	Owned         Kind = "region_owned"
-	SignedOff     Kind = "sign_off"
-	Unsigned      Kind = "unsign"
-)
-
-// A Journal is the record of one change.
+// A Journal is the record of one change. It reads each event and each report from the
+// store once, and is safe for concurrent use.
 type Journal struct {
-	store  store.Store
-	prefix string
+	store   store.Store
+	prefix  string
+	renames RenameSource // nil where no repository is at hand
+
+	mu       sync.Mutex
+	series   map[string]*series // by prefix: its own, and those of its former names
+	reports  map[string][]byte  // by id
+	writable bool               // its own series has been read, and records every rename
 }
 
 // Open returns the journal of a change. repository is "" in a store that only
 // one repository uses, so that renaming it loses nothing.
 func Open(s store.Store, repository, change string) *Journal {
-	return &Journal{store: s, prefix: repositoryPrefix(repository) + slug(change) + "/"}
+	return OpenLocal(s, repository, change, nil)
+}
+
+// OpenLocal is [Open] for a repository on this machine, whose branches may have been renamed.
+func OpenLocal(s store.Store, repository, change string, renames RenameSource) *Journal {
+	return at(s, repositoryPrefix(repository)+slug(change)+"/", renames.once())
+}
+
+func at(s store.Store, prefix string, renames RenameSource) *Journal {
+	return &Journal{store: s, prefix: prefix, renames: renames, series: map[string]*series{}, reports: map[string][]byte{}}
 }
 
 // Branch names the change of a branch.
@@ -117,25 +69,48 @@ func slug(name string) string {
 	return fmt.Sprintf("%.40s-%x", plain, sum[:6])
 }
 
-// All returns the journal of every change of a repository.
-func All(ctx context.Context, s store.Store, repository string) ([]*Journal, error) {
-	return under(ctx, s, repositoryPrefix(repository))
+// All returns the journal of every change of a repository. renames may be nil.
+func All(ctx context.Context, s store.Store, repository string, renames RenameSource) ([]*Journal, error) {
+	return under(ctx, s, repositoryPrefix(repository), repository, renames)
 }
 
-// Everything returns every journal in a store.
-func Everything(ctx context.Context, s store.Store) ([]*Journal, error) {
-	return under(ctx, s, "changes/")
+// Everything returns every journal in a store. The renames are those of the repository named.
+func Everything(ctx context.Context, s store.Store, repository string, renames RenameSource) ([]*Journal, error) {
+	return under(ctx, s, "changes/", repository, renames)
 }
 
-func under(ctx context.Context, s store.Store, prefix string) ([]*Journal, error) {
-	keys, err := s.List(ctx, prefix)
-	var journals []*Journal
+func under(ctx context.Context, s store.Store, root, repository string, source RenameSource) ([]*Journal, error) {
+	keys, err := s.List(ctx, root)
+	if err != nil {
+		return nil, err
+	}
+	var prefixes []string
 	for _, key := range keys {
-		if prefix, first := strings.CutSuffix(key, (&Journal{}).eventKey(1)); first {
-			journals = append(journals, &Journal{store: s, prefix: prefix})
+		prefix, first := strings.CutSuffix(key, eventKey("", 1))
+		if first {
+			prefixes = append(prefixes, prefix)
 		}
 	}
-	return journals, err
+	// A renamed branch has a history before it has an event of its own.
+	source = source.once()
+	renames, err := source.list(ctx)
+	if err != nil {
+		return nil, err
+	}
+	local := repositoryPrefix(repository)
+	for _, r := range renames {
+		prefixes = append(prefixes, local+branchFolder(r.To)+"/")
+	}
+	slices.Sort(prefixes)
+	var journals []*Journal
+	for _, prefix := range slices.Compact(prefixes) {
+		if strings.HasPrefix(prefix, local) {
+			journals = append(journals, at(s, prefix, source))
+		} else {
+			journals = append(journals, at(s, prefix, nil))
+		}
+	}
+	return journals, nil
 }
 
 // NewID returns an id for a review. Ids sort by time.
@@ -143,63 +118,28 @@ func NewID() string {
 	return time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:6])
 }
 
-func (j *Journal) eventKey(number int) string {
-	return fmt.Sprintf("%sevents/%08d.json", j.prefix, number)
-}
-
-func (j *Journal) events(ctx context.Context) ([]Event, error) {
-	keys, err := j.store.List(ctx, j.prefix+"events/")
-	if err != nil {
-		return nil, fmt.Errorf("read the store: %w", err)
-	}
-	var events []Event
-	// By number, not by the listing, which may miss a record made while it ran.
-	for number := 1; len(keys) > 0 && j.eventKey(number) <= keys[len(keys)-1]; number++ {
-		var e Event
-		data, err := j.store.Get(ctx, j.eventKey(number))
-		if err == nil {
-			err = json.Unmarshal(data, &e)
-		}
-		where := j.store.Locate(j.eventKey(number))
-		switch {
-		case err == nil && e.Version > eventVersion:
-			return nil, fmt.Errorf("%s has format %d and this lensgate reads up to %d; upgrade lensgate", where, e.Version, eventVersion)
-		case err == nil && (e.Kind == "" || e.Kind == ReviewStarted && e.Review == nil):
-			err = errors.New("it is not an event")
-		}
-		if err != nil {
-			return nil, fmt.Errorf("read %s: %w; restore it, or remove %s to forget this change", where, err, j.store.Locate(j.prefix))
-		}
-		events = append(events, e)
-	}
-	return events, nil
-}
-
-// write takes a number, or returns [fs.ErrExist] if another writer has.
-func (j *Journal) write(ctx context.Context, number int, e Event) error {
-	e.Version = eventVersion
-	if e.At.IsZero() {
-		e.At = time.Now().UTC().Truncate(time.Second)
-	}
-	data, err := json.Marshal(e)
-	if err != nil {
-		return err
-	}
-	if err := j.store.Create(ctx, j.eventKey(number), data); err != nil {
-		return fmt.Errorf("write to the store: %w", err)
-	}
-	return nil
-}
-
 // Append records an event.
 func (j *Journal) Append(ctx context.Context, e Event) error {
-	for {
-		events, err := j.events(ctx)
-		if err != nil {
-			return err
-		}
-		if err := j.write(ctx, len(events)+1, e); !errors.Is(err, fs.ErrExist) {
-			return err
-		}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if err := j.prepareToWrite(ctx); err != nil {
+		return err
 	}
+	return j.seriesAt(j.prefix).append(ctx, Encode(e))
 }
+
+func (j *Journal) seriesAt(prefix string) *series {
+	if j.series[prefix] == nil {
+		j.series[prefix] = &series{store: j.store, prefix: prefix}
+	}
+	return j.series[prefix]
+}
+
+// folder is the name of the change's folder, and sibling the prefix of another in its repository.
+func (j *Journal) folder() string { return path.Base(j.prefix) }
+
+func (j *Journal) sibling(folder string) string {
+	return strings.TrimSuffix(j.prefix, j.folder()+"/") + folder + "/"
+}
+
+func branchFolder(name string) string { return slug(Branch(name)) }

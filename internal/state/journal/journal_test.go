@@ -14,8 +14,8 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-func started(id string) Event {
-	return Event{Kind: ReviewStarted, ID: id, Review: &report.Report{ID: id}}
+func started(id string) ReviewStarted {
+	return ReviewStarted{ID: id, Review: &report.Report{ID: id}}
 }
 
 func clean(id string) *report.Report {
@@ -54,7 +54,7 @@ func TestRacingEventsAreAllKept(t *testing.T) {
 	var wg sync.WaitGroup
 	for i := range 20 {
 		wg.Go(func() {
-			if err := j.Append(t.Context(), Event{Kind: Waived, Finding: fmt.Sprint(i)}); err != nil {
+			if err := j.Append(t.Context(), Waived{Waiver: report.Waiver{Finding: fmt.Sprint(i)}}); err != nil {
 				t.Error(err)
 			}
 		})
@@ -74,8 +74,12 @@ func TestADamagedRecordIsNeverAPass(t *testing.T) {
 	if state, err := j.Load(ctx); err != nil || state.Latest().Verdict != report.Failed {
 		t.Errorf("%+v, %v", state, err)
 	}
-	for text, want := range map[string]string{"{}": "00000002.json", `{"version": 2}`: "upgrade lensgate"} {
-		if err := s.Put(ctx, j.eventKey(2), []byte(text)); err != nil {
+	for text, want := range map[string]string{
+		"{}":                                 "00000002.json",
+		`{"version": 2, "at": 5}`:            "upgrade lensgate",
+		`{"version": 1, "kind": "unwaived"}`: `"unwaived", which this lensgate does not know; upgrade lensgate`,
+	} {
+		if err := s.Put(ctx, eventKey(j.prefix, 2), []byte(text)); err != nil {
 			t.Fatal(err)
 		}
 		if _, err := j.Load(ctx); err == nil || !strings.Contains(err.Error(), want) {

@@ -3,55 +3,81 @@ package journal
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
-
-	"github.com/lensgate/lensgate/report"
 )
+
+// A candidate is a report that one change has no more use for.
+type candidate struct {
+	journal *Journal
+	start   Holder
+}
 
 // Prune removes the reports from before a time on which no decision rests, and
 // returns their ids. Events, and so waivers, overrides and answers, always stay.
-func (j *Journal) Prune(ctx context.Context, before time.Time, dryRun bool) ([]string, error) {
-	state, err := j.Load(ctx)
-	if err != nil {
-		return nil, err
+// After a rename two changes can share a report, which goes only if neither needs it.
+func Prune(ctx context.Context, journals []*Journal, before time.Time, dryRun bool) ([]string, error) {
+	var candidates []candidate
+	stays := map[string]bool{}
+	for _, j := range journals {
+		state, err := j.Load(ctx)
+		if err != nil {
+			return nil, err
+		}
+		j.forgetReports()
+		mayGo := oldAndPrunable(state, before)
+		for _, start := range state.starts {
+			if mayGo[start.ID] {
+				candidates = append(candidates, candidate{j, start})
+			} else {
+				stays[start.ID] = true
+			}
+		}
 	}
-	var ids []string
-	for i, r := range state.Reviews {
-		if !r.StartedAt.Before(before) || !spent(r, state.Reviews[i+1:]) {
+
+	ids := []string{}
+	listed := map[string]bool{}
+	for _, c := range candidates {
+		if stays[c.start.ID] || listed[c.start.ID] {
 			continue
 		}
-		if ids = append(ids, r.ID); dryRun {
+		listed[c.start.ID] = true
+		ids = append(ids, c.start.ID)
+		if dryRun {
 			continue
 		}
-		// The event first: a report that is merely missing means a crash.
-		if err := j.Append(ctx, Event{Kind: Pruned, ID: r.ID}); err != nil {
-			return ids, err
-		}
-		if err := errors.Join(j.store.Delete(ctx, ReportKey(r.ID)), j.store.Delete(ctx, PageKey(r.ID))); err != nil {
+		if err := c.journal.removeReport(ctx, c.start); err != nil {
 			return ids, err
 		}
 	}
 	return ids, nil
 }
 
-// spent reports whether the gate has no more use for a review, given those after it.
-func spent(r *report.Report, later []*report.Report) bool {
-	if r.Change.Aside {
-		return true
+func oldAndPrunable(state *State, before time.Time) map[string]bool {
+	old := map[string]bool{}
+	for _, r := range state.Reviews {
+		old[r.ID] = r.StartedAt.Before(before)
 	}
-	harmless := r.Verdict != report.Failed && !slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Severity.Blocks() })
-	return len(r.Questions) == 0 && slices.ContainsFunc(later, func(next *report.Report) bool {
-		if next.Change.Aside || next.Automatic && !r.Automatic || next.Verdict == report.Failed {
-			return false
-		}
-		if harmless && r.Change.Content != later[len(later)-1].Change.Content && r.Change.Content != next.Change.Content {
-			return true
-		}
-		ranToo := func(lens report.Lens) bool {
-			return slices.ContainsFunc(next.Lenses, func(l report.Lens) bool { return l.ID == lens.ID })
-		}
-		return next.Change.Source == "range" && next.Change.Base == r.Change.Base && len(next.Scope.LeftOut) == 0 &&
-			!slices.ContainsFunc(r.Lenses, func(lens report.Lens) bool { return lens.ID != report.SynthesisLens && !ranToo(lens) })
-	})
+	mayGo := map[string]bool{}
+	for _, id := range prunable(state.Reviews) {
+		mayGo[id] = old[id]
+	}
+	return mayGo
+}
+
+// forgetReports keeps a walk over a whole store from holding every report in memory.
+func (j *Journal) forgetReports() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	clear(j.reports)
+}
+
+// removeReport writes the event first, since a report that is merely missing means a
+// crash. It goes in the series of the review's start, which all who have the review read.
+func (j *Journal) removeReport(ctx context.Context, start Holder) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if err := j.seriesAt(start.prefix).append(ctx, Encode(Pruned{ID: start.ID})); err != nil {
+		return err
+	}
+	return errors.Join(j.store.Delete(ctx, ReportKey(start.ID)), j.store.Delete(ctx, PageKey(start.ID)))
 }

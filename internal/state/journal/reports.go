@@ -20,15 +20,46 @@ func PageKey(id string) string { return "reports/" + id + ".html" }
 
 // Save stores a report, once. It implements pipeline.Store.
 func (j *Journal) Save(ctx context.Context, r *report.Report) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.save(ctx, r)
+}
+
+func (j *Journal) save(ctx context.Context, r *report.Report) error {
 	data, err := json.Marshal(r)
 	if err != nil {
 		return err
 	}
-	err = j.store.Create(ctx, ReportKey(r.ID), data)
+	err = createOnce(ctx, j.store, ReportKey(r.ID), data)
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("review %s showed no sign of life for %s and was recorded as failed; review again (%w)", r.ID, leaseLife, fs.ErrExist)
 	}
+	if err == nil {
+		j.reports[r.ID] = data
+	}
 	return err
+}
+
+// readReport returns the report of a review, or nil if none is stored. One that cannot
+// be read is a failed review. It is decoded anew each time, so the caller may change it.
+func (j *Journal) readReport(ctx context.Context, h Holder) (*report.Report, error) {
+	data, known := j.reports[h.ID]
+	if !known {
+		var err error
+		data, err = j.store.Get(ctx, ReportKey(h.ID))
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, nil
+		}
+		if err != nil {
+			return nil, store.ReadFailed(err)
+		}
+		j.reports[h.ID] = data
+	}
+	r, err := report.Decode(data)
+	if err != nil {
+		r = Failed(*h.Review, fmt.Sprintf("%s cannot be read: %v", j.store.Locate(ReportKey(h.ID)), err))
+	}
+	return r, nil
 }
 
 // Find returns the stored report whose id is, or is the only one to contain, id.

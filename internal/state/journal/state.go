@@ -2,22 +2,19 @@ package journal
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"slices"
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/review/regions"
 	"github.com/lensgate/lensgate/report"
 )
 
-// State is what a change's events add up to.
+// State is what a change's events add up to. It shares nothing with the journal or
+// with another State, so a caller may change it.
 type State struct {
 	gate.History
-	Events []Event
+	Events Events
 
-	Holder    *Event    // the review or fix that is running
+	Holder    *Holder   // the review or fix that is running
 	Mode      gate.Mode // set for this change alone
 	Closed    bool
 	Rounds    int               // of automatic fixing, in the present cycle
@@ -25,6 +22,7 @@ type State struct {
 	Disputes  map[string]string // from the last fix
 	Regions   regions.Book
 
+	starts   []Holder         // of every review and fix, oldest first
 	unstored []*report.Report // of reviews whose process died
 }
 
@@ -34,105 +32,101 @@ const Died = "its process ended without storing a report"
 // Load reads the journal. It writes nothing: a review whose process has died is
 // shown as failed here, and stored as such by whoever next takes the lease.
 func (j *Journal) Load(ctx context.Context) (*State, error) {
-	events, err := j.events(ctx)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.load(ctx, "")
+}
+
+// load reads the journal for a queued job that is about to start a review, or for "".
+func (j *Journal) load(ctx context.Context, job string) (*State, error) {
+	v, err := j.readView(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s := &State{Events: events, Regions: regions.Book{Marks: map[string]regions.Marks{}}}
-	ended := map[string]bool{}
-	lastLease := -1
-	for i, e := range events {
-		s.apply(e)
-		switch e.Kind {
-		case Withdrawn, FixEnded, Pruned:
-			ended[e.ID] = true
-		case ReviewStarted, FixStarted:
-			lastLease = i
+	for {
+		state, err := j.addUp(ctx, v, job)
+		if err != nil || len(state.unstored) == 0 {
+			return state, err
 		}
+		// A report is also missing if its review was withdrawn or pruned a moment ago.
+		again, err := j.readView(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if len(again.ended) == len(v.ended) && len(again.entries) == len(v.entries) {
+			return state, nil
+		}
+		v = again
 	}
-	for i, e := range events {
-		if ended[e.ID] || e.Kind != ReviewStarted && e.Kind != FixStarted {
-			continue
+}
+
+func (j *Journal) addUp(ctx context.Context, v *view, job string) (*State, error) {
+	s := &State{Regions: regions.Book{Marks: map[string]regions.Marks{}}}
+	started := map[string]bool{}
+	for _, entry := range v.entries {
+		event, err := decode(entry.data)
+		if err != nil {
+			return nil, err
 		}
-		// Life first, report second: a process stores its report before it goes.
-		alive := i == lastLease && j.alive(ctx, e)
-		if e.Kind == ReviewStarted {
-			if alive, err = j.loadReview(ctx, s, e, alive); err != nil {
-				return nil, err
+		switch e := event.(type) {
+		case Start:
+			h := e.holder()
+			h.prefix = entry.prefix
+			s.starts = append(s.starts, h)
+			started[h.ID] = true
+		case end:
+			if !started[e.ends()] {
+				continue // It concerns a branch that had this name before.
+			}
+		case Renamed:
+			if !e.movedAnything() {
+				continue
 			}
 		}
-		if alive {
-			s.Holder, s.Running = &events[i], e.ID
+		event.apply(s)
+		s.Events = append(s.Events, event)
+	}
+	lastOfJob := map[string]int{}
+	for i, h := range s.starts {
+		lastOfJob[h.job] = i
+	}
+	for i, h := range s.starts {
+		h.retried = h.job != "" && (h.job == job || i < lastOfJob[h.job])
+		if v.ended[h.ID] {
+			delete(j.reports, h.ID)
+			continue
+		}
+		if err := j.addOutcome(ctx, s, h, i == len(s.starts)-1); err != nil {
+			return nil, err
 		}
 	}
 	return s, nil
 }
 
-func (j *Journal) loadReview(ctx context.Context, s *State, e Event, alive bool) (running bool, err error) {
-	data, err := j.store.Get(ctx, ReportKey(e.ID))
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && alive:
-		return true, nil
-	case errors.Is(err, fs.ErrNotExist):
-		r := Failed(*e.Review, Died)
-		s.Reviews, s.unstored = append(s.Reviews, r), append(s.unstored, r)
-		return false, nil
-	case err != nil:
-		return false, fmt.Errorf("read the store: %w", err)
+// addOutcome adds what came of a start that no event has ended. Only the last can be running.
+func (j *Journal) addOutcome(ctx context.Context, s *State, h Holder, last bool) error {
+	_, stored := j.reports[h.ID]
+	// Life first, report second: a process stores its report before it goes.
+	alive := last && !stored && j.alive(ctx, h)
+	if h.Review != nil {
+		r, err := j.readReport(ctx, h)
+		if err != nil {
+			return err
+		}
+		if r == nil && !alive && !h.retried {
+			r = Failed(*h.Review, Died)
+			s.unstored = append(s.unstored, r)
+		}
+		if r != nil {
+			s.Reviews = append(s.Reviews, r)
+			return nil
+		}
 	}
-	r, err := report.Decode(data)
-	if err != nil {
-		r = Failed(*e.Review, fmt.Sprintf("%s cannot be read: %v", j.store.Locate(ReportKey(e.ID)), err))
+	if alive {
+		s.Holder = &h
+		s.Running = h.ID
 	}
-	s.Reviews = append(s.Reviews, r)
-	return false, nil
-}
-
-func (s *State) apply(e Event) {
-	switch e.Kind {
-	case Waived:
-		// A second waiver replaces the first, so that its term can be shortened.
-		s.Waivers = slices.DeleteFunc(s.Waivers, func(w report.Waiver) bool { return w.Finding == e.Finding })
-		s.Waivers = append(s.Waivers, report.Waiver{Finding: e.Finding, Title: e.Title, File: e.File, Anchor: e.Anchor, Reason: e.Text, By: e.By, At: e.At, Until: e.Until})
-	case Allowed:
-		s.Overrides = append(s.Overrides, gate.Override{Content: e.Content, Reason: e.Text, By: e.By, At: e.At})
-	case Asked:
-		s.Asked = append(s.Asked, e.Question)
-	case Answered:
-		s.Answers = append(s.Answers, gate.Answer{Question: e.Question, Text: e.Text, By: e.By})
-	case ModeSet:
-		s.Mode = e.Mode
-	case Closed, Reopened:
-		s.Closed = e.Kind == Closed
-	case FixStarted:
-		s.Rounds = e.Round
-	case FixEnded:
-		s.Disputes = e.Disputes
-	case Parked:
-		s.Parked = true
-	case Unparked, Settled:
-		s.Parked, s.Rounds, s.Direction = false, 0, e.Text
-	case Declared:
-		s.Regions.Groups, s.Regions.Source, s.Regions.Refusal = e.Groups, e.Content, ""
-	case Oversized:
-		s.Regions.Source, s.Regions.Refusal = e.Content, e.Text
-	case Named, Owned, SignedOff, Unsigned:
-		s.Regions.Marks[e.Region] = marked(s.Regions.Marks[e.Region], e)
-	}
-}
-
-func marked(m regions.Marks, e Event) regions.Marks {
-	switch e.Kind {
-	case Named:
-		m.Name = e.Text
-	case Owned:
-		m.Owner, m.OwnerBy = e.Text, e.By
-	case SignedOff:
-		m.SignOff = &report.SignOff{By: e.By, At: e.At, Hash: e.Content}
-	default:
-		m.SignOff = nil
-	}
-	return m
+	return nil
 }
 
 // Latest returns the last review that has ended, or nil.

@@ -19,21 +19,21 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// memory is what must outlast a lost store. It rides, unseen, in the text of each
+// A checkRecord is what must outlast a lost store. It rides, unseen, in the text of each
 // check run, which GitHub keeps far longer than a cache and which no fork can write.
-type memory struct {
+type checkRecord struct {
 	Version int `json:"version"`
 	Pull    int `json:"pull"`
 
-	Decisions []journal.Event `json:"decisions,omitempty"`
-	Questions []string        `json:"questions,omitempty"`
+	Decisions journal.Events `json:"decisions,omitempty"`
+	Questions []string       `json:"questions,omitempty"`
 	// Findings has enough of each to know it again, should it be waived.
 	Findings []report.Finding `json:"findings,omitempty"`
 	Review   string           `json:"review,omitempty"` // the latest
 	ByHand   bool             `json:"by_hand,omitempty"`
 	State    Pointer          `json:"state,omitzero"`
 
-	recalled   bool      // earlier checks have been read
+	checksRead bool      // earlier checks have been read
 	firstCheck time.Time // on this head, other than this run's
 }
 
@@ -45,19 +45,19 @@ type Pointer struct {
 }
 
 const (
-	memoryVersion           = 1
-	memoryOpen, memoryClose = "<!-- lensgate:memory ", " -->"
-	largestMemory           = 4 << 20 // unpacked
+	recordVersion           = 1
+	recordOpen, recordClose = "<!-- lensgate:memory ", " -->"
+	largestRecord           = 4 << 20 // unpacked
 	commitsSearched         = 20
 )
 
-func (m memory) encode() string {
-	for m.Version = memoryVersion; ; {
+func (m checkRecord) encode() string {
+	for m.Version = recordVersion; ; {
 		var packed bytes.Buffer
 		w, _ := flate.NewWriter(&packed, flate.BestCompression)
 		_ = json.NewEncoder(w).Encode(m) // plain values, into memory
 		_ = w.Close()
-		text := memoryOpen + base64.StdEncoding.EncodeToString(packed.Bytes()) + memoryClose
+		text := recordOpen + base64.StdEncoding.EncodeToString(packed.Bytes()) + recordClose
 		// The least severe findings go first, then the oldest decisions: either
 		// loss can only make the gate hold.
 		switch {
@@ -73,34 +73,34 @@ func (m memory) encode() string {
 	}
 }
 
-func decodeMemory(text string) (m memory, ok bool) {
-	packed, found := strings.CutPrefix(strings.TrimSuffix(strings.TrimSpace(text), memoryClose), memoryOpen)
+func decodeCheckRecord(text string) (m checkRecord, ok bool) {
+	packed, found := strings.CutPrefix(strings.TrimSuffix(strings.TrimSpace(text), recordClose), recordOpen)
 	r := flate.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(packed)))
-	ok = found && json.NewDecoder(io.LimitReader(r, largestMemory)).Decode(&m) == nil && m.Version == memoryVersion
+	ok = found && json.NewDecoder(io.LimitReader(r, largestRecord)).Decode(&m) == nil && m.Version == recordVersion
 	return m, ok
 }
 
-// recall reads the memory of earlier checks, restores the store, and adds to it
+// restoreState reads the records of earlier checks, restores the store, and adds to it
 // whatever it has lost.
-func (r *run) recall(ctx context.Context) error {
+func (r *run) restoreState(ctx context.Context) error {
 	if r.pull != nil && r.check.ID != 0 {
 		err := r.readChecks(ctx)
-		if r.memory.recalled = err == nil; err != nil {
+		if r.earlier.checksRead = err == nil; err != nil {
 			r.warn("earlier checks could not be read, so decisions are rebuilt from comments alone (%v)", err)
 		}
 	}
 	// A push to the default branch is a change of its own, with nothing to inherit.
 	if r.Carrier != nil && (r.pull != nil || r.event.Branch != r.event.DefaultBranch) {
-		r.Carrier.Restore(ctx, r.memory.State)
+		r.Carrier.Restore(ctx, r.earlier.State)
 	}
 	state, err := r.engine.Journal.Load(ctx)
 	if err != nil {
 		return err
 	}
-	lost := r.memory.Decisions
-	for _, question := range r.memory.Questions {
+	lost := r.earlier.Decisions
+	for _, question := range r.earlier.Questions {
 		if !slices.Contains(state.OpenQuestions(), question) {
-			lost = append(lost, journal.Event{Kind: journal.Asked, Question: question})
+			lost = append(lost, journal.Asked{Question: question})
 		}
 	}
 	return r.record(ctx, state, lost)
@@ -121,11 +121,36 @@ func (r *run) record(ctx context.Context, state *journal.State, events []journal
 }
 
 func sameDecision(a, b journal.Event) bool {
-	return a.Kind == b.Kind && a.Comment == b.Comment && a.Finding == b.Finding && a.Region == b.Region && a.Question == b.Question && (a.Comment != 0 || a.Content == b.Content)
+	return a.Kind() == b.Kind() && a.Stamped().Comment == b.Stamped().Comment && subjectOf(a) == subjectOf(b)
+}
+
+// subjectOf says what a decision is about. A comment decides on one content only, so
+// the content tells two decisions apart only where no comment made them.
+func subjectOf(event journal.Event) string {
+	switch e := event.(type) {
+	case journal.Waived:
+		return e.Finding
+	case journal.Asked:
+		return e.Question
+	case journal.Answered:
+		return e.Question
+	case journal.Allowed:
+		if e.Comment == 0 {
+			return e.Content
+		}
+	case journal.SignedOff:
+		if e.Comment == 0 {
+			return e.Region + " " + e.Hash
+		}
+		return e.Region
+	case journal.RegionEvent:
+		return e.Marked().Region
+	}
+	return ""
 }
 
 // readChecks looks at the head, at the head before it, and then back through the
-// change's commits until it finds a memory.
+// change's commits until it finds a record.
 func (r *run) readChecks(ctx context.Context) error {
 	commits := []string{r.pull.Head, r.head}
 	if r.event.Name != github.MergeGroup && r.event.Before != "" {
@@ -143,7 +168,7 @@ func (r *run) readChecks(ctx context.Context) error {
 		}
 	}
 
-	found := map[int64]memory{} // by check, whose ids rise with time
+	found := map[int64]checkRecord{} // by check, whose ids rise with time
 	for i := 0; i < len(commits) && (i < always || len(found) == 0); i++ {
 		checks, err := r.GitHub.Checks(ctx, r.CheckName, commits[i])
 		if err != nil && commits[i] == r.head { // another commit may simply be gone
@@ -154,21 +179,21 @@ func (r *run) readChecks(ctx context.Context) error {
 				continue
 			}
 			if commits[i] == r.head {
-				r.memory.firstCheck = check.Started
+				r.earlier.firstCheck = check.Started
 			}
-			if m, ok := decodeMemory(check.Text); ok && m.Pull == r.pull.Number {
+			if m, ok := decodeCheckRecord(check.Text); ok && m.Pull == r.pull.Number {
 				found[check.ID] = m
 			}
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(found)) {
-		r.memory.absorb(found[id])
+		r.earlier.absorb(found[id])
 	}
 	return nil
 }
 
-// absorb adds a later memory. Runs can overlap, so neither need hold all of the other.
-func (m *memory) absorb(later memory) {
+// absorb adds a later record. Runs can overlap, so neither need hold all of the other.
+func (m *checkRecord) absorb(later checkRecord) {
 	for _, e := range later.Decisions {
 		if isDecision(e) && !slices.ContainsFunc(m.Decisions, func(have journal.Event) bool { return sameDecision(have, e) }) {
 			m.Decisions = append(m.Decisions, e)
@@ -182,12 +207,16 @@ func (m *memory) absorb(later memory) {
 }
 
 func isDecision(e journal.Event) bool {
-	return e.Kind == journal.Waived || e.Kind == journal.Allowed || e.Kind == journal.Answered || isMark(e.Kind)
+	switch e.(type) {
+	case journal.Waived, journal.Allowed, journal.Answered, journal.RegionEvent:
+		return true
+	}
+	return false
 }
 
-// remember returns the text for this run's check, and packs the store.
-func (r *run) remember(ctx context.Context) string {
-	m, now := r.memory, memory{}
+// checkText returns the text for this run's check, and packs the store.
+func (r *run) checkText(ctx context.Context) string {
+	m, now := r.earlier, checkRecord{}
 	if r.engine != nil {
 		if state, err := r.engine.Journal.Load(ctx); err == nil {
 			now = summarise(state)
@@ -202,7 +231,7 @@ func (r *run) remember(ctx context.Context) string {
 	if r.Report == nil {
 		now.Review = "" // an older store must not pass for the latest
 	}
-	if !m.recalled {
+	if !m.checksRead {
 		return "" // so that the next run looks further back
 	}
 	m.absorb(now)
@@ -210,8 +239,8 @@ func (r *run) remember(ctx context.Context) string {
 	return m.encode()
 }
 
-func summarise(state *journal.State) memory {
-	m := memory{Decisions: state.Events, Questions: state.OpenQuestions()}
+func summarise(state *journal.State) checkRecord {
+	m := checkRecord{Decisions: state.Events, Questions: state.OpenQuestions()}
 	m.ByHand = slices.ContainsFunc(state.Reviews, func(r *report.Report) bool { return !r.Automatic })
 	if latest := state.Latest(); latest != nil {
 		m.Review = latest.ID
