@@ -80,7 +80,7 @@ func (d *decider) untracked(first int) (tracked []report.TrackedFinding) {
 			continue
 		}
 		for _, f := range slices.Concat(r.Findings, r.Folded) {
-			t := report.TrackedFinding{Finding: f, Status: report.StatusOpen, Review: r.ID, Automatic: r.Automatic}
+			t := report.TrackedFinding{Finding: f, Status: report.StatusOpen, Review: r.ID, Automatic: r.Automatic, HasBlocked: f.Severity.Blocks()}
 			if d.readSince(i, f.File, f.Lenses) {
 				t.Status = report.StatusFixed
 			} else if i < len(d.Reviews)-1 {

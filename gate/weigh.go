@@ -61,6 +61,9 @@ func (d *decider) whyStillOpen(t report.TrackedFinding, now time.Time) string {
 		}
 	}
 	lenses := slices.DeleteFunc(slices.Clone(t.Awaiting), func(name string) bool { return name == report.CheckLens })
+	if len(t.Awaiting) == 0 && !d.inLatestReport(t.Finding.ID) && t.Finding.Carried {
+		lenses = t.Finding.Lenses
+	}
 	switch {
 	case len(lenses) > 0:
 		return why + fmt.Sprintf(" It is from review %s, and %s has not read that code again.", t.Review, strings.Join(lenses, ", "))
@@ -70,6 +73,10 @@ func (d *decider) whyStillOpen(t report.TrackedFinding, now time.Time) string {
 		return why + " No lens has said that it is fixed."
 	}
 	return why
+}
+
+func (d *decider) inLatestReport(id string) bool {
+	return len(d.Reviews) > 0 && slices.ContainsFunc(d.Reviews[len(d.Reviews)-1].Findings, func(f report.Finding) bool { return f.ID == id })
 }
 
 // weighFailures holds for the latest failed review that later ones did not make up for.

@@ -8,6 +8,8 @@ type TrackedFinding struct {
 	// the check read is unchanged.
 	Finding Finding `json:"finding"`
 	Status  Status  `json:"status"`
+	// HasBlocked is set if it is a blocker on any version of its code.
+	HasBlocked bool `json:"has_blocked,omitempty"`
 	// Review is the last review that reported it.
 	Review string `json:"review,omitempty"`
 	// Automatic is set if only automatic reviews have listed it.

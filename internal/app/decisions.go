@@ -9,26 +9,33 @@ import (
 	"time"
 
 	"github.com/lensgate/lensgate/gate"
+	"github.com/lensgate/lensgate/internal/review/rules"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )
 
-// Subject returns the target as the gate sees it.
+// Subject identifies the target's content and lists its files.
 func (e *Engine) Subject(ctx context.Context, t Target) (gate.Subject, error) {
 	return pipeline.Subject(ctx, e.targetRequest(t))
 }
 
-// subjectAndState returns the target with its regions, and the change's state.
+// subjectIn is Subject, with the target's regions and the change's findings as they are on it.
+func (e *Engine) subjectIn(ctx context.Context, t Target, state *journal.State) (gate.Subject, error) {
+	req := e.targetRequest(t)
+	req.Rules, req.MinSeverity, req.Regions = rules.Builtin{}, e.Config.MinSeverity, state.Regions.Partition
+	req.Policy, req.History = e.policy(state), state.History
+	e.withIndex(&req)
+	return pipeline.Subject(ctx, req)
+}
+
+// subjectAndState returns the target as it stands in the change's present state, and that state.
 func (e *Engine) subjectAndState(ctx context.Context, t Target) (gate.Subject, *journal.State, error) {
-	subject, err := e.Subject(ctx, t)
-	if err != nil {
-		return subject, nil, err
-	}
 	state, err := e.Journal.Load(ctx)
-	if err == nil {
-		subject.Regions = state.Regions.Partition(subject.Files)
+	if err != nil {
+		return gate.Subject{}, nil, err
 	}
+	subject, err := e.subjectIn(ctx, t, state)
 	return subject, state, err
 }
 
@@ -59,7 +66,7 @@ func (e *Engine) Waive(ctx context.Context, id, by, reason string, until time.Ti
 	if err != nil {
 		return journal.Waived{}, err
 	}
-	f, ok := Find(Findings(state), id)
+	f, ok := e.FindFinding(ctx, state, id)
 	if !ok {
 		return journal.Waived{}, fmt.Errorf("no single finding of this change has the id %q; lensgate show lists them", id)
 	}
@@ -73,16 +80,35 @@ func (e *Engine) Waive(ctx context.Context, id, by, reason string, until time.Ti
 
 // Waiver starts the event that waives f, with enough of it to know it again.
 func Waiver(f report.Finding) journal.Waived {
-	return journal.Waived{Waiver: report.Waiver{Finding: f.ID, Title: f.Title, File: f.File, Anchor: f.Anchor}}
+	return journal.Waived{Waiver: report.Waiver{Finding: f.ID, Title: f.Title, File: f.File, Anchor: f.Anchor, Severity: f.Severity}}
 }
 
-// Findings returns every finding of a change's reviews, oldest first.
-func Findings(state *journal.State) []report.Finding {
+// FindFinding returns a finding as it was last listed, by its id or the start of it. A
+// rule's finding that only the gate has seen, after a rebase, is in no report.
+func (e *Engine) FindFinding(ctx context.Context, state *journal.State, id string) (report.Finding, bool) {
 	var all []report.Finding
 	for _, r := range state.Reviews {
-		all = append(all, r.Findings...)
+		if f, ok := Find(slices.Concat(r.Findings, findingsOf(r.Tracked)), id); ok {
+			all = append(all, f)
+		}
 	}
-	return all
+	all = append(all, findingsOf(state.Recovered)...)
+	if f, ok := Find(all, id); ok || e.Head == nil {
+		return f, ok
+	}
+	target, err := e.Head(ctx)
+	if err != nil {
+		return report.Finding{}, false
+	}
+	subject, _ := e.subjectIn(ctx, target, state) // without it, the finding is not known
+	return Find(append(all, findingsOf(subject.Tracked)...), id)
+}
+
+func findingsOf(tracked []report.TrackedFinding) (findings []report.Finding) {
+	for _, t := range tracked {
+		findings = append(findings, t.Finding)
+	}
+	return findings
 }
 
 // Find returns the last wording of the one finding whose id starts with prefix.

@@ -20,29 +20,11 @@ const fixRounds = 2
 // was declared and read before is not read again: its report is returned, with
 // the gate as it stands now.
 func (e *Engine) Declare(ctx context.Context, job Job) (*report.Report, error) {
-	subject, err := e.Subject(ctx, job.Target)
-	if err != nil {
-		return nil, err
-	}
 	var earlier *report.Report
 	job.Automatic = true
 	job.needless = func(state *journal.State) bool {
-		declared := slices.ContainsFunc(state.Reviews, func(r *report.Report) bool {
-			return r.Automatic && r.Verdict != report.Failed && r.Change.Content == subject.Content
-		})
-		// Whether it has been read is a question apart from whether it would pass.
-		policy, history := e.policy(state), state.History
-		policy.Never, history.Overrides = false, nil
-		if !declared || gate.Decide(policy, subject, history, time.Now()).Incomplete {
-			return false
-		}
-		for _, r := range state.Reviews {
-			if r.Change.Content == subject.Content {
-				earlier = r
-			}
-		}
-		earlier.ApplyWaivers(state.Waivers, time.Now())
-		return true
+		earlier = e.declaredBefore(ctx, job.Target, state)
+		return earlier != nil
 	}
 	r, err := e.Review(ctx, job)
 	if !errors.Is(err, errNeedless) {
@@ -51,6 +33,36 @@ func (e *Engine) Declare(ctx context.Context, job Job) (*report.Report, error) {
 	e.tell(pipeline.Event{Detail: "this content was declared before, and is not read again; its review is " + earlier.ID})
 	earlier.Gate, err = e.Gate(ctx, job.Target)
 	return earlier, err
+}
+
+// declaredBefore returns the last review of a target's content, or nil if another could add to it.
+func (e *Engine) declaredBefore(ctx context.Context, t Target, state *journal.State) (earlier *report.Report) {
+	if !slices.ContainsFunc(state.Reviews, func(r *report.Report) bool { return r.Automatic }) {
+		return nil
+	}
+	subject, err := e.subjectIn(ctx, t, state)
+	if err != nil {
+		return nil // the review will meet it too, and say so
+	}
+	declared := false
+	for _, r := range state.Reviews {
+		if r.Change.Content == subject.Content {
+			earlier = r
+			declared = declared || r.Automatic && r.Verdict != report.Failed
+		}
+	}
+	// Whether it has been read is a question apart from whether it would pass.
+	policy, history := e.policy(state), state.History
+	policy.Never, history.Overrides = false, nil
+	g := gate.Decide(policy, subject, history, time.Now())
+	awaited := slices.ContainsFunc(subject.Tracked, func(t report.TrackedFinding) bool {
+		return len(t.Awaiting) > 0 && slices.ContainsFunc(g.Causes, func(c report.Cause) bool { return c.Finding == t.Finding.ID })
+	})
+	if !declared || g.Incomplete || awaited {
+		return nil
+	}
+	earlier.ApplyWaivers(state.Waivers, time.Now())
+	return earlier
 }
 
 // A Fixer is given a brief and edits the work tree. It returns the findings that

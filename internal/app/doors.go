@@ -30,7 +30,9 @@ func ExitCode(g report.Gate) int {
 
 // Unreviewed is the hold for a change that has no review to rely on.
 func Unreviewed(reason string) report.Gate {
-	return report.Gate{Decision: report.Hold, Incomplete: true, Reasons: []string{reason}}
+	return report.Gate{
+		Decision: report.Hold, Incomplete: true, Reasons: []string{reason}, Causes: []report.Cause{{Kind: report.CauseUnreviewed}},
+	}
 }
 
 // Unstored makes a report that could not be stored hold. What was paid for is

@@ -47,9 +47,11 @@ type Engine struct {
 	HouseRules  diff.Tree // nil for the change's base
 	Exclude     []string  // besides those in config
 	Progress    func(pipeline.Event)
-	Spend       *spend.Ledger  // may be nil
-	Resume      *Resume        // set for a queued job
-	IndexCache  *symbols.Cache // may be nil
+	Spend       *spend.Ledger // may be nil
+	Resume      *Resume       // set for a queued job
+	// Head returns the content that the change puts forward. It may be nil.
+	Head       func(context.Context) (Target, error)
+	IndexCache *symbols.Cache // may be nil
 }
 
 // A Target is something to review, or to ask the gate about.

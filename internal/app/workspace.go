@@ -200,6 +200,13 @@ func (w *Workspace) Engine(branch string) *Engine {
 	}
 	if w.Repo != nil { // beside the store, to which a dry run writes nothing
 		e.IndexCache = &symbols.Cache{Store: store.Disk(filepath.Join(w.Repo.CommonDir, "lensgate-index"))}
+		e.Head = func(ctx context.Context) (Target, error) {
+			head, err := w.Head(ctx, branch)
+			if err != nil {
+				return Target{}, err
+			}
+			return w.Target(head.Source), nil
+		}
 	}
 	if w.storeDir != "" {
 		e.Exclude = []string{"/" + w.storeDir}

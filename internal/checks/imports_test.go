@@ -13,12 +13,15 @@ const module = "github.com/lensgate/lensgate/"
 // mayImport lists, for each package that is restricted, all of ours that it may
 // depend on, directly or not.
 var mayImport = map[string]string{
-	"diff":                   "",
-	"report":                 "",
-	"batching":               "",
-	"gate":                   "report",
-	"lenses":                 "diff report",
-	"pipeline":               "batching diff gate lenses report internal/index/language internal/review/mask internal/review/project internal/review/skip internal/review/typed",
+	"diff":     "",
+	"report":   "",
+	"batching": "",
+	"gate":     "report",
+	"lenses":   "diff report",
+	"pipeline": "batching diff gate lenses report internal/index/language " + inReview(
+		"answers calls check collect digest evidence mask outcome plan price project read remind shorten skip track typed"),
+	"internal/review/track":  "diff lenses report " + inReview("digest shorten"),
+	"internal/review/calls":  "batching report " + inReview("digest"),
 	"internal/state/store":   "internal/state/cloud",
 	"internal/forge/github":  "",
 	"internal/index/order":   "diff report",
@@ -27,6 +30,8 @@ var mayImport = map[string]string{
 	"internal/review/rules":  "diff report",
 	"internal/ui/render":     "diff report",
 }
+
+func inReview(names string) string { return strings.ReplaceAll(" "+names, " ", " internal/review/") }
 
 func forTests(name string) bool {
 	return strings.HasPrefix(name, "internal/testkit/")

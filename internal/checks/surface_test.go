@@ -61,7 +61,7 @@ func goSurface(t *testing.T) (lines []string) {
 		if !strings.Contains(name, "/") {
 			lines = append(lines, declarations(pkg.Types)...)
 		}
-		if slices.Contains(strings.Fields("report pipeline render cli app agent desk lambda hosted journal spend regions backtest eval"), pkg.Name) {
+		if slices.Contains(strings.Fields("report pipeline answers track render cli app agent desk lambda hosted journal spend regions backtest eval"), pkg.Name) {
 			lines = append(lines, jsonFields(pkg)...)
 		}
 	}
@@ -101,6 +101,8 @@ func listedAs(name string) string {
 	released := map[string]string{
 		"journal.Record":     "journal.Event",
 		"hosted.checkRecord": "hosted.memory",
+		"answers.record":     "pipeline.record",
+		"answers.answer":     "pipeline.answer",
 	}
 	return cmp.Or(released[name], name)
 }

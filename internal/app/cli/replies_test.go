@@ -67,7 +67,7 @@ func TestReplies(t *testing.T) {
 		"an unknown severity":                   {says(reply("needs_work", none, finding("dire", "Wrong value"))), 3, 2, "failed"},
 
 		"clean with a high finding":  {says(reply("clean", none, finding("high", "Wrong value"))), 1, 1, "needs_work high a.go:3"},
-		"a problem only stated":      {says(reply("clean", "the token is written to the log")), 1, 1, "needs_work high :0"},
+		"a problem only stated":      {says(reply("clean", "the token is written to the log")), 1, 2, "needs_work high :0"},
 		"a problem stated and found": {says(reply("needs_work", "the token is written to the log", finding("medium", "Token written to the log"))), 0, 1, "needs_work medium a.go:3"},
 		"None found.":                {says(reply("clean", "None found.")), 0, 1, "clean"},
 		"No security issues found":   {says(reply("clean", "No security issues found")), 0, 1, "clean"},

@@ -153,6 +153,9 @@ func (inv *invocation) answer(job string, result hosted.Result) answer {
 			*list = append((*list)[:most:most], fmt.Sprintf("%d more are in the report", n))
 		}
 	}
+	for _, list := range []*[]report.Cause{&a.Gate.Causes, &a.Gate.Released} {
+		*list = (*list)[:min(len(*list), most)]
+	}
 	switch r := result.Report; {
 	case result.Refusal != nil:
 		a.Status, a.Error = "refused", result.Refusal.Error()

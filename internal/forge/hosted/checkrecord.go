@@ -32,6 +32,10 @@ type checkRecord struct {
 	Review   string           `json:"review,omitempty"` // the latest
 	ByHand   bool             `json:"by_hand,omitempty"`
 	State    Pointer          `json:"state,omitzero"`
+	// Blockers has those that are open, and then those that would be if their code returned.
+	Blockers []report.TrackedFinding `json:"blockers,omitempty"`
+	// Overflowed is set if some that are open did not fit.
+	Overflowed bool `json:"overflowed,omitempty"`
 
 	checksRead bool      // earlier checks have been read
 	firstCheck time.Time // on this head, other than this run's
@@ -52,25 +56,43 @@ const (
 )
 
 func (m checkRecord) encode() string {
-	for m.Version = recordVersion; ; {
+	m.Version = recordVersion
+	for {
+		data, _ := json.Marshal(m) // plain values cannot fail
 		var packed bytes.Buffer
 		w, _ := flate.NewWriter(&packed, flate.BestCompression)
-		_ = json.NewEncoder(w).Encode(m) // plain values, into memory
+		_, _ = w.Write(data) // into memory
 		_ = w.Close()
 		text := recordOpen + base64.StdEncoding.EncodeToString(packed.Bytes()) + recordClose
-		// The least severe findings go first, then the oldest decisions: either
-		// loss can only make the gate hold.
-		switch {
-		case len(text) <= github.MaxText:
+		if len(text) <= github.MaxText && len(data) <= largestRecord {
 			return text
-		case len(m.Findings) > 0:
-			m.Findings = m.Findings[:len(m.Findings)/2]
-		case len(m.Decisions) > 0:
-			m.Decisions = m.Decisions[(len(m.Decisions)+1)/2:]
-		default:
-			m.Questions = []string{"Reviews of this change asked more than can be kept here; see their reports."}
 		}
+		m = m.smaller()
 	}
+}
+
+// smaller gives up what matters least. No loss lets an open blocker or a question through.
+func (m checkRecord) smaller() checkRecord {
+	open := slices.DeleteFunc(slices.Clone(m.Blockers), func(t report.TrackedFinding) bool { return t.Status != report.StatusOpen })
+	switch {
+	case len(m.Findings) > 0:
+		m.Findings = m.Findings[:len(m.Findings)/2]
+	case len(open) < len(m.Blockers):
+		m.Blockers = m.Blockers[:(len(open)+len(m.Blockers))/2]
+	case slices.ContainsFunc(open, func(t report.TrackedFinding) bool { return t.History != nil }):
+		for i := range open {
+			f := &open[i].Finding
+			open[i].History, f.Detail, f.Suggestion, f.AlsoTitled, f.Check = nil, "", "", nil, nil
+		}
+		m.Blockers = open
+	case len(open) > len(m.Decisions):
+		m.Blockers, m.Overflowed = open[:len(open)/2], true
+	case len(m.Decisions) > 0:
+		m.Decisions = m.Decisions[(len(m.Decisions)+1)/2:]
+	default:
+		m.Questions = []string{"Reviews of this change asked more than can be kept here; see their reports."}
+	}
+	return m
 }
 
 func decodeCheckRecord(text string) (m checkRecord, ok bool) {
@@ -103,7 +125,38 @@ func (r *run) restoreState(ctx context.Context) error {
 			lost = append(lost, journal.Asked{Question: question})
 		}
 	}
-	return r.record(ctx, state, lost)
+	return r.record(ctx, state, append(lost, r.earlier.lostBlockers(state)...))
+}
+
+// lostBlockers returns the events that give a store back the blockers that it lacks.
+func (m checkRecord) lostBlockers(state *journal.State) (events []journal.Event) {
+	behind := m.Review != "" && !slices.ContainsFunc(state.Events, func(e journal.Event) bool {
+		start, ok := e.(journal.ReviewStarted)
+		return ok && start.ID == m.Review
+	})
+	have := trackedOf(state)
+	lost := slices.DeleteFunc(slices.Clone(m.Blockers), func(t report.TrackedFinding) bool { return !behind && tracks(have, t) })
+	if len(lost) > 0 {
+		events = append(events, journal.Recovered{Review: m.Review, Findings: lost})
+	}
+	if behind && m.Overflowed {
+		events = append(events, journal.Asked{Question: "The store was lost, and review " + m.Review +
+			" had more open blockers than its check could keep. Have they all been dealt with?"})
+	}
+	return events
+}
+
+// trackedOf returns a change's findings as its last review left them.
+func trackedOf(state *journal.State) []report.TrackedFinding {
+	var subject gate.Subject
+	if r := state.Latest(); r != nil {
+		subject = gate.Subject{Content: r.Change.Content, State: r.Change.State, Files: r.Files}
+	}
+	return state.Tracked(gate.Policy{}, subject)
+}
+
+func tracks(list []report.TrackedFinding, t report.TrackedFinding) bool {
+	return slices.ContainsFunc(list, func(other report.TrackedFinding) bool { return other.Finding.ID == t.Finding.ID })
 }
 
 // record appends the events that the journal lacks.
@@ -130,6 +183,8 @@ func subjectOf(event journal.Event) string {
 	switch e := event.(type) {
 	case journal.Waived:
 		return e.Finding
+	case journal.Recovered:
+		return e.Review
 	case journal.Asked:
 		return e.Question
 	case journal.Answered:
@@ -203,7 +258,17 @@ func (m *checkRecord) absorb(later checkRecord) {
 	m.ByHand = m.ByHand || later.ByHand
 	if later.Review != "" {
 		m.Review, m.Findings, m.State = later.Review, later.Findings, later.State
+		unknown := slices.DeleteFunc(slices.Clone(m.Blockers), func(t report.TrackedFinding) bool { return tracks(later.Blockers, t) })
+		m.Blockers, m.Overflowed = slices.Concat(later.Blockers, unknown), later.Overflowed
+		slices.SortStableFunc(m.Blockers, func(a, b report.TrackedFinding) int { return closedness(a) - closedness(b) })
 	}
+}
+
+func closedness(t report.TrackedFinding) int {
+	if t.Status == report.StatusOpen {
+		return 0
+	}
+	return 1
 }
 
 func isDecision(e journal.Event) bool {
@@ -244,8 +309,9 @@ func summarise(state *journal.State) checkRecord {
 	m.ByHand = slices.ContainsFunc(state.Reviews, func(r *report.Report) bool { return !r.Automatic })
 	if latest := state.Latest(); latest != nil {
 		m.Review = latest.ID
+		m.Blockers = slices.DeleteFunc(slices.Clone(trackedOf(state)), func(t report.TrackedFinding) bool { return !t.HasBlocked })
 		for _, f := range app.Unwaived(latest, state) {
-			m.Findings = append(m.Findings, report.Finding{ID: f.ID, File: f.File, Title: f.Title, Anchor: f.Anchor})
+			m.Findings = append(m.Findings, report.Finding{ID: f.ID, File: f.File, Title: f.Title, Anchor: f.Anchor, Severity: f.Severity})
 		}
 	}
 	return m

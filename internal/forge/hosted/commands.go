@@ -117,7 +117,10 @@ func (r *run) interpret(ctx context.Context, state *journal.State, comment githu
 	}
 
 	if command.Verb == "waive" {
-		f, ok := app.Find(append(slices.Clone(r.earlier.Findings), app.Findings(state)...), id)
+		f, ok := r.engine.FindFinding(ctx, state, id)
+		if !ok {
+			f, ok = app.Find(r.earlier.Findings, id)
+		}
 		if !ok {
 			return nil, fmt.Errorf("no single finding has the id %q", id)
 		}

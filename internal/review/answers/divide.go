@@ -40,13 +40,13 @@ func (r *Readings) Keep(ctx context.Context, reading *Reading, id string) {
 func (r *Readings) newAnswer(reading *Reading, part *Part, first bool) *answer {
 	a := &answer{
 		Reader: r.readerOf(reading, part.File), File: part.File, Lines: lineSums(r.Code.Change.File(part.File)),
-		Heard: r.Reminders.Disputes(reading.Lens, part.File),
+		Heard: r.Reminders.Disputes(reading.Lens, part.File), Content: r.content,
 	}
 	for _, id := range reading.Asked {
 		if !first && !slices.Contains(r.Reminders.MustReread(reading.Lens, part.File), id) {
 			continue
 		}
-		a.Asked, a.Content = append(a.Asked, id), r.content
+		a.Asked = append(a.Asked, id)
 		if slices.Contains(reading.Resolved, id) {
 			a.Resolved = append(a.Resolved, id)
 		}

@@ -29,9 +29,10 @@ type Reading struct {
 	Lens  string
 	Parts []*Part
 	// Asked has the ids of the open findings that the lens was shown.
-	Asked  []string
-	Reused bool // from an earlier review
-	Err    error
+	Asked   []string
+	Reused  bool // from an earlier review
+	Current bool // a reused one that was given on this very content
+	Err     error
 }
 
 // Readings keeps lenses' readings in a cache, file by file.
@@ -100,7 +101,7 @@ func (r *Readings) reading(a *answer, lens, fallback string) Reading {
 		reading.Verdict = report.NeedsWork
 	}
 	if a.Content == r.content {
-		reading.Asked, reading.Resolved = a.Asked, a.Resolved
+		reading.Current, reading.Asked, reading.Resolved = true, a.Asked, a.Resolved
 	}
 	return reading
 }

@@ -16,7 +16,7 @@ func (c *Caller) attempt(ctx context.Context, model Model, call Call, tokens int
 	}
 	response, err := c.Send(ctx, call)
 	used := c.usage(model, call, tokens, response, err)
-	settle(used, response)
+	settle(used, response, err)
 	AddUsage(&account.Usage, used)
 
 	if used.OutputTokens > call.AnswerTokens {

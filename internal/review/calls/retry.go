@@ -27,7 +27,6 @@ func IsOutage(err error) bool {
 func (c *Caller) retry(ctx context.Context, model Model, call Call, tokens int, account *Account) (Response, error) {
 	pause := backoff.NewExponentialBackOff()
 	pause.Multiplier = 2.5
-	var last error
 	for attempt := 1; ; attempt++ {
 		if err := c.health.await(ctx, model); err != nil {
 			return Response{}, err
@@ -37,8 +36,6 @@ func (c *Caller) retry(ctx context.Context, model Model, call Call, tokens int, 
 		switch {
 		case err != nil && ctx.Err() != nil:
 			return response, context.Cause(ctx)
-		case errors.Is(err, errNoRoom) && last != nil:
-			return response, fmt.Errorf("%w; then %w", last, err)
 		case !errors.As(err, &failed):
 			c.health.countSilence(model, false)
 			return response, err
@@ -47,7 +44,6 @@ func (c *Caller) retry(ctx context.Context, model Model, call Call, tokens int, 
 			return response, err
 		}
 
-		last = err
 		wait := cmp.Or(failed.After, pause.NextBackOff())
 		c.Tell(fmt.Sprintf("%s: %s; trying again in %s", call.Lens, failed.Message, wait.Round(time.Second/10)))
 		if failed.Limited {

@@ -21,7 +21,8 @@ type spending struct {
 	answerShare   float64
 	limits, bound *batching.Budget
 
-	sawCutOff, metBound atomic.Bool
+	metBound atomic.Bool
+	waste    atomic.Pointer[string] // what went wrong with the last call that was paid for in vain
 }
 
 func newSpending(a Allowance) *spending {
@@ -32,31 +33,44 @@ func newSpending(a Allowance) *spending {
 	}
 }
 
-type settleFunc func(used report.Usage, response Response)
+type settleFunc func(used report.Usage, response Response, err error)
 
 // reserve sets aside a call's worst case, and returns the call as it may be made. Where
 // the usual call does not fit, it tries the shortest answer, and then no caching as well.
 func (s *spending) reserve(ctx context.Context, model Model, call Call, tokens int) (Call, settleFunc, error) {
-	usual, short := call, call
-	usual.AnswerTokens, short.AnswerTokens = model.AnswerLimit(tokens, s.answerShare), model.LeastAnswer()
-	plain := short
-	plain.SharedBytes = 0
-
-	var err error
-	for _, call := range []Call{usual, short, plain} {
-		var settle settleFunc
+	call.AnswerTokens = model.AnswerLimit(tokens, s.answerShare)
+	settle, err := s.reserveExactly(ctx, model, call, tokens)
+	retry := func() {
 		settle, err = s.reserveExactly(ctx, model, call, tokens)
-		if err == nil {
-			return call, settle, nil
-		}
 	}
+	if err != nil {
+		call.AnswerTokens = model.LeastAnswer()
+		retry()
+	}
+	// One answer that ran to its limit must leave a review of one call its chance to restate.
+	if errors.Is(err, errBound) {
+		call.AnswerTokens = model.LeastAnswer() / 2
+		retry()
+	}
+	if err != nil {
+		call.SharedBytes = 0
+		retry()
+	}
+	if err != nil {
+		return call, nil, s.refusal(ctx, err)
+	}
+	return call, settle, nil
+}
+
+// refusal says why a call cannot be made, and what used the money up if that was wasted.
+func (s *spending) refusal(ctx context.Context, err error) error {
 	if errors.Is(err, errBound) && ctx.Err() == nil {
 		s.metBound.Store(true)
 	}
-	if s.sawCutOff.Load() {
-		return call, nil, fmt.Errorf("replies were cut off at their length limit (model.answer_tokens), and %w: %w", errNoRoom, err)
+	if waste := s.waste.Load(); waste != nil {
+		return fmt.Errorf("%w, after a call that was paid for failed (%s): %w", errNoRoom, *waste, err)
 	}
-	return call, nil, fmt.Errorf("%w: %w", errNoRoom, err)
+	return fmt.Errorf("%w: %w", errNoRoom, err)
 }
 
 func (s *spending) reserveExactly(ctx context.Context, model Model, call Call, tokens int) (settleFunc, error) {
@@ -70,9 +84,13 @@ func (s *spending) reserveExactly(ctx context.Context, model Model, call Call, t
 		settleLimits(batching.Amount{})
 		return nil, errBound
 	}
-	return func(used report.Usage, response Response) {
-		if response.CutOff {
-			s.sawCutOff.Store(true)
+	return func(used report.Usage, response Response, err error) {
+		problem := response.Problem
+		if err != nil {
+			problem = err.Error()
+		}
+		if problem != "" && used.InputTokens > 0 {
+			s.waste.Store(&problem)
 		}
 		settleBound(batching.Amount{USD: costOf(nominal, used)})
 		settleLimits(batching.Amount{USD: used.CostUSD, InputTokens: used.InputTokens, ResponseBytes: len(response.Text)})

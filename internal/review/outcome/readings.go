@@ -29,7 +29,7 @@ func (r Readings) AddTo(review *track.Review) {
 		files := filesOf(reading.Parts)
 		for _, f := range reading.Findings {
 			for _, o := range f.Origins {
-				review.Answers[o.Answer] = track.Answer{Reused: reading.Reused, Files: files}
+				review.Answers[o.Answer] = track.Answer{Reused: reading.Reused, Current: reading.Current, Files: files}
 			}
 		}
 	}

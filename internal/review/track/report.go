@@ -17,7 +17,7 @@ func (t *tracker) addReport(f *reportedFinding, review Review) {
 	news := false
 	for _, o := range f.Origins {
 		// Reuse must change nothing, so an answer makes its claim only once.
-		if c := r.claimOf(o.Answer); c != nil && review.Answers[o.Answer].Reused {
+		if c := r.madeBefore(f.place, o, review.Answers[o.Answer]); c != nil {
 			c.reused = true
 			continue
 		}
@@ -45,6 +45,25 @@ func (t *tracker) addReport(f *reportedFinding, review Review) {
 	f.Late = f.Late && r.Finding.Late
 	r.Finding = f.Finding
 	r.wordedNow = true
+}
+
+// madeBefore returns the claim that a reused answer has made already, or that a later
+// answer has made for it. It is nil for a report that is news.
+func (r *record) madeBefore(place *sighting, o report.Origin, answer Answer) *claim {
+	if !answer.Reused {
+		return nil
+	}
+	if c := r.claimOf(o.Answer); c != nil || answer.Current {
+		return c
+	}
+	for _, s := range r.Sightings {
+		for _, c := range s.Claims {
+			if s.presence == intact && s.overlaps(place) && c.Name == o.Name && o.Severity.Blocks() && !worse(o.Severity, c.Severity) {
+				return c
+			}
+		}
+	}
+	return nil
 }
 
 // otherTitles returns a finding's other titles, with those of another report of it.

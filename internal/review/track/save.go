@@ -12,17 +12,18 @@ import (
 // and their advice. A blocker is kept for good.
 const mostClosed = 100
 
-func (t *tracker) save() Result {
+// save takes whether a review was made, and not only a decision.
+func (t *tracker) save(reviewed bool) Result {
 	result := Result{Tracked: []report.TrackedFinding{}, Reported: map[string]report.Finding{}}
 	closed, storedVersions := 0, map[string]bool{}
 	for _, r := range slices.Backward(t.records) {
 		t.pinWaiver(r, report.Anchor{})
 		t.tidy(r)
-		tracked := t.describe(r)
+		tracked := t.describe(r, reviewed)
 		if r.listed && tracked.Status == report.StatusOpen {
 			result.Reported[r.Finding.ID] = tracked.Finding
 		}
-		if !slices.ContainsFunc(r.Sightings, (*sighting).blocks) && t.waiver(r) == nil {
+		if !tracked.HasBlocked && t.waiver(r) == nil {
 			if tracked.Status != report.StatusOpen {
 				closed++
 			}
@@ -62,7 +63,7 @@ func abridged(f report.Finding) report.Finding {
 }
 
 // describe returns what the gate and the report need of a record.
-func (t *tracker) describe(r *record) report.TrackedFinding {
+func (t *tracker) describe(r *record, reviewed bool) report.TrackedFinding {
 	tracked := r.TrackedFinding
 	s, severity := t.main(r)
 	f := t.atPlace(r)
@@ -74,14 +75,15 @@ func (t *tracker) describe(r *record) report.TrackedFinding {
 		for _, o := range f.Origins {
 			f.Lenses = append(f.Lenses, o.Name)
 		}
-		f.Anchor, f.Check, f.Carried = t.presentAnchor(s), t.check(r), severity.Blocks() && !t.reportedAsBlocker(r)
+		f.Anchor, f.Check = t.presentAnchor(s), t.check(r)
+		f.Carried = severity.Blocks() && t.isCarried(r, f, reviewed)
 		f.Late = f.Late && !severity.Blocks()
 		tracked.Awaiting = t.awaiting(r, f)
 	}
 	if w := t.waiver(r); w != nil && !t.waiverFits(r, *w, s, severity) {
 		f.LapsedWaiver = w.Place()
 	}
-	tracked.Finding = f
+	tracked.Finding, tracked.HasBlocked = f, slices.ContainsFunc(r.Sightings, (*sighting).blocks)
 	return tracked
 }
 
@@ -151,8 +153,15 @@ func (t *tracker) origins(r *record) (origins []report.Origin) {
 	return origins
 }
 
-func (t *tracker) reportedAsBlocker(r *record) bool {
-	return slices.ContainsFunc(r.Sightings, func(s *sighting) bool {
+// isCarried reports whether a lens's blocker is open although the last review did not report it.
+func (t *tracker) isCarried(r *record, f report.Finding, reviewed bool) bool {
+	if slices.ContainsFunc(f.Origins, blocksByRule) {
+		return false
+	}
+	if !reviewed {
+		return r.Finding.Carried || r.Status != report.StatusOpen
+	}
+	return !slices.ContainsFunc(r.Sightings, func(s *sighting) bool {
 		return slices.ContainsFunc(s.Claims, func(c *claim) bool { return c.Severity.Blocks() && (c.repeated || c.reused) })
 	})
 }

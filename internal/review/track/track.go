@@ -71,8 +71,9 @@ type Review struct {
 
 // An Answer is where one report of a finding came from.
 type Answer struct {
-	Reused bool     // from an earlier review
-	Files  []string // that the call read
+	Reused  bool     // from an earlier review
+	Current bool     // given on this very content
+	Files   []string // that the call read
 }
 
 // A Reading is what one reviewer read in a review.
@@ -110,7 +111,7 @@ func Update(tracked []report.TrackedFinding, change Change, review Review) Resul
 	for _, reading := range review.Readings {
 		t.applyReading(reading, review.Shown)
 	}
-	return t.save()
+	return t.save(len(review.Readings) > 0)
 }
 
 // A tracker is the records of one change, each located in its present code.

@@ -32,7 +32,7 @@ type Event interface {
 var kinds = byName(
 	kindOf[ReviewStarted](), kindOf[Withdrawn](), kindOf[Pruned](),
 	kindOf[FixStarted](), kindOf[FixEnded](), kindOf[Parked](), kindOf[Unparked](), kindOf[Settled](),
-	kindOf[Waived](), kindOf[Allowed](), kindOf[Asked](), kindOf[Answered](),
+	kindOf[Waived](), kindOf[Allowed](), kindOf[Asked](), kindOf[Answered](), kindOf[Recovered](),
 	kindOf[ModeSet](), kindOf[Closed](), kindOf[Reopened](), kindOf[Renamed](),
 	kindOf[Declared](), kindOf[Oversized](), kindOf[Named](), kindOf[Owned](), kindOf[SignedOff](), kindOf[Unsigned](),
 )
@@ -82,6 +82,8 @@ type Record struct {
 	Groups   []regions.Group   `json:"groups,omitempty"`
 	Moves    []Move            `json:"moves,omitempty"`
 	History  []Span            `json:"history,omitempty"`
+
+	Tracked []report.TrackedFinding `json:"tracked,omitempty"`
 }
 
 // Encode returns the record of an event.

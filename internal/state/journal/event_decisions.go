@@ -37,6 +37,7 @@ func (e *Waived) bind(c codec) {
 	link(c, &e.Title, &c.Title)
 	link(c, &e.File, &c.File)
 	link(c, &e.Anchor, &c.Anchor)
+	link(c, &e.Severity, &c.Severity)
 	link(c, &e.Reason, &c.Text)
 	link(c, &e.Until, &c.Until)
 }
@@ -88,6 +89,32 @@ func (e *Asked) bind(c codec) {
 }
 
 func (e Asked) apply(s *State) { s.Asked = append(s.Asked, e.Question) }
+
+// Recovered restores tracked findings without the review that left them so.
+type Recovered struct {
+	Stamp
+	Review   string
+	Findings []report.TrackedFinding
+}
+
+// Kind implements [Event].
+func (Recovered) Kind() string { return "recovered" }
+
+// Describe implements [Event].
+func (e Recovered) Describe() string {
+	return fmt.Sprintf("%d finding(s) of review %s were recovered from its check", len(e.Findings), e.Review)
+}
+
+func (e *Recovered) bind(c codec) {
+	e.Stamp.bind(c)
+	link(c, &e.Review, &c.ID)
+	link(c, &e.Findings, &c.Tracked)
+}
+
+func (e Recovered) apply(s *State) {
+	s.Recovered = e.Findings
+	s.recoveredAfter = len(s.starts)
+}
 
 // Answered is a person's reply to a question.
 type Answered struct {

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/lensgate/lensgate/report"
 )
@@ -10,70 +9,87 @@ import (
 // prunable returns the ids of the reviews that the gate has no more use for. The
 // reviews are those of one change, oldest first, and so is the result.
 func prunable(reviews []*report.Report) []string {
+	own := slices.DeleteFunc(slices.Clone(reviews), func(r *report.Report) bool { return r.Change.Aside })
+	byHand := slices.DeleteFunc(slices.Clone(own), func(r *report.Report) bool { return r.Automatic })
+	// The mode can change, and one of the two counts only the reviews by hand.
+	needed := map[string]bool{}
+	keepForCoverage(own, needed)
+	keepForCoverage(byHand, needed)
+	keepForFindings(own, needed)
+
 	var ids []string
-	// An automatic review does not make good one that a person asked for.
-	all, byHand := newLaterReviews(), newLaterReviews()
-	for _, r := range slices.Backward(reviews) {
-		later := byHand
-		if r.Automatic {
-			later = all
-		}
-		if r.Change.Aside || len(r.Questions) == 0 && later.supersede(r, reviews[len(reviews)-1]) {
+	for _, r := range reviews {
+		// A patch counts for a branch that has the same content.
+		counts := r.Change.Aside && len(own) > 0 && r.Change.Content == own[len(own)-1].Change.Content
+		if !needed[r.ID] && !counts && (len(r.Questions) == 0 || r.Change.Aside) {
 			ids = append(ids, r.ID)
 		}
-		if r.Change.Aside || r.Verdict == report.Failed {
-			continue
-		}
-		all.add(r)
-		if !r.Automatic {
-			byHand.add(r)
-		}
 	}
-	slices.Reverse(ids)
 	return ids
 }
 
-// laterReviews sums up the reviews after some point, so that none is looked at twice.
-type laterReviews struct {
-	contents map[string]bool
-	// lenses has, by base, each distinct list of lenses that read a whole range.
-	lenses map[string]map[string][]string
-}
-
-func newLaterReviews() laterReviews {
-	return laterReviews{contents: map[string]bool{}, lenses: map[string]map[string][]string{}}
-}
-
-func (l laterReviews) add(r *report.Report) {
-	l.contents[r.Change.Content] = true
-	if r.Change.Source != "range" || len(r.Scope.LeftOut) > 0 {
+// keepForCoverage keeps the reviews of the latest content. A review that leaves a debt is
+// kept too, with all those after it, which may pay it off, unless one of the latest content does.
+func keepForCoverage(reviews []*report.Report, needed map[string]bool) {
+	if len(reviews) == 0 {
 		return
 	}
-	var ran []string
-	for _, lens := range r.Lenses {
-		ran = append(ran, lens.ID)
+	latest := reviews[len(reviews)-1].Change
+	readWholeBy, ownCommits := map[string]bool{}, map[string]bool{}
+	for _, r := range reviews {
+		for _, commit := range r.Change.Commits {
+			ownCommits[commit] = true
+		}
 	}
-	if l.lenses[r.Change.Base] == nil {
-		l.lenses[r.Change.Base] = map[string][]string{}
+	from, tracked := len(reviews)-1, false
+	for i, r := range slices.Backward(reviews) {
+		// Until a report tracks the findings, those of the first release are open or not by the ledgers.
+		owes := r.Verdict == report.Failed || !tracked && r.Tracked == nil && hasBlocker(r)
+		if owes && !paidOff(r, readWholeBy) {
+			from = i
+		}
+		tracked = tracked || r.Tracked != nil
+		if r.Change.Content != latest.Content && (r.Change.State == "" || r.Change.State != latest.State) {
+			continue
+		}
+		needed[r.ID] = true
+		// A range that starts at one of the change's own commits is only the end of it.
+		whole := r.Change.Source == "range" && len(r.Scope.LeftOut) == 0 && !ownCommits[r.Change.Base]
+		if whole && r.Verdict != report.Failed {
+			readWholeBy[report.RulesLens] = true
+			for _, lens := range r.Lenses {
+				readWholeBy[lens.ID] = true
+			}
+		}
 	}
-	l.lenses[r.Change.Base][strings.Join(ran, " ")] = ran
+	for _, r := range reviews[from:] {
+		needed[r.ID] = true
+	}
 }
 
-// supersede reports whether r found nothing in content that is gone, or whether all
-// its lenses have since read the whole range.
-func (l laterReviews) supersede(r, latest *report.Report) bool {
-	blocks := slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Severity.Blocks() })
-	otherContent := len(l.contents) > 1 || len(l.contents) == 1 && !l.contents[r.Change.Content]
-	if r.Verdict != report.Failed && !blocks && otherContent && r.Change.Content != latest.Change.Content {
-		return true
-	}
-	for _, ran := range l.lenses[r.Change.Base] {
-		missed := func(lens report.Lens) bool {
-			return lens.ID != report.SynthesisLens && !slices.Contains(ran, lens.ID)
+func hasBlocker(r *report.Report) bool {
+	return slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Severity.Blocks() })
+}
+
+// paidOff reports whether all a review's lenses have since read the whole change.
+func paidOff(r *report.Report, readWholeBy map[string]bool) bool {
+	missed := func(lens report.Lens) bool { return lens.ID != report.SynthesisLens && !readWholeBy[lens.ID] }
+	return readWholeBy[report.RulesLens] && !slices.ContainsFunc(r.Lenses, missed)
+}
+
+// keepForFindings keeps the report that tracks the findings, and those that the gate
+// points to for the open blockers.
+func keepForFindings(reviews []*report.Report, needed map[string]bool) {
+	for _, r := range slices.Backward(reviews) {
+		if r.Tracked == nil {
+			continue
 		}
-		if !slices.ContainsFunc(r.Lenses, missed) {
-			return true
+		needed[r.ID] = true
+		for _, t := range r.Tracked {
+			if t.Status == report.StatusOpen && t.Finding.Severity.Blocks() {
+				needed[t.Review] = true
+			}
 		}
+		return
 	}
-	return false
 }

@@ -106,6 +106,6 @@ func Failed(outline report.Report, why string) *report.Report {
 	for _, lens := range outline.Lenses {
 		r.Lenses = append(r.Lenses, report.Lens{ID: lens.ID, Status: report.LensFailed, Error: why})
 	}
-	r.Gate = report.Gate{Decision: report.Hold, Incomplete: true, Reasons: []string{fmt.Sprintf("review %s failed: %s. Review again.", r.ID, why)}}
+	r.Gate = report.Gate{Decision: report.Hold, Incomplete: true, Causes: []report.Cause{{Kind: report.CauseFailed, Review: r.ID}}, Reasons: []string{fmt.Sprintf("review %s failed: %s. Review again.", r.ID, why)}}
 	return &r
 }

@@ -24,6 +24,8 @@ type State struct {
 
 	starts   []Holder         // of every review and fix, oldest first
 	unstored []*report.Report // of reviews whose process died
+	// recoveredAfter is how many of starts came before the findings were recovered.
+	recoveredAfter int
 }
 
 // Died is the failure of a review whose process was killed.
@@ -98,6 +100,9 @@ func (j *Journal) addUp(ctx context.Context, v *view, job string) (*State, error
 		}
 		if err := j.addOutcome(ctx, s, h, i == len(s.starts)-1); err != nil {
 			return nil, err
+		}
+		if r := s.Latest(); i >= s.recoveredAfter && r != nil && r.ID == h.ID && r.Tracked != nil && !r.Change.Aside {
+			s.Recovered = nil // that review took them up
 		}
 	}
 	return s, nil

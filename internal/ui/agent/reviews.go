@@ -45,7 +45,7 @@ func (s *server) review(c call, in reviewInput) (any, error) {
 // brief leaves out the order, which has a tool of its own.
 func brief(r *report.Report) *report.Report {
 	short := *r
-	short.Order = nil
+	short.Order, short.Tracked = nil, nil
 	return &short
 }
 

@@ -134,10 +134,10 @@ func Place(f report.Finding) string {
 // sinceLine is "" if there is no earlier review, or neither has a finding.
 func sinceLine(r *report.Report) string {
 	s := r.Since
-	if s == nil || len(r.Findings)+len(s.Fixed)+len(s.Withdrawn) == 0 {
+	if s == nil || len(s.New)+len(s.Open)+len(s.Fixed)+len(s.Withdrawn) == 0 {
 		return ""
 	}
-	line := fmt.Sprintf("review %s: %d new, %d still open, %d fixed", s.Review, len(s.New), len(r.Findings)-len(s.New), len(s.Fixed))
+	line := fmt.Sprintf("review %s: %d new, %d still open, %d fixed", s.Review, len(s.New), len(s.Open), len(s.Fixed))
 	if n := len(s.Withdrawn); n > 0 {
 		line += fmt.Sprintf(", %d withdrawn", n)
 	}
