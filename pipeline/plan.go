@@ -125,7 +125,7 @@ func (p *Plan) takeContext(ctx context.Context) error {
 	if err := p.survey.studyBeyondLedger(ctx, p.tracked); err != nil {
 		return err
 	}
-	p.briefing = track.Brief(p.tracked, p.req.forTracking(p.survey.code))
+	p.briefing = track.Brief(p.tracked, p.req.forTracking(p.survey.code), p.req.Fresh && p.req.SecondCheck)
 	return unreadable(p.survey.code)
 }
 

@@ -20,10 +20,10 @@ type reportedFinding struct {
 // A candidate is a record that a finding may belong to.
 type candidate struct {
 	*record
-	open     bool
-	released bool
-	wording  report.Finding // what was released, or else what was last said
-	resolved bool           // by the review at hand
+	open       bool
+	released   bool
+	wording    report.Finding // what was released, or else what was last said
+	resolvedBy []string       // the lenses of the review at hand
 }
 
 // identify finds the record of each of a review's findings, and makes new ones for the rest.
@@ -43,14 +43,14 @@ func (t *tracker) identify(review Review) []*reportedFinding {
 
 	candidates := t.candidates(review)
 	grounds := []func(candidate, *reportedFinding) bool{t.sameAnswer, t.saidToRepeat, t.sameWordsHere, t.sameLensHere, t.sameAfterAnEdit}
+	// A blocker may have merged with a minor remark, whose record must not draw it from its own.
 	for _, same := range grounds {
-		for _, f := range reports {
-			here := candidates[f.File]
-			if i := slices.IndexFunc(here, func(c candidate) bool { return f.record == nil && !c.reported && same(c, f) }); i >= 0 {
-				f.record = here[i].record
-				f.record.reported = true
-			}
-		}
+		match(reports, candidates, func(c candidate, f *reportedFinding) bool {
+			return f.Severity.Blocks() == slices.ContainsFunc(c.Sightings, (*sighting).blocks) && same(c, f)
+		})
+	}
+	for _, same := range grounds {
+		match(reports, candidates, same)
 	}
 	for _, f := range reports {
 		if f.record == nil && !f.rechecked {
@@ -58,6 +58,26 @@ func (t *tracker) identify(review Review) []*reportedFinding {
 		}
 	}
 	return slices.DeleteFunc(reports, func(f *reportedFinding) bool { return f.record == nil })
+}
+
+// match gives each report that has no record the first candidate that is the same.
+func match(reports []*reportedFinding, candidates map[string][]candidate, same func(candidate, *reportedFinding) bool) {
+	for _, f := range reports {
+		if f.record != nil {
+			continue
+		}
+		here := candidates[f.File]
+		if i := slices.IndexFunc(here, func(c candidate) bool { return !c.takenBy(f.Lenses) && same(c, f) }); i >= 0 {
+			f.record = here[i].record
+			f.record.reportedBy = append(f.record.reportedBy, f.Lenses...)
+		}
+	}
+}
+
+// takenBy reports whether one of some lenses has reported a record in the review at hand.
+// Two reports by one lens are two findings.
+func (r *record) takenBy(lenses []string) bool {
+	return slices.ContainsFunc(lenses, func(lens string) bool { return slices.Contains(r.reportedBy, lens) })
 }
 
 // candidates lists the records by the files of their sightings, open ones first. A record
@@ -88,9 +108,11 @@ func (t *tracker) candidates(review Review) map[string][]candidate {
 
 func (t *tracker) candidate(r *record, review Review) candidate {
 	c := candidate{record: r, open: len(t.origins(r)) > 0, wording: r.Finding}
-	c.resolved = slices.ContainsFunc(review.Readings, func(reading Reading) bool {
-		return slices.Contains(reading.Resolved, r.Finding.ID)
-	})
+	for _, reading := range review.Readings {
+		if slices.Contains(reading.Resolved, r.Finding.ID) {
+			c.resolvedBy = append(c.resolvedBy, reading.Lens)
+		}
+	}
 	if w := t.waived(r); w != nil {
 		c.released = true
 		if w.Title != "" && w.Title != r.Finding.Title {
@@ -100,6 +122,11 @@ func (t *tracker) candidate(r *record, review Review) candidate {
 		c.released = check.Result == report.Refuted
 	}
 	return c
+}
+
+// stillOpenFor reports whether a candidate is open, not released, and not let go by a finding's own lenses.
+func (c candidate) stillOpenFor(f *reportedFinding) bool {
+	return c.open && !c.released && slices.ContainsFunc(f.Lenses, func(lens string) bool { return !slices.Contains(c.resolvedBy, lens) })
 }
 
 // sameAnswer knows a reused answer by the claim that it made before.
@@ -138,7 +165,7 @@ func (t *tracker) sameWordsHere(c candidate, f *reportedFinding) bool {
 
 // sameLensHere is for an open finding that its lens words anew.
 func (t *tracker) sameLensHere(c candidate, f *reportedFinding) bool {
-	return c.open && !c.released && !c.resolved && slices.ContainsFunc(c.Sightings, func(s *sighting) bool {
+	return c.stillOpenFor(f) && slices.ContainsFunc(c.Sightings, func(s *sighting) bool {
 		return s.presence != gone && s.overlaps(f.place) && t.claimedBy(s, f.Finding)
 	})
 }
@@ -146,7 +173,7 @@ func (t *tracker) sameLensHere(c candidate, f *reportedFinding) bool {
 // sameAfterAnEdit is for an open finding whose own lines were edited, and not fixed.
 func (t *tracker) sameAfterAnEdit(c candidate, f *reportedFinding) bool {
 	s, _ := t.main(c.record)
-	if !c.open || c.released || c.resolved || s.presence != gone || s.File != f.File || !t.claimedBy(s, f.Finding) {
+	if !c.stillOpenFor(f) || s.presence != gone || s.File != f.File || !t.claimedBy(s, f.Finding) {
 		return false
 	}
 	inItsPlace := s.overlaps(f.place) && (s.Anchor.Scope == f.place.Anchor.Scope || isFirstFormat(s.Anchor))
@@ -154,7 +181,7 @@ func (t *tracker) sameAfterAnEdit(c candidate, f *reportedFinding) bool {
 }
 
 func (t *tracker) newRecord(f *reportedFinding, review Review) *record {
-	r := &record{reported: true}
+	r := &record{}
 	r.Automatic, r.Finding.Late = review.Automatic, f.Late
 	for n := 0; r.Finding.ID == ""; n++ {
 		id := digest.Short(f.File, f.place.Anchor.Digest, strings.ToLower(f.Title), strconv.Itoa(n))[:8]

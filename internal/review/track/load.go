@@ -122,11 +122,10 @@ func (t *tracker) carryOver(r *record) {
 			if t.sameTree(c.Asked) {
 				c.Asked = t.contentID()
 			}
-			// The snapshot was dropped when the code went, and is needed now that it is back.
-			if s.Versions == nil && s.presence == intact && c.Severity.Blocks() && c.Kind != report.FromRule && t.live(s, c) {
-				t.see(s)
-				t.snapshot(s)
-			}
+		}
+		// A sighting that was moved, or is the first release's, has had no snapshot yet.
+		if s.Versions == nil && s.presence == intact && slices.ContainsFunc(s.Seen, t.sameTree) {
+			t.snapshot(s)
 		}
 	}
 }

@@ -12,9 +12,9 @@ type record struct {
 	report.TrackedFinding
 	history
 
-	reported  bool // by the review at hand
-	listed    bool // among that review's own findings
-	wordedNow bool // Finding is as that review gave it
+	reportedBy []string // the lenses of the review at hand
+	listed     bool     // among that review's own findings
+	wordedNow  bool     // Finding is as that review gave it
 }
 
 // history is stored in a tracked finding's History.

@@ -40,8 +40,9 @@ type Briefing struct {
 	Settled map[string]bool
 }
 
-// Brief works out what to tell the lenses. A release that has lapsed is never among it.
-func Brief(tracked []report.TrackedFinding, change Change) Briefing {
+// Brief works out what to tell the lenses. A release that has lapsed is never among it,
+// nor, with recheck, a refutation, which the review is about to put in doubt.
+func Brief(tracked []report.TrackedFinding, change Change, recheck bool) Briefing {
 	t := load(tracked, change)
 	b := Briefing{Reminders: map[string][]Reminder{}, Settled: map[string]bool{}}
 	for _, r := range slices.Backward(t.records) {
@@ -59,13 +60,13 @@ func Brief(tracked []report.TrackedFinding, change Change) Briefing {
 		}
 		slices.Sort(lenses)
 		for _, lens := range slices.Compact(lenses) {
-			b.Reminders[lens] = append(b.Reminders[lens], t.remind(r, lens))
+			b.Reminders[lens] = append(b.Reminders[lens], t.remind(r, lens, recheck))
 		}
 	}
 	return b
 }
 
-func (t *tracker) remind(r *record, lens string) Reminder {
+func (t *tracker) remind(r *record, lens string, recheck bool) Reminder {
 	main, _ := t.main(r)
 	m := Reminder{Finding: t.atPlace(r), Files: t.filesOf(main), Stance: Fixed}
 	var severity report.Severity
@@ -92,7 +93,7 @@ func (t *tracker) remind(r *record, lens string) Reminder {
 	if w := t.waived(r); w != nil {
 		return Reminder{Finding: m.Finding, Files: m.Files, Stance: Waived, Reason: w.Reason}
 	}
-	if check := t.check(r); check != nil && check.Result == report.Refuted {
+	if check := t.check(r); check != nil && check.Result == report.Refuted && !recheck {
 		return Reminder{Finding: m.Finding, Files: m.Files, Stance: Refuted, Reason: check.Reason}
 	}
 	return m

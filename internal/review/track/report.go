@@ -12,7 +12,7 @@ func (t *tracker) addReport(f *reportedFinding, review Review) {
 	r := f.record
 	released := len(r.Sightings) > 0 && t.candidate(r, review).released
 	_, severity := t.main(r)
-	r.Withdrawn, r.listed = false, !f.rechecked
+	r.Withdrawn, r.listed = false, r.listed || !f.rechecked
 
 	news := false
 	for _, o := range f.Origins {
@@ -30,7 +30,7 @@ func (t *tracker) addReport(f *reportedFinding, review Review) {
 
 	// A release is for the words that were released, and a milder word does not replace a blocker's.
 	milder := severity.Blocks() && !f.Severity.Blocks()
-	if released && !worse(f.Severity, severity) || milder {
+	if released && !worse(f.Severity, severity) || milder || r.wordedNow {
 		r.Finding.AlsoTitled = otherTitles(r.Finding, f.Finding)
 		return
 	}

@@ -18,7 +18,7 @@ func (t *tracker) save(reviewed bool) Result {
 	closed, storedVersions := 0, map[string]bool{}
 	for _, r := range slices.Backward(t.records) {
 		t.pinWaiver(r, report.Anchor{})
-		t.tidy(r)
+		t.dropEmptySightings(r)
 		tracked := t.describe(r, reviewed)
 		if r.listed && tracked.Status == report.StatusOpen {
 			result.Reported[r.Finding.ID] = tracked.Finding
@@ -39,18 +39,10 @@ func (t *tracker) save(reviewed bool) Result {
 	return result
 }
 
-// tidy drops what no later review can need.
-func (t *tracker) tidy(r *record) {
+// dropEmptySightings keeps one, for the place of a finding that is closed.
+func (t *tracker) dropEmptySightings(r *record) {
 	main, _ := t.main(r)
 	r.Sightings = slices.DeleteFunc(r.Sightings, func(s *sighting) bool { return s != main && len(s.Claims) == 0 })
-	for _, s := range r.Sightings {
-		needed := slices.ContainsFunc(s.Claims, func(c *claim) bool {
-			return c.Severity.Blocks() && (c.Cleared == nil || c.Cleared.Fix != nil || t.live(s, c))
-		})
-		if !needed {
-			s.Pairs, s.Versions = nil, nil
-		}
-	}
 }
 
 // abridged keeps enough of a minor finding to know it again, and to remind a lens of it.
@@ -94,7 +86,7 @@ func (t *tracker) status(r *record) report.Status {
 		return report.StatusOpen
 	case t.absent(s) && slices.ContainsFunc(s.Claims, func(c *claim) bool { return c.Cleared == nil }):
 		return report.StatusAbsent
-	case r.Withdrawn:
+	case r.Withdrawn && !slices.ContainsFunc(r.Sightings, (*sighting).blocks):
 		return report.StatusWithdrawn
 	}
 	return report.StatusFixed
