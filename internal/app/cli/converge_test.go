@@ -134,7 +134,7 @@ func TestTenPushes(t *testing.T) {
 		r := p.push(exit, topic...)
 		for _, f := range r.Findings {
 			word := strings.Fields(f.Title)[0]
-			if titles[f.ID] = word; ids[word] != "" && ids[word] != f.ID && what != "the waived line is edited" {
+			if titles[f.ID] = word; ids[word] != "" && ids[word] != f.ID {
 				t.Errorf("%s: %s has a new id", what, word)
 			}
 			ids[word] = f.ID
@@ -175,7 +175,7 @@ func TestTenPushes(t *testing.T) {
 	p.Commit("renamed.txt", code("top", 10)+code("a", 5)+crash)
 	push("regress", exitHeld, "[[Crash] [Token] []]")
 	p.Commit("renamed.txt", "fine\n", "base.txt", code("early", 7)+code("base", 30)+strings.Replace(leak, "log(b)", "log(b, c)", 1))
-	push("the waived line is edited", exitHeld, "[[Token] [] [Crash Token]]")
+	push("the waived line is edited", exitHeld, "[[] [Token] [Crash]]")
 	p.Commit("base.txt", code("early", 7)+code("base", 30)+"log()\n")
 	push("done", exitPass, "[[] [] [Token]]")
 }

@@ -32,6 +32,7 @@ func sends(body string) func(*modeltest.Call) {
 func TestReplies(t *testing.T) {
 	const none = "none found"
 	high := reply("needs_work", none, finding("high", "Wrong value"))
+	question := strings.Replace(reply("needs_human", none), `"decision": ""`, `"decision": "May it be public?"`, 1)
 	whole, _ := json.Marshal(high)
 	for name, c := range map[string]struct {
 		script      func(*modeltest.Call)
@@ -65,6 +66,31 @@ func TestReplies(t *testing.T) {
 		"needs_work with no finding":            {says(reply("needs_work", none)), 3, 2, "failed"},
 		"needs_human with no question":          {says(reply("needs_human", none)), 3, 2, "failed"},
 		"an unknown severity":                   {says(reply("needs_work", none, finding("dire", "Wrong value"))), 3, 2, "failed"},
+
+		"No":                             {says(reply("clean", "No"), modeltest.Clean), 0, 2, "clean"},
+		"No security-relevant changes.":  {says(reply("clean", "No security-relevant changes."), modeltest.Clean), 0, 2, "clean"},
+		"an all-clear in German":         {says(reply("clean", "Keine Probleme gefunden."), modeltest.Clean), 0, 2, "clean"},
+		"an all-clear with more to say":  {says(reply("clean", "None found. Das Passwort steht im Log."), high), 1, 2, "needs_work high a.go:3"},
+		"an all-clear that stays unsure": {says(reply("clean", "No security-relevant changes.")), 3, 2, "failed"},
+		"a problem stated in German":     {says(reply("clean", "Das Passwort steht im Log.")), 1, 2, "needs_work high :0"},
+		"a doubt after a restatement":    {says("LGTM", reply("clean", "Keine."), modeltest.Clean), 0, 3, "clean"},
+		"a doubt that is never answered": {says(reply("clean", "Keine."), "What?"), 3, 2, "failed"},
+
+		"level and message":              {says(reply("needs_work", none, `{"level": "critical", "message": "It crashes"}`)), 1, 1, "needs_work critical :0"},
+		"a wrapped finding":              {says(reply("needs_work", none, `{"finding": `+finding("high", "Wrong value")+`}`)), 1, 1, "needs_work high a.go:3"},
+		"a wrapped reply":                {says(`{"review": ` + high + `}`), 1, 1, "needs_work high a.go:3"},
+		"findings by another name":       {says(strings.Replace(reply("clean", none, finding("high", "Wrong value")), "findings", "issues", 1)), 1, 1, "needs_work high a.go:3"},
+		"a finding beside the reply":     {says(finding("high", "Wrong value") + modeltest.Clean), 1, 1, "needs_work high a.go:3"},
+		"an unknown shape":               {says(reply("clean", none, `{"rank": 1, "what": "It crashes"}`)), 3, 2, "failed"},
+		"an unknown shape, then clean":   {says(reply("needs_work", none, `{"rank": 1, "what": "It crashes"}`), modeltest.Clean), 3, 2, "failed"},
+		"an unknown shape, restated":     {says(reply("needs_work", none, `"It crashes"`), high), 1, 2, "needs_work high a.go:3"},
+		"an empty finding":               {says(reply("needs_work", none, `{}`)), 3, 2, "failed"},
+		"two verdicts":                   {says(strings.Replace(modeltest.Clean, "{", `{"verdict": "needs_human", `, 1)), 3, 2, "failed"},
+		"a question, and a clean object": {says(question + modeltest.Clean), 1, 1, "needs_human"},
+		"a question, restated as clean":  {says(strings.TrimSuffix(question, "}"), modeltest.Clean), 1, 2, "needs_human"},
+		"a raw tab":                      {says(strings.Replace(high, "var x", "\tvar x", 1)), 1, 1, "needs_work high a.go:3"},
+		"a lone backslash":               {says(strings.Replace(high, "It fails.", `\d and \user do not match`, 1)), 1, 1, "needs_work high a.go:3"},
+		"the wrong file":                 {says(strings.Replace(high, "a.go", "a.h", 1)), 1, 1, "needs_work high a.go:3"},
 
 		"clean with a high finding":  {says(reply("clean", none, finding("high", "Wrong value"))), 1, 1, "needs_work high a.go:3"},
 		"a problem only stated":      {says(reply("clean", "the token is written to the log")), 1, 2, "needs_work high :0"},
