@@ -135,7 +135,7 @@ func (t *tracker) followRename(s *sighting) {
 			candidates = append(candidates, row.Path)
 		}
 	}
-	best, mostShared := "", s.Pairs.len()/2
+	best, mostShared := "", s.Pairs.len()/3
 	for _, file := range candidates {
 		x := t.text(file)
 		if x == nil {
