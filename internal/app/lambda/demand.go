@@ -139,8 +139,11 @@ func (inv *invocation) patch(ctx context.Context, req request) (string, error) {
 		return req.Patch, err
 	}
 	data, err := inv.store.Get(ctx, key)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("patch: %w", err)
+	}
+	if err != nil {
+		return "", fmt.Errorf("patch: %w", store.ReadFailed(err))
 	}
 	return string(data), nil
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/lensgate/lensgate/internal/review/objects"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/internal/state/spend"
+	"github.com/lensgate/lensgate/internal/state/store"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )
@@ -119,12 +120,15 @@ func (inv *invocation) host(req request, resume *app.Resume) (*hosted.Host, erro
 // servePatch reviews a patch, which has no repository's config and gets no check.
 func (inv *invocation) servePatch(ctx context.Context, h *hosted.Host, req request) hosted.Result {
 	patch, err := inv.patch(ctx, req)
-	var shared config.File
-	if err == nil && h.Shared != nil {
-		shared, err = h.Shared(ctx)
-	}
 	if err != nil {
-		return refused(err, false)
+		return refused(err, store.IsFailure(err))
+	}
+	var shared config.File
+	if h.Shared != nil {
+		shared, err = h.Shared(ctx)
+		if err != nil {
+			return refused(err, true)
+		}
 	}
 	settings, err := config.Load(shared)
 	if err != nil {
@@ -146,12 +150,12 @@ func (inv *invocation) servePatch(ctx context.Context, h *hosted.Host, req reque
 		err = planErr
 	}
 	switch {
-	case errors.Is(err, app.ErrPaused):
+	case errors.Is(err, app.ErrPaused), err != nil && h.Resume.PausedBy(context.Cause(ctx)):
 		return hosted.Result{Paused: true}
 	case errors.Is(err, app.ErrNothing):
 		return refused(errors.New("patch: it changes no file, or none of those in files"), false)
 	case err != nil:
-		return refused(err, r != nil)
+		return refused(err, store.IsFailure(err))
 	}
 	if page, err := app.HTML(ctx, r, job.Target); err == nil && !r.DryRun {
 		_ = inv.store.Put(ctx, journal.PageKey(r.ID), page) // the JSON is the record

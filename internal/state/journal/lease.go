@@ -47,7 +47,8 @@ type Holder struct {
 
 	process *Process
 	job     string
-	// retried is set if its job has started again, so that it has not failed for want of a report.
+	// retried is set if its job has started again. If it also let go of the lease, and
+	// did not die, then it was the store that failed, and not the review.
 	retried bool
 	prefix  string // where it began, which a rename of its branch does not change
 }
@@ -149,6 +150,11 @@ func (j *Journal) Stop(ctx context.Context, h *Holder, why string) error {
 
 func beatKey(prefix, id string) string { return prefix + "leases/" + id + ".beat" }
 func stopKey(prefix, id string) string { return prefix + "leases/" + id + ".stop" }
+
+func (j *Journal) wasReleased(ctx context.Context, h Holder) bool {
+	data, _ := j.store.Get(ctx, beatKey(h.prefix, h.ID)) // In doubt it died, which holds.
+	return string(data) == letGo
+}
 
 // alive asks the system about a process on this machine, which frees a change at
 // once after a crash, and otherwise goes by the heartbeat.

@@ -113,7 +113,7 @@ func (j *Journal) addOutcome(ctx context.Context, s *State, h Holder, last bool)
 		if err != nil {
 			return err
 		}
-		if r == nil && !alive && !h.retried {
+		if r == nil && !alive && (!h.retried || !j.wasReleased(ctx, h)) {
 			r = Failed(*h.Review, Died)
 			s.unstored = append(s.unstored, r)
 		}
