@@ -23,7 +23,12 @@ func (f saveFunc) Save(ctx context.Context, r *report.Report) error { return f(c
 // the review is to be withdrawn.
 func (e *Engine) run(ctx context.Context, plan *pipeline.Plan, req pipeline.Request, model pipeline.Model) (*report.Report, error) {
 	reservation, err := e.reserve(ctx, plan, req)
-	if err != nil {
+	unrecorded := ""
+	if errors.Is(err, spend.ErrDamaged) && e.Spend.Caps == (spend.Caps{}) {
+		// No cap needs the totals, and a repair will find the cost in the report.
+		unrecorded = "no spend cap applies, so the review went on, but " + err.Error()
+		e.tell(pipeline.Event{Warning: unrecorded})
+	} else if err != nil {
 		return nil, err
 	}
 	clock := &timed{Model: model, resume: e.Resume}
@@ -31,11 +36,16 @@ func (e *Engine) run(ctx context.Context, plan *pipeline.Plan, req pipeline.Requ
 		if clock.paused.Load() || r.Verdict == report.Failed && e.Resume.PausedBy(context.Cause(ctx)) {
 			return ErrPaused
 		}
+		if unrecorded != "" {
+			r.Warnings = append(r.Warnings, unrecorded)
+		}
 		return e.Journal.Save(keep, r)
 	}))
 	paused := errors.Is(err, ErrPaused)
 	if reservation != nil {
-		if err := e.Spend.Settle(context.WithoutCancel(ctx), *reservation, max(r.Usage.CostUSD-r.Usage.ResumedUSD, 0), !paused); err != nil {
+		cost := max(r.Usage.CostUSD-r.Usage.ResumedUSD, 0)
+		err := e.Spend.Settle(context.WithoutCancel(ctx), *reservation, cost, !paused)
+		if err != nil && unrecorded == "" {
 			e.tell(pipeline.Event{Warning: fmt.Sprintf("the cost was not recorded, so its reservation stands: %v", err)})
 		}
 	}

@@ -11,8 +11,6 @@ import (
 
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/review/git"
-	"github.com/lensgate/lensgate/internal/state/journal"
-	"github.com/lensgate/lensgate/internal/state/store"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )
@@ -77,10 +75,7 @@ func (c *cli) examine(ctx context.Context, u *checkup) {
 	}
 	defer w.Close()
 	u.add("config", cmp.Or(strings.Join(w.Sources, ", then "), "no file, so the defaults; lensgate init writes one"), nil)
-	if err = store.Probe(ctx, w.Store, journal.NewID()); err != nil {
-		err = fmt.Errorf("%s: %w; name another with --store", w.Store.Locate(""), err)
-	}
-	u.add("store", w.Store.Locate(""), err)
+	examineStore(ctx, u, w)
 	examineModel(ctx, u, c.engine(ctx, w))
 }
 

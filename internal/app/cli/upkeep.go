@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -11,13 +12,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/app/config"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/internal/state/spend"
 	"github.com/lensgate/lensgate/internal/ui/render"
 )
 
 func (c *cli) usageCommand() *cobra.Command {
-	var month string
+	var month, unknownCost string
+	var repair bool
 	cmd := c.command(&cobra.Command{
 		Use: "usage", Short: "Show the store's spend by day, repository and model", Args: cobra.NoArgs,
 		PreRun: func(*cobra.Command, []string) { c.place.Loose = true },
@@ -25,11 +28,23 @@ func (c *cli) usageCommand() *cobra.Command {
 		if _, err := time.Parse("2006-01", month); err != nil {
 			return fmt.Errorf("--month %q: write it as 2026-12", month)
 		}
+		if unknownCost != "" && !repair {
+			return errors.New("--unknown-cost is for a repair; add --repair")
+		}
+		var text strings.Builder
+		result := map[string]any{"month": month}
+		if repair {
+			done, err := repairAccounts(ctx, w, month, unknownCost)
+			if err != nil {
+				return err
+			}
+			result["repair"] = done
+			text.WriteString(repairText(done))
+		}
 		rows, err := (&spend.Ledger{Store: w.Store}).Usage(ctx, month)
 		if err != nil {
 			return err
 		}
-		var text strings.Builder
 		table, total := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0), spend.Row{Day: month}
 		line := func(r spend.Row) {
 			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%d\t$%.4f\t$%.4f\n", render.Inert(r.Day), render.Inert(r.Repository), render.Inert(r.Model), r.Reviews, r.CostUSD, r.ReservedUSD)
@@ -41,10 +56,37 @@ func (c *cli) usageCommand() *cobra.Command {
 		}
 		line(total)
 		_ = table.Flush() // into memory
-		return c.result(map[string]any{"month": month, "rows": rows, "cost_usd": total.CostUSD, "reserved_usd": total.ReservedUSD}, text.String())
+		result["rows"] = rows
+		result["cost_usd"] = total.CostUSD
+		result["reserved_usd"] = total.ReservedUSD
+		return c.result(result, text.String())
 	})
 	cmd.Flags().StringVar(&month, "month", time.Now().UTC().Format("2006-01"), "the `MONTH` to show")
+	cmd.Flags().BoolVar(&repair, "repair", false, "rebuild damaged or missing spend records from the reports; no total falls")
+	cmd.Flags().StringVar(&unknownCost, "unknown-cost", "", "in a repair, charge `USD` for each review that has no report")
 	return cmd
+}
+
+func repairAccounts(ctx context.Context, w *app.Workspace, month, unknownCost string) (spend.Repair, error) {
+	if unknownCost == "" {
+		return w.RepairAccounts(ctx, month, nil)
+	}
+	usd, err := config.Dollars(unknownCost)
+	if err != nil {
+		return spend.Repair{}, fmt.Errorf("--unknown-cost: %w", err)
+	}
+	return w.RepairAccounts(ctx, month, usd)
+}
+
+func repairText(done spend.Repair) string {
+	if len(done.Damaged) == 0 && done.AddedUSD == 0 {
+		return sentence("The accounts are sound, and need no repair.") + "\n"
+	}
+	text := ""
+	for _, where := range done.Damaged {
+		text += sentence("The accounts now do without %s.", where)
+	}
+	return text + sentence("Added $%.4f. Every reservation stands, so the totals may be too high.", done.AddedUSD) + "\n"
 }
 
 func (c *cli) pruneCommand() *cobra.Command {

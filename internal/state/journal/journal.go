@@ -113,9 +113,11 @@ func under(ctx context.Context, s store.Store, root, repository string, source R
 	return journals, nil
 }
 
+const idTime = "20060102-150405"
+
 // NewID returns an id for a review. Ids sort by time.
 func NewID() string {
-	return time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:6])
+	return time.Now().UTC().Format(idTime) + "-" + strings.ToLower(rand.Text()[:6])
 }
 
 // Append records an event.

@@ -6,14 +6,12 @@ package spend
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -48,22 +46,26 @@ type record struct {
 	Rows    []Row              `json:"rows"`  // of the latest two days
 	// Earlier names, for each day before those, the last record with its rows.
 	Earlier map[string]int `json:"earlier"`
+	// Repaired is the number of the latest record that a repair made in place of lost totals.
+	Repaired int `json:"repaired,omitempty"`
 }
 
 // A Reservation is money set aside for one review.
 type Reservation struct {
-	USD float64
-	row Row
+	USD    float64
+	row    Row
+	number int // of its record
 }
 
 // Reserve sets aside as much of want as the caps allow. If that is less than
-// least, it returns an error that names the cap and when it resets.
+// least, it returns an error that names the cap and when it resets. With any error the
+// reservation is empty, and settling it still records a cost.
 func (l *Ledger) Reserve(ctx context.Context, now time.Time, repository, model string, least, want float64) (Reservation, error) {
 	now = now.UTC()
 	row := Row{Day: now.Format(time.DateOnly), Repository: strings.ToLower(repository), Model: model}
-	err := l.extend(ctx, row.Day, func(r *record) (Row, error) {
+	number, err := l.extend(ctx, row.Day, func(r *record) (Row, error) {
 		row.ReservedUSD = want
-		for _, c := range l.standing(r, row, now) {
+		for _, c := range l.capUses(r, row, now) {
 			if c.limit == nil {
 				continue
 			}
@@ -76,18 +78,22 @@ func (l *Ledger) Reserve(ctx context.Context, now time.Time, repository, model s
 		}
 		return row, nil
 	})
-	return Reservation{row.ReservedUSD, row}, err
+	if err != nil {
+		return Reservation{row: row}, err
+	}
+	return Reservation{USD: row.ReservedUSD, row: row, number: number}, nil
 }
 
-type standing struct {
+// A capUse is how much of one cap is taken.
+type capUse struct {
 	name   string
 	limit  *float64
 	used   float64
 	resets time.Time
 }
 
-// standing gives the months first: waiting for tomorrow would not help with those.
-func (l *Ledger) standing(r *record, row Row, now time.Time) []standing {
+// capUses gives the months first: waiting for tomorrow would not help with those.
+func (l *Ledger) capUses(r *record, row Row, now time.Time) []capUse {
 	var month, day, ownDay float64
 	for _, usd := range r.Month {
 		month += usd
@@ -101,7 +107,7 @@ func (l *Ledger) standing(r *record, row Row, now time.Time) []standing {
 		}
 	}
 	tomorrow, nextMonth := time.Date(now.Year(), now.Month(), now.Day()+1, 0, 0, 0, 0, time.UTC), time.Date(now.Year(), now.Month()+1, 1, 0, 0, 0, 0, time.UTC)
-	return []standing{
+	return []capUse{
 		{"overall monthly spend cap", l.Caps.Monthly, month, nextMonth},
 		{"repository's monthly spend cap", l.Caps.RepositoryMonthly, r.Month[row.Repository], nextMonth},
 		{"overall daily spend cap", l.Caps.Daily, day, tomorrow},
@@ -112,53 +118,53 @@ func (l *Ledger) standing(r *record, row Row, now time.Time) []standing {
 // Settle replaces a reservation with what was spent, on the day that it was made.
 // ended is false for a review that will continue under another reservation.
 func (l *Ledger) Settle(ctx context.Context, r Reservation, cost float64, ended bool) error {
-	row := r.row
-	if row.CostUSD, row.ReservedUSD = cost, -r.USD; ended {
-		row.Reviews = 1
-	}
-	return l.extend(ctx, row.Day, func(*record) (Row, error) { return row, nil })
+	_, err := l.extend(ctx, r.row.Day, func(newest *record) (Row, error) {
+		row := r.row
+		row.CostUSD = cost
+		row.ReservedUSD = -r.USD
+		if r.number < newest.Repaired {
+			// The reservation may have been lost, and giving it back would then take another's.
+			row.ReservedUSD = 0
+		}
+		if ended {
+			row.Reviews = 1
+		}
+		return row, nil
+	})
+	return err
 }
 
-func key(month string, number int) string { return fmt.Sprintf("spend/%s/%09d.json", month, number) }
-
 // extend writes the next record, deciding afresh whenever another writer was first.
-func (l *Ledger) extend(ctx context.Context, day string, next func(*record) (Row, error)) error {
+// It returns the record's number.
+func (l *Ledger) extend(ctx context.Context, day string, next func(*record) (Row, error)) (int, error) {
 	month := day[:len("2006-01")]
 	for {
 		r, number, err := l.last(ctx, month)
 		if err != nil {
-			return err
+			return 0, err
 		}
 		row, err := next(r)
 		if err != nil {
-			return err
+			return 0, err
 		}
 		r.add(row, number)
-		data, err := json.Marshal(r)
-		if err == nil {
-			err = l.Store.Create(ctx, key(month, number+1), data)
-		}
-		if err == nil {
-			_ = l.Store.Put(ctx, "spend/"+month+"/hint", []byte(strconv.Itoa(number+1))) // it only shortens the search
-		}
-		if !errors.Is(err, fs.ErrExist) {
-			return err
+		if err := l.write(ctx, month, number+1, r); !errors.Is(err, fs.ErrExist) {
+			return number + 1, err
 		}
 	}
 }
 
-func (r *record) add(row Row, previous int) {
-	tidy := func(usd float64) float64 { return max(math.Round(usd*1e9)/1e9, 0) }
-	r.Month[row.Repository] = tidy(r.Month[row.Repository] + row.CostUSD + row.ReservedUSD)
-	i := slices.IndexFunc(r.Rows, func(o Row) bool { return o.Day == row.Day && o.Repository == row.Repository && o.Model == row.Model })
-	if i < 0 {
-		i, r.Rows = len(r.Rows), append(r.Rows, Row{Day: row.Day, Repository: row.Repository, Model: row.Model})
-	}
-	sum := &r.Rows[i]
-	sum.Reviews, sum.CostUSD, sum.ReservedUSD = sum.Reviews+row.Reviews, tidy(sum.CostUSD+row.CostUSD), tidy(sum.ReservedUSD+row.ReservedUSD)
+func tidy(usd float64) float64 { return max(math.Round(usd*1e9)/1e9, 0) }
 
-	today, _ := time.Parse(time.DateOnly, row.Day)
-	yesterday := today.AddDate(0, 0, -1).Format(time.DateOnly)
+func dayBefore(day string) string {
+	t, _ := time.Parse(time.DateOnly, day)
+	return t.AddDate(0, 0, -1).Format(time.DateOnly)
+}
+
+func (r *record) add(row Row, previous int) {
+	r.Month[row.Repository] = tidy(r.Month[row.Repository] + row.CostUSD + row.ReservedUSD)
+	r.addToRow(row)
+	yesterday := dayBefore(row.Day)
 	r.Rows = slices.DeleteFunc(r.Rows, func(o Row) bool {
 		if o.Day < yesterday {
 			r.Earlier[o.Day] = cmp.Or(r.Earlier[o.Day], previous)
@@ -167,35 +173,22 @@ func (r *record) add(row Row, previous int) {
 	})
 }
 
-// last returns a month's newest record and its number, which is 0 if there is none.
-func (l *Ledger) last(ctx context.Context, month string) (*record, int, error) {
-	hint, _ := l.Store.Get(ctx, "spend/"+month+"/hint")
-	number, _ := strconv.Atoi(string(hint))
-	newest := &record{Version: version, Month: map[string]float64{}, Earlier: map[string]int{}}
-	for n := max(number, 1); ; n++ {
-		r, err := l.read(ctx, month, n)
-		if errors.Is(err, fs.ErrNotExist) && n > number {
-			return newest, n - 1, nil
-		}
-		if newest = r; err != nil {
-			return nil, 0, err
-		}
-	}
+func (r *record) addToRow(row Row) {
+	sum := r.rowFor(row)
+	sum.Reviews += row.Reviews
+	sum.CostUSD = tidy(sum.CostUSD + row.CostUSD)
+	sum.ReservedUSD = tidy(sum.ReservedUSD + row.ReservedUSD)
 }
 
-func (l *Ledger) read(ctx context.Context, month string, number int) (*record, error) {
-	var r record
-	data, err := l.Store.Get(ctx, key(month, number))
-	if err == nil {
-		err = json.Unmarshal(data, &r)
+// rowFor returns the row with the same day, repository and model, adding it if need be.
+func (r *record) rowFor(like Row) *Row {
+	for i, row := range r.Rows {
+		if row.Day == like.Day && row.Repository == like.Repository && row.Model == like.Model {
+			return &r.Rows[i]
+		}
 	}
-	if err == nil && (r.Version != version || r.Month == nil || r.Earlier == nil) {
-		err = errors.New("it is not in a format that this lensgate reads")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", l.Store.Locate(key(month, number)), err)
-	}
-	return &r, nil
+	r.Rows = append(r.Rows, Row{Day: like.Day, Repository: like.Repository, Model: like.Model})
+	return &r.Rows[len(r.Rows)-1]
 }
 
 // Usage returns the rows of a month, such as "2026-12", in order.

@@ -1,0 +1,247 @@
+package spend
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/lensgate/lensgate/internal/state/store"
+)
+
+// A Charge is what the rest of the store knows of one review that may have called a model.
+type Charge struct {
+	Review, Repository, Model string
+	// Start and End enclose the moment at which it made its reservation.
+	Start, End time.Time
+	CostUSD    float64
+	// Unknown says why its cost is not known, or is "".
+	Unknown string
+}
+
+// Evidence returns the charges of the reviews that ran on or after a day.
+type Evidence func(ctx context.Context, since time.Time) ([]Charge, error)
+
+// A Repair says what [Ledger.Repair] did.
+type Repair struct {
+	// Damaged locates the records that the accounts now do without.
+	Damaged []string `json:"damaged"`
+	// AddedUSD is how much the month's total rose above that of the last sound record.
+	AddedUSD float64 `json:"added_usd"`
+}
+
+// Check returns an error if a month's accounts cannot be read or extended.
+func (l *Ledger) Check(ctx context.Context, month string) error {
+	numbers, err := l.numbers(ctx, month)
+	if err != nil {
+		return err
+	}
+	_, found, err := l.last(ctx, month)
+	if err != nil {
+		return err
+	}
+	if len(numbers) > 0 && found < numbers[len(numbers)-1] {
+		// Records are missing between the hint and the newest.
+		_, err := l.read(ctx, month, found+1)
+		return err
+	}
+	_, err = l.Usage(ctx, month)
+	return err
+}
+
+// Repair makes a month's accounts usable again, and never lowers a total. It starts from
+// the last sound record, keeps all its reservations, and raises each cost to what the
+// reports add up to. A review of unknown cost is charged unknownUSD. If there is such a
+// review and that is nil, Repair lists them and changes nothing.
+func (l *Ledger) Repair(ctx context.Context, month string, evidence Evidence, unknownUSD *float64) (Repair, error) {
+	done := Repair{Damaged: []string{}}
+	// The second pass finds a review that ran, unrecorded, while the first read its evidence.
+	for passes := 0; passes < 2; {
+		pass, err := l.repairOnce(ctx, month, evidence, unknownUSD)
+		if errors.Is(err, fs.ErrExist) {
+			continue
+		}
+		if err != nil {
+			return done, err
+		}
+		done.Damaged = append(done.Damaged, pass.Damaged...)
+		done.AddedUSD = tidy(done.AddedUSD + pass.AddedUSD)
+		if len(pass.Damaged) == 0 {
+			break
+		}
+		passes++
+	}
+	return done, nil
+}
+
+func (l *Ledger) repairOnce(ctx context.Context, month string, evidence Evidence, unknownUSD *float64) (Repair, error) {
+	s, err := l.salvage(ctx, month)
+	if err != nil {
+		return Repair{}, err
+	}
+	since, err := time.Parse(time.DateOnly, slices.Min(append(slices.Clone(s.lostDays), s.openFrom)))
+	if err != nil {
+		return Repair{}, err
+	}
+	charges, err := evidence(ctx, since)
+	if err != nil {
+		return Repair{}, err
+	}
+	rows, unknown := s.addUp(charges, unknownUSD)
+	if len(unknown) > 0 && unknownUSD == nil {
+		return Repair{}, unknownCosts(unknown)
+	}
+	repair := Repair{Damaged: s.damaged}
+	for _, row := range rows {
+		repair.AddedUSD += s.raise(row)
+	}
+	if len(s.damaged) == 0 && repair.AddedUSD == 0 {
+		return repair, l.resetHint(ctx, month, s.newest)
+	}
+	if s.totalsLost {
+		s.record.Repaired = s.newest + 1
+	}
+	if err := l.write(ctx, month, s.newest+1, s.record); err != nil {
+		return Repair{}, err
+	}
+	return repair, l.resetHint(ctx, month, s.newest+1)
+}
+
+func (l *Ledger) resetHint(ctx context.Context, month string, number int) error {
+	if number == 0 {
+		return nil
+	}
+	if err := l.Store.Put(ctx, hintKey(month), []byte(strconv.Itoa(number))); err != nil {
+		return store.WriteFailed(err)
+	}
+	return nil
+}
+
+func unknownCosts(charges []Charge) error {
+	const most = 10
+	var lines []string
+	for _, c := range charges[:min(len(charges), most)] {
+		lines = append(lines, fmt.Sprintf("\t%s of %s: %s", c.Review, c.Repository, c.Unknown))
+	}
+	return fmt.Errorf("nothing was changed, since the store does not say what %d review(s) cost:\n%s\n"+
+		"Add --unknown-cost USD, with the most that any one of them can have cost by your provider's bill",
+		len(charges), strings.Join(lines, "\n"))
+}
+
+// A salvage is what is left of a month's accounts.
+type salvage struct {
+	month      string
+	record     *record  // the last sound one
+	newest     int      // the highest number that was ever taken
+	damaged    []string // where the lost records were
+	totalsLost bool     // records after the last sound one are lost
+	openFrom   string   // the first day that such records could have changed
+	lostDays   []string // earlier days whose rows were in a lost record
+}
+
+func (l *Ledger) salvage(ctx context.Context, month string) (*salvage, error) {
+	numbers, err := l.numbers(ctx, month)
+	if err != nil {
+		return nil, err
+	}
+	s := &salvage{month: month, openFrom: month + "-01"}
+	s.newest = slices.Max(append(slices.Clone(numbers), l.hint(ctx, month)))
+	if s.newest > 0 && !slices.Contains(numbers, s.newest) {
+		numbers = append(numbers, s.newest)
+	}
+	s.record, s.damaged, err = l.lastSound(ctx, month, numbers)
+	if err != nil {
+		return nil, err
+	}
+	s.totalsLost = len(s.damaged) > 0
+	for _, row := range s.record.Rows {
+		// A review that began the day before the latest may have been settled since.
+		s.openFrom = max(s.openFrom, dayBefore(row.Day))
+	}
+	for _, day := range slices.Sorted(maps.Keys(s.record.Earlier)) {
+		number := s.record.Earlier[day]
+		below, _ := slices.BinarySearch(numbers, number)
+		r, damaged, err := l.lastSound(ctx, month, append(slices.Clone(numbers[:below]), number))
+		if err != nil {
+			return nil, err
+		}
+		if len(damaged) == 0 {
+			continue
+		}
+		s.damaged = append(s.damaged, damaged[0])
+		s.lostDays = append(s.lostDays, day)
+		delete(s.record.Earlier, day)
+		for _, row := range r.Rows {
+			if row.Day == day {
+				s.record.addToRow(row)
+			}
+		}
+	}
+	s.damaged = slices.Compact(slices.Sorted(slices.Values(s.damaged)))
+	return s, nil
+}
+
+// lastSound returns the last of some records that can be read, and locates those after it.
+func (l *Ledger) lastSound(ctx context.Context, month string, numbers []int) (*record, []string, error) {
+	var damaged []string
+	for _, number := range slices.Backward(numbers) {
+		r, err := l.read(ctx, month, number)
+		if !errors.Is(err, ErrDamaged) {
+			return r, damaged, err
+		}
+		damaged = append(damaged, l.Store.Locate(key(month, number)))
+	}
+	return emptyRecord(), damaged, nil
+}
+
+// addUp returns what the charges come to on the days in question, and those of unknown
+// cost that a lost record may have held.
+func (s *salvage) addUp(charges []Charge, unknownUSD *float64) (rows []Row, unknown []Charge) {
+	sums := emptyRecord()
+	for _, c := range charges {
+		// One that ran through midnight may be in the rows of either day, so it counts in both.
+		days := slices.Compact([]string{c.Start.UTC().Format(time.DateOnly), c.End.UTC().Format(time.DateOnly)})
+		listed := false
+		for _, day := range days {
+			open := day >= s.openFrom && strings.HasPrefix(day, s.month)
+			lost := open && s.totalsLost || slices.Contains(s.lostDays, day)
+			row := Row{Day: day, Repository: strings.ToLower(c.Repository), Model: c.Model}
+			switch {
+			case c.Unknown == "" && (open || lost):
+				row.Reviews = 1
+				row.CostUSD = c.CostUSD
+			case c.Unknown != "" && lost:
+				listed = true
+				if unknownUSD != nil {
+					row.ReservedUSD = *unknownUSD
+				}
+			default:
+				continue
+			}
+			sums.addToRow(row)
+		}
+		if listed {
+			unknown = append(unknown, c)
+		}
+	}
+	return sums.Rows, unknown
+}
+
+// raise brings one row up to the evidence, and returns what that adds to the month.
+func (s *salvage) raise(evidence Row) float64 {
+	row := s.record.rowFor(evidence)
+	added := tidy(evidence.CostUSD-row.CostUSD) + evidence.ReservedUSD
+	row.Reviews = max(row.Reviews, evidence.Reviews)
+	row.CostUSD = max(row.CostUSD, evidence.CostUSD)
+	row.ReservedUSD = tidy(row.ReservedUSD + evidence.ReservedUSD)
+	if evidence.Day < s.openFrom {
+		return 0 // Only its row was lost: later records kept it in the month's total.
+	}
+	s.record.Month[row.Repository] = tidy(s.record.Month[row.Repository] + added)
+	return added
+}
