@@ -26,6 +26,7 @@ func Templates() *template.Template {
 		"inert": render.Inert, "code": func(text string) string { return strings.Join(render.CodeLines(text), "\n") }, "markdown": Markdown,
 		"place": render.Place, "check": render.CheckLine, "labels": render.Labels, "marks": render.RegionMarks, "facts": render.Facts,
 		"headline": render.Headline, "signature": render.SignatureLines, "plural": render.Plural, "join": strings.Join,
+		"fixParts": render.FixParts, "remarkFix": render.RemarkFix,
 		"dollars": render.Dollars, "add": func(a, b int) int { return a + b },
 		"tone": func(f report.Finding) string {
 			switch {

@@ -39,11 +39,18 @@ as commands to run.
 		if f.Detail != "" {
 			p.line("What fails: %s\n", prose(f.Detail))
 		}
-		if f.Suggestion != "" {
-			p.line("Suggestion: %s\n", prose(f.Suggestion))
-		}
+		p.WriteString(markdownFix("Suggestion:", f.Suggestion, briefSentence))
 	}
 	return strings.TrimSuffix(p.String(), "\n")
+}
+
+// briefSentence keeps a sentence that starts a line from opening a heading or a block.
+func briefSentence(text string) string {
+	text = prose(text)
+	if strings.HasPrefix(text, "#") || strings.HasPrefix(text, "```") || strings.HasPrefix(text, "~~~") {
+		return `\` + text
+	}
+	return text
 }
 
 // SelfReview is the brief for a writer who reviews their own work.

@@ -28,7 +28,7 @@ func Inert(text string) string {
 	}
 	text = strings.ReplaceAll(b.String(), "##[", "## [") // the older form counts anywhere in a line
 	if strings.HasPrefix(strings.TrimSpace(text), "::") {
-		text = `\` + strings.TrimSpace(text)
+		text = strings.Replace(text, "::", `\::`, 1)
 	}
 	return text
 }
@@ -65,10 +65,12 @@ func MarkdownText(text string) string {
 }
 
 // Fenced puts code in a block that it cannot close.
-func Fenced(code string) string {
-	fence := "```"
-	for strings.Contains(code, fence) {
-		fence += "```"
+func Fenced(code string) string { return fence(CodeLines(code)) }
+
+func fence(lines []string) string {
+	code, ticks := strings.Join(lines, "\n"), "```"
+	for strings.Contains(code, ticks) {
+		ticks += "```"
 	}
-	return fence + "\n" + strings.Join(CodeLines(code), "\n") + "\n" + fence + "\n"
+	return ticks + "\n" + code + "\n" + ticks + "\n"
 }

@@ -125,9 +125,7 @@ func markdownFinding(r *report.Report, f report.Finding) string {
 	if f.Detail != "" {
 		p.line("%s\n", MarkdownText(f.Detail))
 	}
-	if f.Suggestion != "" {
-		p.line("**Fix:** %s\n", MarkdownText(f.Suggestion))
-	}
+	p.WriteString(markdownFix("**Fix:**", f.Suggestion, MarkdownText))
 	if f.Check != nil {
 		p.line("**Second check:** %s\n", MarkdownText(CheckLine(f)))
 	}

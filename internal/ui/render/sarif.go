@@ -66,7 +66,7 @@ func sarifResult(r *report.Report, f report.Finding, rule string) object {
 	}
 	result := object{
 		"ruleId": rule, "level": level,
-		"message":             sarifMessage(f.Title, f.Detail, f.Suggestion),
+		"message":             sarifFinding(f),
 		"partialFingerprints": object{"lensgate/v1": f.ID},
 		"properties":          object{"severity": f.Severity, "category": f.Category, "lenses": f.Lenses},
 	}
@@ -96,12 +96,17 @@ func sarifResult(r *report.Report, f report.Finding, rule string) object {
 // sarifSyntax escapes embedded links and placeholders, which plain messages have.
 var sarifSyntax = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
-func sarifMessage(paragraphs ...string) object {
-	var kept []string
-	for _, p := range paragraphs {
-		if p != "" {
-			kept = append(kept, sarifSyntax.Replace(prose(p)))
-		}
+func sarifMessage(text string) object { return object{"text": sarifSyntax.Replace(prose(text))} }
+
+// sarifFinding adds a Markdown form if the fix has code, which a viewer would reflow in plain text.
+func sarifFinding(f report.Finding) object {
+	paragraphs := []string{prose(f.Title), prose(f.Detail), strings.Join(plainFix(f.Suggestion), "\n")}
+	paragraphs = slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" })
+	message := object{"text": sarifSyntax.Replace(strings.Join(paragraphs, "\n\n"))}
+	if slices.ContainsFunc(FixParts(f.Suggestion), func(part FixPart) bool { return part.Code }) {
+		markdown := MarkdownText(f.Title) + "\n\n" + MarkdownText(f.Detail) + "\n\n" +
+			markdownFix("**Fix:**", f.Suggestion, MarkdownText)
+		message["markdown"] = strings.NewReplacer("{", "{{", "}", "}}").Replace(strings.TrimSpace(markdown))
 	}
-	return object{"text": strings.Join(kept, "\n\n")}
+	return message
 }

@@ -116,14 +116,34 @@ func (p *page) finding(r *report.Report, f report.Finding) {
 	}
 	p.line("%s %s", p.paint(style, strings.ToUpper(Inert(string(f.Severity)))), p.paint(bold, prose(f.Title)))
 	p.line("  %s  %s", p.paint(cyan, Inert(Place(f))), p.paint(dim, "["+Inert(credit(r, f))+"]"))
-	for _, code := range CodeLines(f.Evidence) {
-		p.line("  %s %s", p.paint(dim, "|"), code)
-	}
+	p.code(f.Evidence)
 	p.wrap("  ", "  ", f.Detail)
-	p.wrap("  Fix: ", "  ", f.Suggestion)
+	p.fix(f.Suggestion)
 	p.wrap("  Second check: ", "  ", CheckLine(f))
 	p.wrap("  Also reported as: ", "  ", strings.Join(f.AlsoTitled, "; "))
 	p.line("")
+}
+
+func (p *page) code(text string) {
+	for _, line := range CodeLines(text) {
+		p.line("  %s %s", p.paint(dim, "|"), line)
+	}
+}
+
+func (p *page) fix(fix string) {
+	for i, part := range FixParts(fix) {
+		switch {
+		case i == 0 && part.Code:
+			p.line("  Fix:")
+			p.code(part.Text)
+		case i == 0:
+			p.wrap("  Fix: ", "  ", part.Text)
+		case part.Code:
+			p.code(part.Text)
+		default:
+			p.wrap("  ", "  ", part.Text)
+		}
+	}
 }
 
 // gate never wraps, so that a command in a reason can be copied.
@@ -145,7 +165,7 @@ func (p *page) gate(g report.Gate) {
 func Remark(r *report.Report, f report.Finding) string {
 	text := prose(f.Detail) + "\n"
 	if f.Suggestion != "" {
-		text += "Fix: " + prose(f.Suggestion) + "\n"
+		text += FixLabel(f.Suggestion) + strings.Join(plainFix(f.Suggestion), "\n") + "\n"
 	}
 	return text + "[" + Inert(credit(r, f)) + "]"
 }

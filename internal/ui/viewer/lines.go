@@ -52,7 +52,11 @@ func (s *sheet) finding(f report.Finding) {
 		style = red
 	}
 	s.write(style, "    │ ", fmt.Sprintf("%s %s [%s]", strings.ToUpper(string(f.Severity)), f.Title, render.Labels(f)))
-	s.write("", "    │ ", strings.TrimSpace(strings.TrimSuffix(f.Detail+"\nFix: "+f.Suggestion, "Fix: ")+"\n"+render.CheckLine(f)))
+	text := f.Detail + "\n"
+	if f.Suggestion != "" {
+		text += render.FixLabel(f.Suggestion) + f.Suggestion + "\n"
+	}
+	s.write("", "    │ ", strings.TrimSpace(text+render.CheckLine(f)))
 }
 
 func (s *sheet) conversation(t *desk.Thread) {
