@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
 	"sync/atomic"
-	"syscall"
 	"testing"
 
 	"github.com/lensgate/lensgate/internal/app"
@@ -16,80 +13,13 @@ import (
 	"github.com/lensgate/lensgate/internal/state/store"
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
 	"github.com/lensgate/lensgate/internal/testkit/modeltest"
+	"github.com/lensgate/lensgate/internal/testkit/storetest"
 	"github.com/lensgate/lensgate/report"
 )
 
-// A fault carries out, or spoils, one call. since counts from the call at which it sets in.
-type fault func(since int64, writes bool, call func() error) error
-
-var errInjected = errors.New("injected fault")
-
-var storeFaults = map[string]fault{
-	"one call fails": func(since int64, _ bool, call func() error) error {
-		if since == 0 {
-			return errInjected
-		}
-		return call()
-	},
-	"one answer is lost": func(since int64, _ bool, call func() error) error {
-		if err := call(); since != 0 {
-			return err
-		}
-		return errInjected
-	},
-	"the disk fills": func(since int64, writes bool, call func() error) error {
-		if since >= 0 && writes {
-			return syscall.ENOSPC
-		}
-		return call()
-	},
-	"the store goes away": func(since int64, _ bool, call func() error) error {
-		if since >= 0 {
-			return errInjected
-		}
-		return call()
-	},
-}
-
-type faultyStore struct {
-	store.Store
-	fault fault
-	since atomic.Int64
-}
-
-func (s *faultyStore) do(writes bool, call func() error) error {
-	return s.fault(s.since.Add(1)-1, writes, call)
-}
-
-func (s *faultyStore) Get(ctx context.Context, key string) (data []byte, err error) {
-	if err := s.do(false, func() error { data, err = s.Store.Get(ctx, key); return err }); err != nil {
-		return nil, err
-	}
-	return data, nil
-}
-
-func (s *faultyStore) List(ctx context.Context, prefix string) (keys []string, err error) {
-	if err := s.do(false, func() error { keys, err = s.Store.List(ctx, prefix); return err }); err != nil {
-		return nil, err
-	}
-	return keys, nil
-}
-
-func (s *faultyStore) Put(ctx context.Context, key string, data []byte) error {
-	return s.do(true, func() error { return s.Store.Put(ctx, key, data) })
-}
-
-func (s *faultyStore) Create(ctx context.Context, key string, data []byte) error {
-	return s.do(true, func() error { return s.Store.Create(ctx, key, data) })
-}
-
-func (s *faultyStore) Delete(ctx context.Context, key string) error {
-	return s.do(false, func() error { return s.Store.Delete(ctx, key) })
-}
-
 // The change passed once, and has since gained a blocker.
 func TestAFaultAtAnyStoreCallLosesNoReportAndPassesNothing(t *testing.T) {
-	for name, fault := range storeFaults {
+	for name, fault := range storetest.Faults() {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t, byMarks)
 			p.Commit(".lensgate.yml", "profile: quick\n")
@@ -99,18 +29,17 @@ func TestAFaultAtAnyStoreCallLosesNoReportAndPassesNothing(t *testing.T) {
 			p.push(exitPass, "--range", "main...HEAD", "--store", clean)
 			p.Commit("b.txt", "x // BUG correctness high: Broken\n")
 
-			for at := int64(0); ; at++ {
+			for at := 0; ; at++ {
 				dir := filepath.Join(t.TempDir(), "store")
 				if err := os.CopyFS(dir, os.DirFS(clean)); err != nil {
 					t.Fatal(err)
 				}
-				s := &faultyStore{Store: store.Disk(dir), fault: fault}
-				s.since.Store(-at)
+				s := storetest.Spoil(store.Disk(dir), fault, at)
 				p.reviewAndAsk(fmt.Sprint("at call ", at), s)
 				if o := p.run("gate", "--store", dir); o.exit == exitPass {
 					t.Errorf("at call %d: the gate passes once the store is well:\n%s", at, o.stdout)
 				}
-				if s.since.Load() <= 0 {
+				if !s.Reached() {
 					assert.Equal(t, "there were calls to spoil", at > 10, true)
 					return
 				}
@@ -120,7 +49,7 @@ func TestAFaultAtAnyStoreCallLosesNoReportAndPassesNothing(t *testing.T) {
 }
 
 // reviewAndAsk reviews the branch and asks the gate, over a store that may fail.
-func (p *project) reviewAndAsk(when string, s *faultyStore) {
+func (p *project) reviewAndAsk(when string, s *storetest.Faulty) {
 	ctx, before := p.t.Context(), len(p.server.Readings())
 	w, err := app.Open(ctx, app.Place{Dir: p.Dir, Store: p.t.TempDir()}, p.Env)
 	if err != nil {
