@@ -194,7 +194,7 @@ func (s *site) start(event string, fields object, env ...string) (wait func() ra
 		if r.outputs["artifact"] != "" {
 			s.upload(run, r.outputs["artifact"], filepath.Join(temp, "lensgate"))
 		}
-		assert.Lacks(s.t, r.log+r.summary, apiKey, githubtest.Token, githubtest.ReadToken)
+		assert.Lacks(s.t, r.log+r.summary, apiKey, githubtest.Token, githubtest.ReadToken, toolstest.RaceReport)
 		assert.Equal(s.t, "changes to the checkout", s.Author.Git("-C", workspace, "status", "--porcelain"), "")
 		assert.Equal(s.t, "the summary fits", len(r.summary) <= 1<<20, true)
 		return r

@@ -168,6 +168,7 @@ func (f *fleet) function(env ...string) *function {
 		fn.kill()
 		_ = log.Close()
 		assert.Lacks(f.t, fn.logged(), apiKey, hookSecret, githubtest.Token, githubtest.UserToken, "PRIVATE KEY", "BUG", "Broken")
+		assert.Lacks(f.t, fn.logged(), toolstest.RaceReport)
 	})
 	return fn
 }

@@ -37,7 +37,10 @@ type worker struct {
 func newWorker(t *testing.T) *worker {
 	w := &worker{t: t, model: modeltest.Start(byMarks)}
 	t.Cleanup(w.model.Close)
-	w.env = []string{"OPENAI_API_KEY=" + apiKey, "OPENAI_BASE_URL=" + w.model.URL + "/v1", "LENSGATE_MODEL=gpt-4.1", "LENSGATE_DAILY_CAP=100"}
+	w.env = []string{
+		"OPENAI_API_KEY=" + apiKey, "OPENAI_BASE_URL=" + w.model.URL + "/v1",
+		"LENSGATE_MODEL=gpt-4.1", "LENSGATE_DAILY_CAP=100",
+	}
 	return w
 }
 

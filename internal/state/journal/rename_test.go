@@ -78,7 +78,8 @@ func TestEachBranchHasItsOwnReviewsInOrderWhateverItIsCalled(t *testing.T) {
 					delete(want, name)
 				}
 				for _, name := range names {
-					assert.Equal(t, fmt.Sprint(name, " after ", b.renames), reviewsOf(t, b.open(name)), strings.Join(want[name], " "))
+					what := fmt.Sprint(name, " after ", b.renames)
+					assert.Equal(t, what, reviewsOf(t, b.open(name)), strings.Join(want[name], " "))
 				}
 			}
 		})

@@ -37,7 +37,8 @@ func (s *story) start(ctx context.Context, rt *rapid.T, now time.Time) {
 		rt.Fatal(err)
 	}
 	s.running[len(s.charges)] = reservation
-	s.charges = append(s.charges, Charge{Repository: repository, Model: "m", Start: now, End: now, CostUSD: usd, Unknown: "running"})
+	charge := Charge{Repository: repository, Model: "m", Start: now, End: now, CostUSD: usd, Unknown: "running"}
+	s.charges = append(s.charges, charge)
 }
 
 // end settles a review, at less than it reserved or, having no cap, at more.

@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -119,10 +121,20 @@ func Moto(t testing.TB) []string {
 	return append(AWS(), "AWS_ENDPOINT_URL=http://"+address)
 }
 
-// Build compiles one of this module's commands into dir, under a name.
+// RaceReport starts what a program that [Build] made prints when it meets a data race.
+const RaceReport = "WARNING: DATA RACE"
+
+// Build compiles one of this module's commands into dir, under a name. It has the race
+// detector if the test does, so the test should look for [RaceReport] in what it prints.
 func Build(dir, command, name string) (string, error) {
 	path := filepath.Join(dir, name)
-	cmd := exec.CommandContext(context.Background(), "go", "build", "-o", path, "github.com/lensgate/lensgate/cmd/"+command)
+	race := "-race=false"
+	info, ok := debug.ReadBuildInfo()
+	if ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		race = "-race"
+	}
+	pkg := "github.com/lensgate/lensgate/cmd/" + command
+	cmd := exec.CommandContext(context.Background(), "go", "build", race, "-o", path, pkg)
 	cmd.Stderr = os.Stderr
 	return path, cmd.Run()
 }

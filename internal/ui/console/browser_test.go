@@ -58,8 +58,12 @@ func newBrowser(t testing.TB) *browser {
 				t.Errorf("a request for %s", url)
 			}
 		}
-		if len(b.requests) == 0 || b.trouble != nil {
-			t.Errorf("%d requests seen; script errors: %v", len(b.requests), b.trouble)
+		if b.trouble != nil {
+			t.Errorf("script errors: %v", b.trouble)
+		}
+		// A test may be skipped for want of another tool before it has opened a page.
+		if len(b.requests) == 0 && !t.Skipped() {
+			t.Error("no request was seen, so one that left loopback would have been missed too")
 		}
 	})
 	if err := chromedp.Do(b.ctx); err != nil {

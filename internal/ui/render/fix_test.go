@@ -16,7 +16,8 @@ func withFix(t *testing.T, fix string) (*report.Report, map[string]string) {
 	message := sarifFinding(r.Findings[0])
 	return r, map[string]string{
 		"text": rendered(t, r, "text"), "markdown": rendered(t, r, "markdown"), "brief": Brief(r, r.Findings, ""),
-		"annotation": Remark(r, r.Findings[0]), "sarif": fmt.Sprint(message["text"]), "sarif markdown": fmt.Sprint(message["markdown"]),
+		"annotation": Remark(r, r.Findings[0]),
+		"sarif":      fmt.Sprint(message["text"]), "sarif markdown": fmt.Sprint(message["markdown"]),
 	}
 }
 
