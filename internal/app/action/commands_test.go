@@ -46,6 +46,22 @@ func TestAWaiverUpdatesTheCheckAndOutlivesTheCache(t *testing.T) {
 	s.run(1, "pull_request", s.propose("a.go", "first\ny // BUG correctness high: Nil dereference\n"))
 }
 
+func TestABlockerOutlivesTheCacheThoughTheLensIsSilent(t *testing.T) {
+	s := newSite(t)
+	id := s.run(1, "pull_request", s.propose("a.go", bug)).report.Findings[0].ID
+	s.replies(func(c *modeltest.Call) { c.Prompt = strings.ReplaceAll(c.Prompt, "BUG", "bug") })
+	for _, push := range []struct {
+		file, text string
+		exit       int
+	}{{"b.go", "b\n", 1}, {"b.go", "c\n", 1}, {"a.go", "fixed\n", 0}, {"a.go", bug, 1}} {
+		s.forget()
+		r := s.run(push.exit, "pull_request", s.propose(push.file, push.text)).report
+		if push.exit == 1 {
+			assert.Equal(t, "the blocker", r.Findings[0].ID, id)
+		}
+	}
+}
+
 func TestDecisionsAreRebuiltFromCommentsWhoseRunNeverCame(t *testing.T) {
 	s := newSite(t)
 	id := s.run(1, "pull_request", s.propose("a.go", bug)).report.Findings[0].ID

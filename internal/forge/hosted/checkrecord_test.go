@@ -4,11 +4,49 @@ import (
 	"bytes"
 	"compress/flate"
 	"encoding/base64"
+	"fmt"
+	"math/rand/v2"
+	"strconv"
 	"testing"
 
 	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/state/journal"
+	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
 	"github.com/lensgate/lensgate/internal/testkit/seeded"
+	"github.com/lensgate/lensgate/report"
 )
+
+func TestARecordThatIsTooLargeGivesUpNoOpenBlockerInSilence(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	noise := func(words int) (text string) {
+		for range words {
+			text += fmt.Sprintf("%x", random.Uint64())
+		}
+		return text
+	}
+	for _, c := range []struct {
+		open, closed       int
+		history, overflows bool
+	}{{5, 0, true, false}, {5, 500, true, false}, {500, 0, false, false}, {5000, 0, false, true}} {
+		m := checkRecord{Review: "r"}
+		for i := range c.open + c.closed {
+			blocker := report.TrackedFinding{Status: report.StatusOpen, History: []byte(strconv.Quote(noise(30)))}
+			blocker.Finding = report.Finding{ID: fmt.Sprint(i), Severity: report.High, Title: noise(3)}
+			if i >= c.open {
+				blocker.Status = report.StatusFixed
+			}
+			m.Blockers = append(m.Blockers, blocker)
+		}
+		text := m.encode()
+		kept, ok := decodeCheckRecord(text)
+		assert.Equal(t, "it fits and opens", ok && len(text) <= github.MaxText, true)
+		events := kept.lostBlockers(&journal.State{})
+		recovered := events[0].(journal.Recovered).Findings
+		assert.Equal(t, fmt.Sprint(c, ": all that are open are recovered"), len(recovered) >= c.open, !c.overflows)
+		assert.Equal(t, fmt.Sprint(c, ": with their history"), recovered[0].History != nil, c.history)
+		assert.Equal(t, fmt.Sprint(c, ": a person is asked"), len(events) == 2, c.overflows)
+	}
+}
 
 func FuzzCheckRecord(f *testing.F) {
 	seeded.Corpus(f, `{"version":1,"pull":7,"decisions":[{"version":1,"kind":"allowed","at":"2026-01-02T03:04:05Z"}],"questions":["why"],"review":"r","state":{"run":3}}`,

@@ -111,8 +111,10 @@ func (s *sighting) contains(now *sighting) bool {
 		return false
 	case s.Read != nil:
 		return !slices.ContainsFunc(slices.Collect(maps.Keys(now.Read)), func(file string) bool { return !s.hasRead(file) })
-	case s.Anchor.Lines == 0 || now.Anchor.Lines == 0:
-		return s.Anchor.Lines == now.Anchor.Lines
+	case s.Anchor.Lines == 0:
+		return now.Anchor.Lines == 0
+	case now.Anchor.Lines == 0: // its quote was not found, so there is only the line that it gave
+		return now.Line >= s.Line && now.Line < s.Line+s.Anchor.Lines
 	}
 	return now.Line >= s.Line-around && now.Line+now.Anchor.Lines <= s.Line+s.Anchor.Lines+around
 }
