@@ -57,7 +57,7 @@ outputs:
     description: The number of files that a lens failed to read.
     value: ${{ steps.review.outputs.files-failed }}
   cost-usd:
-    description: What the review cost, in US dollars.
+    description: What the review cost, in US dollars, or "unknown" if a model has no known price.
     value: ${{ steps.review.outputs.cost-usd }}
   review-id:
     description: The review's id.

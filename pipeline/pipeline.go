@@ -108,6 +108,8 @@ type ModelInfo struct {
 	// LikelyAnswerTokens is the usual length of an answer, reasoning included, or 0 if
 	// that is not known.
 	LikelyAnswerTokens int
+	// LikelyFromReviews is how many earlier reviews that is the mean of. With 0, it is assumed.
+	LikelyFromReviews int
 }
 
 // A Budget bounds a review.

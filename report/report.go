@@ -196,6 +196,8 @@ type Plan struct {
 	MaxCostUSD  float64 `json:"max_cost_usd"`
 	// LikelyCostUSD allows for the provider's cache, and for answers of the usual length.
 	LikelyCostUSD float64 `json:"likely_cost_usd,omitempty"`
+	// LikelyFromReviews is how many earlier reviews gave that length. With 0, it is assumed.
+	LikelyFromReviews int `json:"likely_from_reviews,omitempty"`
 	// LeastCapUSD is the lowest spend cap that admits the review.
 	LeastCapUSD float64  `json:"least_cap_usd,omitempty"`
 	Priced      bool     `json:"priced"` // false if no price is known, and costs read 0

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/lensgate/lensgate/internal/app/config"
+	"github.com/lensgate/lensgate/internal/ui/render"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )
@@ -55,7 +56,7 @@ func ProgressLine(e pipeline.Event) string {
 func Costly(plan *report.Report, c *config.Config) string {
 	const manyTokens = 500_000 // stands in for the threshold when no price is known
 	p := plan.Plan
-	cost := fmt.Sprintf("up to $%.2f", p.MaxCostUSD)
+	cost := render.PlannedCost(p, "up to")
 	if !p.Priced {
 		cost = "an unknown amount"
 	}

@@ -50,6 +50,7 @@ type Engine struct {
 	Spend       *spend.Ledger  // may be nil
 	Resume      *Resume        // set for a queued job
 	IndexCache  *symbols.Cache // may be nil
+	Lengths     *AnswerLengths // may be nil; for plans that a person sees
 }
 
 // A Target is something to review, or to ask the gate about.
@@ -94,6 +95,7 @@ func (e *Engine) Plan(ctx context.Context, job Job) (*pipeline.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	e.Lengths.Apply(ctx, &req)
 	return e.plan(ctx, req, state)
 }
 
@@ -175,6 +177,9 @@ func (e *Engine) admit(lease *journal.Lease, job Job, req pipeline.Request) (*pi
 	}
 	if job.needless != nil && job.needless(lease.State) {
 		return nil, errNeedless
+	}
+	if job.Admit != nil {
+		e.Lengths.Apply(lease.Context, &req)
 	}
 	plan, err := e.plan(lease.Context, req, lease.State)
 	if err == nil && job.Limit != nil {

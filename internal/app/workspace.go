@@ -196,7 +196,7 @@ func (w *Workspace) Engine(branch string) *Engine {
 	e := &Engine{
 		Config: w.Config, Env: w.Env, Journal: journal.Open(w.Store, w.scope, change),
 		Change: report.Change{Repository: w.name, Branch: diff.Text(branch)}, DefaultMode: gate.LowHigh, HouseRules: w.files,
-		Spend: &spend.Ledger{Store: w.Store},
+		Spend: &spend.Ledger{Store: w.Store}, Lengths: &AnswerLengths{Store: w.Store},
 	}
 	if w.Repo != nil { // beside the store, to which a dry run writes nothing
 		e.IndexCache = &symbols.Cache{Store: store.Disk(filepath.Join(w.Repo.CommonDir, "lensgate-index"))}

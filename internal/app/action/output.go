@@ -59,6 +59,9 @@ func (j *job) finish(result *hosted.Result) {
 // describe writes a report's files, and adds its outputs.
 func (j *job) describe(r *report.Report, outputs map[string]string) error {
 	outputs["review-id"], outputs["verdict"], outputs["cost-usd"] = r.ID, string(r.Verdict), strconv.FormatFloat(r.Usage.CostUSD, 'f', -1, 64)
+	if r.CostUnknown() {
+		outputs["cost-usd"] = "unknown"
+	}
 	for name, n := range map[string]int{
 		"findings": len(r.Findings), "blockers": len(r.Blockers()), "files-reviewed": r.Count(report.FileReviewed) + r.Count(report.FileReused),
 		"files-skipped": r.Count(report.FileSkipped), "files-failed": r.Count(report.FileFailed),

@@ -58,14 +58,18 @@ type Change struct {
 	Review   string           `json:"review,omitempty"`
 	Resumed  bool             `json:"resumed,omitempty"`
 	Blockers []report.Finding `json:"blockers,omitempty"`
-	// CostUSD is what it cost, in this run and earlier ones. The other two are from its plan.
-	CostUSD    float64 `json:"cost_usd"`
-	InputUSD   float64 `json:"input_usd"`
-	MaxCostUSD float64 `json:"max_cost_usd"`
-	Fixes      []Fix   `json:"later_fixes,omitempty"`
+	// CostUSD is what it cost, in this run and earlier ones. The other sums are from its plan.
+	CostUSD float64 `json:"cost_usd"`
+	// CostUnknown is set if the sums leave out a model whose price is not known.
+	CostUnknown   bool    `json:"cost_unknown,omitempty"`
+	LikelyCostUSD float64 `json:"likely_cost_usd"`
+	InputUSD      float64 `json:"input_usd"`
+	MaxCostUSD    float64 `json:"max_cost_usd"`
+	Fixes         []Fix   `json:"later_fixes,omitempty"`
 
-	entry    *git.LogEntry
-	findings []report.Finding
+	entry      *git.LogEntry
+	findings   []report.Finding
+	likelyFrom int // earlier reviews
 }
 
 // Run replays the last changes on a branch's own line, newest first. What an earlier
@@ -84,12 +88,13 @@ func Run(ctx context.Context, w *app.Workspace, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &replay{Options: o, w: w, model: choice}
+	r := &replay{Options: o, w: w, model: choice, lengths: &app.AnswerLengths{Store: w.Store}}
 	if err := r.identify(); err != nil {
 		return nil, err
 	}
 
-	result := &Result{Branch: o.Branch, Model: choice.Info.Name, DryRun: o.DryRun, Priced: choice.Info.Price != nil || choice.Info.Name == report.NoModel}
+	priced := choice.Info.Price != nil || choice.Info.Name == report.NoModel
+	result := &Result{Branch: o.Branch, Model: choice.Info.Name, DryRun: o.DryRun, Priced: priced}
 	engines := make([]*app.Engine, len(line))
 	for i, entry := range line {
 		c := &Change{Commit: entry.ID, Subject: entry.Title(), MergedAt: entry.At, entry: entry}
@@ -116,8 +121,9 @@ func Run(ctx context.Context, w *app.Workspace, o Options) (*Result, error) {
 
 type replay struct {
 	Options
-	w     *app.Workspace
-	model app.ModelChoice
+	w       *app.Workspace
+	model   app.ModelChoice
+	lengths *app.AnswerLengths // read once, for all the changes
 	// settings identifies all that shapes a review.
 	settings string
 	spent    float64
@@ -139,6 +145,7 @@ func (r *replay) engine(entry *git.LogEntry) *app.Engine {
 	e, settings := r.w.Apart("backtest", r.settings+" "+entry.ID), *r.w.Config
 	settings.Review.Gate, settings.Review.SignOff = "auto", nil
 	e.Config, e.Change.Branch, e.DefaultMode, e.Untrusted, e.HouseRules = &settings, r.Branch, gate.Separate, true, nil
+	e.Lengths = r.lengths
 	return e
 }
 
@@ -151,7 +158,7 @@ func (r *replay) recall(ctx context.Context, e *app.Engine, c *Change) error {
 		return err
 	}
 	for _, earlier := range state.Reviews {
-		c.CostUSD, r.spent = c.CostUSD+earlier.Usage.CostUSD, r.spent+earlier.Usage.CostUSD
+		r.charge(c, earlier)
 	}
 	if last := state.Latest(); last != nil && last.Verdict != report.Failed {
 		c.Resumed = true
@@ -178,12 +185,8 @@ func (r *replay) review(ctx context.Context, e *app.Engine, c *Change) error {
 	default:
 		if r.MaxSpend != nil {
 			left := max(*r.MaxSpend-r.spent, 0)
-			job.Limit, job.Admit = &left, func(plan *report.Report) error {
-				if r.full = plan.Plan.MaxCostUSD > left; r.full {
-					return errNoRoom
-				}
-				return nil
-			}
+			job.Limit = &left
+			job.Admit = func(plan *report.Report) error { return r.admit(plan, left) }
 		}
 		rep, err = e.Review(ctx, job)
 	}
@@ -198,23 +201,48 @@ func (r *replay) review(ctx context.Context, e *app.Engine, c *Change) error {
 	case err != nil:
 		return err
 	default:
-		c.CostUSD, r.spent = c.CostUSD+rep.Usage.CostUSD, r.spent+rep.Usage.CostUSD
-		if r.describe(c, rep); rep.Failure != "" && !strings.Contains(rep.Failure, "budget.wall_time") {
+		r.charge(c, rep)
+		r.describe(c, rep)
+		if rep.Failure != "" && !strings.Contains(rep.Failure, "budget.wall_time") {
 			return errors.New(rep.Failure) // a bad key, no credit: no other change would fare better
 		}
 	}
 	return nil
 }
 
+// admit keeps a review inside what is left of the cap.
+func (r *replay) admit(plan *report.Report, left float64) error {
+	if plan.Model != report.NoModel && !plan.Plan.Priced {
+		return errors.New("a spend cap is set, but the price of a lens's model or of the fallback is not known")
+	}
+	r.full = cmp.Or(plan.Plan.LeastCapUSD, plan.Plan.MaxCostUSD) > left
+	if r.full {
+		return errNoRoom
+	}
+	return nil
+}
+
+func (r *replay) charge(c *Change, rep *report.Report) {
+	r.spent += rep.Usage.CostUSD
+	c.CostUSD += rep.Usage.CostUSD
+	c.CostUnknown = c.CostUnknown || rep.CostUnknown()
+}
+
 func (r *replay) describe(c *Change, rep *report.Report) {
-	c.Files, c.MaxCostUSD, c.findings = len(rep.Files), rep.Plan.MaxCostUSD, slices.DeleteFunc(slices.Clone(rep.Findings), report.Finding.Refuted)
+	c.Files = len(rep.Files)
+	c.findings = slices.DeleteFunc(slices.Clone(rep.Findings), report.Finding.Refuted)
+	c.MaxCostUSD, c.LikelyCostUSD = rep.Plan.MaxCostUSD, rep.Plan.LikelyCostUSD
+	c.likelyFrom = rep.Plan.LikelyFromReviews
 	if price := r.model.Info.Price; price != nil {
 		c.InputUSD = price.Cost(rep.Plan.InputTokens, 0, 0)
 	}
-	if c.Outcome = Planned; rep.DryRun {
+	if rep.DryRun {
+		c.Outcome = Planned
+		c.CostUnknown = rep.Plan.Calls > 0 && !rep.Plan.Priced
 		return
 	}
-	switch c.Review, c.Blockers = rep.ID, rep.Blockers(); {
+	c.Review, c.Blockers = rep.ID, rep.Blockers()
+	switch {
 	case rep.Verdict == report.Failed:
 		c.Outcome, c.Why = Failed, rep.Gate.Reasons[len(rep.Gate.Reasons)-1]
 	case len(c.Blockers) > 0:

@@ -45,7 +45,12 @@ func (r *Result) WritePage(w io.Writer) error {
 		Width, Dearest      float64
 		Oldest, Newest      *Change
 	}{Result: r, Style: template.CSS(page.Style), Width: 100 / float64(len(r.Changes)), Oldest: r.Changes[len(r.Changes)-1], Newest: r.Changes[0]}
-	cost := func(c *Change) float64 { return map[bool]float64{true: c.MaxCostUSD, false: c.CostUSD}[r.DryRun] }
+	cost := func(c *Change) float64 {
+		if r.DryRun {
+			return c.LikelyCostUSD
+		}
+		return c.CostUSD
+	}
 	for _, c := range r.Changes {
 		view.Dearest = max(view.Dearest, cost(c))
 	}

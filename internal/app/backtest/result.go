@@ -14,7 +14,7 @@ type Result struct {
 	Branch  string    `json:"branch"`
 	Model   string    `json:"model"`
 	DryRun  bool      `json:"dry_run"`
-	Priced  bool      `json:"priced"`
+	Priced  bool      `json:"priced"`  // false if the sums leave out a model whose price is not known
 	Changes []*Change `json:"changes"` // newest first
 
 	Replayed int             `json:"replayed"`
@@ -27,17 +27,6 @@ type Result struct {
 	Evidence Evidence       `json:"evidence"`
 	Notes    []string       `json:"notes"`
 	Page     string         `json:"page,omitempty"` // where the HTML was written
-}
-
-// A Forecast is a month of first reviews, at the pace of these changes.
-type Forecast struct {
-	Days    float64 `json:"days"`
-	Changes float64 `json:"changes_a_month"`
-	// InputUSD is the prompts alone, uncached, and MaxUSD adds every answer at full length.
-	InputUSD float64 `json:"monthly_input_usd"`
-	MaxUSD   float64 `json:"monthly_max_usd"`
-	// CostUSD is at what the reviews really cost, and so 0 in a dry run.
-	CostUSD float64 `json:"monthly_usd"`
 }
 
 // Evidence sets the gate's decisions beside later fixes. Fixed is Caught + Flagged +
@@ -68,15 +57,17 @@ func (c *Change) Verdict() string {
 }
 
 func (r *Result) sum() {
-	const daysInAMonth = 30.44
 	r.Outcomes, r.HeldBy, r.Evidence.Caveat = map[Outcome]int{}, map[string]int{}, heuristic
-	verdicts, f := map[string]int{}, &r.Forecast
+	verdicts := map[string]int{}
 	for _, c := range r.Changes {
-		if r.Outcomes[c.Outcome]++; c.Outcome != NotReached {
+		r.Outcomes[c.Outcome]++
+		if c.Outcome != NotReached {
 			r.Replayed++
 		}
-		r.CostUSD, f.InputUSD, f.MaxUSD = r.CostUSD+c.CostUSD, f.InputUSD+c.InputUSD, f.MaxUSD+c.MaxCostUSD
-		if verdicts[c.Verdict()]++; c.Outcome.Held() {
+		r.CostUSD += c.CostUSD
+		r.Priced = r.Priced && !c.CostUnknown
+		verdicts[c.Verdict()]++
+		if c.Outcome.Held() {
 			r.Held++
 		}
 		if c.Outcome == Blocked && len(c.Fixes) == 0 {
@@ -95,13 +86,10 @@ func (r *Result) sum() {
 	e := &r.Evidence
 	e.Fixed, e.Caught, e.Flagged, e.Missed = len(r.Changes)-verdicts[""], verdicts["caught"], verdicts["flagged"], verdicts["missed"]
 
-	f.Days = r.Changes[0].MergedAt.Sub(r.Changes[len(r.Changes)-1].entry.ParentAt).Hours() / 24
-	if f.Days < 7 {
+	r.Forecast = forecast(r.Changes, r.Replayed)
+	if r.Forecast.Days < 7 {
 		r.Notes = append(r.Notes, "these changes span less than a week, so the forecast is rough; a span under a day is taken as one")
 	}
-	f.Changes = float64(len(r.Changes)) / max(f.Days, 1) * daysInAMonth
-	scale := f.Changes / float64(max(r.Replayed, 1))
-	f.InputUSD, f.MaxUSD, f.CostUSD = f.InputUSD*scale, f.MaxUSD*scale, r.CostUSD*scale
 	if n := r.Outcomes[NotReached]; n > 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("the spend cap stopped it with %s to go; run it again with a higher --max-spend to go on", render.Plural(n, "change")))
 	}
@@ -110,17 +98,18 @@ func (r *Result) sum() {
 
 // Sentences say what came of it.
 func (r *Result) Sentences() []string {
-	f, e := r.Forecast, r.Evidence
-	lines := []string{fmt.Sprintf("%d of the last %s on %s would have been held (model %s, %s).", r.Held, render.Plural(r.Replayed, "change"), r.Branch, r.Model, render.Dollars(r.CostUSD))}
-	bill := fmt.Sprintf("about %s a month", render.Dollars(f.CostUSD))
-	if r.DryRun {
-		lines[0] = fmt.Sprintf("Dry run of the last %s on %s, for %s: no call was made.", render.Plural(r.Replayed, "change"), r.Branch, r.Model)
-		bill = fmt.Sprintf("%s a month for the prompts before any cache discount, and at most %s with the answers", render.Dollars(f.InputUSD), render.Dollars(f.MaxUSD))
-	}
+	e := r.Evidence
+	changes := render.Plural(r.Replayed, "change")
+	cost := render.Spent(r.CostUSD, !r.Priced)
 	if !r.Priced {
-		bill = "an unknown sum; set model.input_price and model.output_price"
+		cost = "cost " + cost
 	}
-	lines = append(lines, fmt.Sprintf("At %.1f changes a month, the bill is %s.", f.Changes, bill))
+	first := fmt.Sprintf("%d of the last %s on %s would have been held (model %s, %s).",
+		r.Held, changes, r.Branch, r.Model, cost)
+	if r.DryRun {
+		first = fmt.Sprintf("Dry run of the last %s on %s, for %s: no call was made.", changes, r.Branch, r.Model)
+	}
+	lines := []string{first, fmt.Sprintf("At %.1f changes a month, the bill is %s.", r.Forecast.Changes, r.monthlyBill())}
 	if r.DryRun {
 		return append(lines, fmt.Sprintf("Later fixes or reverts point back at %d of them.", e.Fixed))
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/lensgate/lensgate/batching"
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
@@ -25,15 +24,17 @@ type Runner struct {
 type Outcome struct {
 	Case string `json:"case"`
 	// Unscored says why the case is in no figure.
-	Unscored string             `json:"unscored,omitempty"`
-	Failed   bool               `json:"failed,omitempty"` // the review did, and so held
-	Held     bool               `json:"held"`
-	CostUSD  float64            `json:"cost_usd"`
-	Labels   []Scored           `json:"labels"`
-	Findings []Scored           `json:"findings"`
-	Model    string             `json:"-"`
-	Lenses   []string           `json:"-"`
-	costs    map[string]float64 // by lens
+	Unscored string  `json:"unscored,omitempty"`
+	Failed   bool    `json:"failed,omitempty"` // the review did, and so held
+	Held     bool    `json:"held"`
+	CostUSD  float64 `json:"cost_usd"`
+	// CostUnknown is set if CostUSD leaves out a model whose price is not known.
+	CostUnknown bool               `json:"cost_unknown,omitempty"`
+	Labels      []Scored           `json:"labels"`
+	Findings    []Scored           `json:"findings"`
+	Model       string             `json:"-"`
+	Lenses      []string           `json:"-"`
+	costs       map[string]float64 // by lens
 }
 
 // A Scored is a label or a finding, and whether it has its match.
@@ -81,9 +82,9 @@ func (r *Runner) score(ctx context.Context, e *app.Engine, judge app.ModelChoice
 		return err
 	}
 	defer done()
-	m := &meter{Tape: r.Tape, cost: map[string]float64{}, price: func(name string) *batching.Price {
+	m := &meter{Tape: r.Tape, cost: map[string]float64{}, info: func(name string) pipeline.ModelInfo {
 		choice, _ := e.ChooseModel(app.Choices{Model: name}, true)
-		return choice.Info.Price
+		return choice.Info
 	}}
 	job := app.Job{Target: target, Choices: r.Choices}
 	if job.MaxSpend = r.Left; r.Left != nil && e.Config.Budget.MaxSpend != nil && *e.Config.Budget.MaxSpend < *r.Left {
@@ -98,6 +99,7 @@ func (r *Runner) score(ctx context.Context, e *app.Engine, judge app.ModelChoice
 	}
 	r.spend(rep.Usage.CostUSD)
 	o.Model, o.Failed, o.Held, o.CostUSD, o.costs = rep.Model, rep.Verdict == report.Failed, rep.Gate.Decision == report.Hold, rep.Usage.CostUSD, m.cost
+	o.CostUnknown = rep.CostUnknown()
 	for _, lens := range rep.Lenses {
 		o.Lenses = append(o.Lenses, lens.ID)
 	}

@@ -24,6 +24,16 @@ type Scores struct {
 	// FalseHolds is the share of clean cases that were held, for any reason.
 	FalseHolds Figure `json:"false_holds"`
 	Cost       Figure `json:"cost_usd"` // a case
+	// CostUnknown is set if a model with no known price was called. Cost is then of no case.
+	CostUnknown bool `json:"cost_unknown,omitempty"`
+}
+
+// setCost gives no figure if the cost of any of the outcomes is unknown.
+func (s *Scores) setCost(cost Figure, outcomes []Outcome) {
+	s.CostUnknown = s.Lens != report.RulesLens && slices.ContainsFunc(outcomes, func(o Outcome) bool { return o.CostUnknown })
+	if !s.CostUnknown {
+		s.Cost = cost
+	}
 }
 
 const everyLens = "all"
@@ -180,13 +190,19 @@ func (r *Runner) Score(set *Set, configs []Config) *Result {
 	for j := range configs {
 		for _, lens := range lensesOf(scored[j]) {
 			t := table(scored[j], lens)
-			configs[j].Scores = append(configs[j].Scores, Scores{lens, wilson(t[0]), wilson(t[1]), wilson(t[2]), bootstrap(t[3], nil)})
+			scores := Scores{Lens: lens, Precision: wilson(t[0]), Recall: wilson(t[1]), FalseHolds: wilson(t[2])}
+			scores.setCost(bootstrap(t[3], nil), scored[j])
+			configs[j].Scores = append(configs[j].Scores, scores)
 		}
 	}
 	for _, lens := range lensesOf(slices.Concat(scored...)) {
 		if len(configs) == 2 {
 			a, b := table(scored[0], lens), table(scored[1], lens)
-			result.Difference = append(result.Difference, Scores{lens, bootstrap(b[0], a[0]), bootstrap(b[1], a[1]), bootstrap(b[2], a[2]), bootstrap(b[3], a[3])})
+			scores := Scores{
+				Lens: lens, Precision: bootstrap(b[0], a[0]), Recall: bootstrap(b[1], a[1]), FalseHolds: bootstrap(b[2], a[2]),
+			}
+			scores.setCost(bootstrap(b[3], a[3]), slices.Concat(scored...))
+			result.Difference = append(result.Difference, scores)
 		}
 	}
 	return result

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/lensgate/lensgate/batching"
 	"github.com/lensgate/lensgate/internal/state/store"
 	"github.com/lensgate/lensgate/pipeline"
 )
@@ -31,7 +30,7 @@ const recordingVersion = 1
 type meter struct {
 	Tape
 	model pipeline.Model
-	price func(model string) *batching.Price
+	info  func(model string) pipeline.ModelInfo
 
 	mu   sync.Mutex
 	cost map[string]float64
@@ -53,10 +52,19 @@ func (m *meter) Complete(ctx context.Context, call pipeline.Call) (response pipe
 			return response, &pipeline.CallError{Message: "record the call: " + err.Error(), Fatal: true}
 		}
 	}
-	if price := m.price(call.Model); price != nil {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		m.cost[call.Lens] += price.Cost(response.InputTokens, min(response.CachedInputTokens, response.InputTokens), response.OutputTokens)
-	}
+	cost := callCost(m.info(call.Model), response)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.cost[call.Lens] += cost
 	return response, err
+}
+
+// callCost is 0 if the model's price is not known.
+func callCost(model pipeline.ModelInfo, r pipeline.Response) float64 {
+	if model.Price == nil {
+		return 0
+	}
+	cost := model.Price.Cost(r.InputTokens, min(r.CachedInputTokens, r.InputTokens), r.OutputTokens)
+	writePremium := max(model.CacheWritePrice-model.Price.Input, 0)
+	return cost + float64(r.CacheWriteTokens)*writePremium/1e6
 }

@@ -47,7 +47,12 @@ func writeTable(b *strings.Builder, scores []Scores, sign string) {
 		return fmt.Sprintf(number+" ("+number+" to "+number+")", f.Value, f.Low, f.High)
 	}
 	for _, s := range scores {
-		_, _ = fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", s.Lens, show(s.Precision, ".2f"), show(s.Recall, ".2f"), show(s.FalseHolds, ".2f"), show(s.Cost, ".4f"))
+		cost := show(s.Cost, ".4f")
+		if s.CostUnknown {
+			cost = "unknown"
+		}
+		_, _ = fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n",
+			s.Lens, show(s.Precision, ".2f"), show(s.Recall, ".2f"), show(s.FalseHolds, ".2f"), cost)
 	}
 	_ = w.Flush()
 }

@@ -116,6 +116,9 @@ func (inv *invocation) record(m message, req request, result hosted.Result, took
 	values := map[string]float64{"Seconds": took.Seconds(), "Continuations": count[result.Paused], "Refusals": count[result.Refusal != nil]}
 	if r := result.Report; r != nil && !r.DryRun {
 		log = log.With("review", r.ID, "verdict", r.Verdict, "files", len(r.Files), "calls", r.Usage.Calls, "cost_usd", r.Usage.CostUSD)
+		if r.CostUnknown() {
+			log = log.With("cost_unknown", true)
+		}
 		values["Results"], values["Holds"], values["FailedReviews"] = 1, count[result.Gate.Decision == report.Hold], count[r.Verdict == report.Failed]
 	}
 	log.Info("job")

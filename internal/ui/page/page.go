@@ -26,7 +26,7 @@ func Templates() *template.Template {
 		"inert": render.Inert, "code": func(text string) string { return strings.Join(render.CodeLines(text), "\n") }, "markdown": Markdown,
 		"place": render.Place, "check": render.CheckLine, "labels": render.Labels, "marks": render.RegionMarks, "facts": render.Facts,
 		"headline": render.Headline, "signature": render.SignatureLines, "plural": render.Plural, "join": strings.Join,
-		"dollars": render.Dollars, "add": func(a, b int) int { return a + b },
+		"dollars": render.Dollars, "spent": render.Spent, "add": func(a, b int) int { return a + b },
 		"tone": func(f report.Finding) string {
 			switch {
 			case f.Holds():

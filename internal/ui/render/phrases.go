@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/lensgate/lensgate/report"
 )
@@ -76,26 +75,6 @@ func lensLine(r *report.Report) string {
 		ids = append(ids, lens.ID)
 	}
 	return strings.Join(ids, ", ")
-}
-
-func costLine(r *report.Report) string {
-	u, p := r.Usage, r.Plan
-	cost := "price unknown"
-	if r.DryRun {
-		if p.Priced {
-			cost = "at most " + Dollars(p.MaxCostUSD)
-		}
-		return fmt.Sprintf("%s, %s of up to %d tokens, %d input tokens (margin %.0f%%), %s",
-			r.Model, Plural(p.Calls, "call"), p.CallTokens, p.InputTokens, p.TokenMargin*100, cost)
-	}
-	if p.Priced {
-		cost = Dollars(u.CostUSD)
-	}
-	if u.Estimated {
-		cost += " (estimated)"
-	}
-	return fmt.Sprintf("%s, %s, %d tokens in (%d cached), %d out, %s, %s", r.Model, Plural(u.Calls, "call"),
-		u.InputTokens, u.CachedInputTokens, u.OutputTokens, cost, (time.Duration(r.DurationMS) * time.Millisecond).Round(time.Second/10))
 }
 
 // tallyLine is "" if every finding given was kept.
@@ -174,14 +153,6 @@ func Labels(f report.Finding) string {
 		}
 	}
 	return line
-}
-
-// Dollars shows a small sum with more figures.
-func Dollars(usd float64) string {
-	if usd > 0 && usd < 0.1 {
-		return fmt.Sprintf("$%.4f", usd)
-	}
-	return fmt.Sprintf("$%.2f", usd)
 }
 
 // Plural counts a noun.
