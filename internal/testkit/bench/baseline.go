@@ -1,9 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"crypto/sha1"
 	"encoding/json"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,17 +15,17 @@ import (
 	"github.com/pkoukk/tiktoken-go-loader/assets"
 
 	"github.com/lensgate/lensgate/internal/testkit/modeltest"
-	"github.com/lensgate/lensgate/report"
 )
 
-func answerPRAgent(call *modeltest.Call) {
-	const review = "review:\n  estimated_effort_to_review_[1-5]: 1\n  relevant_tests: No\n  key_issues_to_review: []\n  security_concerns: No\n"
-	call.Header().Set("Content-Type", "application/json")
-	check(json.NewEncoder(call).Encode(map[string]any{
-		"choices": []any{map[string]any{"index": 0, "finish_reason": "stop", "message": map[string]string{"role": "assistant", "content": review}}},
-		"usage":   map[string]int{"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2},
-	}))
-}
+const prAgentAnswer = `review:
+  estimated_effort_to_review_[1-5]: 1
+  relevant_tests: No
+  key_issues_to_review: []
+  security_concerns: No
+`
+
+// noTokenLimit has PR-Agent read the whole change, as lensgate does.
+const noTokenLimit = "CONFIG__MAX_MODEL_TOKENS=1000000"
 
 // prAgentCalls runs PR-Agent's review in its local mode, and returns what it sent.
 func (b *bench) prAgentCalls(c *change, settings ...string) []*modeltest.Call {
@@ -34,57 +36,56 @@ func (b *bench) prAgentCalls(c *change, settings ...string) []*modeltest.Call {
 		cached := fmt.Sprintf("%x", sha1.Sum([]byte("https://openaipublic.blob.core.windows.net/encodings/"+name)))
 		check(os.WriteFile(filepath.Join(tables, cached), must(fs.ReadFile(assets.Assets, name)), 0o666))
 	}
+	model := c.model
+	if isClaude(model) {
+		model = "anthropic/" + model
+	}
 	cmd := c.command(b.prAgent, "--pr_url", "main", "review")
 	cmd.Env = slices.Concat(c.env, settings, []string{
-		"TIKTOKEN_CACHE_DIR=" + tables, "CUSTOM_TIKTOKEN_CACHE_DIR=" + tables, "LITELLM_LOCAL_MODEL_COST_MAP=True", "AWS_EC2_METADATA_DISABLED=true",
-		"CONFIG__GIT_PROVIDER=local", "CONFIG__MODEL=gpt-4.1", "CONFIG__FALLBACK_MODELS=[]", "CONFIG__PUBLISH_OUTPUT=false",
-		"OPENAI__KEY=scripted", "OPENAI__API_BASE=" + c.server.URL + "/v1",
+		"TIKTOKEN_CACHE_DIR=" + tables, "CUSTOM_TIKTOKEN_CACHE_DIR=" + tables,
+		"LITELLM_LOCAL_MODEL_COST_MAP=True", "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS=True", "HF_HUB_OFFLINE=1",
+		"AWS_EC2_METADATA_DISABLED=true", "OTEL__IS_ENABLED=false", "NO_PROXY=127.0.0.1",
+		"CONFIG__GIT_PROVIDER=local", "CONFIG__PUBLISH_OUTPUT=false",
+		"CONFIG__MODEL=" + model, "CONFIG__FALLBACK_MODELS=[]",
+		"OPENAI__KEY=scripted", "OPENAI__API_BASE=" + c.server.URL + "/v1", "OPENAI_BASE_URL=" + c.server.URL + "/v1",
+		"ANTHROPIC__KEY=scripted", "ANTHROPIC_API_BASE=" + c.server.URL, "ANTHROPIC_BASE_URL=" + c.server.URL,
 	})
-	before := len(c.server.Calls())
-	out := output(cmd)
-	calls := c.server.Calls()[before:]
-	if len(calls) == 0 {
-		check(fmt.Errorf("PR-Agent made no call:\n%s\n%s", out, cmd.Stderr))
+	var out []byte
+	calls := c.callsOf(func() { out = output(cmd) })
+	if len(calls) != 1 {
+		check(fmt.Errorf("PR-Agent made %d calls, and one was expected:\n%s\n%s", len(calls), out, cmd.Stderr))
 	}
 	return calls
 }
 
-// share returns how many of the files have their diff in PR-Agent's prompts.
-func share(files []string, calls []*modeltest.Call) string {
-	n := 0
-	for _, name := range files {
-		if slices.ContainsFunc(calls, func(call *modeltest.Call) bool { return strings.Contains(call.Prompt, "## File: '"+name+"'") }) {
-			n++
+// billAgain sends rounds of calls to a new server one by one, which saves running their sender again.
+func billAgain(rounds [][]*modeltest.Call, expireBetween bool) []*modeltest.Call {
+	server := modeltest.StartBilling(func(call *modeltest.Call) { call.Chunk(prAgentAnswer, "stop") })
+	defer server.Close()
+	for _, round := range rounds {
+		if expireBetween {
+			server.ExpireCache()
+		}
+		for _, call := range round {
+			body := bytes.NewReader(must(json.Marshal(call.Body)))
+			response := must(server.Client().Post(server.URL+string(call.API), "application/json", body))
+			must(io.Copy(io.Discard, response.Body))
+			check(response.Body.Close())
 		}
 	}
-	return fmt.Sprintf("%d of %d files", n, len(files))
+	return server.Calls()
 }
 
-func (b *bench) pushes() {
-	const pushes, unlimited = 10, "CONFIG__MAX_MODEL_TOKENS=1000000"
-	c := b.change(50, 0)
-	var ours, theirs []*modeltest.Call
-	plain, sources := 0, c.sources()
-	for push := range pushes {
-		if push > 0 {
-			c.push(sources[push*7%len(sources)]) // spread through the diff, and in no order
-		}
-		before := len(c.server.Calls())
-		r := c.review(span...)
-		if ours, plain = append(ours, c.server.Calls()[before:]...), plain+c.plain(r); b.prAgent != "" {
-			theirs = append(theirs, b.prAgentCalls(c, unlimited)...)
+// filesSent counts the change's files that have their diff in PR-Agent's prompts.
+func filesSent(calls []*modeltest.Call) int {
+	n := 0
+	for _, call := range calls {
+		for _, m := range call.Body["messages"].([]any) {
+			// The system message has example files.
+			if message := m.(map[string]any); message["role"] == "user" {
+				n += strings.Count(fmt.Sprint(message["content"]), "\n## File: '")
+			}
 		}
 	}
-	all, repeated := tokens(ours)
-	if b.prAgent == "" {
-		b.row("  input outside a repeated prefix in ten pushes, over ten plain diffs", ratio(all-repeated, plain), 0, 0.4)
-		return
-	}
-	theirsAll, theirsRepeated := tokens(theirs)
-	fmt.Printf("  lensgate: %d tokens, %d repeated; PR-Agent: %d, %d repeated, with %s\n", all, repeated, theirsAll, theirsRepeated, share(c.files, theirs))
-	b.row("  input outside a repeated prefix in ten pushes, over PR-Agent's", ratio(all-repeated, theirsAll-theirsRepeated), 0, 0.4)
-
-	c = b.change(300, 0)
-	r := c.review(span...)
-	fmt.Printf("  by default lensgate sends %d of %d files (a rule skips the rest), and PR-Agent %s\n", r.Count(report.FileReviewed), len(r.Files), share(c.files, b.prAgentCalls(c)))
+	return n
 }

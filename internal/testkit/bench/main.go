@@ -1,7 +1,10 @@
 // Command bench prints the ratios of docs/performance.md. It reviews real changes
 // against a scripted server, so it says nothing about the quality of a review.
 //
-//	go run ./internal/testkit/bench -repo DIR [-pr-agent PROGRAM] [cost] [time] [plan] [pushes] [index] [signatures] [removals]
+//	go run ./internal/testkit/bench -repo DIR [-pr-agent PROGRAM] [PART...]
+//
+// The parts are plan, cost, bills, pushes, time and waiting, which run by default, and
+// index, signatures and removals.
 package main
 
 import (
@@ -36,14 +39,17 @@ func main() {
 	}
 	b := &bench{}
 	flag.StringVar(&b.repo, "repo", ".", "a repository with a long history")
-	flag.StringVar(&b.prAgent, "pr-agent", "", "PR-Agent's program; without it the baseline is one plain diff a push")
+	flag.StringVar(&b.prAgent, "pr-agent", "", "PR-Agent's program, to compare bills with")
 	flag.Parse()
 	b.scratch = must(os.MkdirTemp("", "lensgate-bench-"))
 	parts := flag.Args()
 	if len(parts) == 0 {
-		parts = []string{"plan", "cost", "time", "pushes"}
+		parts = []string{"plan", "cost", "bills", "pushes", "time", "waiting"}
 	}
-	run := map[string]func(){"plan": b.planning, "cost": b.cost, "time": b.wallTime, "pushes": b.pushes, "index": b.index, "signatures": b.signatures, "removals": b.removals}
+	run := map[string]func(){
+		"plan": b.planning, "cost": b.cost, "bills": b.bills, "pushes": b.pushes, "time": b.wallTime, "waiting": b.waiting,
+		"index": b.index, "signatures": b.signatures, "removals": b.removals,
+	}
 	for _, part := range parts {
 		if run[part] == nil {
 			log.Fatalf("unknown part %q", part)

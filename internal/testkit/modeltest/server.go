@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/lensgate/lensgate/report"
 )
@@ -38,6 +39,7 @@ type Server struct {
 type Call struct {
 	http.ResponseWriter
 	Request *http.Request
+	Arrived time.Time
 	API     API
 	Lens    string
 	Nth     int // of this lens's calls, from 1
@@ -67,7 +69,7 @@ func start(s *Server) *Server {
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
-	call := &Call{ResponseWriter: w, Request: r, Lens: r.Header.Get("X-Lensgate-Call"), Nth: 1}
+	call := &Call{ResponseWriter: w, Request: r, Arrived: time.Now(), Lens: r.Header.Get("X-Lensgate-Call"), Nth: 1}
 	for _, api := range []API{Chat, Responses, Messages} {
 		if strings.HasSuffix(r.URL.Path, string(api)) {
 			call.API = api
