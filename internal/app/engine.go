@@ -38,6 +38,7 @@ func (env Env) Get(name string) string {
 type Engine struct {
 	Config  *config.Config
 	Env     Env
+	Root    string // of the work tree, if there is one
 	Journal *journal.Journal
 	Change  report.Change // its repository, and its branch or pull request
 

@@ -35,17 +35,14 @@ func (e *Engine) request(job Job, dry bool) (pipeline.Request, pipeline.Model, e
 		Limits:   batching.Limits{MaxSpend: cmp.Or(job.MaxSpend, c.Budget.MaxSpend), InputTokens: c.Budget.InputTokens, ResponseBytes: c.Budget.ResponseBytes},
 		WallTime: c.Budget.WallTime, CallTokens: c.Budget.CallTokens, ContextTokens: c.Budget.ContextTokens, RelatedTokens: c.Budget.RelatedTokens, Split: c.Oversize == "split",
 	}
-	execution, err := config.OneOf("execution", cmp.Or(job.Execution, c.Execution), config.Executions)
+	var err error
+	req.Lenses, req.Profile, err = c.Choose(job.Lenses, job.Profile)
 	if err != nil {
-		return req, nil, fmt.Errorf("--execution: %w", err)
-	}
-	if req.Lenses, req.Profile, err = c.Choose(job.Lenses, job.Profile); err != nil {
 		return req, nil, err
 	}
-	if req.Concurrency = cmp.Or(job.Concurrency, c.Concurrency); job.Concurrency == 0 && job.Execution != "" && execution == "sequential" {
-		req.Concurrency = 1
-	} else if req.Concurrency == 0 && execution == "parallel" {
-		req.Concurrency = len(req.Lenses)
+	req.Concurrency, err = chosenConcurrency(job.Choices, c, len(req.Lenses))
+	if err != nil {
+		return req, nil, err
 	}
 	if m := job.Map; m != nil {
 		req.ByRegion, req.Region = true, job.Region
@@ -69,9 +66,31 @@ func (e *Engine) request(job Job, dry bool) (pipeline.Request, pipeline.Model, e
 		req.Lenses = nil
 		return req, nil, nil
 	}
-	clients, err := e.otherModels(&req, job.Choices, dry)
-	clients[choice.Info.Name] = choice.Client
-	return req, clients, err
+	all, err := e.addOtherModels(&req, choice, job.Choices, dry)
+	// A local server answers one call at a time, and those that wait would seem silent.
+	if req.Concurrency == 0 && !all.anyLocal() {
+		req.Concurrency = min(len(req.Lenses), config.MostConcurrency)
+		req.WarmCache = true
+	}
+	return req, all, err
+}
+
+// chosenConcurrency returns how many calls the flags or config allow at once, or 0 if they do not say.
+func chosenConcurrency(choices Choices, c *config.Config, lenses int) (int, error) {
+	execution := cmp.Or(choices.Execution, c.Execution)
+	if execution == "" {
+		return cmp.Or(choices.Concurrency, c.Concurrency), nil
+	}
+	execution, err := config.OneOf("execution", execution, config.Executions)
+	switch {
+	case err != nil:
+		return 0, fmt.Errorf("--execution: %w", err)
+	case execution == "parallel":
+		return cmp.Or(choices.Concurrency, c.Concurrency, lenses), nil
+	case choices.Execution != "": // the flag wins over config's concurrency
+		return cmp.Or(choices.Concurrency, 1), nil
+	}
+	return cmp.Or(choices.Concurrency, c.Concurrency, 1), nil
 }
 
 func (e *Engine) targetRequest(t Target) pipeline.Request {

@@ -100,6 +100,14 @@ func (w *Workspace) Root() string {
 	return cmp.Or(w.Repo.Root, w.Dir)
 }
 
+// workTree is "" in a loose directory, which may well be the user's home.
+func (w *Workspace) workTree() string {
+	if w.Repo == nil {
+		return ""
+	}
+	return w.Root()
+}
+
 func (w *Workspace) home() string { return cmp.Or(w.Env.Get("HOME"), w.Env.Get("USERPROFILE")) }
 
 // userDir follows the XDG convention on every system, and is "" without a home.
@@ -194,7 +202,7 @@ func (w *Workspace) Engine(branch string) *Engine {
 		change = journal.PullRequest(number)
 	}
 	e := &Engine{
-		Config: w.Config, Env: w.Env, Journal: journal.Open(w.Store, w.scope, change),
+		Config: w.Config, Env: w.Env, Root: w.workTree(), Journal: journal.Open(w.Store, w.scope, change),
 		Change: report.Change{Repository: w.name, Branch: diff.Text(branch)}, DefaultMode: gate.LowHigh, HouseRules: w.files,
 		Spend: &spend.Ledger{Store: w.Store},
 	}
@@ -216,7 +224,7 @@ func (w *Workspace) Apart(exercise, name string) *Engine {
 
 // Bare returns an engine for trials on code that is not this repository's.
 func (w *Workspace) Bare(settings *config.Config) *Engine {
-	return &Engine{Config: settings, Env: w.Env}
+	return &Engine{Config: settings, Env: w.Env, Root: w.workTree()}
 }
 
 // Journals returns the journal of every change of this repository.

@@ -13,8 +13,6 @@ import (
 	"github.com/lensgate/lensgate/internal/review/git"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/internal/state/store"
-	"github.com/lensgate/lensgate/pipeline"
-	"github.com/lensgate/lensgate/report"
 )
 
 type checkup struct {
@@ -81,35 +79,5 @@ func (c *cli) examine(ctx context.Context, u *checkup) {
 		err = fmt.Errorf("%s: %w; name another with --store", w.Store.Locate(""), err)
 	}
 	u.add("store", w.Store.Locate(""), err)
-	examineModel(ctx, u, c.engine(ctx, w))
-}
-
-func examineModel(ctx context.Context, u *checkup, e *app.Engine) {
-	choice, err := e.ChooseModel(app.Choices{}, false)
-	m, keyName := choice.Info, e.Config.Model.KeyEnv
-	switch {
-	case err != nil:
-		u.add("key", "", err)
-		return
-	case e.Env.Get(keyName) == "":
-		u.warn("key", keyName+" is not set")
-	default:
-		u.add("key", keyName+" is set", nil)
-	}
-	if m.Name == report.NoModel {
-		u.warn("model", "none, so only the built-in rules run; set "+keyName+", or OPENAI_BASE_URL and LENSGATE_MODEL")
-		return
-	}
-
-	_, err = choice.Client.Complete(ctx, pipeline.Call{Lens: "check", AnswerTokens: 16, Messages: []pipeline.Message{{Role: "user", Content: "Reply with the word ok."}}})
-	u.add("model", fmt.Sprintf("%s answers; window %d, answer %d tokens", m.Name, m.Window, m.AnswerTokens), err)
-	if !choice.Known {
-		u.warn("window", fmt.Sprintf("that of %s is not known, so %d is assumed; set model.context_window", m.Name, m.Window))
-	}
-	const noPrice = "not known; set model.input_price and model.output_price"
-	if m.Price == nil && e.Config.Budget.MaxSpend != nil {
-		u.add("price", "", errors.New(noPrice+", which budget.max_spend needs"))
-	} else if m.Price == nil {
-		u.warn("price", noPrice)
-	}
+	examineModels(ctx, u, c.engine(ctx, w))
 }

@@ -16,6 +16,7 @@ import (
 // Config is the settings in force. A nil or zero field is unset.
 type Config struct {
 	Model        Model
+	Models       map[string]NamedModel
 	Lenses       []string
 	Profile      string
 	Profiles     map[string][]string
@@ -35,18 +36,6 @@ type Config struct {
 
 // A TestTarget is a command that the console can run.
 type TestTarget struct{ Name, Command string }
-
-// Model is the model section. The figures override the built-in table.
-type Model struct {
-	Name, Effort                              string
-	PerLens                                   map[string]string
-	Fallback                                  string
-	BaseURL, KeyEnv                           string
-	Window, AnswerTokens                      int
-	InputPrice, CachedInputPrice, OutputPrice *float64
-	TokenMargin                               *float64
-	Silence                                   time.Duration
-}
 
 // Budget is the budget section.
 type Budget struct {
@@ -91,7 +80,7 @@ func defaults() *Config {
 	}
 	confirmAbove := 1.0
 	return &Config{
-		Model:  Model{KeyEnv: "OPENAI_API_KEY", Silence: 5 * time.Minute},
+		Model:  Model{Silence: 5 * time.Minute},
 		Lenses: all,
 		Profiles: map[string][]string{
 			"quick":    {"correctness"},
@@ -99,7 +88,7 @@ func defaults() *Config {
 			"perf":     {"correctness", "performance"},
 			"security": {"correctness", "security"},
 		},
-		Execution: "sequential", MinSeverity: report.Low, Oversize: "refuse",
+		MinSeverity: report.Low, Oversize: "refuse",
 		Budget: Budget{CallTokens: 49_152, ContextTokens: 6000, RelatedTokens: 8000, ConfirmAbove: &confirmAbove},
 		Review: Review{Gate: "auto", SecondCheck: true},
 	}

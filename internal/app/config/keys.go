@@ -22,60 +22,65 @@ import (
 type setter func(*yaml.Node) error
 
 func (l *loader) keys() map[string]setter {
-	return map[string]setter{
-		"model.name":               text(&l.Model.Name),
-		"model.effort":             word(&l.Model.Effort, "effort", Efforts),
-		"model.per_lens":           l.perLens,
-		"model.fallback":           modelName(&l.Model.Fallback),
-		"model.base_url":           text(&l.Model.BaseURL),
-		"model.api_key_env":        text(&l.Model.KeyEnv),
-		"model.context_window":     count(&l.Model.Window, 1),
-		"model.answer_tokens":      count(&l.Model.AnswerTokens, 1),
-		"model.input_price":        amount(&l.Model.InputPrice),
-		"model.cached_input_price": amount(&l.Model.CachedInputPrice),
-		"model.output_price":       amount(&l.Model.OutputPrice),
-		"model.token_margin":       share(&l.Model.TokenMargin),
-		"model.silence_timeout":    duration(&l.Model.Silence),
-		"lenses":                   func(n *yaml.Node) (err error) { l.Lenses, err = l.lensList(n); return err },
-		"profile":                  l.profile,
-		"profiles":                 l.profiles,
-		"custom_lenses":            l.customLenses,
-		"instructions":             l.instructions,
-		"execution":                word(&l.Execution, "execution", Executions),
-		"concurrency":              l.concurrency,
-		"min_severity":             word(&l.MinSeverity, "severity", report.Severities()),
-		"exclude":                  l.globs(&l.Exclude),
-		"tests":                    l.tests,
-		"oversize":                 word(&l.Oversize, "oversize", []string{"refuse", "split"}),
-		"store":                    text(&l.Store),
-		"budget.call_tokens":       count(&l.Budget.CallTokens, 1),
-		"budget.context_tokens":    count(&l.Budget.ContextTokens, 0),
-		"budget.related_tokens":    count(&l.Budget.RelatedTokens, 0),
-		"budget.input_tokens":      count(&l.Budget.InputTokens, 1),
-		"budget.response_bytes":    count(&l.Budget.ResponseBytes, 1),
-		"budget.wall_time":         duration(&l.Budget.WallTime),
-		"budget.max_spend":         amount(&l.Budget.MaxSpend),
-		"budget.confirm_above":     amount(&l.Budget.ConfirmAbove),
-		"review.mode":              word(&l.Review.Mode, "mode", Modes),
-		"review.gate":              word(&l.Review.Gate, "gate", []string{"auto", "never"}),
-		"review.second_check":      flag(&l.Review.SecondCheck),
-		"review.sign_off":          words(&l.Review.SignOff, "tier", regions.Tiers()),
-		"review.auto_fix":          flag(&l.Review.AutoFix),
-		"review.fix_command":       text(&l.Review.FixCommand),
-		"github.skip_drafts":       flag(&l.GitHub.SkipDrafts),
-		"github.skip_bots":         flag(&l.GitHub.SkipBots),
-		"github.skip_labels":       names(&l.GitHub.SkipLabels),
-		"review.base":              text(&l.Review.Base),
+	keys := map[string]setter{
+		"model.name":            text(&l.Model.Name),
+		"model.effort":          word(&l.Model.Effort, "effort", Efforts),
+		"model.per_lens":        l.perLens,
+		"model.fallback":        modelName(&l.Model.Fallback),
+		"model.silence_timeout": duration(&l.Model.Silence),
+		"models":                l.namedModels,
+		"lenses":                func(n *yaml.Node) (err error) { l.Lenses, err = l.lensList(n); return err },
+		"profile":               l.profile,
+		"profiles":              l.profiles,
+		"custom_lenses":         l.customLenses,
+		"instructions":          l.instructions,
+		"execution":             word(&l.Execution, "execution", Executions),
+		"concurrency":           l.concurrency,
+		"min_severity":          word(&l.MinSeverity, "severity", report.Severities()),
+		"exclude":               l.globs(&l.Exclude),
+		"tests":                 l.tests,
+		"oversize":              word(&l.Oversize, "oversize", []string{"refuse", "split"}),
+		"store":                 text(&l.Store),
+		"budget.call_tokens":    count(&l.Budget.CallTokens, 1),
+		"budget.context_tokens": count(&l.Budget.ContextTokens, 0),
+		"budget.related_tokens": count(&l.Budget.RelatedTokens, 0),
+		"budget.input_tokens":   count(&l.Budget.InputTokens, 1),
+		"budget.response_bytes": count(&l.Budget.ResponseBytes, 1),
+		"budget.wall_time":      duration(&l.Budget.WallTime),
+		"budget.max_spend":      amount(&l.Budget.MaxSpend),
+		"budget.confirm_above":  amount(&l.Budget.ConfirmAbove),
+		"review.mode":           word(&l.Review.Mode, "mode", Modes),
+		"review.gate":           word(&l.Review.Gate, "gate", []string{"auto", "never"}),
+		"review.second_check":   flag(&l.Review.SecondCheck),
+		"review.sign_off":       words(&l.Review.SignOff, "tier", regions.Tiers()),
+		"review.auto_fix":       flag(&l.Review.AutoFix),
+		"review.fix_command":    text(&l.Review.FixCommand),
+		"github.skip_drafts":    flag(&l.GitHub.SkipDrafts),
+		"github.skip_bots":      flag(&l.GitHub.SkipBots),
+		"github.skip_labels":    names(&l.GitHub.SkipLabels),
+		"review.base":           text(&l.Review.Base),
 	}
+	for name, set := range l.modelKeys(&l.Model.Connection, &l.Model.Figures) {
+		keys["model."+name] = set
+	}
+	return keys
 }
 
 // ownOnly lists the keys that a repository's file may not set, with the other
 // way to set each.
 var ownOnly = map[string]string{
-	"model.base_url":     ", or set OPENAI_BASE_URL",
+	"model.api":          ", or set LENSGATE_API",
+	"model.base_url":     ", or set OPENAI_BASE_URL or ANTHROPIC_BASE_URL",
+	"model.headers":      ", or set LENSGATE_HEADERS",
+	"model.command":      "",
 	"model.api_key_env":  "",
 	"store":              ", or use --store or LENSGATE_STORE",
 	"review.fix_command": "",
+}
+
+func notForRepository(key, elsewhere string) error {
+	return fmt.Errorf("a repository's file may not set %s; put it in your own config "+
+		"(~/.config/lensgate/config.yml, or --config FILE)%s", key, elsewhere)
 }
 
 // section reads the keys under prefix, which is "" or ends in a dot.
@@ -93,7 +98,7 @@ func (l *loader) section(n *yaml.Node, prefix string) error {
 	return l.each(n, cmp.Or(strings.TrimSuffix(prefix, "."), "the file"), func(name string, key, value *yaml.Node) error {
 		full := prefix + name
 		if elsewhere, restricted := ownOnly[full]; restricted && !l.file.Own {
-			return l.file.at(key, fmt.Errorf("a repository's file may not set %s; put it in your own config (~/.config/lensgate/config.yml, or --config FILE)%s", full, elsewhere))
+			return l.file.at(key, notForRepository(full, elsewhere))
 		}
 		switch set := keys[full]; {
 		case set != nil && blank(value):
@@ -163,31 +168,6 @@ func (l *loader) profile(n *yaml.Node) error {
 func (l *loader) profiles(n *yaml.Node) error {
 	return l.each(n, "profiles", func(name string, _, value *yaml.Node) (err error) {
 		l.Profiles[name], err = l.lensList(value)
-		return err
-	})
-}
-
-func modelName(into *string) setter {
-	return func(n *yaml.Node) error {
-		if strings.EqualFold(n.Value, report.NoModel) {
-			return errors.New("want the name of a model; leave the key out to have none")
-		}
-		return text(into)(n)
-	}
-}
-
-func (l *loader) perLens(n *yaml.Node) error {
-	l.Model.PerLens = map[string]string{}
-	return l.each(n, "model.per_lens", func(_ string, key, value *yaml.Node) error {
-		var name string
-		err, into := modelName(&name)(value), l.Model.PerLens
-		l.later(key, func() error {
-			id, err := OneOf("lens", key.Value, append(l.LensIDs(), report.SynthesisLens, report.CheckLens))
-			if name != "" {
-				into[id] = name
-			}
-			return err
-		})
 		return err
 	})
 }

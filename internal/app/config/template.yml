@@ -1,18 +1,18 @@
 # lensgate's settings for this repository. Every key is optional, and is shown
-# here with its default or an example. The API key, the model's address, the
-# store and the fix command never go in this file: they come from the
-# environment or from ~/.config/lensgate/config.yml.
+# here with its default or an example. The API key, the model's API, address,
+# headers and command, the store and the fix command never go in this file:
+# they come from the environment or from ~/.config/lensgate/config.yml.
 
 # model:
 #   name: gpt-6.1-sol        # "none" runs only the built-in rules
 #   context_window: 272000   # these four are known for common models
-#   answer_tokens: 16384
+#   answer_tokens: 32000
 #   input_price: 2.0         # US dollars per million tokens
 #   output_price: 10.0
 
 # lenses: [correctness, security, performance, simplicity, tests]
 # profile: strict            # quick, strict, perf or security; wins over lenses
-# execution: sequential      # or parallel
+# execution: parallel        # or sequential; left out, it suits the server
 # min_severity: low          # critical, high, medium, low or nit
 # exclude: ["docs/**"]       # never read, always listed
 # oversize: refuse           # or split: cut a file that cannot fit the window

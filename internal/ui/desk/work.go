@@ -160,7 +160,10 @@ func (d *Desk) Test(ctx context.Context, name string) error {
 		cmd := process.Shell(ctx, d.Config.Tests[i].Command)
 		cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = d.Root(), output, output, 2*time.Second
 		// The change's own code runs here, and has no need of the reviewer's keys.
-		cmd.Env = append(slices.Clip(d.Env), "GITHUB_TOKEN=", d.Config.Model.KeyEnv+"=")
+		cmd.Env = append(slices.Clip(d.Env), "GITHUB_TOKEN=")
+		for _, name := range d.Config.SecretVariables() {
+			cmd.Env = append(cmd.Env, name+"=")
+		}
 		_ = cmd.Run() // its state says how it went
 		run.Passed, run.Output, run.Ended = cmd.ProcessState != nil && cmd.ProcessState.Success(), string(output.text), time.Now()
 		d.work.mu.Lock()

@@ -1,0 +1,29 @@
+package command
+
+// A head keeps the start of what is written to it, and says when there is more.
+type head struct {
+	limit  int
+	onFull func()
+	text   []byte
+	full   bool
+}
+
+func (h *head) Write(p []byte) (int, error) {
+	room := h.limit - len(h.text)
+	h.text = append(h.text, p[:min(len(p), room)]...)
+	if len(p) > room {
+		h.full = true
+		h.onFull()
+	}
+	return len(p), nil
+}
+
+// A tail keeps the end of what is written to it.
+type tail struct{ text []byte }
+
+func (t *tail) Write(p []byte) (int, error) {
+	const kept = 8 << 10
+	t.text = append(t.text, p...)
+	t.text = t.text[max(len(t.text)-kept, 0):]
+	return len(p), nil
+}

@@ -1,0 +1,185 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+var (
+	errBrokenOff = errors.New("the reply broke off before its end")
+	errNotAPI    = errors.New("the answer is a web page, not a model's reply")
+	// errReported means that the server sent an error after "200 OK". The answer holds it.
+	errReported = errors.New("the server reported an error")
+)
+
+// decode reads the body of a success. Whichever was asked for, it may be a stream
+// or one document, and its Content-Type cannot be relied on to say which.
+func decode(body io.Reader, api API, a *Answer) error {
+	reader := bufio.NewReader(body)
+	first, err := skipSpace(reader)
+	switch {
+	case errors.Is(err, io.EOF):
+		return nil
+	case err != nil:
+		return err
+	case first == '<':
+		return errNotAPI
+	case first == '{' || first == '[':
+		return decodeDocument(reader, api, a)
+	}
+	return (&stream{api: api, answer: a}).decode(reader)
+}
+
+// skipSpace skips what gateways send as a keep-alive, and returns the next character.
+func skipSpace(reader *bufio.Reader) (rune, error) {
+	for {
+		r, _, err := reader.ReadRune()
+		if err != nil {
+			return 0, err
+		}
+		if !strings.ContainsRune(" \t\r\n\uFEFF", r) {
+			return r, reader.UnreadRune()
+		}
+	}
+}
+
+func decodeDocument(reader io.Reader, api API, a *Answer) error {
+	data, err := io.ReadAll(reader)
+	if err != nil {
+		return err
+	}
+	document, ok := parse(data)
+	if !ok {
+		return errBrokenOff
+	}
+	a.inOnePiece = true
+	a.ended = true
+	a.usage.read(document)
+	if isError(document) {
+		a.reported = data
+		return errReported
+	}
+	api.ReadDocument(document, a)
+	return nil
+}
+
+// parse leaves the checking to the standard library, which bounds the depth of nesting.
+func parse(data []byte) (gjson.Result, bool) {
+	if !json.Valid(data) {
+		return gjson.Result{}, false
+	}
+	return gjson.ParseBytes(data), true
+}
+
+// A stream reads server-sent events. The libraries' own readers will not do: they
+// fail on a field of an unexpected type, lose an error that follows a comment, and
+// cannot tell [DONE] from a connection that closed.
+type stream struct {
+	api    API
+	answer *Answer
+
+	failing bool   // the present event is named "error"
+	pending []byte // its data so far, if that is not yet a whole value
+	done    bool
+}
+
+func (s *stream) decode(reader *bufio.Reader) error {
+	a := s.answer
+	for !s.done && !a.closed {
+		line, readErr := reader.ReadBytes('\n')
+		err := s.line(bytes.TrimSpace(line))
+		if err == nil && readErr != nil {
+			err = s.endEvent()
+		}
+		switch {
+		case errors.Is(err, errReported):
+			return err
+		case a.ended && (err != nil || readErr != nil): // only the usage can have been lost
+			return nil
+		case readErr != nil && !errors.Is(readErr, io.EOF):
+			return readErr
+		case err != nil:
+			return err
+		case readErr != nil && a.begun() && !a.closed:
+			return errBrokenOff
+		case readErr != nil:
+			return nil
+		}
+	}
+	return nil
+}
+
+func (s *stream) line(line []byte) error {
+	if len(line) == 0 {
+		return s.endEvent()
+	}
+	if line[0] == '{' { // some gateways end a stream with a bare error
+		return s.data(line)
+	}
+	field, value, _ := bytes.Cut(line, []byte(":"))
+	value = bytes.TrimSpace(value)
+	switch string(field) {
+	case "event":
+		s.failing = string(value) == "error"
+	case "error": // llama.cpp's own field
+		s.failing = true
+		return s.data(value)
+	case "data":
+		return s.data(value)
+	}
+	return nil
+}
+
+// data takes a whole value at once, since not every server puts a blank line between events.
+func (s *stream) data(value []byte) error {
+	if len(s.pending) > 0 {
+		s.pending = append(append(s.pending, '\n'), value...)
+		return nil
+	}
+	if string(value) == "[DONE]" {
+		s.answer.ended = true
+		s.done = true
+		return nil
+	}
+	event, ok := parse(value)
+	if ok {
+		return s.event(event)
+	}
+	// Any other text is a keep-alive, such as "ping".
+	if s.failing || bytes.HasPrefix(value, []byte("{")) {
+		s.pending = value
+	}
+	return nil
+}
+
+func (s *stream) endEvent() error {
+	defer func() { s.failing, s.pending = false, nil }()
+	if len(s.pending) == 0 {
+		return nil
+	}
+	event, ok := parse(s.pending)
+	switch {
+	case ok:
+		return s.event(event)
+	case s.failing:
+		s.answer.reported = s.pending
+		return errReported
+	}
+	return errBrokenOff // it may have held a part of the answer
+}
+
+func (s *stream) event(event gjson.Result) error {
+	if s.failing || isError(event) {
+		s.answer.reported = []byte(event.Raw)
+		return errReported
+	}
+	s.answer.usage.read(event)
+	s.api.ReadEvent(event, s.answer)
+	return nil
+}

@@ -1,0 +1,123 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"runtime/debug"
+	"strings"
+	"time"
+)
+
+const (
+	largestBody      = 64 << 20 // a stream wraps each token in some 200 bytes
+	largestErrorBody = 1 << 20
+	// stallTimeout applies once an answer has begun: a model may think for
+	// minutes, but it does not pause that long between two words.
+	stallTimeout = 45 * time.Second
+)
+
+var errSilent = errors.New("silent")
+
+// An Exchange is one HTTP request. It stands between a provider's library and the
+// network to add what those lack: headers both ways, a watchdog and a size limit.
+type Exchange struct {
+	client *Client
+	lens   string
+
+	watchdog *time.Timer
+	patience time.Duration
+
+	sent      bool
+	status    int
+	header    http.Header
+	body      io.Closer
+	errorBody []byte
+}
+
+// Address returns the server's address for a library to add its path to. The query
+// is left out, and [Exchange.Do] puts it back.
+func (x *Exchange) Address() string {
+	address := *x.client.server.Base
+	address.RawQuery = ""
+	return address.String()
+}
+
+// Key returns the server's key, which may be "".
+func (x *Exchange) Key() string { return x.client.server.Key }
+
+func (x *Exchange) watch(ctx context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	x.patience = x.client.server.Silence
+	x.watchdog = time.AfterFunc(x.patience, func() { cancel(errSilent) })
+	return ctx, func() {
+		x.watchdog.Stop()
+		if x.body != nil {
+			_ = x.body.Close()
+		}
+		cancel(nil)
+	}
+}
+
+func (x *Exchange) answering() {
+	x.patience = min(x.patience, stallTimeout)
+	x.watchdog.Reset(x.patience)
+}
+
+// Do sends a library's request. Any status but a success is an error, which the
+// library need not explain. The exchange closes the body when it ends.
+func (x *Exchange) Do(request *http.Request) (*http.Response, error) {
+	server := x.client.server
+	request.URL.RawQuery = server.Base.RawQuery
+	request.Header.Set("User-Agent", userAgent())
+	if IsAzure(server.Base) && server.Key != "" {
+		request.Header.Set("Api-Key", server.Key)
+	}
+	for name, values := range server.Headers {
+		request.Header[name] = values
+	}
+	request.Header.Set("X-Lensgate-Call", x.lens)
+
+	x.sent = true
+	response, err := x.client.http.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	x.status = response.StatusCode
+	x.header = response.Header
+	x.body = response.Body
+	body := watched{response.Body, x}
+	if x.status/100 != 2 {
+		x.errorBody, _ = io.ReadAll(io.LimitReader(body, largestErrorBody)) // the status is enough to go on
+		return nil, errors.New(response.Status)
+	}
+	response.Body = io.NopCloser(io.LimitReader(body, largestBody))
+	return response, nil
+}
+
+// IsAzure reports whether an address is one of Azure's, which take the key in a header of their own.
+func IsAzure(address *url.URL) bool { return strings.HasSuffix(address.Hostname(), ".azure.com") }
+
+func userAgent() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok || !strings.HasPrefix(info.Main.Version, "v") {
+		return "lensgate/devel"
+	}
+	return "lensgate/" + strings.TrimPrefix(info.Main.Version, "v")
+}
+
+// watched feeds the watchdog.
+type watched struct {
+	io.Reader
+	x *Exchange
+}
+
+func (w watched) Read(p []byte) (int, error) {
+	n, err := w.Reader.Read(p)
+	if n > 0 {
+		w.x.watchdog.Reset(w.x.patience)
+	}
+	return n, err
+}
