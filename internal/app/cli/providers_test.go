@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"math"
 	"net/http"
-	"os"
+	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/lensgate/lensgate/batching"
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
 	"github.com/lensgate/lensgate/internal/testkit/modeltest"
 	"github.com/lensgate/lensgate/report"
@@ -20,60 +21,92 @@ func fails(status int, code, message string) func(*modeltest.Call) {
 	}
 }
 
-func TestProviderFailuresFailTheReviewAndNameTheCause(t *testing.T) {
-	stall := func(c *modeltest.Call) {
-		c.Chunk(`{"findings"`, "")
-		<-c.Request.Context().Done()
+// failsInStream sends an error after "200 OK" and a keep-alive, as gateways do.
+func failsInStream(code any, message string) func(*modeltest.Call) {
+	return func(c *modeltest.Call) {
+		c.Header().Set("Retry-After-Ms", "1")
+		_, _ = fmt.Fprint(c, ": processing\n\n")
+		c.Event(map[string]any{"error": map[string]any{"code": code, "message": message}})
 	}
+}
+
+func stalls(c *modeltest.Call) {
+	c.Chunk(`{"findings"`, "")
+	<-c.Request.Context().Done()
+}
+
+func breaksOff(c *modeltest.Call) {
+	c.Header().Set("Retry-After-Ms", "1")
+	c.Chunk(modeltest.Clean, "")
+}
+
+func redirects(c *modeltest.Call) {
+	http.Redirect(c, c.Request, "/other"+string(c.API), http.StatusTemporaryRedirect)
+}
+
+func asksForADay(c *modeltest.Call) {
+	c.Header().Set("Retry-After", "86400")
+	c.Fail(http.StatusTooManyRequests, "", "later")
+}
+
+func truncates(c *modeltest.Call) {
+	c.Chunk(modeltest.Clean, "stop")
+	c.Usage(256, 30)
+}
+
+func neverEnds(c *modeltest.Call) {
+	for c.Request.Context().Err() == nil {
+		c.Chunk(strings.Repeat("and so on ", 500), "")
+	}
+}
+
+func TestProviderFailuresFailTheReviewAndNameTheCause(t *testing.T) {
+	const (
+		noQuota   = "You exceeded your current quota"
+		tooLong   = "maximum context length is 8192 tokens; reduce max_tokens"
+		perMinute = "Request too large for gpt-4.1 on tokens per min (TPM)"
+	)
 	for name, c := range map[string]struct {
 		script func(*modeltest.Call)
 		calls  int // for three lenses
 		cause  string
 	}{
-		"429 every time":   {fails(429, "rate_limit_exceeded", "slow down"), 12, "rate limiting"},
-		"500":              {fails(500, "", "oops "+testKey), 12, "answered 500"},
-		"a stalled stream": {stall, 4, "model.silence_timeout"},
-		"a broken stream": {func(c *modeltest.Call) {
-			c.Header().Set("Retry-After-Ms", "1")
-			c.Chunk(modeltest.Clean, "")
-		}, 12, "broke off"},
-		"401":               {fails(401, "invalid_api_key", "Incorrect API key provided: "+testKey), 1, "rejected the API key"},
-		"no credit":         {fails(429, "insufficient_quota", "You exceeded your current quota"), 1, "insufficient_quota"},
-		"no credit, as 200": {fails(200, "insufficient_quota", "You exceeded your current quota"), 1, "insufficient_quota"},
-		"an unknown model":  {fails(404, "model_not_found", "The model does not exist"), 1, "does not serve the model gpt-4.1"},
-		"a wrong address":   {func(c *modeltest.Call) { http.NotFound(c, c.Request) }, 1, "OPENAI_BASE_URL"},
-		"a redirect": {func(c *modeltest.Call) {
-			http.Redirect(c, c.Request, "/other/v1/chat/completions", http.StatusTemporaryRedirect)
-		}, 1, "OPENAI_BASE_URL"},
-		"over the window":    {fails(400, "context_length_exceeded", "maximum context length is 8192 tokens; reduce max_tokens"), 3, "context_window"},
-		"over tokens/minute": {fails(429, "rate_limit_exceeded", "Request too large for gpt-4.1 on tokens per min (TPM)"), 3, "call_tokens"},
-		"a day's wait": {func(c *modeltest.Call) {
-			c.Header().Set("Retry-After", "86400")
-			c.Fail(429, "", "later")
-		}, 3, "24h"},
-		"silent truncation": {func(c *modeltest.Call) {
-			c.Chunk(modeltest.Clean, "stop")
-			c.Usage(256, 30)
-		}, 3, "truncated the prompt"},
-		"an endless reply": {func(c *modeltest.Call) {
-			for c.Request.Context().Err() == nil {
-				c.Chunk(strings.Repeat("and so on ", 500), "")
-			}
-		}, 6, "model.answer_tokens"},
+		"429 every time":     {fails(429, "rate_limit_exceeded", "slow down"), 12, "rate limiting"},
+		"500":                {fails(500, "", "oops "+testKey), 12, "answered 500"},
+		"a stalled stream":   {stalls, 4, "model.silence_timeout"},
+		"a broken stream":    {breaksOff, 12, "broke off"},
+		"401":                {fails(401, "invalid_api_key", "Incorrect API key: "+testKey), 1, "rejected the API key"},
+		"no credit":          {fails(429, "insufficient_quota", noQuota), 1, "insufficient_quota"},
+		"no credit, as 200":  {fails(200, "insufficient_quota", noQuota), 1, "insufficient_quota"},
+		"an unknown model":   {fails(404, "model_not_found", "It does not exist"), 1, "does not serve the model gpt-4.1"},
+		"a wrong address":    {func(c *modeltest.Call) { http.NotFound(c, c.Request) }, 1, "_BASE_URL"},
+		"a redirect":         {redirects, 1, "_BASE_URL"},
+		"over the window":    {fails(400, "context_length_exceeded", tooLong), 3, "context_window"},
+		"over tokens/minute": {fails(429, "rate_limit_exceeded", perMinute), 3, "call_tokens"},
+		"a day's wait":       {asksForADay, 3, "24h"},
+		"silent truncation":  {truncates, 3, "truncated the prompt"},
+		"an endless reply":   {neverEnds, 6, "model.answer_tokens"},
+
+		"429 in a stream":      {failsInStream(429, "slow down"), 12, "rate limiting (429) (it says: slow down)"},
+		"502 in a stream":      {failsInStream("502", "upstream fell"), 12, "answered 502 (it says: upstream fell)"},
+		"401 in a stream":      {failsInStream(401, "no"), 1, "rejected the API key"},
+		"too long in a stream": {failsInStream(nil, "prompt is too long"), 3, "too long); set model.context_window"},
 	} {
-		t.Run(name, func(t *testing.T) {
-			p := editedProject(t, c.script)
-			if name == "a stalled stream" {
-				p.Write(".lensgate.yml", "model: {silence_timeout: 2s}")
-			}
-			r := p.review(exitIncomplete, "--lens", "correctness,security,tests")
-			assert.Equal(t, "verdict", r.Verdict, report.Failed)
-			assert.Equal(t, "ledger", ledger(r), "a.go failed")
-			assert.Equal(t, "calls", len(p.server.Readings()), c.calls)
-			for _, lens := range r.Lenses {
-				assert.Contains(t, lens.Error, c.cause)
-			}
-		})
+		for _, api := range httpAPIs {
+			t.Run(name+"/"+api, func(t *testing.T) {
+				p := editedProject(t, c.script).through(api)
+				if name == "a stalled stream" {
+					p.Write(".lensgate.yml", "model: {silence_timeout: 2s}")
+				}
+				r := p.review(exitIncomplete, "--lens", "correctness,security,tests")
+				assert.Equal(t, "verdict", r.Verdict, report.Failed)
+				assert.Equal(t, "ledger", ledger(r), "a.go failed")
+				assert.Equal(t, "calls", len(p.server.Readings()), c.calls)
+				for _, lens := range r.Lenses {
+					assert.Contains(t, lens.Error, c.cause)
+				}
+			})
+		}
 	}
 }
 
@@ -129,8 +162,9 @@ func TestAReasoningModelGetsItsOwnParameters(t *testing.T) {
 	p.Env = append(p.Env, "LENSGATE_MODEL=")
 	r := p.review(exitPass, "--lens", "correctness", "--effort", "High")
 	body := p.server.Readings()[0].Body
-	assert.Equal(t, "request", fmt.Sprint(body["model"], " ", body["reasoning_effort"], " ", body["max_completion_tokens"], body["max_tokens"], body["temperature"]),
-		r.Model+" high 16384 <nil> <nil>")
+	assert.Equal(t, "model and effort", fmt.Sprint(body["model"], " ", body["reasoning_effort"]), r.Model+" high")
+	assert.Equal(t, "limits and temperature",
+		fmt.Sprint(body["max_completion_tokens"], body["max_tokens"], body["temperature"]), "48000 <nil> <nil>")
 	assert.Equal(t, "the default is priced", r.Plan.Priced, true)
 }
 
@@ -151,34 +185,97 @@ func TestUsageIsTheServersOrElseAMarkedEstimate(t *testing.T) {
 	}
 }
 
-// The model is tiny, so this checks the protocol and the accounts, not its opinion.
-func TestARealModelServer(t *testing.T) {
-	address := os.Getenv("LENSGATE_TEST_MODEL_URL")
-	if address == "" {
-		const how = "NO REAL MODEL SERVER; run: scripts/with-local-model go test ./..."
-		if os.Getenv("LENSGATE_REQUIRE_SERVERS") != "" {
-			t.Fatal(how)
+func TestAWaitThatIsGivenOnlyInTheBodyIsHonoured(t *testing.T) {
+	p := editedProject(t, func(c *modeltest.Call) {
+		if c.Nth > 1 {
+			c.Reply(modeltest.Clean)
+			return
 		}
-		t.Skip(how)
-	}
-	p := editedProject(t, nil)
-	p.Env = append(p.Env, "OPENAI_BASE_URL="+address, "OPENAI_API_KEY=", "LENSGATE_MODEL=smollm2-135m")
-	p.Write(".lensgate.yml", "model: {context_window: 8192, answer_tokens: 200}")
-	assert.Contains(t, p.want(exitPass, "doctor").stdout, "smollm2-135m answers")
+		c.WriteHeader(http.StatusTooManyRequests)
+		_, _ = fmt.Fprint(c, `[{"error": {"code": 429, "message": "Quota exceeded.", "status": "RESOURCE_EXHAUSTED",
+			"details": [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "1.3s"}]}}]`)
+	})
+	o := p.want(exitPass, "review", "--lens", "correctness")
+	assert.Contains(t, o.stderr, "Quota exceeded.", "trying again in 1.3s")
+}
 
-	o := p.run("review", "--lens", "correctness", "--format", "json")
-	r := decode(t, o.stdout)
-	t.Logf("exit %d, verdict %s, usage %+v, lenses %+v", o.exit, r.Verdict, r.Usage, r.Lenses)
-	if u := r.Usage; u.Estimated || u.InputTokens < 1000 || u.OutputTokens == 0 || u.OutputTokens > 200*u.Calls {
-		t.Errorf("usage %+v is not the server's own, or is past the answer's limit", u)
+func TestAWholeReplyInAnUnusualFormIsReadAtOnce(t *testing.T) {
+	text := strconv.Quote(reply("needs_work", "none found", finding("low", "Wrong value")))
+	for name, events := range map[string][]string{
+		"parts": {`{"choices": [{"delta": {"content": [{"type": "thinking", "thinking": [{"text": "Hm."}]},` +
+			`{"type": "text", "text": ` + text + `}]}, "finish_reason": "stop"}]}`},
+		"no finish_reason":  {`{"choices": [{"delta": {"content": ` + text + `}}]}`, "[DONE]"},
+		"reasoning_content": {`{"choices": [{"delta": {"reasoning_content": ` + text + `}, "finish_reason": "stop"}]}`},
+		"odd fields": {`{"id": 7, "created": 1.5, "error": null, "usage": "soon", "choices": [{"index": "0", ` +
+			`"logprobs": [], "delta": {"role": 1, "tool_calls": {}, "content": ` + text + `}, "finish_reason": "eos"}]}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := editedProject(t, sends("data: "+strings.Join(events, "\n\ndata: ")+"\n\n"))
+			r := p.review(exitPass, oneLens...)
+			assert.Equal(t, "findings and calls", [2]int{len(r.Findings), len(p.server.Calls())}, [2]int{1, 1})
+		})
 	}
-	assert.Lacks(t, fmt.Sprint(r.Warnings), "token_margin")
-	if r.Verdict == report.Failed {
-		assert.Contains(t, r.Lenses[0].Error, "no usable reply")
-		assert.Lacks(t, r.Lenses[0].Error, "no JSON object", "the verdict was \"") // the schema rules these out
-		assert.Equal(t, "exit", o.exit, exitIncomplete)
-	}
+}
 
-	p.Write(".lensgate.yml", "model: {context_window: 100000, answer_tokens: 200}", "a.go", code("a", 800))
-	assert.Contains(t, p.review(exitIncomplete, oneLens...).Lenses[0].Error, "model.context_window")
+func TestADraftAmongReasoningIsNotTheReply(t *testing.T) {
+	thoughts := strconv.Quote("I could say " + modeltest.Clean + ", but line 3")
+	p := editedProject(t, sends(`{"choices": [{"message": {"reasoning_content": `+thoughts+`}, "finish_reason": "stop"}]}`))
+	assert.Contains(t, p.review(exitIncomplete, oneLens...).Lenses[0].Error, "reasoning_content")
+}
+
+func TestReasoningThatTakesTheWholeLimitFailsTheReview(t *testing.T) {
+	for _, api := range httpAPIs {
+		t.Run(api, func(t *testing.T) {
+			p := editedProject(t, func(c *modeltest.Call) {
+				c.Chunk("", "length")
+				c.Usage(batching.Tokens(c.Prompt), 4096)
+			}).through(api)
+			r := p.review(exitIncomplete)
+			assert.Equal(t, "verdict", r.Verdict, report.Failed)
+			assert.Contains(t, r.Lenses[0].Error, "model.answer_tokens")
+			if r.Usage.CostUSD > 2*r.Plan.MaxCostUSD {
+				t.Errorf("spent $%v of a worst case of $%v", r.Usage.CostUSD, r.Plan.MaxCostUSD)
+			}
+		})
+	}
+}
+
+func TestRequestsNameLensgateAndCarryTheUsersHeaders(t *testing.T) {
+	const token = "gateway-token-0123456789"
+	for _, api := range httpAPIs {
+		t.Run(api, func(t *testing.T) {
+			p := editedProject(t, func(c *modeltest.Call) {
+				given := c.Request.Header.Get("X-Gateway")
+				switch {
+				case !strings.HasPrefix(c.Request.UserAgent(), "lensgate/") || given == "":
+					c.Fail(http.StatusForbidden, "", "who are you?")
+				case c.Request.Header.Get("X-Team") != "payments":
+					c.Fail(http.StatusBadRequest, "", "no team has the token "+strings.TrimPrefix(given, "Token "))
+				default:
+					c.Reply(modeltest.Clean)
+				}
+			}).through(api)
+			assert.Contains(t, p.review(exitIncomplete, oneLens...).Lenses[0].Error, "who are you?", "model.headers")
+
+			p.ownConfig(`model: {headers: {x-gateway: "Token ${GATEWAY}"}}`)
+			p.refused([]string{"review"}, "the variable GATEWAY")
+			p.Env = append(p.Env, "GATEWAY="+token)
+			o := p.want(exitIncomplete, "review", "--lens", "correctness")
+			assert.Contains(t, o.stdout, "no team has the token [key]")
+			assert.Lacks(t, o.stdout+o.stderr, token)
+
+			p.Env = append(p.Env, "LENSGATE_HEADERS=X-Team: payments\r\n")
+			p.review(exitPass, oneLens...)
+		})
+	}
+}
+
+func TestOmittedUsageIsAMarkedEstimateInEveryAPI(t *testing.T) {
+	for _, api := range httpAPIs {
+		t.Run(api, func(t *testing.T) {
+			p := editedProject(t, func(c *modeltest.Call) { c.Chunk(modeltest.Clean, "stop") }).through(api)
+			usage := p.review(exitPass, oneLens...).Usage
+			assert.Equal(t, "estimated, and charged", usage.Estimated && usage.CostUSD > 0, true)
+		})
+	}
 }

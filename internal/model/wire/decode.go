@@ -98,10 +98,10 @@ func (s *stream) decode(reader *bufio.Reader) error {
 			err = s.endEvent()
 		}
 		switch {
-		case errors.Is(err, errReported):
-			return err
 		case a.ended && (err != nil || readErr != nil): // only the usage can have been lost
 			return nil
+		case errors.Is(err, errReported):
+			return err
 		case readErr != nil && !errors.Is(readErr, io.EOF):
 			return readErr
 		case err != nil:
