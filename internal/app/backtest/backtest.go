@@ -22,7 +22,7 @@ import (
 
 // Options say what to replay.
 type Options struct {
-	app.Choices // its MaxSpend is for all the changes together
+	app.Choices // its MaxSpend is for all the changes together, and counts only models with a known price
 	Branch      string
 	Last        int
 	DryRun      bool
@@ -132,9 +132,6 @@ type replay struct {
 
 func (r *replay) identify() error {
 	chosen, _, err := r.w.Config.Choose(r.Lenses, r.Profile)
-	if r.MaxSpend != nil && !r.DryRun && r.model.Info.Price == nil && r.model.Info.Name != report.NoModel {
-		err = fmt.Errorf("a spend cap is set, but the price of %s is not known; set model.input_price and model.output_price", r.model.Info.Name)
-	}
 	settings, _ := json.Marshal([]any{r.w.Config, r.model.Info, chosen, lenses.Instructions()})
 	r.settings = fmt.Sprintf("%.8x", sha256.Sum256(settings))
 	return err
@@ -212,9 +209,6 @@ func (r *replay) review(ctx context.Context, e *app.Engine, c *Change) error {
 
 // admit keeps a review inside what is left of the cap.
 func (r *replay) admit(plan *report.Report, left float64) error {
-	if plan.Model != report.NoModel && !plan.Plan.Priced {
-		return errors.New("a spend cap is set, but the price of a lens's model or of the fallback is not known")
-	}
 	r.full = cmp.Or(plan.Plan.LeastCapUSD, plan.Plan.MaxCostUSD) > left
 	if r.full {
 		return errNoRoom

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -16,6 +17,7 @@ import (
 	"github.com/lensgate/lensgate/internal/app/config"
 	"github.com/lensgate/lensgate/internal/app/eval"
 	"github.com/lensgate/lensgate/internal/ui/render"
+	"github.com/lensgate/lensgate/report"
 )
 
 // usualTotal caps a command that makes many reviews, where a price is known and no cap is given.
@@ -31,19 +33,39 @@ func addBulkFlags(flags *pflag.FlagSet, choices *app.Choices) {
 	})
 }
 
-func (c *cli) totalCap(w *app.Workspace, choices app.Choices, dry bool) *float64 {
-	total := usualTotal
-	choice, err := w.Engine("-").ChooseModel(choices, true)
-	switch {
-	case choices.MaxSpend != nil || dry || err != nil:
-		return choices.MaxSpend
-	case choice.Info.Price != nil:
-		c.tell("This spends at most $%.2f in all; --max-spend sets another cap.", total)
-		return &total
-	case choice.Info.Window > 0:
-		c.tell("warning: the price of %s is not known, so no spend cap applies", choice.Info.Name)
+// totalCap returns the cap for all of a command's reviews, or nil if none can apply.
+func (c *cli) totalCap(w *app.Workspace, choices app.Choices) (*float64, error) {
+	e := w.Engine("-")
+	main, err := e.ChooseModel(choices, true)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	if main.Info.Name == report.NoModel {
+		return choices.MaxSpend, nil
+	}
+	for _, model := range unpricedModels(e, main, choices) {
+		if choices.MaxSpend != nil {
+			return nil, fmt.Errorf("a spend cap is set, but the price of %s is not known; "+
+				"set %[2]s.input_price and %[2]s.output_price (0 for a free model)", model.Info.Name, model.Section)
+		}
+		c.tell("warning: the price of %s is not known, so no spend cap applies to it", model.Info.Name)
+	}
+	if choices.MaxSpend != nil || main.Info.Price == nil {
+		return choices.MaxSpend, nil
+	}
+	total := usualTotal
+	c.tell("This spends at most $%.2f in all; --max-spend sets another cap.", total)
+	return &total, nil
+}
+
+// unpricedModels returns the models that a review may call and that have no known price.
+func unpricedModels(e *app.Engine, main app.ModelChoice, choices app.Choices) []app.ModelChoice {
+	others, _ := e.OtherModels(main) // the first review reports the error, before any call
+	if choices.Model != "" {
+		// The flag overrides the models of single lenses.
+		others = slices.DeleteFunc(others, func(m app.ModelChoice) bool { return m.Info.Name != e.Config.Model.Fallback })
+	}
+	return slices.DeleteFunc(append(others, main), func(m app.ModelChoice) bool { return m.Info.Price != nil })
 }
 
 func (c *cli) backtestCommand() *cobra.Command {
@@ -57,7 +79,13 @@ func (c *cli) backtestCommand() *cobra.Command {
 		if o.Last < 1 || o.Last > most {
 			return fmt.Errorf("--last: want a number from 1 to %d", most)
 		}
-		o.MaxSpend = c.totalCap(w, o.Choices, o.DryRun)
+		if !o.DryRun {
+			total, err := c.totalCap(w, o.Choices)
+			if err != nil {
+				return err
+			}
+			o.MaxSpend = total
+		}
 		o.Progress = func(done, of int, change *backtest.Change) {
 			c.tell("[%d/%d] %.8s %s%s  %.60s", done, of, change.Commit, change.Outcome, map[bool]string{true: " (as before)"}[change.Resumed], change.Subject)
 		}
@@ -127,7 +155,10 @@ func (c *cli) eval(ctx context.Context, w *app.Workspace, f evalFlags, args []st
 		return fmt.Errorf("--replay: %w; make a recording with --record", err)
 	}
 	if !f.Tape.Replay {
-		f.Left = c.totalCap(w, f.Choices, false)
+		f.Left, err = c.totalCap(w, f.Choices)
+		if err != nil {
+			return err
+		}
 	}
 	f.Progress = func(done int, o eval.Outcome) {
 		c.tell("[%d/%d] %s: %s", done, len(set.Cases), o.Case, cmp.Or(o.Unscored, render.Plural(len(o.Findings), "finding")+map[bool]string{true: ", and the review failed"}[o.Failed]))
