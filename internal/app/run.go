@@ -35,6 +35,7 @@ func (e *Engine) run(ctx context.Context, plan *pipeline.Plan, req pipeline.Requ
 	}))
 	paused := errors.Is(err, ErrPaused)
 	if reservation != nil {
+		reservation.CostUnknown = r.CostUnknown()
 		if err := e.Spend.Settle(context.WithoutCancel(ctx), *reservation, max(r.Usage.CostUSD-r.Usage.ResumedUSD, 0), !paused); err != nil {
 			e.tell(pipeline.Event{Warning: fmt.Sprintf("the cost was not recorded, so its reservation stands: %v", err)})
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/state/journal"
+	"github.com/lensgate/lensgate/internal/ui/render"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -21,16 +22,17 @@ type history struct {
 }
 
 type reviewRow struct {
-	ID        string         `json:"id"`
-	Change    report.Change  `json:"change"`
-	StartedAt time.Time      `json:"started_at"`
-	Running   bool           `json:"running,omitempty"`
-	Automatic bool           `json:"automatic"`
-	Model     string         `json:"model"`
-	Verdict   report.Verdict `json:"verdict,omitempty"`
-	Gate      report.Gate    `json:"gate,omitzero"`
-	Findings  int            `json:"findings"`
-	CostUSD   float64        `json:"cost_usd"`
+	ID          string         `json:"id"`
+	Change      report.Change  `json:"change"`
+	StartedAt   time.Time      `json:"started_at"`
+	Running     bool           `json:"running,omitempty"`
+	Automatic   bool           `json:"automatic"`
+	Model       string         `json:"model"`
+	Verdict     report.Verdict `json:"verdict,omitempty"`
+	Gate        report.Gate    `json:"gate,omitzero"`
+	Findings    int            `json:"findings"`
+	CostUSD     float64        `json:"cost_usd"`
+	CostUnknown bool           `json:"cost_unknown,omitempty"`
 }
 
 func (c *cli) historyCommand() *cobra.Command {
@@ -110,7 +112,10 @@ func presentName(state *journal.State) string {
 }
 
 func row(r *report.Report) reviewRow {
-	return reviewRow{r.ID, r.Change, r.StartedAt, r.Verdict == "", r.Automatic, r.Model, r.Verdict, r.Gate, len(r.Findings), r.Usage.CostUSD}
+	return reviewRow{
+		r.ID, r.Change, r.StartedAt, r.Verdict == "", r.Automatic, r.Model, r.Verdict, r.Gate, len(r.Findings),
+		r.Usage.CostUSD, r.CostUnknown(),
+	}
 }
 
 func reviewLine(r *report.Report) string {
@@ -121,8 +126,12 @@ func reviewLine(r *report.Report) string {
 	if r.Automatic {
 		trigger = "automatic"
 	}
-	line := fmt.Sprintf("review %s: %s, %s, %d finding(s), %d blocking (%s, %s, model %s, $%.4f)",
-		r.ID, verdict, r.Gate.Decision, len(r.Findings), len(r.Blockers()), r.Change.Source, trigger, r.Model, r.Usage.CostUSD)
+	cost := render.ExactlySpent(r.Usage.CostUSD, r.CostUnknown())
+	if r.CostUnknown() {
+		cost = "cost " + cost
+	}
+	line := fmt.Sprintf("review %s: %s, %s, %d finding(s), %d blocking (%s, %s, model %s, %s)",
+		r.ID, verdict, r.Gate.Decision, len(r.Findings), len(r.Blockers()), r.Change.Source, trigger, r.Model, cost)
 	if r.Failure != "" {
 		line += ": " + r.Failure
 	}

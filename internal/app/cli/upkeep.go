@@ -32,16 +32,21 @@ func (c *cli) usageCommand() *cobra.Command {
 		var text strings.Builder
 		table, total := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0), spend.Row{Day: month}
 		line := func(r spend.Row) {
-			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%d\t$%.4f\t$%.4f\n", render.Inert(r.Day), render.Inert(r.Repository), render.Inert(r.Model), r.Reviews, r.CostUSD, r.ReservedUSD)
+			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%s\t$%.4f\n", render.Inert(r.Day), render.Inert(r.Repository),
+				render.Inert(r.Model), r.Reviews, render.ExactlySpent(r.CostUSD, r.CostUnknown), r.ReservedUSD)
 		}
 		_, _ = fmt.Fprintln(table, "Day (UTC)\tRepository\tModel\tReviews\tCost\tReserved")
 		for _, r := range rows {
 			line(r)
+			total.CostUnknown = total.CostUnknown || r.CostUnknown
 			total.Reviews, total.CostUSD, total.ReservedUSD = total.Reviews+r.Reviews, total.CostUSD+r.CostUSD, total.ReservedUSD+r.ReservedUSD
 		}
 		line(total)
 		_ = table.Flush() // into memory
-		return c.result(map[string]any{"month": month, "rows": rows, "cost_usd": total.CostUSD, "reserved_usd": total.ReservedUSD}, text.String())
+		return c.result(map[string]any{
+			"month": month, "rows": rows,
+			"cost_usd": total.CostUSD, "cost_unknown": total.CostUnknown, "reserved_usd": total.ReservedUSD,
+		}, text.String())
 	})
 	cmd.Flags().StringVar(&month, "month", time.Now().UTC().Format("2006-01"), "the `MONTH` to show")
 	return cmd

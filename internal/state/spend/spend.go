@@ -38,6 +38,8 @@ type Row struct {
 	Model      string  `json:"model"`
 	Reviews    int     `json:"reviews"`
 	CostUSD    float64 `json:"cost_usd"`
+	// CostUnknown is set if CostUSD leaves out calls to a model whose price is not known.
+	CostUnknown bool `json:"cost_unknown,omitempty"`
 	// ReservedUSD is held by reviews that are running, or that died and may have spent it.
 	ReservedUSD float64 `json:"reserved_usd"`
 }
@@ -53,7 +55,9 @@ type record struct {
 // A Reservation is money set aside for one review.
 type Reservation struct {
 	USD float64
-	row Row
+	// CostUnknown is to be set before settling, if the review called a model whose price is not known.
+	CostUnknown bool
+	row         Row
 }
 
 // Reserve sets aside as much of want as the caps allow. If that is less than
@@ -76,7 +80,7 @@ func (l *Ledger) Reserve(ctx context.Context, now time.Time, repository, model s
 		}
 		return row, nil
 	})
-	return Reservation{row.ReservedUSD, row}, err
+	return Reservation{USD: row.ReservedUSD, row: row}, err
 }
 
 type standing struct {
@@ -113,6 +117,7 @@ func (l *Ledger) standing(r *record, row Row, now time.Time) []standing {
 // ended is false for a review that will continue under another reservation.
 func (l *Ledger) Settle(ctx context.Context, r Reservation, cost float64, ended bool) error {
 	row := r.row
+	row.CostUnknown = r.CostUnknown
 	if row.CostUSD, row.ReservedUSD = cost, -r.USD; ended {
 		row.Reviews = 1
 	}
@@ -155,6 +160,7 @@ func (r *record) add(row Row, previous int) {
 		i, r.Rows = len(r.Rows), append(r.Rows, Row{Day: row.Day, Repository: row.Repository, Model: row.Model})
 	}
 	sum := &r.Rows[i]
+	sum.CostUnknown = sum.CostUnknown || row.CostUnknown
 	sum.Reviews, sum.CostUSD, sum.ReservedUSD = sum.Reviews+row.Reviews, tidy(sum.CostUSD+row.CostUSD), tidy(sum.ReservedUSD+row.ReservedUSD)
 
 	today, _ := time.Parse(time.DateOnly, row.Day)

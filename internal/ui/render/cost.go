@@ -26,6 +26,14 @@ func Spent(usd float64, partUnknown bool) string {
 	return "unknown"
 }
 
+// ExactlySpent is [Spent] for the accounts, which always show four decimals.
+func ExactlySpent(usd float64, partUnknown bool) string {
+	if partUnknown {
+		return Spent(usd, true)
+	}
+	return fmt.Sprintf("$%.4f", usd)
+}
+
 // LikelyBasis says what a likely cost rests on, given how many earlier reviews it was worked out from.
 func LikelyBasis(reviews int) string {
 	if reviews == 0 {
@@ -52,7 +60,7 @@ func costLine(r *report.Report) string {
 	cost := Spent(u.CostUSD, r.CostUnknown())
 	switch {
 	case r.CostUnknown():
-		cost = "price " + cost
+		cost = "cost " + cost
 	case u.Estimated:
 		cost += " (estimated)"
 	}
