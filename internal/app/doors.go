@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/lensgate/lensgate/internal/app/config"
@@ -60,7 +61,9 @@ func Costly(plan *report.Report, c *config.Config) string {
 	if !p.Priced {
 		cost = "an unknown amount"
 	}
-	if p.MaxCostUSD <= *c.Budget.ConfirmAbove && (p.Priced || p.InputTokens <= manyTokens) {
+	// The room that is reserved for reasoning is seldom used, and would put every review over the threshold.
+	atStake := max(cmp.Or(p.LeastCapUSD, p.MaxCostUSD), p.LikelyCostUSD)
+	if atStake <= *c.Budget.ConfirmAbove && (p.Priced || p.InputTokens <= manyTokens) {
 		return ""
 	}
 	return fmt.Sprintf("This review makes %d calls with %d input tokens, and costs %s.", p.Calls, p.InputTokens, cost)
