@@ -4,9 +4,17 @@ branding: {icon: eye, color: blue}
 
 inputs:
   openai-api-key:
-    description: The model server's key. Without one, only the built-in rules run, and the gate holds.
+    description: The key for OpenAI or a compatible server. With no key of either kind, only the built-in rules run, and the gate holds.
   openai-base-url:
     description: The address of an OpenAI-compatible server.
+  anthropic-api-key:
+    description: The key for Anthropic. It is enough by itself.
+  anthropic-base-url:
+    description: The address of a server with Anthropic's API.
+  api:
+    description: chat, responses, anthropic or bedrock. By default, the key decides.
+  headers:
+    description: 'Headers for the model server, one on each line, as "Name: value".'
   model:
     description: The model's name, if not the one in config.
   github-token:
@@ -127,6 +135,10 @@ runs:
       env:
         INPUT_OPENAI_API_KEY: ${{ inputs.openai-api-key }}
         INPUT_OPENAI_BASE_URL: ${{ inputs.openai-base-url }}
+        INPUT_ANTHROPIC_API_KEY: ${{ inputs.anthropic-api-key }}
+        INPUT_ANTHROPIC_BASE_URL: ${{ inputs.anthropic-base-url }}
+        INPUT_API: ${{ inputs.api }}
+        INPUT_HEADERS: ${{ inputs.headers }}
         INPUT_MODEL: ${{ inputs.model }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         INPUT_GATE: ${{ inputs.gate }}

@@ -9,7 +9,7 @@ Parameters:
     MinLength: 3
   WorkerSecret:
     Type: String
-    Description: ARN of a Secrets Manager secret or an SSM parameter, holding JSON with OPENAI_API_KEY and either GITHUB_APP_ID and GITHUB_APP_PRIVATE_KEY or GITHUB_TOKEN
+    Description: ARN of a Secrets Manager secret or an SSM parameter, holding JSON with OPENAI_API_KEY or ANTHROPIC_API_KEY (Bedrock needs neither), and either GITHUB_APP_ID and GITHUB_APP_PRIVATE_KEY or GITHUB_TOKEN
     AllowedPattern: ^arn:[^:]+:(secretsmanager|ssm):.+
   WebhookSecret:
     Type: String
@@ -17,6 +17,12 @@ Parameters:
     AllowedPattern: ^arn:[^:]+:(secretsmanager|ssm):.+
   Model: {Type: String, Default: "", Description: "The model's name, if not each repository's choice"}
   ModelUrl: {Type: String, Default: "", Description: The address of an OpenAI-compatible server}
+  AnthropicUrl: {Type: String, Default: "", Description: "The address of a server with Anthropic's API"}
+  ModelApi:
+    Type: String
+    Default: ""
+    Description: By default, the key decides. With bedrock, the worker's role may call Claude, and Model names which
+    AllowedValues: ["", chat, responses, anthropic, bedrock]
   GitHubApiUrl: {Type: String, Default: "https://api.github.com"}
   SharedConfig: {Type: String, Default: "", Description: "OWNER/REPOSITORY/PATH@REF of a config for every repository"}
   MaxSpend: {Type: String, Default: "", Description: "US dollars for one review, in place of each repository's cap"}
@@ -27,6 +33,9 @@ Parameters:
   Workers: {Type: Number, Default: 10, MinValue: 2, MaxValue: 1000, Description: The most queued reviews that run at once}
   Concurrency: {Type: Number, Default: 20, MinValue: 2, Description: "The most reviews at once, direct invocations included; at least Workers"}
   LogDays: {Type: Number, Default: 30, AllowedValues: [7, 14, 30, 90, 365]}
+
+Conditions:
+  UsesBedrock: !Equals [!Ref ModelApi, bedrock]
 
 Globals:
   Function:
@@ -121,6 +130,8 @@ Resources:
           GOMEMLIMIT: 800MiB
           GITHUB_API_URL: !Ref GitHubApiUrl
           OPENAI_BASE_URL: !Ref ModelUrl
+          ANTHROPIC_BASE_URL: !Ref AnthropicUrl
+          LENSGATE_API: !Ref ModelApi
           LENSGATE_MODEL: !Ref Model
           LENSGATE_STORE: !Sub s3://${Bucket}
           LENSGATE_SECRET: !Ref WorkerSecret
@@ -138,6 +149,15 @@ Resources:
             - {Effect: Allow, Action: "s3:DeleteObject", Resource: !Sub "${Bucket.Arn}/changes/*/leases/*"}
             - {Effect: Allow, Action: ["sqs:SendMessage", "sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:ChangeMessageVisibility", "sqs:GetQueueAttributes"], Resource: !GetAtt Queue.Arn}
             - {Effect: Allow, Action: ["secretsmanager:GetSecretValue", "ssm:GetParameter"], Resource: !Ref WorkerSecret}
+            - !If
+              - UsesBedrock
+              - Effect: Allow
+                Action: bedrock:InvokeModelWithResponseStream
+                Resource:
+                  # An inference profile passes calls on to the model in other regions.
+                  - !Sub arn:${AWS::Partition}:bedrock:*::foundation-model/anthropic.*
+                  - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/*.anthropic.*
+              - !Ref AWS::NoValue
 
   # Not under Events, for which SAM would grant access to every queue in the account.
   WorkerQueue:

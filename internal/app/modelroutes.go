@@ -62,10 +62,7 @@ func (e *Engine) router() (*router, error) {
 		if err != nil {
 			return nil, fmt.Errorf("LENSGATE_API: %w", err)
 		}
-		if providerOf(api) != providerOf(own.API) { // config's address, key and headers are another provider's
-			own = config.Connection{CommandLine: own.CommandLine, CommandArgs: own.CommandArgs}
-		}
-		own.API = api
+		own = r.withAPI(own, api)
 	}
 	headers, err := config.ParseHeaders(e.Env.Get("LENSGATE_HEADERS"))
 	if err != nil {
@@ -78,6 +75,19 @@ func (e *Engine) router() (*router, error) {
 		r.claude = r.claudeRoute()
 	}
 	return r, nil
+}
+
+// withAPI changes a connection's API, and drops what belongs to another provider.
+func (r *router) withAPI(c config.Connection, api string) config.Connection {
+	if providerOf(api) == providerOf(c.API) {
+		c.API = api
+		return c
+	}
+	changed := config.Connection{API: api, CommandLine: c.CommandLine, CommandArgs: c.CommandArgs}
+	if c.API == "" && !r.fromEnvironment(c).reachable() { // so the headers are not meant for that one
+		changed.Headers = c.Headers
+	}
+	return changed
 }
 
 func (r *router) fromEnvironment(c config.Connection) route {

@@ -23,6 +23,8 @@ func input(env app.Env, name string) string {
 func withInputs(env app.Env) app.Env {
 	for name, variable := range map[string]string{
 		"openai-api-key": "OPENAI_API_KEY", "openai-base-url": "OPENAI_BASE_URL", "model": "LENSGATE_MODEL",
+		"anthropic-api-key": "ANTHROPIC_API_KEY", "anthropic-base-url": "ANTHROPIC_BASE_URL",
+		"api": "LENSGATE_API", "headers": "LENSGATE_HEADERS",
 		"store": "LENSGATE_STORE", "github-token": "GITHUB_TOKEN",
 	} {
 		if value := input(env, name); value != "" {

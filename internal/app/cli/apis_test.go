@@ -119,7 +119,7 @@ func TestAnAnthropicKeyIsEnoughToStart(t *testing.T) {
 	p.Env = append(p.Env, "OPENAI_BASE_URL=", "OPENAI_API_KEY=", "LENSGATE_MODEL=",
 		"ANTHROPIC_API_KEY=claude-key", "ANTHROPIC_BASE_URL="+p.server.URL)
 	assert.Equal(t, "model", p.review(exitPass, oneLens...).Model, catalogue.DefaultAnthropic)
-	assert.Equal(t, "calls", seen(p.server), "correctness /v1/messages "+catalogue.DefaultAnthropic+" claude-key")
+	assert.Equal(t, "calls", seen(p.server), "correctness /v1/messages "+catalogue.DefaultAnthropic+" Bearer claude-key")
 	assert.Contains(t, p.want(exitPass, "doctor").stdout, "ANTHROPIC_API_KEY is set", "model.api is anthropic")
 	p.refused([]string{"review", "--model", "gpt-4.1"}, "needs a key", "OPENAI_API_KEY")
 }
@@ -143,7 +143,7 @@ models:
 
 	p.review(exitPass, "--lens", "security,tests")
 	assert.Equal(t, "OpenAI", seen(p.server), "tests /v1/chat/completions gpt-4.1 Bearer openai-key payments")
-	assert.Equal(t, "Anthropic", seen(claude), "security /v1/messages claude-opus-5 claude-key")
+	assert.Equal(t, "Anthropic", seen(claude), "security /v1/messages claude-opus-5 Bearer claude-key")
 	assert.Equal(t, "the fallback", seen(spare), "tests /v1/responses qwen")
 	assert.Contains(t, p.want(exitPass, "doctor").stdout,
 		"gpt-4.1 answers", "claude-opus-5 answers", "spare answers", "set models.spare.input_price")

@@ -257,7 +257,7 @@ func TestRequestsNameLensgateAndCarryTheUsersHeaders(t *testing.T) {
 			}).through(api)
 			assert.Contains(t, p.review(exitIncomplete, oneLens...).Lenses[0].Error, "who are you?", "model.headers")
 
-			p.ownConfig(`model: {headers: {x-gateway: "Token ${GATEWAY}"}}`)
+			p.ownConfig(`model: {api: ` + api + `, headers: {x-gateway: "Token ${GATEWAY}"}}`)
 			p.refused([]string{"review"}, "the variable GATEWAY")
 			p.Env = append(p.Env, "GATEWAY="+token)
 			o := p.want(exitIncomplete, "review", "--lens", "correctness")

@@ -84,6 +84,17 @@ func TestAMistakeIsNamedWithItsLineAndTheAlternatives(t *testing.T) {
 		"model.base_url: http://x":         `may not set model.base_url`,
 		"model: {api_key_env: HOME}":       `may not set model.api_key_env`,
 		"review: {Fix-Command: rm}":        `may not set review.fix_command`,
+		"model: {api: chat}":               `may not set model.api;`,
+		"model: {headers: {a: b}}":         `may not set model.headers`,
+		"model: {command: [sh]}":           `may not set model.command`,
+		"models: {m: {Base-URL: x}}":       `:1:24: a repository's file may not set models.m.base_url`,
+		"models: {m: {api: chat}}":         `may not set models.m.api;`,
+		"models: {m: {api_key_env: HOME}}": `may not set models.m.api_key_env`,
+		"models: {m: {headers: {a: b}}}":   `may not set models.m.headers`,
+		"models: {m: {command: sh}}":       `may not set models.m.command`,
+		"models: {m: {id: other}}":         `may not set models.m.id`,
+		"models: {m: {window: 1}}":         `unknown key "window"; choose from answer_tokens,`,
+		"model: {fallback: {api: chat}}":   `its settings go under "models:"`,
 		"store: /tmp":                      `may not set store`,
 		strings.Repeat("#", MaxSize+1):     `the limit`,
 	} {
@@ -111,6 +122,7 @@ func TestTheTemplatesExamplesAreValid(t *testing.T) {
 func FuzzLoad(f *testing.F) {
 	seeded.Corpus(f,
 		clean,
+		"model: {per_lens: {tests: m}}\nmodels: {m: {input_price: 1, api: , command: , headers: }}",
 		"a: &a [*a]\nlenses: *a",
 		"profiles: {p: api}\nprofile: p\ncustom_lenses: {api: x}\ninstructions: [{paths: a, text: b}]",
 	)
@@ -122,7 +134,11 @@ func FuzzLoad(f *testing.F) {
 		if chosen, _, err := c.Choose(nil, ""); err != nil || len(chosen) == 0 {
 			t.Errorf("a config that loads chooses %v, %v", chosen, err)
 		}
-		if c.Model.BaseURL+c.Store+c.Review.FixCommand != "" || c.Model.KeyEnv != "OPENAI_API_KEY" {
+		connected := !reflect.ValueOf(c.Model.Connection).IsZero()
+		for _, named := range c.Models {
+			connected = connected || named.ID != "" || !reflect.ValueOf(named.Connection).IsZero()
+		}
+		if connected || c.Store+c.Review.FixCommand != "" {
 			t.Errorf("a repository set what only the user may: %+v", c)
 		}
 	})

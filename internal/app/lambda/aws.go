@@ -18,7 +18,10 @@ import (
 	"github.com/lensgate/lensgate/internal/state/cloud"
 )
 
-var secretNames = []string{"OPENAI_API_KEY", "GITHUB_TOKEN", "GITHUB_APP_ID", "GITHUB_APP_PRIVATE_KEY", "GITHUB_WEBHOOK_SECRET"}
+var secretNames = []string{
+	"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "LENSGATE_HEADERS",
+	"GITHUB_TOKEN", "GITHUB_APP_ID", "GITHUB_APP_PRIVATE_KEY", "GITHUB_WEBHOOK_SECRET",
+}
 
 // loadSecrets adds the members of the JSON object that LENSGATE_SECRET names to
 // this invocation's environment.
