@@ -202,8 +202,9 @@ func (w *Workspace) Engine(branch string) *Engine {
 		change = journal.PullRequest(number)
 	}
 	e := &Engine{
-		Config: w.Config, Env: w.Env, Root: w.workTree(), Journal: journal.OpenLocal(w.Store, w.scope, change, w.renames),
-		Change: report.Change{Repository: w.name, Branch: diff.Text(branch)}, DefaultMode: gate.LowHigh, HouseRules: w.files,
+		Config: w.Config, Env: w.Env, Root: w.workTree(),
+		Journal: journal.OpenLocal(w.Store, w.scope, change, w.renames),
+		Change:  report.Change{Repository: w.name, Branch: diff.Text(branch)}, DefaultMode: gate.LowHigh, HouseRules: w.files,
 		Spend: &spend.Ledger{Store: w.Store}, Lengths: &AnswerLengths{Store: w.Store},
 	}
 	if w.Repo != nil { // beside the store, to which a dry run writes nothing
