@@ -81,8 +81,12 @@ func Run(ctx context.Context, w *app.Workspace, o Options) (*Result, error) {
 		return nil, fmt.Errorf("%s is not a commit here; name a branch with --branch", o.Branch)
 	}
 	line, err := w.Repo.Line(ctx, tip, o.Last)
-	if err != nil || len(line) == 0 {
-		return nil, cmp.Or(err, fmt.Errorf("%s has no change after its first commit; in a shallow clone, run git fetch --unshallow", o.Branch))
+	if err != nil {
+		return nil, err
+	}
+	if len(line) == 0 {
+		return nil, fmt.Errorf("%s has no change after its first commit; in a shallow clone, run git fetch --unshallow",
+			o.Branch)
 	}
 	choice, err := w.Engine(o.Branch).ChooseModel(o.Choices, o.DryRun)
 	if err != nil {

@@ -44,7 +44,10 @@ func (r *Result) WritePage(w io.Writer) error {
 		Costs, Holds, Fixes []bar
 		Width, Dearest      float64
 		Oldest, Newest      *Change
-	}{Result: r, Style: template.CSS(page.Style), Width: 100 / float64(len(r.Changes)), Oldest: r.Changes[len(r.Changes)-1], Newest: r.Changes[0]}
+	}{
+		Result: r, Style: template.CSS(page.Style), Width: 100 / float64(len(r.Changes)),
+		Oldest: r.Changes[len(r.Changes)-1], Newest: r.Changes[0],
+	}
 	cost := func(c *Change) float64 {
 		if r.DryRun {
 			return c.LikelyCostUSD
@@ -55,7 +58,8 @@ func (r *Result) WritePage(w io.Writer) error {
 		view.Dearest = max(view.Dearest, cost(c))
 	}
 	for i, c := range r.Changes {
-		view.Costs = append(view.Costs, bar{Tone: tone(c.Outcome), At: 100 - float64(i+1)*view.Width, Size: 2 + 98*cost(c)/max(view.Dearest, 1e-9), Change: c})
+		size := 2 + 98*cost(c)/max(view.Dearest, 1e-9)
+		view.Costs = append(view.Costs, bar{Tone: tone(c.Outcome), At: 100 - float64(i+1)*view.Width, Size: size, Change: c})
 	}
 	count := func(label, tone string, n, of int) bar {
 		return bar{Label: label, Tone: tone, Count: n, Size: 100 * float64(n) / float64(max(of, 1))}
@@ -68,6 +72,11 @@ func (r *Result) WritePage(w io.Writer) error {
 	}
 	e := r.Evidence
 	most := max(e.Fixed, e.HeldUnfixed)
-	view.Fixes = []bar{count("caught", "good", e.Caught, most), count("flagged without a hold", "warn", e.Flagged, most), count("missed", "bad", e.Missed, most), count("held, with no later fix", "quiet", e.HeldUnfixed, most)}
+	view.Fixes = []bar{
+		count("caught", "good", e.Caught, most),
+		count("flagged without a hold", "warn", e.Flagged, most),
+		count("missed", "bad", e.Missed, most),
+		count("held, with no later fix", "quiet", e.HeldUnfixed, most),
+	}
 	return template.Must(page.Templates().Parse(pageTemplate)).Execute(w, view)
 }

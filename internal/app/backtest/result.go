@@ -84,16 +84,20 @@ func (r *Result) sum() {
 		}
 	}
 	e := &r.Evidence
-	e.Fixed, e.Caught, e.Flagged, e.Missed = len(r.Changes)-verdicts[""], verdicts["caught"], verdicts["flagged"], verdicts["missed"]
+	e.Fixed = len(r.Changes) - verdicts[""]
+	e.Caught, e.Flagged, e.Missed = verdicts["caught"], verdicts["flagged"], verdicts["missed"]
 
 	r.Forecast = forecast(r.Changes, r.Replayed)
 	if r.Forecast.Days < 7 {
-		r.Notes = append(r.Notes, "these changes span less than a week, so the forecast is rough; a span under a day is taken as one")
+		r.Notes = append(r.Notes,
+			"these changes span less than a week, so the forecast is rough; a span under a day is taken as one")
 	}
 	if n := r.Outcomes[NotReached]; n > 0 {
-		r.Notes = append(r.Notes, fmt.Sprintf("the spend cap stopped it with %s to go; run it again with a higher --max-spend to go on", render.Plural(n, "change")))
+		r.Notes = append(r.Notes, "the spend cap stopped it with "+render.Plural(n, "change")+
+			" to go; run it again with a higher --max-spend to go on")
 	}
-	r.Notes = append(r.Notes, "the forecast is of one review a change; each further push adds what it changes, and each blocker its second check")
+	r.Notes = append(r.Notes,
+		"the forecast is of one review a change; each further push adds what it changes, and each blocker its second check")
 }
 
 // Sentences say what came of it.
@@ -113,7 +117,8 @@ func (r *Result) Sentences() []string {
 	if r.DryRun {
 		return append(lines, fmt.Sprintf("Later fixes or reverts point back at %d of them.", e.Fixed))
 	}
-	return append(lines, fmt.Sprintf("Later fixes or reverts point back at %d: %d caught, %d flagged without a hold, %d missed. %d held by findings had no later fix.",
+	return append(lines, fmt.Sprintf("Later fixes or reverts point back at %d: "+
+		"%d caught, %d flagged without a hold, %d missed. %d held by findings had no later fix.",
 		e.Fixed, e.Caught, e.Flagged, e.Missed, e.HeldUnfixed))
 }
 
@@ -129,7 +134,8 @@ func (r *Result) String() string {
 	lines = append(lines, "")
 	for _, c := range r.Changes {
 		if c.Outcome.Held() || c.Verdict() != "" {
-			lines = append(lines, fmt.Sprintf("%.8s  %.60s: %s", c.Commit, c.Subject, strings.Join(slices.DeleteFunc([]string{string(c.Outcome), c.Why, c.Verdict()}, func(s string) bool { return s == "" }), "; ")))
+			facts := slices.DeleteFunc([]string{string(c.Outcome), c.Why, c.Verdict()}, func(s string) bool { return s == "" })
+			lines = append(lines, fmt.Sprintf("%.8s  %.60s: %s", c.Commit, c.Subject, strings.Join(facts, "; ")))
 		}
 	}
 	for _, note := range r.Notes {

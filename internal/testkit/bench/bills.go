@@ -125,8 +125,7 @@ func (b *bench) comparePushes(model string, apart bool, ours, theirs []*modeltes
 	b.row("  input outside a repeated prefix, over PR-Agent's", ratio(uncached(ours), uncached(theirs)), 0, 0.4)
 }
 
-// waiting times five lenses under the default scheduling, from the first call's arrival to
-// the end of the command. What comes before the first call is in the rows of wallTime.
+// waiting times five lenses under the default scheduling: from the first call's arrival, and from the start.
 func (b *bench) waiting() {
 	const latency = 4 * time.Second
 	for _, model := range defaultModels {
@@ -134,7 +133,8 @@ func (b *bench) waiting() {
 		start := time.Now()
 		_, calls := c.billedReview()
 		end := time.Now()
-		b.row(fmt.Sprintf("  %d calls, in call times of %s", len(calls), latency), ratio(end.Sub(calls[0].Arrived), latency), 1, 2.3)
+		what := fmt.Sprintf("  %d calls, in call times of %s", len(calls), latency)
+		b.row(what, ratio(end.Sub(calls[0].Arrived), latency), 1, 2.3)
 		b.row("  the whole command, with a cold index", ratio(end.Sub(start), latency), 1, 2.3)
 		c.server.Close()
 	}
