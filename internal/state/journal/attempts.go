@@ -19,6 +19,7 @@ type Attempt struct {
 	Review, Repository, Model string
 	Start, End                time.Time
 	CostUSD                   float64
+	CostUnknown               bool // it also called a model whose price is not known
 	// Unknown says why its cost is not known, or is "".
 	Unknown string
 }
@@ -121,7 +122,8 @@ func addReport(ctx context.Context, s store.Store, id string, attempts map[strin
 	}
 	attempt := Attempt{
 		Review: id, Repository: r.Change.Repository, Model: r.Model, CostUSD: r.Usage.CostUSD,
-		Start: r.StartedAt, End: r.StartedAt.Add(time.Duration(r.DurationMS)*time.Millisecond + time.Second),
+		CostUnknown: r.CostUnknown(),
+		Start:       r.StartedAt, End: r.StartedAt.Add(time.Duration(r.DurationMS)*time.Millisecond + time.Second),
 	}
 	if r.Failure == Died {
 		attempt.Unknown = Died

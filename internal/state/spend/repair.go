@@ -18,8 +18,9 @@ import (
 type Charge struct {
 	Review, Repository, Model string
 	// Start and End enclose the moment at which it made its reservation.
-	Start, End time.Time
-	CostUSD    float64
+	Start, End  time.Time
+	CostUSD     float64
+	CostUnknown bool // it also called a model whose price is not known
 	// Unknown says why its cost is not known, or is "".
 	Unknown string
 }
@@ -215,6 +216,7 @@ func (s *salvage) addUp(charges []Charge, unknownUSD *float64) (rows []Row, unkn
 			case c.Unknown == "" && (open || lost):
 				row.Reviews = 1
 				row.CostUSD = c.CostUSD
+				row.CostUnknown = c.CostUnknown
 			case c.Unknown != "" && lost:
 				listed = true
 				if unknownUSD != nil {
@@ -237,6 +239,7 @@ func (s *salvage) raise(evidence Row) float64 {
 	row := s.record.rowFor(evidence)
 	added := tidy(evidence.CostUSD-row.CostUSD) + evidence.ReservedUSD
 	row.Reviews = max(row.Reviews, evidence.Reviews)
+	row.CostUnknown = row.CostUnknown || evidence.CostUnknown
 	row.CostUSD = max(row.CostUSD, evidence.CostUSD)
 	row.ReservedUSD = tidy(row.ReservedUSD + evidence.ReservedUSD)
 	if evidence.Day < s.openFrom {
