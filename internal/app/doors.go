@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/lensgate/lensgate/internal/app/config"
@@ -32,7 +31,9 @@ func ExitCode(g report.Gate) int {
 
 // Unreviewed is the hold for a change that has no review to rely on.
 func Unreviewed(reason string) report.Gate {
-	return report.Gate{Decision: report.Hold, Incomplete: true, Reasons: []string{reason}}
+	return report.Gate{
+		Decision: report.Hold, Incomplete: true, Reasons: []string{reason}, Causes: []report.Cause{{Kind: report.CauseUnreviewed}},
+	}
 }
 
 // Unstored makes a report that could not be stored hold. What was paid for is
@@ -62,7 +63,7 @@ func Costly(plan *report.Report, c *config.Config) string {
 		cost = "an unknown amount"
 	}
 	// The room that is reserved for reasoning is seldom used, and would put every review over the threshold.
-	atStake := max(cmp.Or(p.LeastCapUSD, p.MaxCostUSD), p.LikelyCostUSD)
+	atStake := max(p.LeastCapUSD, p.LikelyCostUSD)
 	if atStake <= *c.Budget.ConfirmAbove && (p.Priced || p.InputTokens <= manyTokens) {
 		return ""
 	}

@@ -73,7 +73,7 @@ func (e *Engine) reserve(ctx context.Context, plan *pipeline.Plan, req pipeline.
 			want += model.Price.Cost(summary.CallTokens/4, 0, model.AnswerTokens)
 		}
 	}
-	reservation, err := e.Spend.Reserve(ctx, time.Now(), e.Change.Repository, model.Name, summary.MaxCostUSD, want)
+	reservation, err := e.Spend.Reserve(ctx, time.Now(), e.Change.Repository, model.Name, summary.LeastCapUSD, want)
 	if capped {
 		plan.Limit(reservation.USD)
 	}

@@ -213,7 +213,7 @@ func (r *replay) review(ctx context.Context, e *app.Engine, c *Change) error {
 
 // admit keeps a review inside what is left of the cap.
 func (r *replay) admit(plan *report.Report, left float64) error {
-	r.full = cmp.Or(plan.Plan.LeastCapUSD, plan.Plan.MaxCostUSD) > left
+	r.full = plan.Plan.LeastCapUSD > left
 	if r.full {
 		return errNoRoom
 	}

@@ -143,7 +143,7 @@ func TestNeitherTheHintNorARecordInTheMiddleIsNeeded(t *testing.T) {
 		_ = l.Store.Put(ctx, key(december, 3), nil)
 		_, err := l.Reserve(ctx, day(1), "r", "m", 4, 4)
 		rows, _ := l.Usage(ctx, december)
-		assert.Equal(t, "with the hint "+hint, fmt.Sprint(rows, err), "[{2026-12-01 r m 2 3 4}] <nil>")
+		assert.Equal(t, "with the hint "+hint, fmt.Sprint(rows, err), "[{2026-12-01 r m 2 3 false 4}] <nil>")
 	}
 }
 
@@ -155,7 +155,7 @@ func TestAGapAfterAStaleHintIsFoundAndRepaired(t *testing.T) {
 	assert.Contains(t, fmt.Sprint(l.Check(ctx, december)), "000000002.json is missing", "usage --repair")
 	_, err := l.Repair(ctx, december, evidenceOf(), nil)
 	rows, _ := l.Usage(ctx, december)
-	assert.Equal(t, "rows", fmt.Sprint(rows, err), "[{2026-12-01 r m 2 3 0}] <nil>")
+	assert.Equal(t, "rows", fmt.Sprint(rows, err), "[{2026-12-01 r m 2 3 false 0}] <nil>")
 }
 
 func TestANewerFormatIsNotRepaired(t *testing.T) {

@@ -62,5 +62,6 @@ func TestUsageKeepsEveryDayAndSettlesAcrossMidnight(t *testing.T) {
 	_, _ = l.Reserve(ctx, day(9), "r", "other", 3, 3)
 	_ = l.Store.Delete(ctx, "spend/2026-12/hint")
 	rows, err := l.Usage(ctx, "2026-12")
-	assert.Equal(t, "rows", fmt.Sprint(rows, err), "[{2026-12-01 r m 1 0.25 0} {2026-12-02 r m 0 0 2} {2026-12-09 r other 0 0 3}] <nil>")
+	assert.Equal(t, "rows", fmt.Sprint(rows, err),
+		"[{2026-12-01 r m 1 0.25 false 0} {2026-12-02 r m 0 0 false 2} {2026-12-09 r other 0 0 false 3}] <nil>")
 }

@@ -1,0 +1,105 @@
+package calls
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/lensgate/lensgate/batching"
+	"github.com/lensgate/lensgate/report"
+)
+
+var (
+	errNoRoom = errors.New("the budget has no room for another call")
+	errBound  = errors.New("with no spend cap set, a review stops at twice its planned worst case; " +
+		"review again to go on from here, or set a higher cap with --max-spend (budget.max_spend)")
+)
+
+// spending keeps a review's calls inside its allowance.
+type spending struct {
+	answerShare   float64
+	limits, bound *batching.Budget
+
+	metBound atomic.Bool
+	waste    atomic.Pointer[string] // what went wrong with the last call that was paid for in vain
+}
+
+func newSpending(a Allowance) *spending {
+	return &spending{
+		answerShare: a.AnswerShare,
+		limits:      batching.NewBudget(a.Limits),
+		bound:       batching.NewBudget(batching.Limits{MaxSpend: a.Bound}),
+	}
+}
+
+type settleFunc func(used report.Usage, response Response, err error)
+
+// reserve sets aside a call's worst case, and returns the call as it may be made. Where
+// the usual call does not fit, it tries the shortest answer, and then no caching as well.
+func (s *spending) reserve(ctx context.Context, model Model, call Call, tokens int) (Call, settleFunc, error) {
+	call.AnswerTokens = model.AnswerLimit(tokens, s.answerShare)
+	settle, err := s.reserveExactly(ctx, model, call, tokens)
+	retry := func() {
+		settle, err = s.reserveExactly(ctx, model, call, tokens)
+	}
+	if err != nil {
+		call.AnswerTokens = model.LeastAnswer()
+		retry()
+	}
+	// One answer that ran to its limit must leave a review of one call its chance to restate.
+	if errors.Is(err, errBound) {
+		call.AnswerTokens = model.LeastAnswer() / 2
+		retry()
+	}
+	if err != nil {
+		call.SharedBytes = 0
+		retry()
+	}
+	if err != nil {
+		return call, nil, s.refusal(ctx, err)
+	}
+	return call, settle, nil
+}
+
+// refusal says why a call cannot be made, and what used the money up if that was wasted.
+func (s *spending) refusal(ctx context.Context, err error) error {
+	if errors.Is(err, errBound) && ctx.Err() == nil {
+		s.metBound.Store(true)
+	}
+	if waste := s.waste.Load(); waste != nil {
+		return fmt.Errorf("%w, after a call that was paid for failed (%s): %w", errNoRoom, *waste, err)
+	}
+	return fmt.Errorf("%w: %w", errNoRoom, err)
+}
+
+func (s *spending) reserveExactly(ctx context.Context, model Model, call Call, tokens int) (settleFunc, error) {
+	caches, nominal := call.SharedBytes > 0, model.OrUsualPrice()
+	settleLimits, err := s.limits.Reserve(ctx, batching.Amount{USD: model.WorstCost(tokens, call.AnswerTokens, caches), InputTokens: tokens})
+	if err != nil {
+		return nil, err
+	}
+	settleBound, err := s.bound.Reserve(ctx, batching.Amount{USD: nominal.WorstCost(tokens, call.AnswerTokens, caches)})
+	if err != nil {
+		settleLimits(batching.Amount{})
+		return nil, errBound
+	}
+	return func(used report.Usage, response Response, err error) {
+		problem := response.Problem
+		if err != nil {
+			problem = err.Error()
+		}
+		if problem != "" && used.InputTokens > 0 {
+			s.waste.Store(&problem)
+		}
+		settleBound(batching.Amount{USD: costOf(nominal, used)})
+		settleLimits(batching.Amount{USD: used.CostUSD, InputTokens: used.InputTokens, ResponseBytes: len(response.Text)})
+	}, nil
+}
+
+func (s *spending) warnings() []string {
+	if s.metBound.Load() {
+		return []string{"not every call was made: " + errBound.Error()}
+	}
+	return nil
+}
