@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/lensgate/lensgate/internal/app/config"
+	"github.com/lensgate/lensgate/internal/ui/render"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )
@@ -57,11 +58,13 @@ func ProgressLine(e pipeline.Event) string {
 func Costly(plan *report.Report, c *config.Config) string {
 	const manyTokens = 500_000 // stands in for the threshold when no price is known
 	p := plan.Plan
-	cost := fmt.Sprintf("up to $%.2f", p.MaxCostUSD)
+	cost := render.PlannedCost(p, "up to")
 	if !p.Priced {
 		cost = "an unknown amount"
 	}
-	if p.MaxCostUSD <= *c.Budget.ConfirmAbove && (p.Priced || p.InputTokens <= manyTokens) {
+	// The room that is reserved for reasoning is seldom used, and would put every review over the threshold.
+	atStake := max(p.LeastCapUSD, p.LikelyCostUSD)
+	if atStake <= *c.Budget.ConfirmAbove && (p.Priced || p.InputTokens <= manyTokens) {
 		return ""
 	}
 	return fmt.Sprintf("This review makes %d calls with %d input tokens, and costs %s.", p.Calls, p.InputTokens, cost)

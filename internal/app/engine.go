@@ -38,6 +38,7 @@ func (env Env) Get(name string) string {
 type Engine struct {
 	Config  *config.Config
 	Env     Env
+	Root    string // of the work tree, if there is one
 	Journal *journal.Journal
 	Change  report.Change // its repository, and its branch or pull request
 
@@ -52,6 +53,7 @@ type Engine struct {
 	// Head returns the content that the change puts forward. It may be nil.
 	Head       func(context.Context) (Target, error)
 	IndexCache *symbols.Cache // may be nil
+	Lengths    *AnswerLengths // may be nil; for plans that a person sees
 }
 
 // A Target is something to review, or to ask the gate about.
@@ -96,6 +98,7 @@ func (e *Engine) Plan(ctx context.Context, job Job) (*pipeline.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	e.Lengths.Apply(ctx, &req)
 	return e.plan(ctx, req, state)
 }
 
@@ -177,6 +180,9 @@ func (e *Engine) admit(lease *journal.Lease, job Job, req pipeline.Request) (*pi
 	}
 	if job.needless != nil && job.needless(lease.State) {
 		return nil, errNeedless
+	}
+	if job.Admit != nil {
+		e.Lengths.Apply(lease.Context, &req)
 	}
 	plan, err := e.plan(lease.Context, req, lease.State)
 	if err == nil && job.Limit != nil {

@@ -43,6 +43,7 @@ func (e *Engine) run(ctx context.Context, plan *pipeline.Plan, req pipeline.Requ
 	}))
 	paused := errors.Is(err, ErrPaused)
 	if reservation != nil {
+		reservation.CostUnknown = r.CostUnknown()
 		cost := max(r.Usage.CostUSD-r.Usage.ResumedUSD, 0)
 		err := e.Spend.Settle(context.WithoutCancel(ctx), *reservation, cost, !paused)
 		if err != nil && unrecorded == "" {
@@ -72,7 +73,7 @@ func (e *Engine) reserve(ctx context.Context, plan *pipeline.Plan, req pipeline.
 			want += model.Price.Cost(summary.CallTokens/4, 0, model.AnswerTokens)
 		}
 	}
-	reservation, err := e.Spend.Reserve(ctx, time.Now(), e.Change.Repository, model.Name, summary.MaxCostUSD, want)
+	reservation, err := e.Spend.Reserve(ctx, time.Now(), e.Change.Repository, model.Name, summary.LeastCapUSD, want)
 	if capped {
 		plan.Limit(reservation.USD)
 	}

@@ -20,6 +20,7 @@ type Model struct {
 	CacheWritePrice    float64
 	LeastCachedTokens  int
 	LikelyAnswerTokens int
+	LikelyFromReviews  int
 }
 
 // LeastAnswer is the lowest limit that an answer may be given.

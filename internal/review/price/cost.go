@@ -83,3 +83,11 @@ func (e *Estimate) likely() (usd float64) {
 	}
 	return usd
 }
+
+// likelyFromReviews is the most earlier reviews that the usual length of any planned answer rests on.
+func (e *Estimate) likelyFromReviews() (reviews int) {
+	for _, c := range e.o.Calls {
+		reviews = max(reviews, e.o.Models.For(c.Lens).LikelyFromReviews)
+	}
+	return reviews
+}

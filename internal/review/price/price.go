@@ -121,7 +121,8 @@ func (e *Estimate) Summary() report.Plan {
 	return report.Plan{
 		Calls: len(e.o.Calls), InputTokens: e.inputTokens(), Priced: e.unpriced() == "",
 		MaxCostUSD: worst, LikelyCostUSD: min(e.likely(), worst), LeastCapUSD: e.least(),
-		CallTokens: e.o.Sizer.CallTokens, TokenMargin: e.o.Sizer.Tightest.TokenMargin, Envelope: e.envelope,
+		LikelyFromReviews: e.likelyFromReviews(),
+		CallTokens:        e.o.Sizer.CallTokens, TokenMargin: e.o.Sizer.Tightest.TokenMargin, Envelope: e.envelope,
 	}
 }
 

@@ -36,6 +36,8 @@ type Row struct {
 	Model      string  `json:"model"`
 	Reviews    int     `json:"reviews"`
 	CostUSD    float64 `json:"cost_usd"`
+	// CostUnknown is set if CostUSD leaves out calls to a model whose price is not known.
+	CostUnknown bool `json:"cost_unknown,omitempty"`
 	// ReservedUSD is held by reviews that are running, or that died and may have spent it.
 	ReservedUSD float64 `json:"reserved_usd"`
 }
@@ -52,7 +54,10 @@ type record struct {
 
 // A Reservation is money set aside for one review.
 type Reservation struct {
-	USD    float64
+	USD float64
+	// CostUnknown is to be set before settling, if the review called a model whose price is not known.
+	CostUnknown bool
+
 	row    Row
 	number int // of its record
 }
@@ -121,6 +126,7 @@ func (l *Ledger) Settle(ctx context.Context, r Reservation, cost float64, ended 
 	_, err := l.extend(ctx, r.row.Day, func(newest *record) (Row, error) {
 		row := r.row
 		row.CostUSD = cost
+		row.CostUnknown = r.CostUnknown
 		row.ReservedUSD = -r.USD
 		if r.number < newest.Repaired {
 			// The reservation may have been lost, and giving it back would then take another's.
@@ -177,6 +183,7 @@ func (r *record) addToRow(row Row) {
 	sum := r.rowFor(row)
 	sum.Reviews += row.Reviews
 	sum.CostUSD = tidy(sum.CostUSD + row.CostUSD)
+	sum.CostUnknown = sum.CostUnknown || row.CostUnknown
 	sum.ReservedUSD = tidy(sum.ReservedUSD + row.ReservedUSD)
 }
 
