@@ -221,10 +221,6 @@ func (r *run) keepPrices(settings *config.Config, shared config.File) error {
 	if err != nil {
 		return final{err}
 	}
-	m, f := &settings.Model, fleet.Model
-	if f.Name != "" && m.Name != f.Name {
-		f = config.Model{}
-	}
-	m.InputPrice, m.CachedInputPrice, m.OutputPrice, m.TokenMargin = f.InputPrice, f.CachedInputPrice, f.OutputPrice, f.TokenMargin
+	settings.KeepPricesOf(fleet)
 	return nil
 }

@@ -105,7 +105,7 @@ func (r *run) review(ctx context.Context, state *journal.State) (rep *report.Rep
 	}
 	// GitHub gives no secret to a fork or to Dependabot. Without one the rules still run.
 	secretless := r.Secretless && r.event.Name == github.PullRequest && (r.pull.Fork || r.pull.Author == "dependabot[bot]")
-	if r.Env.Get("OPENAI_API_KEY") == "" && (secretless || r.Env.Get("OPENAI_BASE_URL") == "") {
+	if !r.engine.CanCallModel(secretless) {
 		job.Model = report.NoModel
 		if secretless {
 			r.engine.Ways.AddModel = "This run has no secrets; someone with write access can comment /lensgate review"

@@ -11,7 +11,8 @@ import (
 
 // The sentences here are shared by the formats, which escape them.
 
-const noModel = "No model read this change, only the built-in rules. To add one, set OPENAI_API_KEY, or OPENAI_BASE_URL and LENSGATE_MODEL."
+const noModel = "No model read this change, only the built-in rules. " +
+	"To add one, set OPENAI_API_KEY or ANTHROPIC_API_KEY, or OPENAI_BASE_URL and LENSGATE_MODEL."
 
 func rulesOnly(r *report.Report) bool { return r.Model == report.NoModel && len(r.Files) > 0 }
 
