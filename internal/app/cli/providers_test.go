@@ -168,6 +168,18 @@ func TestAReasoningModelGetsItsOwnParameters(t *testing.T) {
 	assert.Equal(t, "the default is priced", r.Plan.Priced, true)
 }
 
+func TestAGatewayThatKnowsOnlyMaxTokensServesAReasoningModel(t *testing.T) {
+	p := editedProject(t, func(c *modeltest.Call) {
+		if c.Body["max_tokens"] == nil {
+			c.Fail(http.StatusBadRequest, "", "unknown field max_completion_tokens")
+			return
+		}
+		c.Reply(modeltest.Clean)
+	})
+	p.review(exitPass, "--model", "gpt-6.1-sol")
+	assert.Equal(t, "requests", len(p.server.Calls()), 6)
+}
+
 func TestUsageIsTheServersOrElseAMarkedEstimate(t *testing.T) {
 	p := editedProject(t, func(c *modeltest.Call) {
 		c.Chunk(modeltest.Clean, "stop")

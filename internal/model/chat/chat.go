@@ -32,7 +32,10 @@ func (api API) Features() wire.Features {
 // Send implements [wire.API].
 func (api API) Send(ctx context.Context, x *wire.Exchange, use wire.Features, call pipeline.Call) (io.Reader, error) {
 	request := api.request(use, call)
-	return x.SendOpenAI(api.cacheFields(use, call), func(client *openai.Client) error {
+	extra := api.cacheFields(use, call)
+	// go-openai refuses max_tokens for OpenAI's reasoning models, though a gateway may know no other name.
+	extra[api.limitName(use)] = call.AnswerTokens
+	return x.SendOpenAI(extra, func(client *openai.Client) error {
 		if !use.Has(wire.Streaming) {
 			_, err := client.CreateChatCompletion(ctx, request)
 			return err
@@ -46,13 +49,6 @@ func (api API) request(use wire.Features, call pipeline.Call) openai.ChatComplet
 	r := openai.ChatCompletionRequest{Model: api.ID, ReasoningEffort: api.Effort}
 	for _, m := range call.Messages {
 		r.Messages = append(r.Messages, openai.ChatCompletionMessage{Role: m.Role, Content: m.Content})
-	}
-	// max_tokens is the usual name for all but OpenAI's reasoning models. A server that does not
-	// know it says so, while one that does not know the newer name ignores it, and with it our cap.
-	if api.Traits.OpenAIReasoning == use.Has(wire.UsualLimitName) {
-		r.MaxCompletionTokens = call.AnswerTokens
-	} else {
-		r.MaxTokens = call.AnswerTokens //nolint:staticcheck // the only name that some servers obey
 	}
 	if use.Has(wire.Temperature) {
 		r.Temperature = wire.LowTemperature
@@ -73,6 +69,15 @@ func (api API) request(use wire.Features, call pipeline.Call) openai.ChatComplet
 		r.ResponseFormat = &openai.ChatCompletionResponseFormat{Type: openai.ChatCompletionResponseFormatTypeJSONObject}
 	}
 	return r
+}
+
+// limitName prefers max_tokens for all but OpenAI's reasoning models. A server that does not
+// know it says so, while one that does not know the newer name ignores it, and with it our cap.
+func (api API) limitName(use wire.Features) string {
+	if api.Traits.OpenAIReasoning == use.Has(wire.UsualLimitName) {
+		return "max_completion_tokens"
+	}
+	return "max_tokens"
 }
 
 // cacheFields returns what go-openai has no fields for, by path.

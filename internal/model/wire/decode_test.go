@@ -77,7 +77,10 @@ var bodies = map[string]struct {
 	},
 	"a refusal as a part": {chatAPI, events(delta(`"content": [{"type": "refusal"}]`), "[DONE]"), "problem: the model refused"},
 
-	"an error as text":     {chatAPI, events(`{"error": "no the-secret-key"}`), "problem: server sent an error in place of a reply (it says: no [key])"},
+	"an error as text": {
+		chatAPI, events(`{"error": "no the-secret-key"}`),
+		"problem: server sent an error in place of a reply (it says: no [key])",
+	},
 	"a named error event":  {chatAPI, "event: error\ndata: it broke\n\n", "problem: server sent an error"},
 	"llama.cpp's error":    {chatAPI, `error: {"code": 400, "message": "exceeds the context size"}`, "free: the prompt is over"},
 	"a bare error":         {chatAPI, ": wait\n" + `{"error": {"code": 503}}`, "free retry: server answered 503"},
