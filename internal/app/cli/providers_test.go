@@ -133,7 +133,9 @@ func TestRetryAfterIsHonoured(t *testing.T) {
 }
 
 func TestRefusedParametersAreDroppedOnceForTheRun(t *testing.T) {
-	for parameter, refusals := range map[string]int{"temperature": 1, "max_tokens": 1, "response_format": 2, "stream_options": 1, "stream": 1} {
+	for parameter, refusals := range map[string]int{
+		"temperature": 1, "max_tokens": 1, "response_format": 2, "stream_options": 1, "stream": 1,
+	} {
 		t.Run(parameter, func(t *testing.T) {
 			p := editedProject(t, func(c *modeltest.Call) {
 				switch {
@@ -184,7 +186,9 @@ func TestUsageIsTheServersOrElseAMarkedEstimate(t *testing.T) {
 	p := editedProject(t, func(c *modeltest.Call) {
 		c.Chunk(modeltest.Clean, "stop")
 		if c.Nth == 1 {
-			c.Event(map[string]any{"usage": map[string]any{"prompt_tokens": 1200, "completion_tokens": 50, "prompt_tokens_details": map[string]int{"cached_tokens": 1000}}})
+			c.Event(map[string]any{"usage": map[string]any{
+				"prompt_tokens": 1200, "completion_tokens": 50, "prompt_tokens_details": map[string]int{"cached_tokens": 1000},
+			}})
 		}
 	})
 	assert.Equal(t, "reported", p.review(exitPass, oneLens...).Usage,
@@ -192,7 +196,8 @@ func TestUsageIsTheServersOrElseAMarkedEstimate(t *testing.T) {
 	r := p.review(exitPass, oneLens...)
 	assert.Equal(t, "estimated", r.Usage.Estimated, true)
 	assert.Equal(t, "input", r.Usage.InputTokens, r.Plan.InputTokens)
-	if want := float64(r.Usage.InputTokens*2+r.Usage.OutputTokens*8) / 1e6; math.Abs(r.Usage.CostUSD-want) > 1e-9 || r.Usage.OutputTokens == 0 {
+	want := float64(r.Usage.InputTokens*2+r.Usage.OutputTokens*8) / 1e6
+	if math.Abs(r.Usage.CostUSD-want) > 1e-9 || r.Usage.OutputTokens == 0 {
 		t.Errorf("usage %+v, want a cost of %v", r.Usage, want)
 	}
 }

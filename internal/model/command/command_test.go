@@ -55,7 +55,8 @@ func TestOutputIsBounded(t *testing.T) {
 
 func TestAFailureIsNeverAReply(t *testing.T) {
 	r, err := run(t.Context(), t, Options{
-		Line: `echo '{}'; yes | head -c 1000000 >&2; echo "log in, not-for-logs" >&2; exit 1`, Secrets: []string{"not-for-logs"},
+		Line:    `echo '{}'; yes | head -c 1000000 >&2; echo "log in, not-for-logs" >&2; exit 1`,
+		Secrets: []string{"not-for-logs"},
 	})
 	assert.Equal(t, "text", r.Text, "")
 	assert.Contains(t, fmt.Sprint(err), "exit status 1", "log in, [key])")

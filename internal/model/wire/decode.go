@@ -3,6 +3,7 @@ package wire
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -86,30 +87,33 @@ type stream struct {
 
 	failing bool   // the present event is named "error"
 	pending []byte // its data so far, if that is not yet a whole value
-	done    bool
 }
 
 func (s *stream) decode(reader *bufio.Reader) error {
-	a := s.answer
-	for !s.done && !a.closed {
+	err := s.readLines(reader)
+	switch {
+	case s.answer.ended || s.answer.closed: // only the usage can have been lost
+		return nil
+	case !errors.Is(err, io.EOF):
+		return err
+	case s.answer.begun():
+		return errBrokenOff
+	}
+	return nil
+}
+
+// readLines stops at the last event, at a fault, or with [io.EOF].
+func (s *stream) readLines(reader *bufio.Reader) error {
+	for !s.answer.closed {
 		line, readErr := reader.ReadBytes('\n')
-		err := s.line(bytes.TrimSpace(line))
-		if err == nil && readErr != nil {
-			err = s.endEvent()
+		if err := s.line(bytes.TrimSpace(line)); err != nil {
+			return err
 		}
-		switch {
-		case a.ended && (err != nil || readErr != nil): // only the usage can have been lost
-			return nil
-		case errors.Is(err, errReported):
-			return err
-		case readErr != nil && !errors.Is(readErr, io.EOF):
+		if errors.Is(readErr, io.EOF) {
+			return cmp.Or(s.endEvent(), readErr)
+		}
+		if readErr != nil {
 			return readErr
-		case err != nil:
-			return err
-		case readErr != nil && a.begun() && !a.closed:
-			return errBrokenOff
-		case readErr != nil:
-			return nil
 		}
 	}
 	return nil
@@ -143,8 +147,7 @@ func (s *stream) data(value []byte) error {
 		return nil
 	}
 	if string(value) == "[DONE]" {
-		s.answer.ended = true
-		s.done = true
+		s.answer.Close()
 		return nil
 	}
 	event, ok := parse(value)
