@@ -41,6 +41,9 @@ func (d *decider) weighBlocker(t report.TrackedFinding, now time.Time) {
 		cause.ReleasedBy = report.ByWaiver
 		d.note("%s Waived by %s: %s", what, d.Waivers[waiver].By, d.Waivers[waiver].Reason)
 	default:
+		if len(f.AlsoTitled) > 0 { // a waiver releases these too
+			what += " Also reported as: " + sentence(strings.Join(f.AlsoTitled, "; "))
+		}
 		waive := strings.Replace(d.policy.Ways.Waive, "ID", f.ID, 1)
 		d.hold(cause, "%s%s Fix it and review again, or: %s", what, d.whyStillOpen(t, now), waive)
 		return
@@ -62,17 +65,34 @@ func (d *decider) whyStillOpen(t report.TrackedFinding, now time.Time) string {
 	}
 	lenses := slices.DeleteFunc(slices.Clone(t.Awaiting), func(name string) bool { return name == report.CheckLens })
 	if len(t.Awaiting) == 0 && !d.inLatestReport(t.Finding.ID) && t.Finding.Carried {
-		lenses = t.Finding.Lenses
+		lenses = blockingLenses(t.Finding)
 	}
 	switch {
 	case len(lenses) > 0:
-		return why + fmt.Sprintf(" It is from review %s, and %s has not read that code again.", t.Review, strings.Join(lenses, ", "))
+		why += fmt.Sprintf(" It is from review %s, and %s has not read that code again.", t.Review, strings.Join(lenses, ", "))
 	case len(t.Awaiting) > 0:
-		return why + " It was refuted, but code that the check read has changed since."
+		why += " It was refuted, but code that the check read has changed since."
 	case t.Finding.Carried:
-		return why + " No lens has said that it is fixed."
+		why += fmt.Sprintf(" It stays open until %s says of other content that it is fixed.", strings.Join(blockingLenses(t.Finding), " and "))
+	}
+	for _, lens := range lenses {
+		if slices.Contains(d.policy.Known, lens) && !slices.Contains(d.policy.Lenses, lens) {
+			why += fmt.Sprintf(" The lens %s runs only when it is named (--lens %[1]s).", lens)
+		}
 	}
 	return why
+}
+
+func blockingLenses(f report.Finding) (lenses []string) {
+	if len(f.Origins) == 0 {
+		return f.Lenses
+	}
+	for _, o := range f.Origins {
+		if o.Severity.Blocks() {
+			lenses = append(lenses, o.Name)
+		}
+	}
+	return lenses
 }
 
 func (d *decider) inLatestReport(id string) bool {

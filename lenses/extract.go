@@ -2,8 +2,11 @@ package lenses
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/lensgate/lensgate/report"
 )
 
 // object is a JSON object found in a reply, as far as it could be read.
@@ -12,6 +15,8 @@ type object struct {
 	findings []json.RawMessage
 	lost     int // findings that were begun, but are not among those
 	broken   bool
+	// contradicts is set if a member is there twice, with two values.
+	contradicts bool
 }
 
 func (o object) isReply() bool { return o.fields["verdict"] != nil || o.findings != nil }
@@ -19,12 +24,7 @@ func (o object) isReply() bool { return o.fields["verdict"] != nil || o.findings
 // replyObjects finds the objects in text that look like a reply, past any
 // reasoning, prose or code fence around them.
 func replyObjects(text string) []object {
-	text = strings.TrimSpace(text)
-	for _, tag := range []string{"think>", "thinking>"} {
-		if strings.HasPrefix(text, "<"+tag) {
-			_, text, _ = strings.Cut(text, "</"+tag) // unclosed, it is all reasoning
-		}
-	}
+	text = withoutReasoning(text)
 	found := scanObjects(text, 0)
 	if len(found) > 0 && !slices.ContainsFunc(found, func(o object) bool { return o.broken }) {
 		return found
@@ -33,6 +33,16 @@ func replyObjects(text string) []object {
 		return repaired
 	}
 	return found
+}
+
+func withoutReasoning(text string) string {
+	text = strings.TrimSpace(text)
+	for _, tag := range []string{"think>", "thinking>"} {
+		if strings.HasPrefix(text, "<"+tag) {
+			_, text, _ = strings.Cut(text, "</"+tag) // unclosed, it is all reasoning
+		}
+	}
+	return text
 }
 
 // worth ranks two readings of one text by how much of it they reached.
@@ -57,8 +67,9 @@ func scanObjects(text string, depth int) (found []object) {
 		end := start + max(length, 1)
 		switch {
 		case o.isReply():
+			o.findings = append(o.findings, misfiled(o.fields, depth)...)
 			found = append(found, o)
-		case !o.broken && o.fields["severity"] != nil && o.fields.text("title", "detail") != "":
+		case !o.broken && looksLikeFinding(o.fields):
 			strays.findings = append(strays.findings, []byte(text[start:end]))
 		case depth < deepestWrapping:
 			found = append(found, scanObjects(text[start+1:end], depth+1)...)
@@ -71,6 +82,33 @@ func scanObjects(text string, depth int) (found []object) {
 	return found
 }
 
+// looksLikeFinding is for an object that is not where findings belong. It may be quoted
+// code, such as a log record, so a level counts only if it is one of our own that block.
+func looksLikeFinding(o fields) bool {
+	if o["severity"] != nil && o.text("title", "detail") != "" {
+		return true
+	}
+	return report.Severity(fold(o.text("severity", "level"))).Blocks() && o.text("title", "message", "description") != ""
+}
+
+// misfiled returns the findings in a reply's other members, whatever those are called.
+func misfiled(o fields, depth int) (findings []json.RawMessage) {
+	for _, key := range slices.Sorted(maps.Keys(o)) {
+		var values []json.RawMessage
+		if json.Unmarshal(o[key], &values) != nil {
+			values = []json.RawMessage{o[key]}
+		}
+		for _, value := range values {
+			if members := readFields(value); looksLikeFinding(members) {
+				findings = append(findings, value)
+			} else if depth < deepestWrapping {
+				findings = append(findings, misfiled(members, depth+1)...)
+			}
+		}
+	}
+	return findings
+}
+
 // findingLists are the names that models give to the list of findings.
 var findingLists = []string{"findings", "finding", "issues", "problems", "defects"}
 
@@ -80,7 +118,6 @@ func readObject(text string) (o object, length int) {
 	dec := json.NewDecoder(strings.NewReader(text))
 	o = object{fields: fields{}, broken: true}
 	_, _ = dec.Token() // the brace that the caller found
-	contradicts := false
 	for dec.More() {
 		token, err := dec.Token()
 		key, isKey := token.(string)
@@ -95,7 +132,7 @@ func readObject(text string) (o object, length int) {
 			var value json.RawMessage
 			whole = dec.Decode(&value) == nil
 			if earlier, repeated := o.fields[key]; repeated {
-				contradicts = contradicts || string(earlier) != string(value)
+				o.contradicts = o.contradicts || string(earlier) != string(value)
 			} else {
 				o.fields[key] = value
 			}
@@ -106,7 +143,7 @@ func readObject(text string) (o object, length int) {
 		}
 	}
 	_, err := dec.Token()
-	o.broken = err != nil || contradicts
+	o.broken = err != nil || o.contradicts
 	return o, int(dec.InputOffset())
 }
 

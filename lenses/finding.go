@@ -59,6 +59,9 @@ func readFinding(raw json.RawMessage) (f report.Finding, ok bool) {
 		}
 		f.LineEnd = max(f.LineEnd, n)
 	}
+	if stated, _ := readObject(string(raw)); o != nil && stated.contradicts {
+		return f, false
+	}
 	return f, slices.Contains(report.Severities(), f.Severity)
 }
 

@@ -52,7 +52,7 @@ func ReadReply(text string) (Reply, error) {
 	}
 	candidates := replyObjects(text)
 	if len(candidates) == 0 {
-		return Reply{}, errors.New("the reply held no JSON object with a verdict")
+		return Reply{Unreadable: blockersIn(text)}, errors.New("the reply held no JSON object with a verdict")
 	}
 	// The last object is the answer. An earlier one may be a draft or a quotation,
 	// but it may equally be the answer, so whatever holds in it stands.
@@ -60,6 +60,9 @@ func ReadReply(text string) (Reply, error) {
 	reply, err := candidates[last].reply()
 	for _, earlier := range candidates[:last] {
 		draft, _ := earlier.reply()
+		if fold(earlier.fields.text("verdict")) == string(report.NeedsWork) && len(draft.Findings) == 0 {
+			draft.Unreadable++
+		}
 		reply.absorb(draft)
 	}
 	switch {
@@ -71,8 +74,18 @@ func ReadReply(text string) (Reply, error) {
 	}
 	if err != nil {
 		reply.Verdict, reply.Resolved = "", nil
+		if len(reply.Findings) == 0 {
+			reply.Unreadable = max(reply.Unreadable, blockersIn(text))
+		}
 	}
 	return reply, err
+}
+
+var blockingSeverity = regexp.MustCompile(`(?i)\b(severity|level)['"*]*\s*[:=][\s'"*]*(critical|high)\b`)
+
+// blockersIn is 1 if a text that cannot be read rates anything as a blocker.
+func blockersIn(text string) int {
+	return len(blockingSeverity.FindAllString(withoutReasoning(text), 1))
 }
 
 // absorb adds what would hold the gate in another object of the same reply.

@@ -15,7 +15,7 @@ type Statement struct {
 	Text     string
 }
 
-// These English patterns never let a doubtful statement pass. They spare the plain
+// These patterns never let a doubtful statement pass. They spare the plain
 // all-clears a second call, and tell a finding from a failed review after one.
 var (
 	// allClear matches the ways that a statement opens when it found nothing.
@@ -25,10 +25,13 @@ var (
 		`(issues?|problems?|concerns?|risks?|vulnerabilit(y|ies)|findings?|defects?|flaws?|impact|implications))` +
 		`( (was|were|is|are))?( (found|identified|detected|noted|observed|seen|introduced|present|apparent))?` +
 		`( (in|with|for|from|by) (this|these|the) (\w+ )?(changes?|diff|code|batch|patch|files?|lines)( shown)?| here)?(\s*[.,;:!(—–]|\s+-|$)`)
-	looseAllClear = regexp.MustCompile(`^(no|no [\w -]*(relevant|related|sensitive) (changes?|code))\s*([.,;:]|$)`)
-	contrast      = regexp.MustCompile(`\b(but|however|except|although|though|yet|other than|apart from|aside from|besides)\b`)
-	alarm         = regexp.MustCompile(`leak|inject|expos|bypass|corrupt|overwrit|unsafe|insecure|vulnerab|plain.?text|attacker|\b(logged|lost|loses?|race)\b|to the logs?\b`)
-	negation      = regexp.MustCompile(`\b(no|not|never|nothing|prevents?|fixes|avoids?)\b|n't`)
+	looseAllClear = regexp.MustCompile(`^(no|no [\w -]*(relevant|related|sensitive) (changes?|code))\s*([.,;:]|$)|` +
+		`^(this|the) (change|diff|code|patch) (has|introduces|raises|poses) no [\w -]*(impact|issues|risks?|concerns|implications)\b|` +
+		`^(keine? |nichts|aucune? |rien |ningun|no se (han )?(encontr|detect)|nessun|nenhum|geen |brak |нет|не (найдено|обнаружено|выявлено)|` +
+		`无|没有|未发现|なし|없음)|(ありません|見つかりませんでした|なし|없습니다)。?$`)
+	contrast = regexp.MustCompile(`\b(but|however|except|although|though|yet|other than|apart from|aside from|besides)\b`)
+	alarm    = regexp.MustCompile(`leak|inject|expos|bypass|corrupt|overwrit|unsafe|insecure|vulnerab|plain.?text|attacker|\b(logged|lost|loses?|race)\b|to the logs?\b`)
+	negation = regexp.MustCompile(`\b(no|not|never|nothing|prevents?|fixes|avoids?)\b|n't`)
 )
 
 func plainly(statement string) string {

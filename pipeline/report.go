@@ -25,7 +25,7 @@ func (p *Plan) Report() *report.Report {
 	if p.lenses != nil {
 		reused = p.lenses.Reused
 	}
-	p.readings(reused).FillLedger(rep.Files, report.FilePlanned, p.survey.code.Mask)
+	p.coverage(reused).FillLedger(rep.Files, report.FilePlanned, p.survey.code.Mask)
 	rep.ApplyRegions(p.change().Regions)
 	return rep
 }
@@ -60,12 +60,12 @@ func (p *Plan) outline() *report.Report {
 	return rep
 }
 
-func (p *Plan) readings(all []answers.Reading) outcome.Readings {
-	readings := outcome.Readings{Lenses: p.req.lensIDs(), All: all, Narrowed: len(p.change().LeftOut) > 0}
+func (p *Plan) coverage(all []answers.Reading) outcome.Coverage {
+	coverage := outcome.Coverage{Lenses: p.req.lensIDs(), All: all, Narrowed: len(p.change().LeftOut) > 0}
 	if p.lenses != nil {
-		readings.Parts = p.lenses.AnswerParts()
+		coverage.Parts = p.lenses.AnswerParts()
 	}
-	return readings
+	return coverage
 }
 
 // given returns what the rules and some readings found.
@@ -76,22 +76,22 @@ func (p *Plan) given(readings []answers.Reading) []report.Finding {
 
 // addFindings tracks what was found, and lists it as it stands before any second check.
 func (p *Plan) addFindings(rep *report.Report, all []answers.Reading) {
-	code, readings := p.survey.code, p.readings(all)
+	code, coverage := p.survey.code, p.coverage(all)
 	review := p.survey.review()
 	review.ID, review.Automatic = p.req.ID, p.req.Automatic
 	given, dropped := outcome.Given(code, review.Findings, all, p.briefing.Settled)
 	review.Findings, rep.Tally = report.Merge(given, p.req.MinSeverity)
 	rep.Tally.Given += dropped
 	rep.Tally.Dropped += dropped
-	readings.AddTo(&review)
+	coverage.AddTo(&review)
 
 	change := p.req.forTracking(code)
 	outcome.ListFindings(rep, track.Update(p.tracked, change, review), func(o report.Origin) bool {
 		// A blocker of a lens that can be run, and was not, is left to the gate to name.
 		notRun := slices.Contains(change.Available, o.Name) || slices.Contains(change.Required, o.Name)
-		return o.Kind == report.FromRule || slices.Contains(readings.Lenses, o.Name) || len(readings.Lenses) > 0 && !notRun
+		return o.Kind == report.FromRule || slices.Contains(coverage.Lenses, o.Name) || len(coverage.Lenses) > 0 && !notRun
 	})
-	readings.FillLedger(rep.Files, report.FileReviewed, code.Mask)
+	coverage.FillLedger(rep.Files, report.FileReviewed, code.Mask)
 	rep.ApplyRegions(p.change().Regions)
 	rep.ApplyWaivers(p.req.History.Waivers, change.Now)
 }

@@ -61,8 +61,26 @@ func (e *Engine) declaredBefore(ctx context.Context, t Target, state *journal.St
 	if !declared || g.Incomplete || awaited {
 		return nil
 	}
+	addNewBlockers(earlier, subject.Tracked)
 	earlier.ApplyWaivers(state.Waivers, time.Now())
 	return earlier
+}
+
+// addNewBlockers shows with a stored report what the rules have found since its base moved.
+func addNewBlockers(r *report.Report, tracked []report.TrackedFinding) {
+	for _, t := range tracked {
+		f := t.Finding
+		listed := slices.ContainsFunc(r.Findings, func(other report.Finding) bool { return other.ID == f.ID })
+		if listed || t.Status != report.StatusOpen || !f.Severity.Blocks() {
+			continue
+		}
+		r.Findings = slices.Insert(r.Findings, 0, f)
+		r.Tally.Given++
+		r.Tally.Kept++
+		if r.Verdict == report.Clean {
+			r.Verdict = report.NeedsWork
+		}
+	}
 }
 
 // A Fixer is given a brief and edits the work tree. It returns the findings that

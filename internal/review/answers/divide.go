@@ -11,7 +11,7 @@ import (
 )
 
 // Keep shares a reading out between its parts, and stores them. id tells the call from any other.
-func (r *Readings) Keep(ctx context.Context, reading *Reading, id string) {
+func (r *PerFile) Keep(ctx context.Context, reading *Reading, id string) {
 	answers := make([]*answer, len(reading.Parts))
 	byKey := map[string]*answer{}
 	for i, part := range reading.Parts {
@@ -37,7 +37,7 @@ func (r *Readings) Keep(ctx context.Context, reading *Reading, id string) {
 }
 
 // newAnswer gives a part the open findings in its file. The first part takes all that were asked about.
-func (r *Readings) newAnswer(reading *Reading, part *Part, first bool) *answer {
+func (r *PerFile) newAnswer(reading *Reading, part *Part, first bool) *answer {
 	a := &answer{
 		Reader: r.readerOf(reading, part.File), File: part.File, Lines: lineSums(r.Code.Change.File(part.File)),
 		Heard: r.Reminders.Disputes(reading.Lens, part.File), Content: r.content,
@@ -67,7 +67,7 @@ func partOf(f report.Finding, parts []*Part) (i int, own bool) {
 
 // neighbours returns the files that a call read, and those that its files were last read
 // with. A lens that reads one of them alone is told that the others are read elsewhere.
-func (r *Readings) neighbours(answers []*answer) []string {
+func (r *PerFile) neighbours(answers []*answer) []string {
 	files, seen := map[string]bool{}, map[*record]bool{}
 	for _, a := range answers {
 		files[a.File] = true

@@ -13,7 +13,7 @@ import (
 
 // MarkLate marks the minor findings on lines that the same lens, with the same brief,
 // model and rules, was shown before.
-func (r *Readings) MarkLate(reading *Reading) {
+func (r *PerFile) MarkLate(reading *Reading) {
 	for i, f := range reading.Findings {
 		changed := r.Code.Change.File(f.File)
 		if changed == nil || f.Severity.Blocks() || f.LineStart == 0 {

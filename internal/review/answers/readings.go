@@ -35,8 +35,8 @@ type Reading struct {
 	Err     error
 }
 
-// Readings keeps lenses' readings in a cache, file by file.
-type Readings struct {
+// PerFile keeps lenses' readings in a cache, file by file.
+type PerFile struct {
 	Cache     *Cache
 	Code      *evidence.Code
 	Models    calls.Models
@@ -50,7 +50,7 @@ type Readings struct {
 }
 
 // Prepare must be called first, with every lens that will be asked about.
-func (r *Readings) Prepare(all []lenses.Lens) {
+func (r *PerFile) Prepare(all []lenses.Lens) {
 	r.content = digest.Long(r.Code.Change.Content(), r.Code.Change.State)
 	r.prompts = map[string]string{}
 	for _, lens := range all {
@@ -60,7 +60,7 @@ func (r *Readings) Prepare(all []lenses.Lens) {
 }
 
 // reader identifies a lens, a model and what they were told about a file.
-func (r *Readings) reader(lens string, model calls.Model, file string) string {
+func (r *PerFile) reader(lens string, model calls.Model, file string) string {
 	parts := append([]string{lens, r.prompts[lens], model.Name, model.Effort}, r.Guidance...)
 	for _, rule := range r.HouseRules {
 		if file == "" || rule.Covers(file) {
@@ -71,7 +71,7 @@ func (r *Readings) reader(lens string, model calls.Model, file string) string {
 }
 
 // readerOf is the reader that gave a reading.
-func (r *Readings) readerOf(reading *Reading, file string) string {
+func (r *PerFile) readerOf(reading *Reading, file string) string {
 	if reading.Fallback != "" {
 		return r.reader(reading.Lens, *r.Models.Fallback, file)
 	}
@@ -79,7 +79,7 @@ func (r *Readings) readerOf(reading *Reading, file string) string {
 }
 
 // find returns a lens's answer for a key, and the fallback model if that gave it.
-func (r *Readings) find(lens, file, key string) (a *answer, fallback string) {
+func (r *PerFile) find(lens, file, key string) (a *answer, fallback string) {
 	a = r.Cache.get(digest.Long(r.reader(lens, r.Models.For(lens), file), key))
 	if m := r.Models.Fallback; a == nil && m != nil {
 		a, fallback = r.Cache.get(digest.Long(r.reader(lens, *m, file), key)), m.Name
@@ -94,7 +94,7 @@ func containsAll(list, wanted []string) bool {
 	return !slices.ContainsFunc(wanted, func(item string) bool { return !slices.Contains(list, item) })
 }
 
-func (r *Readings) reading(a *answer, lens, fallback string) Reading {
+func (r *PerFile) reading(a *answer, lens, fallback string) Reading {
 	reading := Reading{Lens: lens, Reused: !r.Cache.isOwn(a.record)}
 	reading.Findings, reading.Question, reading.Fallback = slices.Clone(a.Findings), a.Question, fallback
 	if a.NeedsWork {
@@ -108,7 +108,7 @@ func (r *Readings) reading(a *answer, lens, fallback string) Reading {
 
 // Recall returns a lens's earlier readings that still apply, one for each part, and
 // says which parts have none.
-func (r *Readings) Recall(lens string, parts []*Part) (reused []Reading, unread []bool) {
+func (r *PerFile) Recall(lens string, parts []*Part) (reused []Reading, unread []bool) {
 	found := make([]*answer, len(parts))
 	readings := make([]Reading, len(parts))
 	alone := map[*record]bool{}
@@ -142,11 +142,11 @@ func (r *Readings) Recall(lens string, parts []*Part) (reused []Reading, unread 
 	return reused, unread
 }
 
-func (r *Readings) hasLeft(file string) bool { return r.Code.Change.File(file) == nil }
+func (r *PerFile) hasLeft(file string) bool { return r.Code.Change.File(file) == nil }
 
 // makeRoomToAsk is for a lens with nothing new to read. If it has yet to be asked about
 // a blocker on this content, it reads that one's file again.
-func (r *Readings) makeRoomToAsk(lens string, parts []*Part, found []*answer, readings []Reading) {
+func (r *PerFile) makeRoomToAsk(lens string, parts []*Part, found []*answer, readings []Reading) {
 	for _, m := range r.Reminders.Due(lens) {
 		if slices.ContainsFunc(readings, func(reading Reading) bool { return slices.Contains(reading.Asked, m.Finding.ID) }) {
 			continue
@@ -205,7 +205,7 @@ func hunkStarts(f *diff.File) (starts []int) {
 
 // RecallSynthesis returns an earlier synthesis of the same digest, or nil. The digest says
 // little about the code, so one that found anything counts only for the same parts.
-func (r *Readings) RecallSynthesis(digestKey, partsKey string) *Reading {
+func (r *PerFile) RecallSynthesis(digestKey, partsKey string) *Reading {
 	a, fallback := r.find(report.SynthesisLens, "", digestKey)
 	if a == nil || a.Group != "" && a.Group != partsKey {
 		return nil
@@ -220,7 +220,7 @@ func (r *Readings) RecallSynthesis(digestKey, partsKey string) *Reading {
 }
 
 // KeepSynthesis stores a synthesis.
-func (r *Readings) KeepSynthesis(ctx context.Context, reading *Reading, digestKey, partsKey string) {
+func (r *PerFile) KeepSynthesis(ctx context.Context, reading *Reading, digestKey, partsKey string) {
 	a := &answer{
 		Findings: reading.Findings, Question: reading.Question, NeedsWork: reading.Verdict == report.NeedsWork,
 		Asked: reading.Asked, Resolved: reading.Resolved, Content: r.content,

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -66,8 +67,6 @@ func (c *Code) onlyFileWith(quote [][]string) string {
 	return found
 }
 
-var comment = regexp.MustCompile(`^(//|/\*|\* |#( |$)|-- |<!--)`)
-
 // VerifyRefutation makes sure that a refutation cites code that exists, and corrects its place.
 func (c *Code) VerifyRefutation(check *report.Check) error {
 	check.File = c.TrueName(check.File)
@@ -77,8 +76,13 @@ func (c *Code) VerifyRefutation(check *report.Check) error {
 		return errors.New("the code that it cites does not exist")
 	}
 	check.Line = slices.MinFunc(places, func(a, b int) int { return distance(a, check.Line) - distance(b, check.Line) })
-	for n := check.Line; n < check.Line+len(quote); n++ {
-		if line := c.Line(check.File, n); line != "" && !comment.MatchString(line) {
+	code := withoutComments(c.source(check.File).lines[:min(check.Line+2*len(quote), len(c.source(check.File).lines))])
+	for _, line := range code[check.Line-1:] {
+		line = squeeze(lenses.Visible(c.Mask.Known(line)))
+		cited := func(forms []string) bool {
+			return containsAny(line, forms) || slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(form, line) })
+		}
+		if len(line) > 1 && slices.ContainsFunc(quote, cited) {
 			return nil
 		}
 	}

@@ -78,7 +78,9 @@ func isAboutTheMask(f report.Finding) bool {
 // or one lens's bare statement is another's finding.
 func echoes(echo, f report.Finding) bool {
 	if echo.File != "" {
-		return f.File == echo.File && byRule(f) && strings.Contains(f.Evidence, mask.Mark)
+		const near = 3 // lines
+		here := f.File == echo.File && (echo.LineStart == 0 || max(echo.LineStart-f.LineStart, f.LineStart-echo.LineStart) <= near)
+		return here && byRule(f) && strings.Contains(f.Evidence, mask.Mark)
 	}
 	return f.File != "" && f.Severity.Blocks() && f.Lenses[0] != echo.Lenses[0] && report.SameDefect(echo, f)
 }

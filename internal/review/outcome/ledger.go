@@ -14,7 +14,7 @@ type cell struct {
 }
 
 // FillLedger ends each planned file as reused, failed or else fresh, lens by lens.
-func (r Readings) FillLedger(files []report.File, fresh report.FileStatus, masker mask.Masker) {
+func (r Coverage) FillLedger(files []report.File, fresh report.FileStatus, masker mask.Masker) {
 	parts := map[string]int{}
 	for _, part := range r.Parts {
 		parts[part.File]++

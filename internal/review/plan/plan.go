@@ -45,8 +45,8 @@ type Instruction struct {
 // A Plan is the readings that a review has, and the batches that it needs.
 type Plan struct {
 	Options
-	Prompts  *Prompts
-	Readings *answers.Readings
+	Prompts *Prompts
+	Answers *answers.PerFile
 
 	Parts   []*Part
 	Reused  []answers.Reading
@@ -60,10 +60,10 @@ type Plan struct {
 func New(ctx context.Context, o Options) (*Plan, error) {
 	project := o.projectContext()
 	p := &Plan{Options: o}
-	p.Readings = &answers.Readings{
+	p.Answers = &answers.PerFile{
 		Cache: o.Cache, Code: o.Code, Models: o.Models, Reminders: o.Reminders, Guidance: o.Guidance, HouseRules: project.Rules,
 	}
-	p.Readings.Prepare(append(slices.Clone(o.Lenses), lenses.Synthesis()))
+	p.Answers.Prepare(append(slices.Clone(o.Lenses), lenses.Synthesis()))
 	// The notes depend on what is reused, so until that is known they are taken at their largest.
 	p.Prompts = &Prompts{
 		lenses: o.Lenses, models: o.Models, sizer: o.Sizer, reminders: o.Reminders, narrowed: len(o.Code.Change.LeftOut) > 0,
@@ -130,7 +130,7 @@ func (p *Plan) chooseFileList(files []*Part) (frame int, divided bool) {
 func (p *Plan) recall() [][]*Part {
 	unread := make([][]*Part, len(p.Lenses))
 	for i, lens := range p.Lenses {
-		reused, isUnread := p.Readings.Recall(lens.ID, p.AnswerParts())
+		reused, isUnread := p.Answers.Recall(lens.ID, p.AnswerParts())
 		p.Reused = append(p.Reused, reused...)
 		for j, part := range p.Parts {
 			if isUnread[j] {

@@ -45,7 +45,7 @@ func New(o Options) (*Estimate, error) {
 	e := &Estimate{o: o, capped: o.Limits.MaxSpend != nil}
 	if name := e.unpriced(); name != "" && e.capped {
 		return nil, fmt.Errorf("a spend cap is set, but the price of %s is not known; "+
-			"set its input_price and output_price (model.input_price for the main model; 0 for a free one)", name)
+			"set model.input_price and model.output_price (0 for a free model), or for another model those under its name in models", name)
 	}
 	e.envelope = report.Envelope{
 		InputTokens: o.Limits.InputTokens, ResponseBytes: o.Limits.ResponseBytes,

@@ -67,7 +67,7 @@ func (x *exchange) respond(turn int, response calls.Response) (next string, err 
 	problem = cmp.Or(problem, x.missing(reply))
 	onlyInDoubt := problem == nil && len(reply.Doubtful) > len(stated)
 	if onlyInDoubt {
-		problem = fmt.Errorf("it is not clear whether its %s statement describes a problem", reply.Doubtful[0].Category)
+		problem = fmt.Errorf("it is not clear whether its %s statement describes a problem: %.300q", reply.Doubtful[0].Category, reply.Doubtful[0].Text)
 	}
 
 	switch {

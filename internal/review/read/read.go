@@ -75,9 +75,9 @@ func (r *Reader) read(ctx context.Context, lens int, b *plan.Batch, label string
 		return r.readHalves(ctx, lens, b, label, reading)
 	}
 	reading.Parts, reading.Asked = b.AnswerParts(), asked
-	r.plan.Readings.MarkLate(&reading)
+	r.plan.Answers.MarkLate(&reading)
 	if reading.Err == nil {
-		r.plan.Readings.Keep(ctx, &reading, callID)
+		r.plan.Answers.Keep(ctx, &reading, callID)
 	}
 	r.announce(label, reading)
 	return []answers.Reading{reading}

@@ -17,7 +17,7 @@ import (
 // A Synthesis is the call that looks across batches.
 type Synthesis struct {
 	plan     *plan.Plan
-	reminder remind.Reminder
+	reminder remind.Block
 	frame    int // the tokens of its prompt without the digest
 	room     int // for the digest
 }
@@ -41,7 +41,7 @@ func (s *Synthesis) Tokens() int { return s.frame + s.room }
 // Known reports whether there is an earlier synthesis of these findings.
 func (s *Synthesis) Known(given []report.Finding) bool {
 	_, key, _ := s.material(given)
-	return s.plan.Readings.RecallSynthesis(key, s.partsKey()) != nil
+	return s.plan.Answers.RecallSynthesis(key, s.partsKey()) != nil
 }
 
 // material returns what synthesis is given, and the key of that.
@@ -92,7 +92,7 @@ func (s *Synthesis) partsKey() string {
 // Synthesise looks across the findings that the lenses and the rules have given.
 func (r *Reader) Synthesise(ctx context.Context, s *Synthesis, given []report.Finding) answers.Reading {
 	m, key, warnings := s.material(given)
-	if known := r.plan.Readings.RecallSynthesis(key, s.partsKey()); known != nil {
+	if known := r.plan.Answers.RecallSynthesis(key, s.partsKey()); known != nil {
 		known.Warnings = warnings
 		return *known
 	}
@@ -110,7 +110,7 @@ func (r *Reader) Synthesise(ctx context.Context, s *Synthesis, given []report.Fi
 	reading.Asked = s.reminder.Asked
 	reading.Warnings = append(reading.Warnings, warnings...)
 	if reading.Err == nil {
-		r.plan.Readings.KeepSynthesis(ctx, &reading, key, s.partsKey())
+		r.plan.Answers.KeepSynthesis(ctx, &reading, key, s.partsKey())
 	}
 	r.announce(report.SynthesisLens, reading)
 	return reading

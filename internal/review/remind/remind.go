@@ -92,15 +92,15 @@ func newEntry(m track.Reminder, dispute string, code *evidence.Code) *entry {
 // Any reports whether any lens has a finding to be shown.
 func (r *Reminders) Any() bool { return len(r.byFile) > 0 }
 
-// A Reminder is what one call is shown.
-type Reminder struct {
+// A Block is what one call is shown.
+type Block struct {
 	Text  string
 	Asked []string // the ids of the open findings in it
 }
 
 // For returns what a lens is shown as it reads some files: what it said about those, and
 // its blockers elsewhere, since a fix may lie in another file. Synthesis reads the file "".
-func (r *Reminders) For(lens string, files []string) Reminder {
+func (r *Reminders) For(lens string, files []string) Block {
 	const mostOthers = 6 // for one file, besides open blockers
 	var text strings.Builder
 	var asked []string
@@ -130,7 +130,7 @@ func (r *Reminders) For(lens string, files []string) Reminder {
 	if lens != report.SynthesisLens {
 		r.eachBlocker(lens, shown, show)
 	}
-	return Reminder{text.String(), asked}
+	return Block{text.String(), asked}
 }
 
 // eachBlocker shows the blockers that are not yet shown, with their code, as far as there is room.

@@ -16,17 +16,17 @@ func (t *tracker) live(s *sighting, c *claim) bool {
 	return !t.absent(s) && !t.stillCleared(s, c)
 }
 
-// absent reports whether a sighting's code is no part of the change: no lens would read
-// its file, and that lacks the code or is as it was before the change. This is never
-// stored, since a review of more commits may take the file in.
+// absent reports whether a sighting's code is no part of the change: its file is not
+// among those changed, and either lacks the code or is as it was before the change. This
+// is never stored, since a review of more commits may take the file in.
 func (t *tracker) absent(s *sighting) bool {
 	if s.Read != nil {
 		return s.presence == gone && !slices.ContainsFunc(t.Files, func(row report.File) bool { return s.hasRead(row.Path) })
 	}
-	if s.File == "" || t.readable(s.File) {
+	if _, changed := t.changed[s.File]; changed || s.File == "" {
 		return false
 	}
-	return s.presence == gone || s.Head != s.Base && t.Code.Digest(s.File) == s.Base
+	return s.presence == gone && !s.retouched || s.Head != s.Base && t.Code.Digest(s.File) == s.Base
 }
 
 func (t *tracker) stillCleared(s *sighting, c *claim) bool {
@@ -41,25 +41,6 @@ func (t *tracker) stillCleared(s *sighting, c *claim) bool {
 		return cleared.Remains != nil && len(t.text(s.File).intact(*cleared.Remains)) > 0
 	}
 	return true
-}
-
-// undone reports whether any edit of a fix has been taken back. Which of them was the
-// remedy is not known, so the lens is then asked again.
-func (t *tracker) undone(s *sighting, f *fix) bool {
-	same := t.sameContent
-	if f.InBase {
-		same = t.sameTree
-	}
-	if slices.ContainsFunc(s.Seen, same) || f.Broken.shared(t.text(s.File).allPairs()) > 0 {
-		return true
-	}
-	for file, base := range f.Edited {
-		now := t.Code.Digest(file)
-		if now == base || s.Versions.has(versionKey(now)) {
-			return true
-		}
-	}
-	return false
 }
 
 // applyReading lets a reviewer clear its own claims.
@@ -124,30 +105,41 @@ func (t *tracker) filesOf(s *sighting) (files []string) {
 
 // needsAWord reports whether silence is too little to clear a claim, although its code has changed.
 func (t *tracker) needsAWord(r *record, s *sighting, c *claim) bool {
-	linesAreBack := s.presence == disturbed && c.Cleared != nil && c.Cleared.Fix == nil && c.Cleared.Remains == nil
-	// A person accepted a waived finding as it was, and did not set out to fix it.
-	waivedAndKept := t.waiver(r) != nil && (s.presence == disturbed || t.onlyAddedTo(r, s))
-	return linesAreBack || waivedAndKept
+	linesAreBack := s.presence == disturbed && c.Cleared.linesWereGone()
+	// Nobody set out to fix what was waived or refuted, and the edit may have made it real.
+	wasReleased := t.waiver(r) != nil || r.Check != nil && r.Check.Result == report.Refuted
+	return linesAreBack || wasReleased && (s.presence == disturbed || s.retouched) || t.onlyCommented(r, s)
 }
 
-var token = regexp.MustCompile(`[\pL\pN_]+|\S`)
-
-// onlyAddedTo reports whether the lines at a sighting's place still have all of its quote.
-func (t *tracker) onlyAddedTo(r *record, s *sighting) bool {
+// editedLines returns what stands in the place of a sighting's lines, if they are gone.
+func (t *tracker) editedLines(s *sighting) []string {
 	x := t.text(s.File)
-	if x == nil || s.Anchor.Lines == 0 {
+	if x == nil || s.presence != gone || s.Anchor.Lines == 0 {
+		return nil
+	}
+	return x.span(s.Line, s.Line+s.Anchor.Lines-1)
+}
+
+var word = regexp.MustCompile(`[\pL\pN_]+`)
+
+// isRetouched reports whether lines that are gone were edited, and kept most of a finding's
+// quote. A line that the base had in their place is not such an edit.
+func (t *tracker) isRetouched(r *record, s *sighting) bool {
+	lines := t.editedLines(s)
+	if slices.ContainsFunc(lines, s.Replaced.has) {
 		return false
 	}
-	missing := token.FindAllString(r.Finding.Evidence, -1)
-	if len(missing) == 0 {
-		return false
-	}
-	for _, have := range token.FindAllString(strings.Join(x.span(s.Line, s.Line+s.Anchor.Lines-1), "\n"), -1) {
-		if len(missing) > 0 && have == missing[0] {
-			missing = missing[1:]
-		}
-	}
-	return len(missing) == 0
+	have := word.FindAllString(strings.Join(lines, "\n"), -1)
+	quoted := word.FindAllString(r.Finding.Evidence, -1)
+	lost := slices.DeleteFunc(slices.Clone(quoted), func(w string) bool { return slices.Contains(have, w) })
+	return 2*len(lost) < len(quoted)
+}
+
+// onlyCommented reports whether a sighting's line has gained a comment at its end, and nothing else.
+func (t *tracker) onlyCommented(r *record, s *sighting) bool {
+	quote := strings.TrimSpace(r.Finding.Evidence)
+	rest, kept := strings.CutPrefix(strings.Join(t.editedLines(s), "\n"), quote)
+	return kept && quote != "" && !strings.Contains(rest, "\n") && isComment(strings.TrimSpace(rest))
 }
 
 func (t *tracker) codeChanged(s *sighting, c *claim) *clearance {
@@ -165,25 +157,6 @@ func (t *tracker) codeChanged(s *sighting, c *claim) *clearance {
 		cleared.Base = &base
 	}
 	return cleared
-}
-
-// fixSince returns the edits since a sighting, or nil if this is content that it was reported on.
-func (t *tracker) fixSince(s *sighting, shown string) *fix {
-	f := &fix{InBase: slices.ContainsFunc(s.Seen, t.sameContent), Edited: map[string]string{}}
-	if f.InBase && (slices.ContainsFunc(s.Seen, t.sameTree) || t.State == "" || shown == "" || shown == s.Shown) {
-		return nil
-	}
-	f.Broken = s.Pairs.without(t.text(s.File).allPairs())
-	for file := range t.changed {
-		if !t.readable(file) {
-			continue
-		}
-		now, base := t.Code.Digest(file), t.Code.BaseDigest(file)
-		if now != base && !s.Versions.has(versionKey(now)) {
-			f.Edited[file] = base
-		}
-	}
-	return f
 }
 
 // dropMinorClaims ends the claims that do not block once their lens no longer makes them.

@@ -151,7 +151,7 @@ func (t *tracker) saidToRepeat(c candidate, f *reportedFinding) bool {
 		return false
 	}
 	s, _ := t.main(c.record)
-	return !c.released || s.overlaps(f.place) && (s.Read == nil || s.contains(f.place))
+	return !c.released || s.contains(f.place)
 }
 
 func (t *tracker) sameWordsHere(c candidate, f *reportedFinding) bool {

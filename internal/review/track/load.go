@@ -33,13 +33,17 @@ func load(tracked []report.TrackedFinding, change Change) *tracker {
 	}
 	for _, r := range t.records {
 		for _, s := range r.Sightings {
-			t.locate(r, s)
+			t.locate(s)
+			s.retouched = s.blocks() && t.isRetouched(r, s)
 		}
 		s, _ := t.main(r)
 		wasAnchored := s.Anchor
 		t.upgrade(r)
 		t.pinWaiver(r, wasAnchored)
 		t.carryOver(r)
+	}
+	for _, r := range t.records {
+		t.followMoves(r)
 	}
 	return t
 }
@@ -63,36 +67,36 @@ func (h history) encode() json.RawMessage {
 	return data
 }
 
-// shareVersions gives each sighting the Versions that another one stored for it.
+// shareVersions gives each sighting the versions that another one stored for it.
 func (t *tracker) shareVersions() {
-	stored := map[string]sums{}
+	stored := map[string]versions{}
 	var all []*sighting
 	for _, r := range t.records {
 		all = append(all, r.Sightings...)
 	}
 	for _, s := range all {
 		if s.Versions != nil && s.VersionsID != "" {
-			stored[s.VersionsID] = s.Versions
+			stored[s.VersionsID] = s.versions
 		}
 	}
 	for _, s := range all {
 		if s.Versions == nil {
-			s.Versions = stored[s.VersionsID]
+			s.versions = stored[s.VersionsID]
 		}
 	}
 }
 
-// encodeSharing is encode, leaving out the Versions that an earlier call has stored.
+// encodeSharing is encode, leaving out the versions that an earlier call has stored.
 func (h history) encodeSharing(stored map[string]bool) json.RawMessage {
 	h.Sightings = slices.Clone(h.Sightings)
 	for i, s := range h.Sightings {
 		short := *s
 		short.VersionsID = ""
 		if s.Versions != nil {
-			short.VersionsID = digest.Short(string(s.Versions))
+			short.VersionsID = digest.Short(string(s.Names), string(s.Versions))
 		}
 		if stored[short.VersionsID] {
-			short.Versions = nil
+			short.versions = versions{}
 		}
 		stored[short.VersionsID] = true
 		h.Sightings[i] = &short
@@ -123,7 +127,7 @@ func (t *tracker) carryOver(r *record) {
 				c.Asked = t.contentID()
 			}
 		}
-		// A sighting that was moved, or is the first release's, has had no snapshot yet.
+		// A sighting of the first release has had no snapshot yet.
 		if s.Versions == nil && s.presence == intact && slices.ContainsFunc(s.Seen, t.sameTree) {
 			t.snapshot(s)
 		}

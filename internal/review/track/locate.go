@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -18,7 +17,7 @@ const (
 )
 
 // locate finds a sighting in the present code, and brings its file and line up to date.
-func (t *tracker) locate(r *record, s *sighting) {
+func (t *tracker) locate(s *sighting) {
 	switch {
 	case s.Read != nil:
 		s.presence = t.callPresence(s)
@@ -31,10 +30,6 @@ func (t *tracker) locate(r *record, s *sighting) {
 		t.followRename(s)
 	}
 	s.presence, s.Line = t.find(s, s.File)
-	uncleared := slices.ContainsFunc(s.Claims, func(c *claim) bool { return c.Severity.Blocks() && c.Cleared == nil })
-	if s.presence == gone && uncleared {
-		t.followMove(r, s)
-	}
 }
 
 // find looks for a sighting in one file. For code that is gone, the line is a guess.
@@ -55,7 +50,7 @@ func (t *tracker) find(s *sighting, file string) (presence, int) {
 		return len(starts) >= max(copies, 1) || slices.Contains(starts, s.Line)
 	}
 	anywhere := x.intact(a)
-	if starts := x.inScope(a, anywhere); among(starts, a.Copies) {
+	if starts := x.inScope(a, anywhere); among(starts, a.Copies) || len(starts) > 0 && !s.editedInPlace(x) {
 		return intact, closest(starts, s.Line)
 	}
 	if len(anywhere) >= max(s.FileCopies, 1) { // its function was renamed, or it moved to another
@@ -69,23 +64,37 @@ func (t *tracker) find(s *sighting, file string) (presence, int) {
 
 // guessLine finds edited code by the lines that were on either side of it.
 func (s *sighting) guessLine(x *text) int {
-	var both, either []int
-	for line := 1; line <= len(x.lines); line++ {
-		before := s.Anchor.Above > 0 && aroundDigest(x.above(line, s.Anchor.Above)) == s.Before
-		after := s.Anchor.Below > 0 && aroundDigest(x.below(line+s.Anchor.Lines-1, s.Anchor.Below)) == s.After
-		if before && after {
-			both = append(both, line)
-		} else if (before || after) && x.lines[line-1] != "" {
-			either = append(either, line)
-		}
-	}
+	between, beside := s.byNeighbours(x)
 	switch {
-	case len(both) > 0:
-		return closest(both, s.Line)
-	case len(either) > 0:
-		return closest(either, s.Line)
+	case len(between) > 0:
+		return closest(between, s.Line)
+	case len(beside) > 0:
+		return closest(beside, s.Line)
 	}
 	return s.Line
+}
+
+// editedInPlace reports whether other lines now stand between a sighting's neighbours.
+func (s *sighting) editedInPlace(x *text) bool {
+	between, _ := s.byNeighbours(x)
+	return len(between) > 0
+}
+
+// byNeighbours returns where lines other than a sighting's have its neighbours on both sides, and on one.
+func (s *sighting) byNeighbours(x *text) (between, beside []int) {
+	a := s.Anchor
+	for line := 1; line <= len(x.lines); line++ {
+		before := a.Above > 0 && aroundDigest(x.above(line, a.Above)) == s.Before
+		after := a.Below > 0 && aroundDigest(x.below(line+a.Lines-1, a.Below)) == s.After
+		switch {
+		case !before && !after, x.lines[line-1] == "", x.ownDigest(line, a.Lines) == a.Digest:
+		case (before || a.Above == 0) && (after || a.Below == 0):
+			between = append(between, line)
+		default:
+			beside = append(beside, line)
+		}
+	}
+	return between, beside
 }
 
 // callPresence finds the files that a call read, under whatever names.
@@ -114,85 +123,6 @@ func (t *tracker) callPresence(s *sighting) presence {
 		return gone
 	}
 	return intact
-}
-
-// followRename gives a sighting whose file does not exist the name that it has now, if any.
-func (t *tracker) followRename(s *sighting) {
-	names := append(slices.Clone(s.FormerNames), s.File)
-	rename := func(to string) {
-		s.FormerNames = slices.DeleteFunc(names, func(name string) bool { return name == to })
-		s.File = to
-	}
-	// Git knows of a rename only if the base has the file. Otherwise it is a new name with like text.
-	candidates := slices.Clone(s.FormerNames)
-	for _, row := range t.Files {
-		isNew := row.Kind == string(diff.Added) || row.Kind == string(diff.Renamed)
-		switch {
-		case row.Kind == string(diff.Renamed) && slices.Contains(names, row.OldPath):
-			rename(row.Path)
-			return
-		case isNew && t.readable(row.Path) && !s.Versions.has(nameKey(row.Path)):
-			candidates = append(candidates, row.Path)
-		}
-	}
-	best, mostShared := "", s.Pairs.len()/3
-	for _, file := range candidates {
-		x := t.text(file)
-		if x == nil {
-			continue
-		}
-		if t.Code.Digest(file) == s.Head || len(x.inScope(s.Anchor, x.intact(s.Anchor))) > 0 {
-			rename(file)
-			return
-		}
-		if shared := s.Pairs.shared(x.allPairs()); shared > mostShared {
-			best, mostShared = file, shared
-		}
-	}
-	if best != "" {
-		rename(best)
-	}
-}
-
-// followMove follows a blocker whose whole block was moved to another file. A waiver does not.
-func (t *tracker) followMove(r *record, s *sighting) {
-	if s.Anchor.Lines == 0 || isFirstFormat(s.Anchor) {
-		return
-	}
-	for _, row := range t.Files {
-		file := row.Path
-		if file == s.File || row.Added == 0 || !t.readable(file) || s.Versions.has(versionKey(t.Code.Digest(file))) {
-			continue
-		}
-		x := t.text(file)
-		starts := x.inScope(s.Anchor, x.intact(s.Anchor))
-		if len(starts) > 0 && len(t.baseText(file).intact(s.Anchor)) == 0 && !t.trackedByAnother(r, file, s.Anchor) {
-			// The old place is kept as well, so that the code cannot move back unnoticed.
-			r.Sightings = append(r.Sightings, t.moved(s, file, starts[0]))
-			return
-		}
-	}
-}
-
-// moved returns a copy of a sighting at another place, and hands its claims over to that.
-func (t *tracker) moved(s *sighting, file string, line int) *sighting {
-	there := t.sight(report.Finding{File: file, LineStart: line, LineEnd: line + s.Anchor.Lines - 1}, nil)
-	there.Seen = []contentID{t.contentID()}
-	for _, c := range s.Claims {
-		if c.Severity.Blocks() && c.Cleared == nil {
-			there.Claims = append(there.Claims, &claim{Origin: c.Origin})
-			c.Cleared = &clearance{}
-		}
-	}
-	return there
-}
-
-func (t *tracker) trackedByAnother(r *record, file string, a report.Anchor) bool {
-	return slices.ContainsFunc(t.records, func(other *record) bool {
-		return other != r && slices.ContainsFunc(other.Sightings, func(s *sighting) bool {
-			return s.File == file && s.Anchor.Digest == a.Digest && s.blocks()
-		})
-	})
 }
 
 // presentAnchor returns the anchor of the code that is at a sighting's place now.

@@ -52,16 +52,25 @@ type sighting struct {
 	Shown string `json:"shown,omitempty"`
 	// Seen lists the contents on which a lens reported it. No reading of those clears it.
 	Seen []contentID `json:"seen,omitempty"`
-	// Pairs has each two neighbouring lines near it, and Versions the names and digests
-	// of the changed files. They show later which edits a fix can lie in.
-	Pairs    sums `json:"pairs,omitempty"`
-	Versions sums `json:"versions,omitempty"`
-	// VersionsID identifies Versions. Sightings with the same one store it only once.
+	// Pairs has each two neighbouring lines near it. With versions, it shows later which
+	// edits a fix can lie in.
+	Pairs sums `json:"pairs,omitempty"`
+	versions
+	// VersionsID identifies versions. Sightings with the same one store it only once.
 	VersionsID string `json:"versions_id,omitempty"`
+	// Replaced has the lines of the file's base that the change had taken out.
+	Replaced sums `json:"replaced,omitempty"`
 
 	Claims []*claim `json:"claims,omitempty"`
 
-	presence presence // in the present code
+	presence  presence // in the present code
+	retouched bool     // see [tracker.isRetouched]
+}
+
+// versions is the names and the digests of a change's files.
+type versions struct {
+	Names    sums `json:"names,omitempty"`
+	Versions sums `json:"versions,omitempty"`
 }
 
 // A contentID is the start of a change's Content and of its State.
@@ -94,15 +103,8 @@ type clearance struct {
 	Fix *fix `json:"fix,omitempty"`
 }
 
-// A fix is the edits among which a resolved claim's remedy lies.
-type fix struct {
-	// Broken has the sighting's pairs of lines that were no longer next to each other.
-	Broken sums `json:"broken,omitempty"`
-	// Edited has the files that differed from the sighting's, each with its base's digest.
-	Edited map[string]string `json:"edited,omitempty"`
-	// InBase is set if the change was the same, and only its base had moved.
-	InBase bool `json:"in_base,omitempty"`
-}
+// linesWereGone reports whether a claim was cleared with none of its own lines left.
+func (c *clearance) linesWereGone() bool { return c != nil && c.Fix == nil && c.Remains == nil }
 
 // checked is a second check, with all that it read.
 type checked struct {

@@ -32,7 +32,7 @@ func (t *tracker) sight(f report.Finding, read []string) *sighting {
 	x := t.text(f.File)
 	a, ok := x.anchor(f.LineStart, max(f.LineEnd-f.LineStart, 0)+1)
 	// Lines that are put back at an end of the file part none of the anchor's.
-	if !ok || f.Unverified || (a.Above == 0 || a.Below == 0) && t.quotesRemoved(f) {
+	if !ok || (a.Above == 0 || a.Below == 0) && t.quotesRemoved(f) {
 		s.Anchor = report.Anchor{Digest: s.Head, Scope: wholeFile}
 		return s
 	}
@@ -68,27 +68,34 @@ func (t *tracker) quotesRemoved(f report.Finding) bool {
 
 // snapshot keeps what is needed to tell, later, which edits have been made since.
 func (t *tracker) snapshot(s *sighting) {
-	const reach = 100 // lines on either side. An edit further off is known only by its file.
+	const reach = 200 // lines on either side. All that is further off counts as edited.
+	const mostReplaced = 100
 	if x := t.text(s.File); x != nil {
 		s.Pairs = x.pairs(s.Line-reach, s.Line+s.Anchor.Lines+reach)
+		replaced := t.baseText(s.File).linesNotIn(x)
+		s.Replaced = newSums(replaced[:min(len(replaced), mostReplaced)])
 	}
-	if t.versions == nil {
-		var versions []string
+	if t.present.Versions == nil {
+		var digests []string
 		for file := range t.changed {
 			if t.readable(file) {
-				versions = append(versions, nameKey(file), versionKey(t.Code.Digest(file)))
+				digests = append(digests, t.Code.Digest(file))
 			}
 		}
-		t.versions = newSums(versions)
+		t.present.Versions = newSums(digests)
 	}
-	s.Versions = t.versions
+	s.versions = versions{t.presentNames(), t.present.Versions}
 	if s.Read == nil {
 		s.Head, s.Base = t.Code.Digest(s.File), t.Code.BaseDigest(s.File)
 	}
 }
 
-func nameKey(file string) string      { return "name " + file }
-func versionKey(digest string) string { return "version " + digest }
+func (t *tracker) presentNames() sums {
+	if t.present.Names == nil {
+		t.present.Names = newSums(slices.Collect(maps.Keys(t.changed)))
+	}
+	return t.present.Names
+}
 
 // overlaps reports whether a new sighting is at the place of an earlier one.
 func (s *sighting) overlaps(now *sighting) bool {
@@ -113,8 +120,8 @@ func (s *sighting) contains(now *sighting) bool {
 		return !slices.ContainsFunc(slices.Collect(maps.Keys(now.Read)), func(file string) bool { return !s.hasRead(file) })
 	case s.Anchor.Lines == 0:
 		return now.Anchor.Lines == 0
-	case now.Anchor.Lines == 0: // its quote was not found, so there is only the line that it gave
-		return now.Line >= s.Line && now.Line < s.Line+s.Anchor.Lines
+	case now.Anchor.Lines == 0:
+		return false
 	}
 	return now.Line >= s.Line-around && now.Line+now.Anchor.Lines <= s.Line+s.Anchor.Lines+around
 }

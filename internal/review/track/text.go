@@ -1,6 +1,7 @@
 package track
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,10 +17,11 @@ const (
 // A text is one version of a file. Lines are numbered from 1. They are not masked, so
 // that changing a secret changes an anchor.
 type text struct {
-	lines  []string // without the white space around them
-	scopes []string
-	starts map[int]map[string][]int // by length and by digest: where such lines start
-	all    sums                     // of every pair of lines
+	lines   []string // without the white space around them
+	indents []int
+	scopes  []string
+	starts  map[int]map[string][]int // by length and by digest: where such lines start
+	all     sums                     // of every pair of lines
 }
 
 func newText(lines []string) *text {
@@ -29,9 +31,12 @@ func newText(lines []string) *text {
 	x := &text{lines: make([]string, len(lines)), scopes: scopesOf(lines), starts: map[int]map[string][]int{}}
 	for i, line := range lines {
 		x.lines[i] = strings.TrimSpace(line)
+		x.indents = append(x.indents, indentOf(line))
 	}
 	return x
 }
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
 // scopesOf identifies, for each line, the lines that open the blocks around it. It goes
 // by indentation, which works in any language and does not depend on the symbol index.
@@ -44,7 +49,7 @@ func scopesOf(lines []string) []string {
 	scopes := make([]string, len(lines))
 	for i, line := range lines {
 		code := strings.TrimSpace(line)
-		indent := len(line) - len(strings.TrimLeft(line, " \t"))
+		indent := indentOf(line)
 		outer := len(open) - 1
 		for code != "" && open[outer].indent >= indent {
 			outer--
@@ -74,13 +79,28 @@ func nonBlank(lines []string) []string {
 	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return line == "" })
 }
 
-// above returns the last n lines before a line that are not blank, and below the first n after it.
+var comment = regexp.MustCompile(`^(//|/\*|\*( |/|$)|#( |$)|-- |<!--)`)
+
+func isComment(line string) bool { return comment.MatchString(line) }
+
+func isCode(line string) bool { return line != "" && !isComment(line) }
+
+// codeIn leaves out blank lines and comments, so that neither can pass for an edit or undo a waiver.
+func codeIn(lines []string) []string {
+	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !isCode(line) })
+}
+
+func (x *text) size(start, length int) int {
+	return len(strings.Join(x.span(start, start+length-1), ""))
+}
+
+// above returns the last n lines of code before a line, and below the first n after it.
 func (x *text) above(line, n int) []string { return x.nearest(line, -1, n) }
 func (x *text) below(line, n int) []string { return x.nearest(line, 1, n) }
 
 func (x *text) nearest(line, step, n int) (found []string) {
 	for at := line + step; at >= 1 && at <= len(x.lines) && len(found) < n; at += step {
-		if x.lines[at-1] != "" {
+		if isCode(x.lines[at-1]) {
 			found = append(found, x.lines[at-1])
 		}
 	}
@@ -111,7 +131,7 @@ func (x *text) anchor(start, length int) (a report.Anchor, ok bool) {
 	end := start + length - 1
 	a = report.Anchor{
 		Digest: x.ownDigest(start, length), Lines: length, Scope: x.scopes[start-1],
-		Above: len(nonBlank(x.span(start-around, start-1))), Below: len(nonBlank(x.span(end+1, end+around))),
+		Above: len(codeIn(x.span(start-around, start-1))), Below: len(codeIn(x.span(end+1, end+around))),
 	}
 	window := x.window(start, length, a.Above, a.Below)
 	a.Around = aroundDigest(window)
@@ -153,33 +173,6 @@ func (x *text) inScope(a report.Anchor, starts []int) []int {
 	return slices.DeleteFunc(slices.Clone(starts), func(start int) bool {
 		return !isFirstFormat(a) && x.scopes[start-1] != a.Scope
 	})
-}
-
-// pairs returns each two neighbouring lines from first to last. The ends of the file
-// count as lines, so that an insertion there parts a pair too.
-func (x *text) pairs(first, last int) sums {
-	lines := nonBlank(x.span(first, last))
-	if first <= 1 {
-		lines = slices.Insert(lines, 0, "")
-	}
-	if last >= len(x.lines) {
-		lines = append(lines, "")
-	}
-	var pairs []string
-	for i := 1; i < len(lines); i++ {
-		pairs = append(pairs, lines[i-1]+"\n"+lines[i])
-	}
-	return newSums(pairs)
-}
-
-func (x *text) allPairs() sums {
-	if x == nil {
-		return nil
-	}
-	if x.all == nil {
-		x.all = x.pairs(1, len(x.lines))
-	}
-	return x.all
 }
 
 // closest returns the start that is nearest to a line.

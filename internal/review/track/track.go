@@ -122,8 +122,8 @@ type tracker struct {
 	changed map[string]report.File
 	texts   map[string]*text
 	bases   map[string]*text
-	// versions is the present content, for [sighting.Versions]. It is worked out when first needed.
-	versions sums
+	// present is worked out when it is first needed.
+	present versions
 }
 
 // text returns nil if there is no such file.

@@ -77,8 +77,12 @@ func (t *tracker) upgrade(r *record) {
 		if s.presence != intact || !isFirstFormat(s.Anchor) {
 			continue
 		}
-		f := report.Finding{File: s.File, LineStart: s.Line, LineEnd: s.Line + s.Anchor.Lines - 1, Unverified: s.Anchor.Lines == 0}
+		f := report.Finding{File: s.File}
+		if s.Anchor.Lines > 0 {
+			f.LineStart, f.LineEnd = s.Line, s.Line+s.Anchor.Lines-1
+		}
 		now := t.sight(f, nil)
+		now.Line = s.Line
 		now.FormerNames, now.Seen, now.Claims = s.FormerNames, s.Seen, s.Claims
 		r.Sightings[i] = now
 	}

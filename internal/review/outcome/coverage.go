@@ -9,8 +9,8 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// Readings is all that the lenses read in one review.
-type Readings struct {
+// Coverage is all that the lenses read in one review.
+type Coverage struct {
 	Lenses []string
 	// Parts are those of the whole change, whoever read them.
 	Parts []*answers.Part
@@ -20,7 +20,7 @@ type Readings struct {
 }
 
 // AddTo tells tracking what was read and said.
-func (r Readings) AddTo(review *track.Review) {
+func (r Coverage) AddTo(review *track.Review) {
 	review.Answers, review.Shown = map[string]track.Answer{}, map[string]string{}
 	for _, part := range r.Parts {
 		review.Shown[part.File] += part.Key
@@ -47,7 +47,7 @@ func (r Readings) AddTo(review *track.Review) {
 }
 
 // byLens joins a lens's readings. A call that failed counts for nothing.
-func (r Readings) byLens(lens string) track.Reading {
+func (r Coverage) byLens(lens string) track.Reading {
 	var read []*answers.Part
 	readWith := map[string][]*answers.Part{} // by the id of a finding that was shown
 	joined := track.Reading{Lens: lens, Asked: map[string][]string{}}
@@ -72,7 +72,7 @@ func (r Readings) byLens(lens string) track.Reading {
 }
 
 // wholeFiles returns the files that have all their parts among some.
-func (r Readings) wholeFiles(parts []*answers.Part) []string {
+func (r Coverage) wholeFiles(parts []*answers.Part) []string {
 	missing := map[string]int{}
 	for _, part := range parts {
 		missing[part.File]--

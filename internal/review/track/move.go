@@ -1,0 +1,117 @@
+package track
+
+import (
+	"path"
+	"slices"
+
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/report"
+)
+
+// mayHold reports whether a changed file is worth searching for a sighting's code. A
+// file that a rule skips is, if it has the same name in another folder.
+func (t *tracker) mayHold(row report.File, s *sighting) bool {
+	return row.Path != s.File && (t.readable(row.Path) || path.Base(row.Path) == path.Base(s.File))
+}
+
+// followRename gives a sighting whose file does not exist the name that it has now, if any.
+func (t *tracker) followRename(s *sighting) {
+	names := append(slices.Clone(s.FormerNames), s.File)
+	rename := func(to string) {
+		s.FormerNames = slices.DeleteFunc(names, func(name string) bool { return name == to })
+		s.File = to
+	}
+	// Git knows of a rename only if the base has the file. Otherwise it is a new name with like text.
+	candidates := slices.Clone(s.FormerNames)
+	for _, row := range t.Files {
+		isNew := row.Kind == string(diff.Added) || row.Kind == string(diff.Renamed)
+		switch {
+		case row.Kind == string(diff.Renamed) && slices.Contains(names, row.OldPath):
+			rename(row.Path)
+			return
+		case isNew && t.mayHold(row, s) && !s.Names.has(row.Path):
+			candidates = append(candidates, row.Path)
+		}
+	}
+	best, mostShared := "", s.Pairs.len()/3
+	for _, file := range candidates {
+		x := t.text(file)
+		if x == nil {
+			continue
+		}
+		if t.Code.Digest(file) == s.Head || len(x.inScope(s.Anchor, x.intact(s.Anchor))) > 0 {
+			rename(file)
+			return
+		}
+		if shared := s.Pairs.shared(x.allPairs()); shared > mostShared {
+			best, mostShared = file, shared
+		}
+	}
+	if best != "" {
+		rename(best)
+	}
+}
+
+// followMoves looks in the other changed files for each uncleared blocker whose lines are
+// gone from its own, and gives it a sighting there. A waiver does not follow.
+func (t *tracker) followMoves(r *record) {
+	for _, s := range r.Sightings {
+		if s.presence != gone || s.Anchor.Lines == 0 || len(s.uncleared()) == 0 {
+			continue
+		}
+		for _, row := range t.Files {
+			if there := t.movedTo(r, s, row); there != nil {
+				r.Sightings = append(r.Sightings, there)
+			}
+		}
+	}
+}
+
+// uncleared returns a model's blocking claims that have never been cleared.
+func (s *sighting) uncleared() []*claim {
+	return slices.DeleteFunc(slices.Clone(s.Claims), func(c *claim) bool {
+		return !c.Severity.Blocks() || c.Cleared != nil || c.Kind == report.FromRule
+	})
+}
+
+// movedTo returns a sighting of the same lines in a file to which they are new, or nil.
+// If their whole block came along, the code is as it was. If not, it has changed, and
+// the lens must read it there.
+func (t *tracker) movedTo(r *record, s *sighting, row report.File) *sighting {
+	const shortest = 8 // bytes. Shorter lines are found in any file.
+	file := row.Path
+	if row.Added == 0 || !t.mayHold(row, s) || s.Versions.has(t.Code.Digest(file)) {
+		return nil
+	}
+	x := t.text(file)
+	starts := x.ownLines(s.Anchor)
+	if len(starts) == 0 || len(starts) <= len(t.baseText(file).ownLines(s.Anchor)) || t.isSighted(r, file, s.Anchor) {
+		return nil
+	}
+
+	var there *sighting
+	if whole := x.inScope(s.Anchor, x.intact(s.Anchor)); len(whole) > 0 {
+		there = t.sight(report.Finding{File: file, LineStart: whole[0], LineEnd: whole[0] + s.Anchor.Lines - 1}, nil)
+		t.snapshot(there)
+	} else if t.readable(file) && x.size(starts[0], s.Anchor.Lines) >= shortest {
+		base := t.Code.BaseDigest(file)
+		there = &sighting{File: file, Line: starts[0], Anchor: s.Anchor, Head: base, Base: base}
+		there.presence, there.Line = t.find(there, file)
+	} else {
+		return nil
+	}
+	there.Seen = slices.Clone(s.Seen)
+	for _, c := range s.uncleared() {
+		there.Claims = append(there.Claims, &claim{Origin: c.Origin})
+	}
+	return there
+}
+
+// isSighted reports whether a record has a sighting in a file, or any has a blocker on the same lines there.
+func (t *tracker) isSighted(r *record, file string, a report.Anchor) bool {
+	return slices.ContainsFunc(t.records, func(other *record) bool {
+		return slices.ContainsFunc(other.Sightings, func(s *sighting) bool {
+			return s.File == file && (other == r || s.Anchor.Digest == a.Digest && s.blocks())
+		})
+	})
+}
