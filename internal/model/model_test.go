@@ -71,6 +71,15 @@ func TestAQueryInTheAddressIsKept(t *testing.T) {
 	}
 }
 
+func TestNoConnectionIsKeptForAnotherCall(t *testing.T) {
+	server := modeltest.Start(func(c *modeltest.Call) { c.Reply(c.Request.Header.Get("Connection")) })
+	defer server.Close()
+	for _, api := range []string{Chat, Responses, Anthropic} {
+		r, err := complete(t, Options{API: api, ID: "m", BaseURL: server.URL + "/v1"}, pipeline.Call{})
+		assert.Equal(t, api, fmt.Sprint(r.Text, " ", err), "close <nil>")
+	}
+}
+
 func TestAnthropicsSDKTakesNothingFromTheProcess(t *testing.T) {
 	server := modeltest.Start(func(c *modeltest.Call) { c.Reply("ok") })
 	defer server.Close()

@@ -84,25 +84,26 @@ func (c *Client) Complete(ctx context.Context, call pipeline.Call) (pipeline.Res
 	cmd.Stdin = strings.NewReader(transcript(call))
 	cmd.Stdout = reply
 	cmd.Stderr = complaints
-	if err := cmd.Start(); err != nil {
+	err = cmd.Start()
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return pipeline.Response{}, c.stopped(ctx)
+	case err != nil:
 		return pipeline.Response{}, cannotRun(err.Error())
 	}
 	_ = cmd.Wait()    // its state says how it went
 	_ = endGroup(cmd) // whatever it left running
 
 	response := pipeline.Response{Text: strings.ToValidUTF8(string(reply.text), "\uFFFD")}
-	switch cause := context.Cause(ctx); {
+	switch {
 	case reply.full:
 		response.CutOff = true
 		response.Problem = wire.CutOffProblem
 		return response, nil
 	case cmd.ProcessState.Success():
 		return response, nil
-	case errors.Is(cause, errTooSlow):
-		message := fmt.Sprintf("model.command did not finish in %s (model.silence_timeout)", c.options.Limit)
-		return pipeline.Response{}, &pipeline.CallError{Message: message, Retry: true, Silent: true}
-	case cause != nil:
-		return pipeline.Response{}, cause
+	case ctx.Err() != nil:
+		return pipeline.Response{}, c.stopped(ctx)
 	}
 	return pipeline.Response{}, c.failure(cmd.ProcessState, string(complaints.text), response.Text)
 }
@@ -123,6 +124,16 @@ func (c *Client) command(ctx context.Context, folder, lens string) *exec.Cmd {
 	cmd.Cancel = func() error { return endGroup(cmd) }
 	cmd.WaitDelay = 2 * time.Second // for a helper that it leaves running with our pipe open
 	return cmd
+}
+
+// stopped says why a call's context ended.
+func (c *Client) stopped(ctx context.Context) error {
+	cause := context.Cause(ctx)
+	if !errors.Is(cause, errTooSlow) {
+		return cause
+	}
+	message := fmt.Sprintf("model.command did not finish in %s (model.silence_timeout)", c.options.Limit)
+	return &pipeline.CallError{Message: message, Retry: true, Silent: true}
 }
 
 func (c *Client) failure(state *os.ProcessState, stderr, stdout string) error {

@@ -79,6 +79,10 @@ func (x *Exchange) Do(request *http.Request) (*http.Response, error) {
 		request.Header[name] = values
 	}
 	request.Header.Set("X-Lensgate-Call", x.lens)
+	// llama.cpp closes a connection after a stream without saying so. The next call would
+	// fail on it and be charged at its worst case, while a new one costs only a handshake.
+	request.Header.Del("Connection")
+	request.Close = true
 
 	x.sent = true
 	response, err := x.client.http.Do(request)
