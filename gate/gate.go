@@ -106,7 +106,7 @@ func Decide(p Policy, s Subject, h History, now time.Time) report.Gate {
 		Show:     cmp.Or(p.Ways.Show, "lensgate show"),
 		SignOff:  cmp.Or(p.Ways.SignOff, "lensgate regions --region ID --sign-off"),
 		Declare:  cmp.Or(p.Ways.Declare, "lensgate regions --declare FILE"),
-		AddModel: cmp.Or(p.Ways.AddModel, "Set OPENAI_API_KEY and review again"),
+		AddModel: cmp.Or(p.Ways.AddModel, "Set OPENAI_API_KEY or ANTHROPIC_API_KEY and review again"),
 	}
 	d := newDecider(p, s, h)
 	d.weighQuestions()

@@ -81,7 +81,7 @@ func ReadReply(text string) (Reply, error) {
 	return reply, err
 }
 
-var blockingSeverity = regexp.MustCompile(`(?i)\b(severity|level)['"*]*\s*[:=][\s'"*]*(critical|high)\b`)
+var blockingSeverity = regexp.MustCompile(`(?i)\b(severity|level)['"*]*\s*[:=][\s'"*]*(critical|high)\b|(?-i:\b(CRITICAL|HIGH)[*\]]*:)`)
 
 // blockersIn is 1 if a text that cannot be read rates anything as a blocker.
 func blockersIn(text string) int {

@@ -32,7 +32,8 @@ func (c *cli) waiveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.result(journal.Encode(waiver), sentence("Recorded the %s", waiver.Describe()))
+		const reach = "It covers that code as it was last reviewed, and lapses if the code changes.\n"
+		return c.result(journal.Encode(waiver), sentence("Recorded the %s", waiver.Describe())+reach)
 	})
 	cmd.Flags().StringVar(&reason, "reason", "", "the `TEXT` that says why")
 	cmd.Flags().StringVar(&until, "until", "", "let it lapse after `WHEN`: a date (2027-01-31), an RFC 3339 time, or a span (30d, 12h)")

@@ -29,7 +29,8 @@ func (t *tracker) followRename(s *sighting) {
 		case row.Kind == string(diff.Renamed) && slices.Contains(names, row.OldPath):
 			rename(row.Path)
 			return
-		case isNew && t.mayHold(row, s) && !s.Names.has(row.Path):
+		case !t.mayHold(row, s) || s.Names.has(row.Path):
+		case isNew || t.Code.Digest(row.Path) == s.Head:
 			candidates = append(candidates, row.Path)
 		}
 	}
