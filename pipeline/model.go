@@ -42,7 +42,8 @@ type Response struct {
 	// Problem says why Text is not a whole answer: it was cut off, refused or filtered.
 	Problem string
 	CutOff  bool // by the limit on its length
-	// The server's own counts. InputTokens is 0 if it gave none.
+	// The server's own counts. InputTokens is 0 if it gave none, and OutputTokens may
+	// then be an estimate that takes in reasoning.
 	InputTokens, CachedInputTokens, OutputTokens int
 	// CacheWriteTokens were written to the provider's cache. Like the cached tokens,
 	// they are a part of InputTokens.

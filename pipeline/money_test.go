@@ -140,12 +140,12 @@ func TestCacheWritesArePricedAndAMissedCacheIsNamed(t *testing.T) {
 		want := 0.0
 		r := review(t, reasoningRequest(4), func(_ context.Context, call Call) (Response, error) {
 			prefixes = append(prefixes, call.Messages[1].Content[:call.SharedBytes])
-			response := Response{Text: modeltest.Clean, InputTokens: promptTokens(call), CacheWriteTokens: 4000}
+			response := Response{Text: modeltest.Clean, InputTokens: promptTokens(call), CacheWriteTokens: 4000, OutputTokens: 30}
 			price := 2.5
 			if works && len(prefixes) > 1 {
 				response.CacheWriteTokens, response.CachedInputTokens, price = 0, 4000, 0.2
 			}
-			want += (4000*price + float64(response.InputTokens-4000)*2) / 1e6
+			want += (4000*price + float64(response.InputTokens-4000)*2 + 30*10) / 1e6
 			return response, nil
 		})
 		assert.Contains(t, prefixes[0], "compute(a, b) + 3")

@@ -110,6 +110,9 @@ type ModelInfo struct {
 	LikelyAnswerTokens int
 	// LikelyFromReviews is how many earlier reviews that is the mean of. With 0, it is assumed.
 	LikelyFromReviews int
+	// Variant tells apart models that go by one name. Stored answers are reused only for
+	// the same one. It is stored only in digests.
+	Variant string
 }
 
 // A Budget bounds a review.

@@ -11,6 +11,9 @@ import (
 	"github.com/lensgate/lensgate/pipeline"
 )
 
+// usualWritePremium is what OpenAI and Anthropic charge for a write to the cache, over plain input.
+const usualWritePremium = 1.25
+
 // catalogueName returns the name by which the catalogue is asked about a model. The
 // server's name comes first, unless it says nothing, as that of an Azure deployment does.
 func (e *Engine) catalogueName(name string) string {
@@ -28,7 +31,12 @@ func (e *Engine) catalogueName(name string) string {
 func (e *Engine) describe(name, effort string, routes *router, isMain bool) ModelChoice {
 	info, known := catalogue.Lookup(e.catalogueName(name), effort)
 	info.Name = name
-	if routes.route(name).API == model.Command {
+	route := routes.route(name)
+	api := route.API
+	if id := e.Config.Models[name].ID; id != "" || api == model.Command {
+		info.Variant = fmt.Sprintf("%q %q %q", id, route.CommandLine, route.CommandArgs)
+	}
+	if api == model.Command {
 		// Whatever model it runs, we know neither its bill nor its cache.
 		info.Price, info.CacheWritePrice, info.LeastCachedTokens = nil, 0, 0
 	}
@@ -46,7 +54,12 @@ func (e *Engine) describe(name, effort string, routes *router, isMain bool) Mode
 		info.LeastAnswerTokens = 0 // the user's figure is exact
 	}
 	info.LikelyAnswerTokens = min(info.LikelyAnswerTokens, info.AnswerTokens)
+	isPriced := info.Price != nil
 	applyPrices(&info, figures.Prices)
+	marksItsCache := api != model.Command && catalogue.Describe(e.catalogueName(name)).Caching != catalogue.CacheUnmarked
+	if !isPriced && info.Price != nil && figures.CacheWritePrice == nil && marksItsCache {
+		info.CacheWritePrice = usualWritePremium * info.Price.Input
+	}
 	return ModelChoice{Info: info, Known: known || figures.Window > 0, Warnings: warnings, Section: "model"}
 }
 
@@ -54,11 +67,14 @@ func (e *Engine) describe(name, effort string, routes *router, isMain bool) Mode
 // A cheap model's price must not be used to cap an expensive one.
 func (e *Engine) sectionFigures(name string, known, isMain bool) (config.Figures, []string) {
 	c := e.Config.Model
-	if name == c.Name || isMain && c.Name == "" {
+	entry, hasEntry := e.Config.Models[name]
+	// Figures that were given with no name are for the section's own server or command.
+	isElsewhere := entry.API != "" || entry.BaseURL != "" || entry.HasCommand()
+	ownerName := cmp.Or(c.FiguresOf, c.Name)
+	if name == c.FiguresOf || !isElsewhere && (name == ownerName || isMain && ownerName == "") {
 		return c.Figures, nil
 	}
-	_, hasEntry := e.Config.Models[name]
-	owner := cmp.Or(c.Name, "the main model")
+	owner := cmp.Or(ownerName, "the main model")
 	describesOwner := c.Window > 0 || c.InputPrice != nil || c.OutputPrice != nil
 	switch {
 	case !describesOwner && isMain:

@@ -62,7 +62,12 @@ func (e *Engine) router() (*router, error) {
 		if err != nil {
 			return nil, fmt.Errorf("LENSGATE_API: %w", err)
 		}
-		own = r.withAPI(own, api)
+		changed := r.withAPI(own, api)
+		if own.BaseURL != "" && (api == model.Anthropic || providerOf(api) == providerOf(model.Chat)) && r.fromEnvironment(changed).BaseURL == "" {
+			return nil, fmt.Errorf("LENSGATE_API is %s, but model.base_url is for another API, so the code would go to the provider "+
+				"itself; set %s too, or set model.api instead", api, providerOf(api).addressEnv)
+		}
+		own = changed
 	}
 	headers, err := config.ParseHeaders(e.Env.Get("LENSGATE_HEADERS"))
 	if err != nil {
@@ -107,7 +112,7 @@ func (r *router) claudeRoute() *route {
 	direct := r.fromEnvironment(config.Connection{API: model.Anthropic})
 	// A compatible server may be a gateway that serves Claude too, or the only place that code may go.
 	onlyAnthropicIsComplete := r.main.key == "" && direct.key != "" && direct.BaseURL != ""
-	if r.main.BaseURL != "" && !onlyAnthropicIsComplete || r.main.key != "" && !direct.reachable() {
+	if r.main.BaseURL != "" && !onlyAnthropicIsComplete {
 		return nil
 	}
 	if !r.main.reachable() { // so the headers can only be meant for Anthropic
@@ -214,7 +219,9 @@ func (e *Engine) choose(r route, choice ModelChoice, dry bool) (ModelChoice, err
 func (e *Engine) connect(r route, info pipeline.ModelInfo) (pipeline.Model, error) {
 	id := cmp.Or(e.Config.Models[info.Name].ID, info.Name)
 	var secrets []string
-	for _, name := range e.Config.SecretVariables() {
+	// Bedrock's requests carry some of these, and a command is given some.
+	others := []string{"AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "GH_TOKEN"}
+	for _, name := range append(e.Config.SecretVariables(), others...) {
 		secrets = append(secrets, e.Env.Get(name))
 	}
 	if r.API == model.Command {

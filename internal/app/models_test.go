@@ -48,7 +48,8 @@ func TestAKeyAndItsHeadersGoOnlyToTheirOwnServer(t *testing.T) {
 		{"", gateway + claude + proxy, "", catalogue.DefaultAnthropic + " anthropic proxy a"},
 		{"", claude, "gpt-4.1", "gpt-4.1 chat"},
 		{"", "", "claude-x", "claude-x anthropic"},
-		{"", openAI, "claude-x", "claude-x chat o"},
+		{"", openAI, "claude-x", "claude-x anthropic"},
+		{"model: {api_key_env: K}", "K=k", "claude-x", "claude-x anthropic"},
 		{headers, openAI + claude, "claude-x", "claude-x anthropic a"},
 		{"", openAI + gateway + claude + proxy, "claude-x", "claude-x chat gateway o"},
 		{"", gateway + claude, "claude-x", "claude-x chat gateway"},
@@ -57,7 +58,7 @@ func TestAKeyAndItsHeadersGoOnlyToTheirOwnServer(t *testing.T) {
 		{"model: {api: anthropic}", openAI + gateway, "m", "m anthropic"},
 		{"model: {api: responses}", claude + proxy, "claude-x", "claude-x responses"},
 		{ownServer, "OWN=k LENSGATE_API=responses", "m", "m responses own k h"},
-		{ownServer, "OWN=k LENSGATE_API=anthropic" + claude, "m", "m anthropic a"},
+		{ownServer, "OWN=k LENSGATE_API=anthropic" + claude + proxy, "m", "m anthropic proxy a"},
 		{headers, "LENSGATE_API=anthropic" + claude, "m", "m anthropic a h"},
 		{"model: {api: bedrock}", openAI + claude + proxy, "m", "m bedrock"},
 		{"model: {command: /bin/llm -m x}", openAI, "", "command:llm command"},
@@ -140,4 +141,33 @@ models:
 		assert.Equal(t, lens, fmt.Sprint(m.Window, m.TokenMargin, m.Price), want)
 	}
 	assert.Contains(t, fmt.Sprint(req.Warnings), "state them under models.unheard-of")
+}
+
+func TestAnotherAPIDoesNotLeaveTheUsersGatewayInSilence(t *testing.T) {
+	_, err := engineWith(t, "model: {base_url: own}", "LENSGATE_API=anthropic ANTHROPIC_API_KEY=a").router()
+	assert.Contains(t, fmt.Sprint(err), "model.base_url is for another API", "ANTHROPIC_BASE_URL")
+}
+
+func TestAFreeModelsPricesDoNotPassToAPaidOne(t *testing.T) {
+	const free, paid = "input_price: 0, output_price: 0}\n", "claude-opus-5-5"
+	const entry = "models: {" + paid + ": {api: anthropic}}"
+	for _, c := range []struct{ own, repository, flag string }{
+		{"model: {command: llm, " + free + entry, "", paid},
+		{"model: {command: llm, " + free + entry, "model: {name: " + paid + "}", ""},
+		{"model: {name: local, base_url: own, " + free, "model: {name: " + paid + "}", ""},
+	} {
+		settings, err := config.Load(config.File{Data: []byte(c.own), Own: true}, config.File{Data: []byte(c.repository)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		choice, err := (&Engine{Config: settings}).ChooseModel(Choices{Model: c.flag}, true)
+		if err != nil || choice.Info.Price == nil || choice.Info.Price.Input == 0 {
+			t.Errorf("%+v: the price is %v (%v)", c, choice.Info.Price, err)
+		}
+	}
+}
+
+func TestAModelOutsideTheCatalogueThatMarksItsCachePaysForWrites(t *testing.T) {
+	req := plannedRequest(t, "model: {name: claude-next-9, input_price: 4, output_price: 20}", "", Choices{})
+	assert.Equal(t, "a write", req.Model.CacheWritePrice, 5)
 }

@@ -90,6 +90,10 @@ func TestBothExecutionsGiveTheSameReport(t *testing.T) {
 	assert.Equal(t, "findings", len(a.Findings), 6)
 	assert.Contains(t, p.want(0, "show").stdout, "partial", "tests (failed)")
 	a.ID, a.StartedAt, a.DurationMS, a.Gate.Reasons = b.ID, b.StartedAt, b.DurationMS, b.Gate.Reasons // the reasons name the id
+	a.Gate.Causes[0].Review = b.ID
+	for i := range a.Tracked { // each names its review, and its history the answers of that review
+		a.Tracked[i].Review, a.Tracked[i].History = b.ID, b.Tracked[i].History
+	}
 	if !reflect.DeepEqual(a, b) {
 		t.Errorf("parallel:\n%+v\nsequential:\n%+v", a, b)
 	}

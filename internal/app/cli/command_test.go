@@ -109,3 +109,13 @@ func TestACommandIsNeverFoundInTheRepository(t *testing.T) {
 		t.Error("the repository's program ran")
 	}
 }
+
+func TestAnotherCommandOfTheSameNameReadsAgain(t *testing.T) {
+	p, folder := commandProject(t, modeltest.Clean)
+	calls := func() int {
+		return decode(t, p.want(exitPass, "review", "--lens", "correctness", "--format", "json").stdout).Usage.Calls
+	}
+	assert.Equal(t, "first and again", [2]int{calls(), calls()}, [2]int{1, 0})
+	p.ownConfig("model: {api: command, command: [sh, " + folder + "/model, --larger]}")
+	assert.Equal(t, "with other arguments", calls(), 1)
+}

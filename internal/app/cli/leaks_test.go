@@ -93,3 +93,13 @@ func TestAWaivedLineThatIsMadeWorseNeedsItsLenssWord(t *testing.T) {
 	s.after(silent, exitHeld)
 	s.after(resolvingOn("request.args"), exitPass, "--fresh")
 }
+
+func TestAWaiverOfALikeFindingDoesNotCoverOneThatComesBack(t *testing.T) {
+	other := python("other", "os.system(name)")
+	s := held(t, "")
+	s.Commit("a.py", safe+other)
+	later := s.after(injection.answer, exitHeld).Findings[0].ID
+	s.Commit("a.py", risky+other)
+	s.want(exitPass, "waive", later, "--reason", "name is constant")
+	assert.Contains(t, fmt.Sprint(ids(s.after(silent, exitHeld).Findings)), s.id)
+}

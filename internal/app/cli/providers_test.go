@@ -85,7 +85,7 @@ func TestProviderFailuresFailTheReviewAndNameTheCause(t *testing.T) {
 		"over tokens/minute": {fails(429, "rate_limit_exceeded", perMinute), 3, "call_tokens"},
 		"a day's wait":       {asksForADay, 3, "24h"},
 		"silent truncation":  {truncates, 3, "truncated the prompt"},
-		"an endless reply":   {neverEnds, 6, "model.answer_tokens"},
+		"an endless reply":   {neverEnds, 4, "model.answer_tokens"},
 
 		"429 in a stream":      {failsInStream(429, "slow down"), 12, "rate limiting (429) (it says: slow down)"},
 		"502 in a stream":      {failsInStream("502", "upstream fell"), 12, "answered 502 (it says: upstream fell)"},
@@ -295,4 +295,59 @@ func TestOmittedUsageIsAMarkedEstimateInEveryAPI(t *testing.T) {
 			assert.Equal(t, "estimated, and charged", usage.Estimated && usage.CostUSD > 0, true)
 		})
 	}
+}
+
+func TestBrokenStreamsLeaveRoomForTheFallback(t *testing.T) {
+	p := editedProject(t, func(c *modeltest.Call) {
+		if c.Body["model"] == "gpt-4.1-mini" {
+			c.Reply(modeltest.Clean)
+		} else {
+			breaksOff(c)
+		}
+	})
+	p.Write(".lensgate.yml", "model: {fallback: gpt-4.1-mini}")
+	assert.Equal(t, "calls", p.review(exitPass, oneLens...).Usage.Calls, 5)
+}
+
+func TestOutputThatTheServerLeavesUncountedIsEstimated(t *testing.T) {
+	thoughts := `{"choices": [{"delta": {"reasoning_content": "` + strings.Repeat("hmm ", 2000) + `"}}]}`
+	answer := `{"choices": [{"delta": {"content": ` + strconv.Quote(modeltest.Clean) + `}, "finish_reason": "stop"}]}`
+	for name, c := range map[string]struct {
+		events []string
+		least  int
+	}{
+		"no usage":             {[]string{thoughts, answer}, 2000},
+		"no count of input":    {[]string{answer, `{"usage": {"prompt_tokens": 0, "completion_tokens": 3000}}`}, 3000},
+		"no count of output":   {[]string{answer, `{"usage": {"prompt_tokens": 1300}}`}, 20},
+		"a count at the start": {[]string{`{"usage": {"prompt_tokens": 1300, "completion_tokens": 1}}`, thoughts, answer}, 2000},
+	} {
+		t.Run(name, func(t *testing.T) {
+			used := editedProject(t, sends("data: "+strings.Join(c.events, "\n\ndata: ")+"\n\n")).review(exitPass, oneLens...).Usage
+			if !used.Estimated || used.OutputTokens < c.least {
+				t.Errorf("usage %+v, want an estimate of %d output tokens or more", used, c.least)
+			}
+		})
+	}
+}
+
+func TestACleanTextInAReplyThatEndedOtherwiseIsNoAnswer(t *testing.T) {
+	clean := strconv.Quote(modeltest.Clean)
+	for name, c := range map[string]struct{ api, body string }{
+		"a tool call": {"chat", `{"choices": [{"message": {"reasoning_content": ` + clean + `}, "finish_reason": "tool_calls"}]}`},
+		"a filter":    {"chat", `{"choices": [{"message": {"content": ` + clean + `}, "finish_reason": "content_filter: OTHER"}]}`},
+		"a late refusal": {"responses", `data: {"type": "response.output_text.delta", "delta": ` + clean + "}\n\n" +
+			`data: {"type": "response.completed", "response": {"output": [{"content": [{"type": "refusal"}]}]}}` + "\n\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := editedProject(t, sends(c.body)).through(c.api).review(exitIncomplete, oneLens...)
+			assert.Equal(t, "verdict", r.Verdict, report.Failed)
+		})
+	}
+}
+
+func TestAKeyInTheAddressIsKeptOutOfErrors(t *testing.T) {
+	const secret = "query-secret-1234"
+	p := editedProject(t, func(c *modeltest.Call) { c.Fail(http.StatusForbidden, "", "no access to "+c.Request.URL.String()) })
+	p.Env = append(p.Env, "OPENAI_BASE_URL="+p.server.URL+"/v1?key="+secret)
+	assert.Contains(t, p.review(exitIncomplete, oneLens...).Lenses[0].Error, "?key=[key]")
 }

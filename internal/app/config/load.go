@@ -57,8 +57,12 @@ func Load(files ...File) (*Config, error) {
 		if err != nil {
 			return nil, err
 		}
+		before := l.Model.Figures
 		if err := l.section(root, ""); err != nil {
 			return nil, err
+		}
+		if now := l.Model.Figures; now.Window != before.Window || now.Prices != before.Prices {
+			l.Model.FiguresOf = l.Model.Name
 		}
 	}
 	// A name may be used above, or in another file than, its definition.

@@ -24,6 +24,8 @@ type Model struct {
 	Silence      time.Duration
 	Connection
 	Figures
+	// FiguresOf is the name that was in force when a file last set any of Figures.
+	FiguresOf string
 }
 
 // A NamedModel is an entry under models: what is particular to one model, in any role.

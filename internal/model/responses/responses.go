@@ -106,6 +106,11 @@ func (API) ReadDocument(document gjson.Result, a *wire.Answer) {
 	if !a.HasText() {
 		readOutput(document.Get("output"), a)
 	}
+	for _, item := range document.Get("output").Array() {
+		if item.Get(`content.#(type=="refusal")`).Exists() {
+			a.Refuse()
+		}
+	}
 	// "completed" is not taken as a reason, since some servers also say it of a reply that they cut off.
 	status := document.Get("status").Str
 	if status != "completed" {

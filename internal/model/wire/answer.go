@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -84,7 +85,7 @@ func (a *Answer) Finish(reason string) {
 	a.ended = true
 	// Gateways add a "stop" of their own after the provider's reason.
 	if endings[a.reason] == whole {
-		a.reason = strings.ToLower(reason)
+		a.reason, _, _ = strings.Cut(strings.ToLower(reason), ":") // some add the provider's own word
 	}
 }
 
@@ -133,12 +134,15 @@ func (a *Answer) ending() ending {
 }
 
 // spent returns the usage alone. A count from the middle of a stream is too low, and
-// is left out so that the pipeline makes its own estimate.
+// is left out so that the pipeline makes its own estimate, from the output that we saw.
 func (a *Answer) spent() pipeline.Response {
-	if !a.ended || a.overran {
-		return pipeline.Response{}
+	const usualBytesPerToken = 4
+	counted := a.usage.response()
+	leavesOutReasoning := counted.OutputTokens <= 1 && a.reasoning.Len() > BytesPerToken
+	if a.ended && !a.overran && counted.InputTokens > 0 && !leavesOutReasoning {
+		return counted
 	}
-	return a.usage.response()
+	return pipeline.Response{OutputTokens: max(a.usage.output, (a.text.Len()+a.reasoning.Len())/usualBytesPerToken)}
 }
 
 func (a *Answer) response() pipeline.Response {
@@ -159,7 +163,10 @@ func (a *Answer) response() pipeline.Response {
 			r.Problem = allReasoningProblem
 		}
 	case whole:
-		if blank && a.HasReasoning() {
+		calledATool := slices.Contains([]string{"tool_calls", "tool_use", "function_call"}, a.reason)
+		if blank && calledATool {
+			r.Problem = "the model called a tool in place of a reply"
+		} else if blank && a.HasReasoning() {
 			r.Text, r.Problem = answerInReasoning(a.reasoning.String())
 		}
 	}

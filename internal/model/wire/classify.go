@@ -30,6 +30,7 @@ func (c *Client) classify(f *fault) *pipeline.CallError {
 		e.Message = "one call is larger than the account's tokens per minute, so waiting cannot help; " +
 			"lower budget.call_tokens"
 	case f.overWindow():
+		e.Free = !f.begun
 		e.Message = "the prompt is over the model's window" + says + "; set model.context_window to its real size"
 	case f.status == http.StatusTooManyRequests:
 		e.Retry, e.Limited = true, true
@@ -116,6 +117,11 @@ func (c *Client) redact(text string) string {
 		for _, value := range values {
 			// A server may quote a token without the "Bearer" before it.
 			secrets = append(secrets, value, value[strings.LastIndex(value, " ")+1:])
+		}
+	}
+	for _, values := range c.server.Base.Query() {
+		for _, value := range values {
+			secrets = append(secrets, value, url.QueryEscape(value))
 		}
 	}
 	return Redact(text, secrets)

@@ -180,7 +180,7 @@ func TestCountsFromTheStartOfAStreamHoldOnlyIfItEnds(t *testing.T) {
 	ended, _ := wire.Decode(messagesAPI, start+end, answerTokens)
 	assert.Equal(t, "ended", counts(ended), "90 60 0 5")
 	broken, _ := wire.Decode(messagesAPI, start, answerTokens)
-	assert.Equal(t, "broken off", counts(broken), "0 0 0 0")
+	assert.Equal(t, "broken off", counts(broken), "0 0 0 1")
 }
 
 func FuzzDecode(f *testing.F) {

@@ -61,7 +61,7 @@ func (r *PerFile) Prepare(all []lenses.Lens) {
 
 // reader identifies a lens, a model and what they were told about a file.
 func (r *PerFile) reader(lens string, model calls.Model, file string) string {
-	parts := append([]string{lens, r.prompts[lens], model.Name, model.Effort}, r.Guidance...)
+	parts := append([]string{lens, r.prompts[lens], model.Identity(), model.Effort}, r.Guidance...)
 	for _, rule := range r.HouseRules {
 		if file == "" || rule.Covers(file) {
 			parts = append(parts, rule.Text)

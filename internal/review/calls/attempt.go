@@ -38,13 +38,17 @@ func (c *Caller) usage(model Model, call Call, tokens int, r Response, err error
 	switch {
 	case r.InputTokens > 0:
 		used.InputTokens, used.OutputTokens = r.InputTokens, max(r.OutputTokens, 0)
+		if written := c.Sizer.Count(r.Text); used.OutputTokens <= 1 && written > 1 { // a count from before the answer
+			used.OutputTokens, used.Estimated = min(written, call.AnswerTokens), true
+		}
 		used.CachedInputTokens = min(max(r.CachedInputTokens, 0), r.InputTokens)
 		used.CacheWriteTokens = min(max(r.CacheWriteTokens, 0), r.InputTokens-used.CachedInputTokens)
 	case errors.As(err, &failed) && failed.Free:
 	case err != nil || r.CutOff: // it may have run to its limit, on reasoning that we never saw
 		used = report.Usage{InputTokens: tokens, OutputTokens: call.AnswerTokens, Estimated: true}
 	default:
-		used = report.Usage{InputTokens: tokens, OutputTokens: min(c.Sizer.Count(r.Text), call.AnswerTokens), Estimated: true}
+		written := max(c.Sizer.Count(r.Text), r.OutputTokens)
+		used = report.Usage{InputTokens: tokens, OutputTokens: min(written, call.AnswerTokens), Estimated: true}
 	}
 	used.Calls = 1
 	used.CostUSD = costOf(model, used)

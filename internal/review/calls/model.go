@@ -21,7 +21,11 @@ type Model struct {
 	LeastCachedTokens  int
 	LikelyAnswerTokens int
 	LikelyFromReviews  int
+	Variant            string
 }
+
+// Identity is what a stored answer must share with a model in order to be reused.
+func (m Model) Identity() string { return m.Name + m.Variant }
 
 // LeastAnswer is the lowest limit that an answer may be given.
 func (m Model) LeastAnswer() int {

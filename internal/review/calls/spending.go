@@ -13,7 +13,7 @@ import (
 var (
 	errNoRoom = errors.New("the budget has no room for another call")
 	errBound  = errors.New("with no spend cap set, a review stops at twice its planned worst case; " +
-		"review again to go on from here, or set a higher cap with --max-spend (budget.max_spend)")
+		"review again to go on from here, or set a higher cap with --max-spend (budget.max_spend), which needs the model's prices")
 )
 
 // spending keeps a review's calls inside its allowance.
@@ -68,7 +68,7 @@ func (s *spending) refusal(ctx context.Context, err error) error {
 		s.metBound.Store(true)
 	}
 	if waste := s.waste.Load(); waste != nil {
-		return fmt.Errorf("%w, after a call that was paid for failed (%s): %w", errNoRoom, *waste, err)
+		return fmt.Errorf("%w, after a call failed (%s): %w", errNoRoom, *waste, err)
 	}
 	return fmt.Errorf("%w: %w", errNoRoom, err)
 }
@@ -92,7 +92,12 @@ func (s *spending) reserveExactly(ctx context.Context, model Model, call Call, t
 		if problem != "" && used.InputTokens > 0 {
 			s.waste.Store(&problem)
 		}
-		settleBound(batching.Amount{USD: costOf(nominal, used)})
+		// Attempts that fail are few. At their worst case, two would leave no room for a third, or the fallback.
+		known := used
+		if err != nil && used.Estimated {
+			known = report.Usage{OutputTokens: min(response.OutputTokens, used.OutputTokens)}
+		}
+		settleBound(batching.Amount{USD: costOf(nominal, known)})
 		settleLimits(batching.Amount{USD: used.CostUSD, InputTokens: used.InputTokens, ResponseBytes: len(response.Text)})
 	}, nil
 }

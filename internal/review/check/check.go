@@ -80,7 +80,7 @@ func (c *Checker) prompt(f report.Finding) (prompt, key string) {
 		also += "\nThe author disputes it, saying: " + c.Code.Mask.Any(dispute)
 	}
 	f.Detail += also
-	model := c.Caller.Models.For(report.CheckLens).Name
+	model := c.Caller.Models.For(report.CheckLens).Identity()
 	key = digest.Long(lenses.CheckInstructions(), model, f.ID, f.Title+also, digest.Unnumbered(code), digest.Unnumbered(hunks))
 	return lenses.CheckPrompt(f, code, hunks), key
 }

@@ -23,6 +23,7 @@ type candidate struct {
 	open       bool
 	released   bool
 	wording    report.Finding // what was released, or else what was last said
+	blockedBy  []string       // the reviewers whose blocking claims are live
 	resolvedBy []string       // the lenses of the review at hand
 }
 
@@ -107,7 +108,13 @@ func (t *tracker) candidates(review Review) map[string][]candidate {
 }
 
 func (t *tracker) candidate(r *record, review Review) candidate {
-	c := candidate{record: r, open: len(t.origins(r)) > 0, wording: r.Finding}
+	origins := t.origins(r)
+	c := candidate{record: r, open: len(origins) > 0, wording: r.Finding}
+	for _, o := range origins {
+		if o.Severity.Blocks() {
+			c.blockedBy = append(c.blockedBy, o.Name)
+		}
+	}
 	for _, reading := range review.Readings {
 		if slices.Contains(reading.Resolved, r.Finding.ID) {
 			c.resolvedBy = append(c.resolvedBy, reading.Lens)
@@ -124,9 +131,14 @@ func (t *tracker) candidate(r *record, review Review) candidate {
 	return c
 }
 
-// stillOpenFor reports whether a candidate is open, not released, and not let go by a finding's own lenses.
+// stillOpenFor reports whether a candidate is open, not released, and not let go by a finding's own
+// lenses. If any of those made it a blocker, only they count.
 func (c candidate) stillOpenFor(f *reportedFinding) bool {
-	return c.open && !c.released && slices.ContainsFunc(f.Lenses, func(lens string) bool { return !slices.Contains(c.resolvedBy, lens) })
+	own := slices.DeleteFunc(slices.Clone(f.Lenses), func(lens string) bool { return !slices.Contains(c.blockedBy, lens) })
+	if len(own) == 0 {
+		own = f.Lenses
+	}
+	return c.open && !c.released && slices.ContainsFunc(own, func(lens string) bool { return !slices.Contains(c.resolvedBy, lens) })
 }
 
 // sameAnswer knows a reused answer by the claim that it made before.
@@ -176,8 +188,13 @@ func (t *tracker) sameAfterAnEdit(c candidate, f *reportedFinding) bool {
 	if !c.stillOpenFor(f) || s.presence != gone || s.File != f.File || !t.claimedBy(s, f.Finding) {
 		return false
 	}
-	inItsPlace := s.overlaps(f.place) && (s.Anchor.Scope == f.place.Anchor.Scope || isFirstFormat(s.Anchor))
-	return inItsPlace || s.Anchor.Digest == f.place.Anchor.Digest || report.SameDefect(c.wording, f.Finding)
+	if s.Anchor.Digest == f.place.Anchor.Digest {
+		return true
+	}
+	// Like words about another function are another finding, which a waiver of this one must not cover.
+	sameScope := s.Anchor.Scope == f.place.Anchor.Scope || isFirstFormat(s.Anchor)
+	sameWords := report.SameDefect(c.wording, f.Finding)
+	return s.overlaps(f.place) && (sameScope || sameWords) || sameScope && sameWords
 }
 
 func (t *tracker) newRecord(f *reportedFinding, review Review) *record {

@@ -32,7 +32,7 @@ func (t *tracker) waiverFits(r *record, w report.Waiver, s *sighting, severity r
 		return s.presence == intact && s.Anchor == a
 	case isFirstFormat(a):
 		return a.Lines == 0 && a.Digest == t.Content
-	case w.File != s.File && !slices.Contains(s.FormerNames, w.File):
+	case !s.hasHadName(w.File) && !t.isPassingName(r, w.File):
 		return false
 	case a.Scope == wholeFile:
 		return t.Code.Digest(s.File) == a.Digest
@@ -42,6 +42,17 @@ func (t *tracker) waiverFits(r *record, w report.Waiver, s *sighting, severity r
 	// With one more copy of the code, it is not known which was waived.
 	return len(starts) <= a.Copies && slices.ContainsFunc(starts, func(start int) bool {
 		return s.presence != gone && start < s.Line+max(s.Anchor.Lines, 1) && s.Line < start+a.Lines
+	})
+}
+
+func (s *sighting) hasHadName(file string) bool {
+	return file == s.File || slices.Contains(s.FormerNames, file)
+}
+
+// isPassingName reports whether a record's one file had a name only between two reviews.
+func (t *tracker) isPassingName(r *record, file string) bool {
+	return t.text(file) == nil && !slices.ContainsFunc(r.Sightings, func(s *sighting) bool {
+		return s.hasHadName(file) || s.File != r.Sightings[0].File
 	})
 }
 

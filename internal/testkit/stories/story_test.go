@@ -208,7 +208,8 @@ type findings []report.Finding
 
 func (all findings) String() (text string) {
 	for _, f := range all {
-		text += fmt.Sprintf("[%s %s %s:%d %q %v]", f.ID, f.Severity, f.File, f.LineStart, f.Title, f.Origins)
+		blockedBy := slices.DeleteFunc(slices.Clone(f.Origins), func(o report.Origin) bool { return !o.Severity.Blocks() })
+		text += fmt.Sprintf("[%s %s %s:%d %q %v]", f.ID, f.Severity, f.File, f.LineStart, f.Title, blockedBy)
 	}
 	return text
 }
@@ -303,6 +304,6 @@ func (s *story) upkeep(t *rapid.T) {
 	s.openJournal()
 	after, held := s.gate(t)
 	if after.Decision != before.Decision || after.Incomplete != before.Incomplete || fmt.Sprint(held) != fmt.Sprint(heldBefore) {
-		t.Fatalf("the decision was %q, and is now %q", before.Reasons, after.Reasons)
+		t.Fatalf("the decision was %+v for %v, and is now %+v for %v", before, heldBefore, after, held)
 	}
 }
