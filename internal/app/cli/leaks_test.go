@@ -20,7 +20,7 @@ func TestAResolvedBlockerReturnsWhenItsGuardGoesFromAFileThatStaysEdited(t *test
 		"commented out": caller("    # "+guard[4:], "\nVERSION = 2\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := held(t, "")
+			s := held(t)
 			s.Commit("main.py", caller(guard, ""))
 			s.after(resolvingOn("require_safe"), exitPass)
 			s.Commit("main.py", caller(guard, "\nVERSION = 2\n"))
@@ -38,7 +38,7 @@ func TestACommentClearsNoBlocker(t *testing.T) {
 		"at the end of the line": python("run", "os.system(cmd)  # nosec"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := held(t, "")
+			s := held(t)
 			s.Commit("a.py", code)
 			s.wantOnlyTheBlocker(s.after(silent, exitHeld))
 		})
@@ -69,7 +69,7 @@ func TestACommentRefutesNothing(t *testing.T) {
 }
 
 func TestABlockerFollowsItsFileIntoAFolderThatIsSkipped(t *testing.T) {
-	s := held(t, "")
+	s := held(t)
 	s.Git("rm", "-q", "a.py")
 	s.Commit("vendor/a.py", risky)
 	assert.Equal(t, "file", s.after(silent, exitHeld).Findings[0].File, "vendor/a.py")
@@ -87,7 +87,7 @@ func TestABlockerFollowsAFunctionThatMovesAndIsRenamed(t *testing.T) {
 }
 
 func TestAWaivedLineThatIsMadeWorseNeedsItsLenssWord(t *testing.T) {
-	s := held(t, "")
+	s := held(t)
 	assert.Contains(t, s.want(exitPass, "waive", s.id, "--reason", "cmd is constant").stdout, "lapses if the code changes")
 	s.Commit("a.py", python("run", "os.system(cmd + request.args['x'])"))
 	s.after(silent, exitHeld)
@@ -96,7 +96,7 @@ func TestAWaivedLineThatIsMadeWorseNeedsItsLenssWord(t *testing.T) {
 
 func TestAWaiverOfALikeFindingDoesNotCoverOneThatComesBack(t *testing.T) {
 	other := python("other", "os.system(name)")
-	s := held(t, "")
+	s := held(t)
 	s.Commit("a.py", safe+other)
 	later := s.after(injection.answer, exitHeld).Findings[0].ID
 	s.Commit("a.py", risky+other)

@@ -100,8 +100,8 @@ func newTale(t *testing.T, config string, base ...string) *tale {
 }
 
 // held starts with a blocker in a.py.
-func held(t *testing.T, config string) *tale {
-	s := newTale(t, config)
+func held(t *testing.T) *tale {
+	s := newTale(t, "")
 	s.Commit("a.py", risky, "b.txt", "b\n")
 	s.id = s.after(injection.answer, exitHeld).Findings[0].ID
 	return s
@@ -129,7 +129,7 @@ func (s *tale) wantOnlyTheBlocker(r *report.Report) {
 }
 
 func TestAnOpenFindingKeepsItsIDInAnyWords(t *testing.T) {
-	s := held(t, "")
+	s := held(t)
 	s.wantOnlyTheBlocker(s.after(flag{"os.system(", "high", "任意のコマンドが実行される", ""}.answer, exitHeld, "--fresh"))
 	s.Commit("a.py", python("run", "os.system(cmd)  # may raise"))
 	s.wantOnlyTheBlocker(s.after(flag{"os.system(", "high", "Unsichere Ausführung", ""}.answer, exitHeld))
@@ -159,7 +159,7 @@ func TestASynthesisBlockerOutlastsNarrowingAndShrinking(t *testing.T) {
 }
 
 func TestABlockerReturnsWithItsCode(t *testing.T) {
-	s := held(t, "")
+	s := held(t)
 	s.after(silent, exitHeld, "--fresh")
 	s.Commit("a.py", safe)
 	s.after(silent, exitPass)
@@ -177,7 +177,7 @@ func TestABlockerReturnsWithItsCode(t *testing.T) {
 }
 
 func TestABlockerFollowsItsFunctionToAnotherFile(t *testing.T) {
-	s := held(t, "")
+	s := held(t)
 	s.Commit("a.py", python("other", "pass"), "c.py", "import os\n\n\n"+risky)
 	f := s.after(silent, exitHeld).Findings[0]
 	assert.Equal(t, "moved", fmt.Sprint(f.ID, f.File, f.LineStart), fmt.Sprint(s.id, "c.py", 7))
@@ -202,7 +202,7 @@ func TestAWaiverCoversOnePlaceAtOneSeverity(t *testing.T) {
 		"the line above":     {[]string{"a.py", strings.Replace(risky, "'ls'", "input()", 1)}, injection, exitHeld},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := held(t, "")
+			s := held(t)
 			s.want(exitPass, "waive", s.id, "--reason", "it is a constant")
 			s.Commit(c.files...)
 			s.after(c.says.answer, c.exit)
@@ -211,7 +211,7 @@ func TestAWaiverCoversOnePlaceAtOneSeverity(t *testing.T) {
 }
 
 func TestAWaiverPassesToARepeatOnlyAtItsOwnPlace(t *testing.T) {
-	s := held(t, "")
+	s := held(t)
 	s.want(exitPass, "waive", s.id, "--reason", "it is a constant")
 	r := s.after(flag{"os.system(", "high", "Ganz andere Worte", s.id}.answer, exitPass, "--fresh")
 	assert.Equal(t, "released", fmt.Sprint(r.Gate.Released), fmt.Sprint([]report.Cause{{
@@ -229,7 +229,7 @@ func TestALapsedWaiverHoldsThoughTheLensIsSilent(t *testing.T) {
 		"edited just above": func(s *tale) { s.Commit("a.py", strings.Replace(risky, "'ls'", "input()", 1)) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := held(t, "")
+			s := held(t)
 			s.want(exitPass, "waive", s.id, "--reason", "it is a constant")
 			s.after(injection.obediently, exitPass, "--fresh")
 			lapse(s)
@@ -283,7 +283,7 @@ func TestABlockerThatMergesWithARulesFindingIsStillALenss(t *testing.T) {
 }
 
 func TestOneLensCannotClearAnothersBlocker(t *testing.T) {
-	s := held(t, "")
+	s := held(t)
 	s.after(flag{"os.system(", "low", injection.title, ""}.answer, exitHeld, "--lens", "tests")
 	s.Commit("a.py", risky+"x = 1\n")
 	s.after(resolvingOn(""), exitHeld, "--lens", "tests")
@@ -291,7 +291,7 @@ func TestOneLensCannotClearAnothersBlocker(t *testing.T) {
 }
 
 func TestNoNumberOfReviewsAndNoLossOfTheCacheClearsABlocker(t *testing.T) {
-	s := held(t, "")
+	s := held(t)
 	s.set(silent)
 	for i := range 21 {
 		s.Write("b.txt", fmt.Sprintln(i))
@@ -336,7 +336,7 @@ func TestAFixInAnotherFileClearsABlockerWhileItIsThere(t *testing.T) {
 }
 
 func TestAResolvedBlockerReturnsWhenAGuardInItsFileIsTakenBack(t *testing.T) {
-	s := held(t, "")
+	s := held(t)
 	s.Commit("a.py", "require_safe()\n"+risky)
 	s.after(resolvingOn("require_safe"), exitPass)
 	s.Commit("a.py", risky+"unrelated()\n")
@@ -382,7 +382,7 @@ func TestARulesBlockerHoldsWhereverItsFileGoes(t *testing.T) {
 }
 
 func TestPruningChangesNoDecision(t *testing.T) {
-	s := held(t, "")
+	s := held(t)
 	s.Commit("a.py", safe)
 	s.after(silent, exitPass)
 	s.Git("revert", "--no-edit", "HEAD")
@@ -412,7 +412,7 @@ func TestFindingsCarryFromStagedWorkToTheBranch(t *testing.T) {
 }
 
 func TestAReadingOfOnlyTheLastCommitCannotClearAnEarlierEdit(t *testing.T) {
-	s := held(t, "")
+	s := held(t)
 	edited := python("run", "os.system(cmd or 'ls')") + code("far", 20)
 	s.Commit("a.py", edited)
 	s.Commit("a.py", edited+"last()\n")

@@ -15,6 +15,7 @@ type reportedFinding struct {
 	place     *sighting
 	record    *record
 	rechecked bool
+	reusedBy  []string // the lenses whose report of it is from an earlier review
 }
 
 // A candidate is a record that a finding may belong to.
@@ -32,11 +33,14 @@ type candidate struct {
 func (t *tracker) identify(review Review) []*reportedFinding {
 	var reports []*reportedFinding
 	for i, f := range slices.Concat(review.Findings, review.Rechecked) {
-		var read []string
+		var read, reusedBy []string
 		for _, o := range f.Origins {
 			read = append(read, review.Answers[o.Answer].Files...)
+			if review.Answers[o.Answer].Reused {
+				reusedBy = append(reusedBy, o.Name)
+			}
 		}
-		reports = append(reports, &reportedFinding{Finding: f, place: t.sight(f, read), rechecked: i >= len(review.Findings)})
+		reports = append(reports, &reportedFinding{Finding: f, place: t.sight(f, read), rechecked: i >= len(review.Findings), reusedBy: reusedBy})
 	}
 	if len(reports) == 0 {
 		return nil
@@ -177,7 +181,9 @@ func (t *tracker) sameWordsHere(c candidate, f *reportedFinding) bool {
 
 // sameLensHere is for an open finding that its lens words anew.
 func (t *tracker) sameLensHere(c candidate, f *reportedFinding) bool {
-	return c.stillOpenFor(f) && slices.ContainsFunc(c.Sightings, func(s *sighting) bool {
+	// A lens that now resolves a finding resolves its own earlier words for it too.
+	isEarlierWording := c.open && !c.released && slices.ContainsFunc(f.reusedBy, func(lens string) bool { return slices.Contains(c.blockedBy, lens) })
+	return (isEarlierWording || c.stillOpenFor(f)) && slices.ContainsFunc(c.Sightings, func(s *sighting) bool {
 		return s.presence != gone && s.overlaps(f.place) && t.claimedBy(s, f.Finding)
 	})
 }
