@@ -65,8 +65,11 @@ outputs:
     description: The number of files that a lens failed to read.
     value: ${{ steps.review.outputs.files-failed }}
   cost-usd:
-    description: What the review cost, in US dollars, or "unknown" if a model has no known price.
+    description: What the review cost, in US dollars, leaving out any model whose price is not known.
     value: ${{ steps.review.outputs.cost-usd }}
+  cost-unknown:
+    description: '"true" if a model has no known price, so that cost-usd is too low.'
+    value: ${{ steps.review.outputs.cost-unknown }}
   review-id:
     description: The review's id.
     value: ${{ steps.review.outputs.review-id }}

@@ -17,3 +17,10 @@ func TestAnAnthropicKeyIsEnough(t *testing.T) {
 	call := s.model.Calls()[0]
 	assert.Contains(t, fmt.Sprint(call.API, call.Request.Header), "/v1/messages", apiKey, "X-Team:[payments]")
 }
+
+func TestAnUnknownCostIsFlaggedBesideItsNumber(t *testing.T) {
+	s := newSite(t)
+	r := s.run(1, "pull_request", s.propose("a.go", bug), "INPUT_MODEL=unheard-of")
+	assert.Equal(t, "outputs", r.outputs["cost-usd"]+" "+r.outputs["cost-unknown"], "0 true")
+	assert.Contains(t, r.summary, "cost unknown")
+}

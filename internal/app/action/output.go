@@ -22,6 +22,7 @@ import (
 // change the decision.
 func (j *job) finish(result *hosted.Result) {
 	outputs := map[string]string{"decision": string(result.Gate.Decision), "verdict": "", "findings": "0", "blockers": "0", "cost-usd": "0"}
+	outputs["cost-unknown"] = "false"
 	var err error
 	if r := result.Report; r != nil {
 		err = errors.Join(render.Report(j.out, r, "text", false), j.describe(r, outputs), j.write("report/report.html", result.Page))
@@ -59,9 +60,7 @@ func (j *job) finish(result *hosted.Result) {
 // describe writes a report's files, and adds its outputs.
 func (j *job) describe(r *report.Report, outputs map[string]string) error {
 	outputs["review-id"], outputs["verdict"], outputs["cost-usd"] = r.ID, string(r.Verdict), strconv.FormatFloat(r.Usage.CostUSD, 'f', -1, 64)
-	if r.CostUnknown() {
-		outputs["cost-usd"] = "unknown"
-	}
+	outputs["cost-unknown"] = strconv.FormatBool(r.CostUnknown())
 	for name, n := range map[string]int{
 		"findings": len(r.Findings), "blockers": len(r.Blockers()), "files-reviewed": r.Count(report.FileReviewed) + r.Count(report.FileReused),
 		"files-skipped": r.Count(report.FileSkipped), "files-failed": r.Count(report.FileFailed),
