@@ -73,7 +73,7 @@ func (d *decider) whyStillOpen(t report.TrackedFinding, now time.Time) string {
 	case len(t.Awaiting) > 0:
 		why += " It was refuted, but code that the check read has changed since."
 	case t.Finding.Carried:
-		why += fmt.Sprintf(" It stays open until %s says of other content that it is fixed.", strings.Join(blockingLenses(t.Finding), " and "))
+		why += fmt.Sprintf(" It stays open until it is fixed and read again by %s.", strings.Join(blockingLenses(t.Finding), " and "))
 	}
 	for _, lens := range lenses {
 		if slices.Contains(d.policy.Known, lens) && !slices.Contains(d.policy.Lenses, lens) {

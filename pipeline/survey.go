@@ -93,7 +93,8 @@ func (s *survey) studyBeyondLedger(ctx context.Context, tracked []report.Tracked
 		}
 		s.byIndex = study.Findings
 	}
-	if len(takenUp) < len(change.Rows) && slices.ContainsFunc(tracked, func(t report.TrackedFinding) bool { return isByRule(t.Finding) }) {
+	anyByRule := slices.ContainsFunc(tracked, func(t report.TrackedFinding) bool { return isByRule(t.Finding) })
+	if len(takenUp) < len(change.Rows) && anyByRule {
 		study, err := s.studyOf(ctx, change.Rows)
 		if err != nil || study == nil {
 			return err
@@ -144,7 +145,10 @@ func (s *survey) credit(inDiff, anywhere []report.Finding) []report.Finding {
 
 // review is the survey as tracking takes it.
 func (s *survey) review() track.Review {
-	review := track.Review{Findings: s.findings(), Rechecked: s.credit(nil, s.rechecked), RulesRead: map[string]bool{}, IndexFailed: s.indexErr != nil}
+	review := track.Review{
+		Findings: s.findings(), Rechecked: s.credit(nil, s.rechecked),
+		RulesRead: map[string]bool{}, IndexFailed: s.indexErr != nil,
+	}
 	for _, f := range slices.Concat(s.code.Change.Read, s.code.Change.Watched) {
 		review.RulesRead[f.Path] = true
 	}

@@ -63,7 +63,8 @@ func (e *Engine) router() (*router, error) {
 			return nil, fmt.Errorf("LENSGATE_API: %w", err)
 		}
 		changed := r.withAPI(own, api)
-		if own.BaseURL != "" && (api == model.Anthropic || providerOf(api) == providerOf(model.Chat)) && r.fromEnvironment(changed).BaseURL == "" {
+		losesAddress := own.BaseURL != "" && r.fromEnvironment(changed).BaseURL == ""
+		if losesAddress && api != model.Bedrock && api != model.Command {
 			return nil, fmt.Errorf("LENSGATE_API is %s, but model.base_url is for another API, so the code would go to the provider "+
 				"itself; set %s too, or set model.api instead", api, providerOf(api).addressEnv)
 		}

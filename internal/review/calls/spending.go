@@ -75,7 +75,8 @@ func (s *spending) refusal(ctx context.Context, err error) error {
 
 func (s *spending) reserveExactly(ctx context.Context, model Model, call Call, tokens int) (settleFunc, error) {
 	caches, nominal := call.SharedBytes > 0, model.OrUsualPrice()
-	settleLimits, err := s.limits.Reserve(ctx, batching.Amount{USD: model.WorstCost(tokens, call.AnswerTokens, caches), InputTokens: tokens})
+	worst := batching.Amount{USD: model.WorstCost(tokens, call.AnswerTokens, caches), InputTokens: tokens}
+	settleLimits, err := s.limits.Reserve(ctx, worst)
 	if err != nil {
 		return nil, err
 	}

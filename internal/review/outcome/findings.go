@@ -21,7 +21,8 @@ func ListFindings(rep *report.Report, result track.Result, reaches func(report.O
 		f, reported := result.Reported[t.Finding.ID]
 		if !reported {
 			f = t.Finding
-			carried := t.Status == report.StatusOpen && f.Severity.Blocks() && !leftOut[f.File] && slices.ContainsFunc(f.Origins, reaches)
+			isOpenBlocker := t.Status == report.StatusOpen && f.Severity.Blocks()
+			carried := isOpenBlocker && !leftOut[f.File] && slices.ContainsFunc(f.Origins, reaches)
 			if !carried {
 				continue
 			}

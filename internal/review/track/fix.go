@@ -87,7 +87,9 @@ func (t *tracker) undone(s *sighting, f *fix) bool {
 		if slices.Contains(s.FormerNames, file) {
 			file = s.File
 		}
-		if now := t.Code.Digest(file); now == e.Base || s.Versions.has(now) || e.Only != "" && now != e.Only || e.lostFrom(t.text(file)) {
+		now := t.Code.Digest(file)
+		isAsBefore := now == e.Base || s.Versions.has(now)
+		if isAsBefore || e.Only != "" && now != e.Only || e.lostFrom(t.text(file)) {
 			return true
 		}
 	}

@@ -40,7 +40,8 @@ func (t *tracker) identify(review Review) []*reportedFinding {
 				reusedBy = append(reusedBy, o.Name)
 			}
 		}
-		reports = append(reports, &reportedFinding{Finding: f, place: t.sight(f, read), rechecked: i >= len(review.Findings), reusedBy: reusedBy})
+		rechecked := i >= len(review.Findings)
+		reports = append(reports, &reportedFinding{Finding: f, place: t.sight(f, read), rechecked: rechecked, reusedBy: reusedBy})
 	}
 	if len(reports) == 0 {
 		return nil
@@ -135,10 +136,12 @@ func (t *tracker) candidate(r *record, review Review) candidate {
 	return c
 }
 
+func (c candidate) isBlockedBy(lens string) bool { return slices.Contains(c.blockedBy, lens) }
+
 // stillOpenFor reports whether a candidate is open, not released, and not let go by a finding's own
 // lenses. If any of those made it a blocker, only they count.
 func (c candidate) stillOpenFor(f *reportedFinding) bool {
-	own := slices.DeleteFunc(slices.Clone(f.Lenses), func(lens string) bool { return !slices.Contains(c.blockedBy, lens) })
+	own := slices.DeleteFunc(slices.Clone(f.Lenses), func(lens string) bool { return !c.isBlockedBy(lens) })
 	if len(own) == 0 {
 		own = f.Lenses
 	}
@@ -182,7 +185,7 @@ func (t *tracker) sameWordsHere(c candidate, f *reportedFinding) bool {
 // sameLensHere is for an open finding that its lens words anew.
 func (t *tracker) sameLensHere(c candidate, f *reportedFinding) bool {
 	// A lens that now resolves a finding resolves its own earlier words for it too.
-	isEarlierWording := c.open && !c.released && slices.ContainsFunc(f.reusedBy, func(lens string) bool { return slices.Contains(c.blockedBy, lens) })
+	isEarlierWording := c.open && !c.released && slices.ContainsFunc(f.reusedBy, c.isBlockedBy)
 	return (isEarlierWording || c.stillOpenFor(f)) && slices.ContainsFunc(c.Sightings, func(s *sighting) bool {
 		return s.presence != gone && s.overlaps(f.place) && t.claimedBy(s, f.Finding)
 	})

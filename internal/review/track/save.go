@@ -113,7 +113,8 @@ func (t *tracker) main(r *record) (main *sighting, severity report.Severity) {
 func (t *tracker) atPlace(r *record) report.Finding {
 	f := r.Finding
 	s, _ := t.main(r)
-	if r.wordedNow && f.File == s.File && (s.presence == gone || distance(f.LineStart, s.Line) < max(s.Anchor.Lines, f.LineEnd-f.LineStart+1)) {
+	isNear := distance(f.LineStart, s.Line) < max(s.Anchor.Lines, f.LineEnd-f.LineStart+1)
+	if r.wordedNow && f.File == s.File && (s.presence == gone || isNear) {
 		return f
 	}
 	f.File = s.File
