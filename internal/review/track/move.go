@@ -23,6 +23,8 @@ func (t *tracker) followRename(s *sighting) {
 	}
 	// Git knows of a rename only if the base has the file. Otherwise it is a new name with like text.
 	candidates := slices.Clone(s.FormerNames)
+	// A review from a later base may have known one of this base's files by another name.
+	wasInOtherBase := s.Base != "" && t.baseText(s.File) == nil
 	for _, row := range t.Files {
 		isNew := row.Kind == string(diff.Added) || row.Kind == string(diff.Renamed)
 		switch {
@@ -30,7 +32,7 @@ func (t *tracker) followRename(s *sighting) {
 			rename(row.Path)
 			return
 		case !t.mayHold(row, s) || s.Names.has(row.Path):
-		case isNew || t.Code.Digest(row.Path) == s.Head:
+		case isNew || wasInOtherBase || t.Code.Digest(row.Path) == s.Head:
 			candidates = append(candidates, row.Path)
 		}
 	}

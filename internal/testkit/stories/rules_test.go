@@ -30,7 +30,7 @@ type site struct {
 	waivers     []waiver
 	refutations []refutation
 	// varied is set once it has been reported in other words or at another severity, which
-	// may have made more findings of it than a waiver covers.
+	// may have made more findings of it than a waiver covers, or waived with its lines gone.
 	varied bool
 }
 

@@ -280,6 +280,8 @@ func (s *story) decide(t *rapid.T) {
 		w := report.Waiver{Finding: f.ID, Title: f.Title, File: f.File, Anchor: f.Anchor, Severity: f.Severity, Reason: fmt.Sprint(n)}
 		must(t, s.journal.Append(ctx, journal.Waived{Waiver: w}))
 		site.waivers = append(site.waivers, waiver{spot: s.work.spots[n], critical: f.Severity == report.Critical})
+		// A finding whose own lines are gone is waived only for its file as it is.
+		site.varied = site.varied || f.Anchor.Lines == 0
 	}
 	if _, held = s.gate(t); len(held[n]) > 0 {
 		t.Fatalf("site %d has just been waived, and still holds: %+v", n, held[n])
