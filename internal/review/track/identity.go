@@ -48,7 +48,9 @@ func (t *tracker) identify(review Review) []*reportedFinding {
 	}
 
 	candidates := t.candidates(review)
-	grounds := []func(candidate, *reportedFinding) bool{t.sameAnswer, t.saidToRepeat, t.sameWordsHere, t.sameLensHere, t.sameAfterAnEdit}
+	grounds := []func(candidate, *reportedFinding) bool{
+		t.sameAnswer, t.saidToRepeat, t.sameWordsAsOpen, t.sameLensHere, t.sameWordsHere, t.sameAfterAnEdit,
+	}
 	// A blocker may have merged with a minor remark, whose record must not draw it from its own.
 	for _, same := range grounds {
 		match(reports, candidates, func(c candidate, f *reportedFinding) bool {
@@ -171,6 +173,12 @@ func (t *tracker) saidToRepeat(c candidate, f *reportedFinding) bool {
 	}
 	s, _ := t.main(c.record)
 	return !c.released || s.contains(f.place)
+}
+
+// sameWordsAsOpen goes first, so that a closed finding is not opened beside one that took its place.
+func (t *tracker) sameWordsAsOpen(c candidate, f *reportedFinding) bool {
+	isOpen := c.open && (len(c.blockedBy) > 0 || !f.Severity.Blocks())
+	return isOpen && t.sameWordsHere(c, f)
 }
 
 func (t *tracker) sameWordsHere(c candidate, f *reportedFinding) bool {

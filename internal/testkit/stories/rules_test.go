@@ -32,6 +32,10 @@ type site struct {
 	// varied is set once it has been reported in other words or at another severity, which
 	// may have made more findings of it than a waiver covers, or waived with its lines gone.
 	varied bool
+	// reopened is set once it has been reported after its lens had resolved it.
+	reopened bool
+	// heard has the last hearing on each tree.
+	heard map[string]hearing
 }
 
 // report is rule 1: a report opens a claim, and no milder word weakens it.
@@ -41,6 +45,7 @@ func (s *site) report(at spot, critical bool, tree string) {
 		i, s.claims = len(s.claims), append(s.claims, &claim{spot: at})
 	}
 	c := s.claims[i]
+	s.reopened = s.reopened || c.resolved
 	c.critical, c.seenOn = c.critical || critical, append(c.seenOn, tree)
 	c.edited, c.resolved, c.byGuard = false, false, false
 }
@@ -50,6 +55,10 @@ type hearing struct{ readItsFile, resolved, sawGuard bool }
 
 // hear is the rest of rule 1.
 func (s *site) hear(now spot, tree string, h hearing) {
+	if s.heard == nil {
+		s.heard = map[string]hearing{}
+	}
+	s.heard[tree] = h
 	for _, c := range s.claims {
 		switch {
 		case slices.Contains(c.seenOn, tree):
@@ -59,6 +68,18 @@ func (s *site) hear(now spot, tree string, h hearing) {
 			c.resolved, c.byGuard = true, c.spot == now && h.sawGuard
 		}
 	}
+}
+
+// reuse lets what a lens said of this very tree count again, as it may without a call.
+func (s *site) reuse(now spot, tree string) {
+	if h, ok := s.heard[tree]; ok {
+		s.hear(now, tree, h)
+	}
+}
+
+// mayBeTwoFindings reports whether a new finding may stand beside one that has come back.
+func (s *site) mayBeTwoFindings() bool {
+	return len(s.waivers)+len(s.refutations) > 0 || len(s.claims) != 1 || s.reopened && s.varied
 }
 
 // stands is rules 1 and 2: whether a claim is open on some work.

@@ -144,7 +144,7 @@ func (s *story) usualReview(t *rapid.T) {
 			t.Fatalf("site %d is fixed in another file, and still holds: %+v", n, held[n])
 		case len(site.waivers) == 1 && site.waived(at, false) && !site.varied && len(site.refutations) == 0:
 			t.Fatalf("site %d is waived, and still holds: %+v", n, held[n])
-		case len(held[n]) > 1 && len(site.waivers)+len(site.refutations) == 0 && len(site.claims) == 1:
+		case len(held[n]) > 1 && !site.mayBeTwoFindings():
 			t.Fatalf("site %d has more than one finding: %+v", n, held[n])
 		}
 	}
@@ -187,6 +187,11 @@ func (s *story) review(t *rapid.T, req pipeline.Request) {
 	if plan.Empty() {
 		must(t, s.journal.Append(ctx, journal.Withdrawn{ID: req.ID}))
 		return
+	}
+	for n := range s.sites {
+		if !req.Fresh {
+			s.sites[n].reuse(s.work.spots[n], s.treeID())
+		}
 	}
 	r, err := plan.Run(ctx, s, s.journal)
 	must(t, err)
