@@ -38,8 +38,10 @@ func (c *Caller) usage(model Model, call Call, tokens int, r Response, err error
 	switch {
 	case r.InputTokens > 0:
 		used.InputTokens, used.OutputTokens = r.InputTokens, max(r.OutputTokens, 0)
-		if written := c.Sizer.Count(r.Text); used.OutputTokens <= 1 && written > 1 { // a count from before the answer
-			used.OutputTokens, used.Estimated = min(written, call.AnswerTokens), true
+		if used.OutputTokens <= 1 { // a count from before the answer
+			if written := c.Sizer.Count(r.Text); written > 1 {
+				used.OutputTokens, used.Estimated = min(written, call.AnswerTokens), true
+			}
 		}
 		used.CachedInputTokens = min(max(r.CachedInputTokens, 0), r.InputTokens)
 		used.CacheWriteTokens = min(max(r.CacheWriteTokens, 0), r.InputTokens-used.CachedInputTokens)

@@ -134,11 +134,7 @@ func (c *Caller) extend(call Call, tokens int, reply, next string, needed bool) 
 
 // giveUp ends the use of a model, and with it the review if no other could go on.
 func (c *Caller) giveUp(model Model, why error) {
-	all := c.Models.First()
-	if c.Models.Fallback != nil {
-		all = append(all, *c.Models.Fallback)
-	}
-	if anyLeft := c.health.retire(model, why, all); !anyLeft {
+	if anyLeft := c.health.retire(model, why, c.Models.All()); !anyLeft {
 		c.Halt(why)
 	}
 }

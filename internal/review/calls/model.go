@@ -135,3 +135,12 @@ func (s Sizer) CountCall(c Call) int {
 	}
 	return n
 }
+
+// All returns the models of [Models.First], and then the fallback if there is one.
+func (m Models) All() []Model {
+	all := m.First()
+	if m.Fallback != nil {
+		all = append(all, *m.Fallback)
+	}
+	return all
+}

@@ -62,11 +62,7 @@ func New(o Options) (*Estimate, error) {
 
 // unpriced names a model whose price is not known, or is "".
 func (e *Estimate) unpriced() string {
-	all := e.o.Models.First()
-	if e.o.Models.Fallback != nil {
-		all = append(all, *e.o.Models.Fallback)
-	}
-	for _, m := range all {
+	for _, m := range e.o.Models.All() {
 		if m.Price == nil {
 			return cmp.Or(m.Name, "the model")
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"slices"
+	"sort"
 )
 
 // sums is a small set of texts, as sorted checksums. It is short because it is stored
@@ -33,16 +34,8 @@ func (s sums) at(i int) []byte { return s[i*sumSize : (i+1)*sumSize] }
 func (s sums) has(text string) bool { return s.hasSum(sumOf(text)) }
 
 func (s sums) hasSum(sum []byte) bool {
-	low, high := 0, s.len()
-	for low < high {
-		middle := (low + high) / 2
-		if bytes.Compare(s.at(middle), sum) < 0 {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	return low < s.len() && bytes.Equal(s.at(low), sum)
+	_, found := sort.Find(s.len(), func(i int) int { return bytes.Compare(sum, s.at(i)) })
+	return found
 }
 
 // without returns the members that other lacks.
