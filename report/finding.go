@@ -16,6 +16,10 @@ type Finding struct {
 	Suggestion string   `json:"suggestion"`
 	Lenses     []string `json:"lenses"`
 
+	// Replacement, if set, is the whole fix: the new text of the lines from LineStart to LineEnd,
+	// with no line ending after the last.
+	Replacement string `json:"replacement,omitempty"`
+
 	// Origins says who reported it, and how severe each took it to be.
 	Origins []Origin `json:"origins,omitempty"`
 	// Repeats is the id of the earlier finding that a lens said this one is.
