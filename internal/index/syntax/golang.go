@@ -14,7 +14,8 @@ import (
 // Go is read with go/parser, which is exact and needs no cgo.
 func golang() *Language {
 	return &Language{
-		Extensions: []string{".go"}, Family: "go", parse: parseGo, Closed: true, Builtins: types.Universe.Names(),
+		Extensions: []string{".go"}, Family: "go", Closed: true, Builtins: types.Universe.Names(),
+		parse: frontEnd{facts: parseGo, errors: countGoErrors},
 		Home: func(file, declared string) string {
 			if strings.HasSuffix(declared, "_test") {
 				return path.Dir(file) + " test"

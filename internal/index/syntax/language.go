@@ -18,7 +18,7 @@ type Language struct {
 	Extensions []string
 	// Family is the same for languages that can import each other.
 	Family string
-	parse  func(source []byte) *Facts
+	parse  frontEnd
 
 	// Home returns the space of a file that declares a package, which may be "".
 	Home func(file, declared string) string
@@ -42,6 +42,12 @@ type Language struct {
 	// Builtins lists the names that need no definition. Where it is empty there are
 	// too many to list, and so a bare name is never known to be undefined.
 	Builtins []string
+}
+
+// A frontEnd is a language's parser, put to its two uses.
+type frontEnd struct {
+	facts  func(source []byte) *Facts
+	errors func(source []byte) (count int, err error)
 }
 
 // A Layout tells a language how a repository is arranged.
@@ -85,7 +91,7 @@ func (l *Language) Read(source []byte) *Facts {
 	case bytes.IndexByte(source, 0) >= 0:
 		return refused("not UTF-8 text")
 	}
-	facts := l.parse(source)
+	facts := l.parse.facts(source)
 	if facts.Partial && len(facts.Defs) == 0 {
 		return refused(unparseable)
 	}

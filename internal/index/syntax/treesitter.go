@@ -49,14 +49,10 @@ type part struct {
 // longestParse stops a grammar's error recovery, which can be quadratic.
 const longestParse = 10 * time.Second
 
-func (g grammar) parser() func([]byte) *Facts {
+func (g grammar) parser() frontEnd {
 	compiled := sync.OnceValue(g.compile)
-	return func(source []byte) *Facts {
-		parser := sitter.NewParser()
-		defer parser.Close()
-		parser.SetLanguage(g.language())
-		parser.SetOperationLimit(int(longestParse.Microseconds()))
-		tree, err := parser.ParseCtx(context.Background(), nil, source)
+	read := func(source []byte) *Facts {
+		tree, err := g.parse(source)
 		if err != nil {
 			return refused("too slow to parse")
 		}
@@ -65,6 +61,45 @@ func (g grammar) parser() func([]byte) *Facts {
 		facts.Partial = tree.RootNode().HasError()
 		return facts
 	}
+	return frontEnd{facts: read, errors: g.countErrors}
+}
+
+func (g grammar) parse(source []byte) (*sitter.Tree, error) {
+	parser := sitter.NewParser()
+	defer parser.Close()
+	parser.SetLanguage(g.language())
+	parser.SetOperationLimit(int(longestParse.Microseconds()))
+	return parser.ParseCtx(context.Background(), nil, source)
+}
+
+// countErrors counts the places where the parser skipped text or made up a token.
+func (g grammar) countErrors(source []byte) (int, error) {
+	tree, err := g.parse(source)
+	if err != nil {
+		return 0, err
+	}
+	defer tree.Close()
+	cursor := sitter.NewTreeCursor(tree.RootNode())
+	defer cursor.Close()
+	return errorsUnder(cursor), nil
+}
+
+// errorsUnder leaves the cursor where it found it.
+func errorsUnder(cursor *sitter.TreeCursor) (count int) {
+	node := cursor.CurrentNode()
+	if !node.HasError() && !node.IsError() {
+		return 0
+	}
+	if node.IsError() {
+		count++
+	}
+	if cursor.GoToFirstChild() {
+		for more := true; more; more = cursor.GoToNextSibling() {
+			count += errorsUnder(cursor)
+		}
+		cursor.GoToParent()
+	}
+	return max(count, 1) // a token that was made up may have no node of its own
 }
 
 type query struct {
