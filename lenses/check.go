@@ -2,10 +2,8 @@ package lenses
 
 import (
 	_ "embed"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/lensgate/lensgate/report"
@@ -26,21 +24,13 @@ func CheckPrompt(f report.Finding, code, hunks string) string {
 	return enclose("finding", claim) + enclose("code", code) + enclose("changed-lines", hunks) + "Try to refute this finding."
 }
 
-// CheckResults returns what the lookups gave, as the next message.
+// CheckResults returns what some lookups gave, as the next message to a check or a lens.
 func CheckResults(results []string, last bool) string {
 	text := enclose("lookup-results", strings.Join(results, "\n"))
 	if last {
 		return text + "That was your last lookup. Decide now."
 	}
 	return text + "Decide, or look further."
-}
-
-// A Lookup is one use of a read-only tool.
-type Lookup struct {
-	Tool  string `json:"tool"`
-	Path  string `json:"path,omitempty"`
-	Query string `json:"query,omitempty"`
-	Line  int    `json:"line,omitempty"`
 }
 
 // ReadCheck reads a reply of the second check: a conclusion, or else lookups.
@@ -50,10 +40,6 @@ func ReadCheck(text string) (*report.Check, []Lookup, error) {
 		return nil, nil, errors.New("its reply held no whole JSON object with a verdict")
 	}
 	o := candidates[len(candidates)-1].fields
-	number := func(o fields) int {
-		n, _ := strconv.Atoi(digits.FindString(o.text("line")))
-		return n
-	}
 	switch verdict := fold(o.text("verdict")); verdict {
 	case string(report.Stands), string(report.NeedsWork):
 		return &report.Check{Result: report.Stands, Reason: o.text("reason")}, nil, nil
@@ -61,18 +47,10 @@ func ReadCheck(text string) (*report.Check, []Lookup, error) {
 		if o.text("reason") == "" {
 			return nil, nil, errors.New("its refutation gave no reason")
 		}
-		return &report.Check{Result: report.Refuted, Reason: o.text("reason"), File: o.text("file"), Line: number(o), Quote: o.text("quote")}, nil, nil
-	case "look":
-		var raws []json.RawMessage
-		if json.Unmarshal(o["lookups"], &raws) != nil || len(raws) == 0 {
-			return nil, nil, errors.New("it asked to look, but at nothing")
-		}
-		var lookups []Lookup
-		for _, raw := range raws {
-			l := readFields(raw)
-			lookups = append(lookups, Lookup{Tool: fold(l.text("tool")), Path: l.text("path"), Query: l.text("query"), Line: number(l)})
-		}
-		return nil, lookups, nil
+		return &report.Check{Result: report.Refuted, Reason: o.text("reason"), File: o.text("file"), Line: o.line(), Quote: o.text("quote")}, nil, nil
+	case lookVerdict:
+		lookups, err := readLookups(o)
+		return nil, lookups, err
 	default:
 		return nil, nil, fmt.Errorf("its verdict was %.40q, not look, stands or refuted", verdict)
 	}

@@ -49,6 +49,7 @@ func readFinding(raw json.RawMessage) (f report.Finding, ok bool) {
 		Suggestion: o.code("suggestion", "fix"),
 		Repeats:    findingID.FindString(strings.ToLower(o.text("repeats"))),
 	}
+	f.Replacement = o.replacement()
 	f.Severity = cmp.Or(otherSeverities[f.Severity], f.Severity)
 	// Lines come as 12, "12", "L12" or "12-14".
 	lines := o.text("line_start", "start_line", "line") + " " + o.text("line_end", "end_line")
@@ -76,4 +77,19 @@ func unwrap(o fields) fields {
 		}
 	}
 	return o
+}
+
+// replacement keeps all white space but the last line's ending, since it is to go into a file.
+func (o fields) replacement() string {
+	var text string
+	var lines []string
+	if json.Unmarshal(o["replacement"], &lines) == nil {
+		text = strings.Join(lines, "\n")
+	} else if json.Unmarshal(o["replacement"], &text) != nil {
+		return ""
+	}
+	if strings.TrimSpace(text) == "" {
+		return ""
+	}
+	return strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
 }

@@ -31,6 +31,14 @@ func Builtin() []Lens {
 // Synthesis returns the lens that looks across batches. Only the pipeline runs it.
 func Synthesis() Lens { return load(report.SynthesisLens) }
 
+const togetherID = "together"
+
+// Together returns a lens that reads for several in one call. It is asked to give each
+// finding the id of one of them as its category.
+func Together(several []Lens) Lens {
+	return Lens{ID: togetherID, Brief: strings.TrimSpace(execute(together, several))}
+}
+
 func load(id string) Lens { return Lens{ID: id, Brief: promptFile(id + ".md")} }
 
 func promptFile(name string) string {

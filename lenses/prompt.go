@@ -23,11 +23,14 @@ type Material struct {
 	// FollowUp goes with Earlier. It asks for the ids of repeated findings, as in [FollowUpSchema].
 	FollowUp bool
 	Partial  bool // other batches hold the rest of the change
+	// NoLookups tells the lens that there is no room for lookups. It never makes a prompt longer.
+	NoLookups bool
 }
 
 var (
-	message = template.Must(template.New("message").Funcs(template.FuncMap{"enclose": enclose}).Parse(promptFile("message.tmpl")))
-	restate = template.Must(template.New("restate").Parse(promptFile("restate.md")))
+	message  = template.Must(template.New("message").Funcs(template.FuncMap{"enclose": enclose}).Parse(promptFile("message.tmpl")))
+	together = template.Must(template.New("together").Parse(promptFile("together.md")))
+	restate  = template.Must(template.New("restate").Parse(promptFile("restate.md")))
 )
 
 // Instructions returns the system message, which is the same for every call.
@@ -38,8 +41,9 @@ func Instructions() string { return promptFile("instructions.md") }
 func (l Lens) Prompt(m Material) string {
 	return execute(message, struct {
 		Material
-		Brief string
-	}{m, l.Brief})
+		Brief    string
+		Together bool
+	}{m, l.Brief, l.ID == togetherID})
 }
 
 // Restate returns the message that gives a lens its one more chance.

@@ -23,8 +23,8 @@ func ReplySchema() string { return strings.Join(strings.Fields(replySchema), "")
 // finding say which of those it repeats.
 func FollowUpSchema() string {
 	return strings.NewReplacer(
-		`"suggestion":{"type":"string"}`, `"suggestion":{"type":"string"},"repeats":{"type":"string"}`,
-		`"suggestion"]`, `"suggestion","repeats"]`,
+		`"replacement":{"type":"string"}`, `"replacement":{"type":"string"},"repeats":{"type":"string"}`,
+		`"replacement"]`, `"replacement","repeats"]`,
 	).Replace(ReplySchema())
 }
 
@@ -36,6 +36,9 @@ type Reply struct {
 	Findings []report.Finding
 	// Resolved has the ids of earlier findings that the lens says are dealt with.
 	Resolved []string
+	// Lookups has what the lens wants to see before it answers. Such a reply is no answer
+	// yet, so [ReadReply] returns it with an error.
+	Lookups []Lookup
 
 	// Doubtful has the statements that are no plain all-clear, and that no finding
 	// covers. Only the model can say whether they describe a problem.
@@ -67,6 +70,8 @@ func ReadReply(text string) (Reply, error) {
 	}
 	switch {
 	case err != nil:
+	case len(reply.Lookups) > 0: // it went on to answer from results that it had imagined
+		err = errLook
 	case reply.Unreadable > 0:
 		err = errors.New("the reply held a second object, which could not be read")
 	case reply.Question != "":
@@ -96,6 +101,9 @@ func (r *Reply) absorb(other Reply) {
 		}
 	}
 	r.Question = cmp.Or(r.Question, other.Question)
+	if len(r.Lookups) == 0 {
+		r.Lookups = other.Lookups
+	}
 	r.Doubtful = append(r.Doubtful, other.Doubtful...)
 	r.Unreadable += other.Unreadable
 }
@@ -129,6 +137,10 @@ func (o object) reply() (Reply, error) {
 	switch {
 	case o.broken:
 		return r, errors.New("the JSON was cut off or malformed")
+	case verdict == lookVerdict:
+		var err error
+		r.Lookups, err = readLookups(o.fields)
+		return r, cmp.Or(err, errLook)
 	case !slices.Contains([]report.Verdict{report.Clean, report.NeedsWork, report.NeedsHuman}, verdict):
 		return r, fmt.Errorf("the verdict was %.40q, not clean, needs_work or needs_human", o.fields.text("verdict"))
 	case o.fields.text("security") == "" || o.fields.text("data_integrity") == "":

@@ -23,6 +23,8 @@ type Study struct {
 	Links func() []Excerpt
 	// LookUp returns the definitions of a name, and some of its uses.
 	LookUp func(name string) []Excerpt
+	// Parses reports whether an edit to a file adds no syntax error. If nil, none is checked.
+	Parses func(file string, before, after []byte) bool
 
 	Findings []report.Finding
 	Order    *report.Order // nil if it could not be worked out
@@ -50,6 +52,10 @@ func (s *Study) forEvidence() evidence.Index {
 	}
 	nothing := func(string) []evidence.Excerpt { return nil }
 	index := evidence.Index{Related: nothing, LookUp: nothing, Links: func() []evidence.Excerpt { return nil }}
+	index.Parses = func(string, []byte, []byte) bool { return true }
+	if s != nil && s.Parses != nil {
+		index.Parses = s.Parses
+	}
 	if s != nil && s.Related != nil {
 		index.Related = func(file string) []evidence.Excerpt { return convert(s.Related(file)) }
 	}

@@ -140,7 +140,7 @@ func (p *Plan) planLenses(ctx context.Context, sizer calls.Sizer) error {
 		Reminders:  remind.New(p.briefing, append(req.lensIDs(), report.SynthesisLens), req.Disputes, code, sizer),
 		HouseRules: req.HouseRules, Notes: req.Notes, Guidance: req.Guidance,
 		ContextTokens: req.Budget.ContextTokens, RelatedTokens: req.Budget.RelatedTokens, Split: req.Budget.Split,
-		ByRegion: req.ByRegion, Warn: p.progress.warn,
+		ByRegion: req.ByRegion, Together: req.Together, Warn: p.progress.warn,
 	}
 	for _, instruction := range req.Instructions {
 		o.Instructions = append(o.Instructions, plan.Instruction(instruction))
@@ -191,8 +191,10 @@ func (p *Plan) Calls() iter.Seq2[int, Call] {
 			return
 		}
 		for i, b := range p.lenses.Batches {
-			for _, lens := range b.Lenses {
-				if call, _ := p.lenses.Prompts.ForBatch(lens, b); !yield(i, publicCall(call)) {
+			for _, group := range b.Groups {
+				tokens, _ := p.lenses.Prompts.Tokens(group, b)
+				call, _ := p.lenses.Prompts.ForBatch(group, b, read.CanLook(p.lenses, tokens))
+				if !yield(i, publicCall(call)) {
 					return
 				}
 			}

@@ -19,6 +19,7 @@ func (p *Plan) Report() *report.Report {
 	review.Findings, rep.Tally = report.Merge(review.Findings, p.req.MinSeverity)
 	result := track.Update(p.tracked, p.req.forTracking(p.survey.code), review)
 	outcome.ListFindings(rep, result, func(report.Origin) bool { return false })
+	outcome.DropStaleReplacements(rep, p.survey.code)
 	rep.Tracked = nil
 
 	var reused []answers.Reading
@@ -80,6 +81,7 @@ func (p *Plan) addFindings(rep *report.Report, all []answers.Reading) {
 	review := p.survey.review()
 	review.ID, review.Automatic = p.req.ID, p.req.Automatic
 	given, dropped := outcome.Given(code, review.Findings, all, p.briefing.Settled)
+	outcome.VerifyReplacements(rep, code, given)
 	review.Findings, rep.Tally = report.Merge(given, p.req.MinSeverity)
 	rep.Tally.Given += dropped
 	rep.Tally.Dropped += dropped
@@ -91,6 +93,7 @@ func (p *Plan) addFindings(rep *report.Report, all []answers.Reading) {
 		notRun := slices.Contains(change.Available, o.Name) || slices.Contains(change.Required, o.Name)
 		return o.Kind == report.FromRule || slices.Contains(coverage.Lenses, o.Name) || len(coverage.Lenses) > 0 && !notRun
 	})
+	outcome.DropStaleReplacements(rep, code)
 	coverage.FillLedger(rep.Files, report.FileReviewed, code.Mask)
 	rep.ApplyRegions(p.change().Regions)
 	rep.ApplyWaivers(p.req.History.Waivers, change.Now)

@@ -68,6 +68,7 @@ func (p *Plan) reviewIssues(ctx context.Context, model Model) *report.Report {
 	for _, reading := range readings {
 		outcome.AddAccount(rep, reading.Lens, caller.Models.For(reading.Lens).Name, reading.Account)
 	}
+	outcome.AddLookups(rep, readings, masker)
 	p.addFindings(rep, readings)
 	if p.req.SecondCheck {
 		p.checkBlockers(ctx, caller, rep)

@@ -19,6 +19,8 @@ type Finding struct {
 	// Replacement, if set, is the whole fix: the new text of the lines from LineStart to LineEnd,
 	// with no line ending after the last.
 	Replacement string `json:"replacement,omitempty"`
+	// Replaces has those lines as they were reviewed, in the same form.
+	Replaces string `json:"replaces,omitempty"`
 
 	// Origins says who reported it, and how severe each took it to be.
 	Origins []Origin `json:"origins,omitempty"`

@@ -61,6 +61,7 @@ func compare(a, b Finding) int {
 		cmp.Compare(a.Category, b.Category),
 		slices.Compare(a.Lenses, b.Lenses),
 		cmp.Compare(a.Repeats, b.Repeats),
+		cmp.Compare(b.Replacement, a.Replacement),
 	)
 }
 
@@ -136,6 +137,9 @@ func collapse(group []member) Finding {
 		f.Detail = cmp.Or(f.Detail, m.Detail)
 		f.Evidence = cmp.Or(f.Evidence, m.Evidence)
 		f.Suggestion = cmp.Or(f.Suggestion, m.Suggestion)
+		if f.Replacement == "" && m.LineStart == f.LineStart && m.LineEnd == f.LineEnd {
+			f.Replacement, f.Replaces = m.Replacement, m.Replaces
+		}
 		f.Repeats = cmp.Or(f.Repeats, m.Repeats)
 		f.Lenses = append(f.Lenses, m.Lenses...)
 		f.Origins = append(f.Origins, m.Origins...)

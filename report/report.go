@@ -162,6 +162,16 @@ type Lens struct {
 	// Model is set if the lens has its own, and Fallback if that model stood in.
 	Model    string `json:"model,omitempty"`
 	Fallback string `json:"fallback,omitempty"`
+	// Lookups are what the lens asked to see, for the answers that this review rests on.
+	Lookups []Lookup `json:"lookups,omitempty"`
+}
+
+// A Lookup is one use of a read-only tool: read, read_old, search or symbol.
+type Lookup struct {
+	Tool  string `json:"tool"`
+	Path  string `json:"path,omitempty"`
+	Query string `json:"query,omitempty"`
+	Line  int    `json:"line,omitempty"`
 }
 
 // A LensStatus says whether a lens read all that it was given.

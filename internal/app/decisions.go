@@ -68,7 +68,7 @@ func (e *Engine) Waive(ctx context.Context, id, by, reason string, until time.Ti
 	}
 	f, ok := e.FindFinding(ctx, state, id)
 	if !ok {
-		return journal.Waived{}, fmt.Errorf("no single finding of this change has the id %q; lensgate show lists them", id)
+		return journal.Waived{}, unknownFinding(id)
 	}
 	waiver := Waiver(f)
 	waiver.By = by
@@ -76,6 +76,10 @@ func (e *Engine) Waive(ctx context.Context, id, by, reason string, until time.Ti
 	waiver.Reason = reason
 	waiver.Until = until
 	return waiver, e.Journal.Append(ctx, waiver)
+}
+
+func unknownFinding(id string) error {
+	return fmt.Errorf("no single finding of this change has the id %q; lensgate show lists them", id)
 }
 
 // Waiver starts the event that waives f, with enough of it to know it again.

@@ -40,10 +40,12 @@ func (e *Engine) request(job Job, dry bool) (pipeline.Request, pipeline.Model, e
 	if err != nil {
 		return req, nil, err
 	}
-	req.Concurrency, err = chosenConcurrency(job.Choices, c, len(req.Lenses))
+	execution, err := chosenExecution(job.Choices, c)
 	if err != nil {
 		return req, nil, err
 	}
+	req.Together = execution == "together"
+	req.Concurrency = chosenConcurrency(execution, job.Choices, c, len(req.Lenses))
 	if m := job.Map; m != nil {
 		req.ByRegion, req.Region = true, job.Region
 		req.Regions = m.book.Partition
@@ -75,22 +77,29 @@ func (e *Engine) request(job Job, dry bool) (pipeline.Request, pipeline.Model, e
 	return req, all, err
 }
 
+// chosenExecution returns "" if neither the flags nor config say.
+func chosenExecution(choices Choices, c *config.Config) (string, error) {
+	if choices.Execution == "" {
+		return c.Execution, nil
+	}
+	execution, err := config.OneOf("execution", choices.Execution, config.Executions)
+	if err != nil {
+		return "", fmt.Errorf("--execution: %w", err)
+	}
+	return execution, nil
+}
+
 // chosenConcurrency returns how many calls the flags or config allow at once, or 0 if they do not say.
-func chosenConcurrency(choices Choices, c *config.Config, lenses int) (int, error) {
-	execution := cmp.Or(choices.Execution, c.Execution)
-	if execution == "" {
-		return cmp.Or(choices.Concurrency, c.Concurrency), nil
-	}
-	execution, err := config.OneOf("execution", execution, config.Executions)
+func chosenConcurrency(execution string, choices Choices, c *config.Config, lenses int) int {
 	switch {
-	case err != nil:
-		return 0, fmt.Errorf("--execution: %w", err)
 	case execution == "parallel":
-		return cmp.Or(choices.Concurrency, c.Concurrency, lenses), nil
+		return cmp.Or(choices.Concurrency, c.Concurrency, lenses)
+	case execution != "sequential":
+		return cmp.Or(choices.Concurrency, c.Concurrency)
 	case choices.Execution != "": // the flag wins over config's concurrency
-		return cmp.Or(choices.Concurrency, 1), nil
+		return cmp.Or(choices.Concurrency, 1)
 	}
-	return cmp.Or(choices.Concurrency, c.Concurrency, 1), nil
+	return cmp.Or(choices.Concurrency, c.Concurrency, 1)
 }
 
 func (e *Engine) targetRequest(t Target) pipeline.Request {

@@ -70,7 +70,7 @@ any call; 3 held for want of a whole, current review; 4 busy.`,
 	flags.StringVar(&c.place.Store, "store", "", "keep reports and decisions in `DIR` or s3://BUCKET/PREFIX (default lensgate/ in git's directory)")
 	root.AddCommand(
 		c.reviewCommand(), c.diffCommand(), c.regionsCommand(), c.serveCommand(), c.mcpCommand(), c.notesCommand(), c.backtestCommand(), c.evalCommand(), c.showCommand(), c.historyCommand(), c.waitCommand(), c.stopCommand(),
-		c.gateCommand(), c.waiveCommand(), c.answerCommand(), c.modeCommand(), c.closeCommand(),
+		c.gateCommand(), c.applyCommand(), c.waiveCommand(), c.answerCommand(), c.modeCommand(), c.closeCommand(),
 		c.doneCommand(), c.unparkCommand(), c.prePushCommand(),
 		c.usageCommand(), c.pruneCommand(), c.initCommand(), c.doctorCommand(), c.versionCommand(),
 	)

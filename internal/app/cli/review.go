@@ -42,7 +42,7 @@ func (f *runFlags) add(flags *pflag.FlagSet) {
 	})
 	flags.StringVar(&f.Model, "model", "", "use the model `NAME` this once; none runs only the built-in rules")
 	flags.StringVar(&f.Effort, "effort", "", "reasoning effort `LEVEL` for this review, such as low or high")
-	flags.StringVar(&f.Execution, "execution", "", "run the lenses in `WAY`: sequential or parallel")
+	flags.StringVar(&f.Execution, "execution", "", "run the lenses in `WAY`: sequential, parallel, or together in one call")
 	flags.Func("max-spend", "refuse a review that could cost more than `USD`", func(s string) (err error) {
 		f.MaxSpend, err = config.Dollars(s)
 		return err

@@ -68,7 +68,7 @@ const MostConcurrency = 64
 
 // The words that some keys take.
 var (
-	Executions = []string{"sequential", "parallel"}
+	Executions = []string{"sequential", "parallel", "together"}
 	Efforts    = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 	Modes      = []gate.Mode{gate.LowHigh, gate.Separate}
 )

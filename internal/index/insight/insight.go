@@ -88,6 +88,7 @@ func (x *Index) Study(ctx context.Context, change *diff.Change, ledger []report.
 	s.users, x.last = index.Head.Users(append(wanted, s.defined...)), s
 
 	result := &pipeline.Study{Related: s.related, Links: s.links, LookUp: s.lookUp, Findings: s.dangling(ledger), Warnings: s.warnings()}
+	result.Parses = syntax.Parses
 	if i := slices.IndexFunc(ledger, func(f report.File) bool { return f.Status != report.FileSkipped && syntax.Lacks(f.Path) }); i >= 0 {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("this build has no symbol index for %s or any language but Go, so there is no reading order; "+
 			"build lensgate with cgo (CGO_ENABLED=1 and a C compiler)", ledger[i].Path))

@@ -26,6 +26,10 @@ type record struct {
 	Answers map[string]*answer `json:"answers"`
 	// Neighbours are the files that these were read with, in this call or an earlier one.
 	Neighbours []string `json:"neighbours,omitempty"`
+	// Lookups are what the lens asked to see, and Seen identifies what it was shown. Its
+	// answers count only while they would show the same.
+	Lookups []lenses.Lookup `json:"lookups,omitempty"`
+	Seen    string          `json:"seen,omitempty"`
 }
 
 const recordVersion = 1
@@ -119,11 +123,12 @@ func (c *Cache) get(key string) *answer {
 }
 
 // keep stores answers at once, so that a run which is killed has lost only the calls under way.
-func (c *Cache) keep(ctx context.Context, account *calls.Account, answers map[string]*answer, neighbours []string) {
+func (c *Cache) keep(ctx context.Context, account *calls.Account, r record) {
 	if c.memory == nil {
 		return
 	}
-	data, err := json.Marshal(record{Version: recordVersion, Job: c.job, Usage: account.Usage, Answers: answers, Neighbours: neighbours})
+	r.Version, r.Job, r.Usage = recordVersion, c.job, account.Usage
+	data, err := json.Marshal(r)
 	if err == nil {
 		err = c.memory.Keep(context.WithoutCancel(ctx), data)
 	}
@@ -151,5 +156,6 @@ func (c *Cache) Check(key string) *Check {
 
 // KeepCheck stores a check.
 func (c *Cache) KeepCheck(ctx context.Context, key string, check Check, account *calls.Account) {
-	c.keep(ctx, account, map[string]*answer{key: {Check: &check.Check, Lookups: check.Lookups, Seen: check.Read}}, nil)
+	a := &answer{Check: &check.Check, Lookups: check.Lookups, Seen: check.Read}
+	c.keep(ctx, account, record{Answers: map[string]*answer{key: a}})
 }

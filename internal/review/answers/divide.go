@@ -10,13 +10,36 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// Keep shares a reading out between its parts, and stores them. id tells the call from any other.
-func (r *PerFile) Keep(ctx context.Context, reading *Reading, id string) {
+// Keep stores the readings that one call gave, of which the first has its account. id tells
+// the call from any other.
+func (r *PerFile) Keep(ctx context.Context, readings []Reading, id string) {
+	kept := r.newRecord(&readings[0])
+	var all []*answer
+	for i := range readings {
+		answers := r.divide(&readings[i], id)
+		for n, part := range readings[i].Parts {
+			kept.Answers[digest.Long(answers[n].Reader, part.Key)] = answers[n]
+		}
+		all = append(all, answers...)
+	}
+	kept.Neighbours = r.neighbours(all)
+	r.Cache.keep(ctx, &readings[0].Account, kept)
+}
+
+// newRecord returns a record with a reading's lookups, and no answers.
+func (r *PerFile) newRecord(reading *Reading) record {
+	kept := record{Answers: map[string]*answer{}, Lookups: reading.Lookups}
+	if len(kept.Lookups) > 0 {
+		kept.Seen = r.Code.LookupDigest(kept.Lookups)
+	}
+	return kept
+}
+
+// divide shares a reading out between its parts.
+func (r *PerFile) divide(reading *Reading, id string) []*answer {
 	answers := make([]*answer, len(reading.Parts))
-	byKey := map[string]*answer{}
 	for i, part := range reading.Parts {
 		answers[i] = r.newAnswer(reading, part, i == 0)
-		byKey[digest.Long(answers[i].Reader, part.Key)] = answers[i]
 	}
 	answers[0].Question = reading.Question
 	tied := reading.Question != ""
@@ -33,7 +56,7 @@ func (r *PerFile) Keep(ctx context.Context, reading *Reading, id string) {
 			a.Group, a.Size = id, len(answers)
 		}
 	}
-	r.Cache.keep(ctx, &reading.Account, byKey, r.neighbours(answers))
+	return answers
 }
 
 // newAnswer gives a part the open findings in its file. The first part takes all that were asked about.

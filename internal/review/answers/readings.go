@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/internal/review/calls"
 	"github.com/lensgate/lensgate/internal/review/digest"
 	"github.com/lensgate/lensgate/internal/review/evidence"
@@ -22,7 +21,7 @@ type Part struct {
 	Excerpts []evidence.Excerpt
 }
 
-// A Reading is the outcome of one lens on some parts.
+// A Reading is the outcome of one lens on some parts. Its Lookups are all that were run for it.
 type Reading struct {
 	lenses.Reply
 	calls.Account
@@ -47,15 +46,18 @@ type PerFile struct {
 
 	prompts map[string]string // by lens: identifies what it is told, whatever it reads
 	content string
+	// unchanged says, for each record that has been asked for, whether its lookups still show the same.
+	unchanged map[*record]bool
 }
 
-// Prepare must be called first, with every lens that will be asked about.
-func (r *PerFile) Prepare(all []lenses.Lens) {
+// Prepare must be called first. It takes the id of every lens that will be asked about,
+// with the lens that its calls are made as.
+func (r *PerFile) Prepare(calledAs map[string]lenses.Lens) {
 	r.content = digest.Long(r.Code.Change.Content(), r.Code.Change.State)
-	r.prompts = map[string]string{}
-	for _, lens := range all {
+	r.prompts, r.unchanged = map[string]string{}, map[*record]bool{}
+	for id, lens := range calledAs {
 		prompt := lens.Prompt(lenses.Material{Earlier: "\n", Partial: true})
-		r.prompts[lens.ID] = digest.Long(lenses.Instructions(), lenses.ReplySchema(), prompt)
+		r.prompts[id] = digest.Long(lenses.Instructions(), lenses.ReplySchema(), prompt)
 	}
 }
 
@@ -84,10 +86,17 @@ func (r *PerFile) find(lens, file, key string) (a *answer, fallback string) {
 	if m := r.Models.Fallback; a == nil && m != nil {
 		a, fallback = r.Cache.get(digest.Long(r.reader(lens, *m, file), key)), m.Name
 	}
-	if a == nil || !containsAll(a.Heard, r.Reminders.Disputes(lens, file)) {
+	if a == nil || !containsAll(a.Heard, r.Reminders.Disputes(lens, file)) || !r.lookupsUnchanged(a.record) {
 		return nil, ""
 	}
 	return a, fallback
+}
+
+func (r *PerFile) lookupsUnchanged(kept *record) bool {
+	if _, known := r.unchanged[kept]; !known {
+		r.unchanged[kept] = len(kept.Lookups) == 0 || r.Code.LookupDigest(kept.Lookups) == kept.Seen
+	}
+	return r.unchanged[kept]
 }
 
 func containsAll(list, wanted []string) bool {
@@ -97,6 +106,7 @@ func containsAll(list, wanted []string) bool {
 func (r *PerFile) reading(a *answer, lens, fallback string) Reading {
 	reading := Reading{Lens: lens, Reused: !r.Cache.isOwn(a.record)}
 	reading.Findings, reading.Question, reading.Fallback = slices.Clone(a.Findings), a.Question, fallback
+	reading.Lookups = a.record.Lookups
 	if a.NeedsWork {
 		reading.Verdict = report.NeedsWork
 	}
@@ -104,103 +114,6 @@ func (r *PerFile) reading(a *answer, lens, fallback string) Reading {
 		reading.Current, reading.Asked, reading.Resolved = true, a.Asked, a.Resolved
 	}
 	return reading
-}
-
-// Recall returns a lens's earlier readings that still apply, one for each part, and
-// says which parts have none.
-func (r *PerFile) Recall(lens string, parts []*Part) (reused []Reading, unread []bool) {
-	found := make([]*answer, len(parts))
-	readings := make([]Reading, len(parts))
-	alone := map[*record]bool{}
-	for i, part := range parts {
-		a, fallback := r.find(lens, part.File, part.Key)
-		if a == nil {
-			continue
-		}
-		if _, known := alone[a.record]; !known {
-			alone[a.record] = slices.ContainsFunc(a.record.Neighbours, r.hasLeft)
-		}
-		readings[i] = r.reading(a, lens, fallback)
-		readings[i].Parts = parts[i : i+1]
-		moveFindings(readings[i].Findings, r.Code.Change.File(part.File), a.Starts)
-		if !alone[a.record] && containsAll(readings[i].Asked, r.Reminders.MustReread(lens, part.File)) {
-			found[i] = a
-		}
-	}
-	dropIncompleteGroups(found)
-	if !slices.Contains(found, nil) {
-		r.makeRoomToAsk(lens, parts, found, readings)
-	}
-
-	unread = make([]bool, len(parts))
-	for i, a := range found {
-		unread[i] = a == nil
-		if a != nil {
-			reused = append(reused, readings[i])
-		}
-	}
-	return reused, unread
-}
-
-func (r *PerFile) hasLeft(file string) bool { return r.Code.Change.File(file) == nil }
-
-// makeRoomToAsk is for a lens with nothing new to read. If it has yet to be asked about
-// a blocker on this content, it reads that one's file again.
-func (r *PerFile) makeRoomToAsk(lens string, parts []*Part, found []*answer, readings []Reading) {
-	for _, m := range r.Reminders.Due(lens) {
-		if slices.ContainsFunc(readings, func(reading Reading) bool { return slices.Contains(reading.Asked, m.Finding.ID) }) {
-			continue
-		}
-		i := slices.IndexFunc(parts, func(part *Part) bool { return slices.Contains(m.Files, part.File) })
-		if i >= 0 || !m.Edited {
-			found[max(i, 0)] = nil
-		}
-	}
-	dropIncompleteGroups(found)
-}
-
-func dropIncompleteGroups(found []*answer) {
-	present := map[string]int{}
-	for _, a := range found {
-		if a != nil {
-			present[a.Group]++
-		}
-	}
-	for i, a := range found {
-		if a != nil && a.Group != "" && present[a.Group] != a.Size {
-			found[i] = nil
-		}
-	}
-}
-
-// moveFindings shifts findings by as much as their hunks have moved.
-func moveFindings(findings []report.Finding, file *diff.File, then []int) {
-	now := hunkStarts(file)
-	if len(now) == 0 || len(now) != len(then) {
-		return
-	}
-	for i := range findings {
-		f := &findings[i]
-		if f.File != file.Path || f.LineStart == 0 {
-			continue
-		}
-		hunk, exact := slices.BinarySearch(then, f.LineStart)
-		if !exact {
-			hunk = max(hunk-1, 0)
-		}
-		shift := now[hunk] - then[hunk]
-		f.LineStart, f.LineEnd = max(f.LineStart+shift, 1), max(f.LineEnd+shift, 1)
-	}
-}
-
-func hunkStarts(f *diff.File) (starts []int) {
-	for _, h := range f.Hunks {
-		if f.Kind == diff.Deleted {
-			h.NewStart = h.OldStart
-		}
-		starts = append(starts, h.NewStart)
-	}
-	return starts
 }
 
 // RecallSynthesis returns an earlier synthesis of the same digest, or nil. The digest says
@@ -228,5 +141,7 @@ func (r *PerFile) KeepSynthesis(ctx context.Context, reading *Reading, digestKey
 	if len(a.Findings) > 0 || a.Question != "" {
 		a.Group = partsKey
 	}
-	r.Cache.keep(ctx, &reading.Account, map[string]*answer{digest.Long(r.readerOf(reading, ""), digestKey): a}, nil)
+	kept := r.newRecord(reading)
+	kept.Answers[digest.Long(r.readerOf(reading, ""), digestKey)] = a
+	r.Cache.keep(ctx, &reading.Account, kept)
 }

@@ -31,6 +31,10 @@ type Allowance struct {
 	Bound *float64
 	// AnswerShare is as for [Model.AnswerLimit].
 	AnswerShare float64
+	// Planned has the calls that must be paid for before any lookup is.
+	Planned []PlannedCall
+	// BoundPerCheck is how much of Bound a second check is sure to have.
+	BoundPerCheck float64
 }
 
 // A Caller makes the calls of one review. It may be used concurrently.
@@ -59,6 +63,8 @@ func (c *Caller) Each(n int, do func(int)) {
 type Conversation struct {
 	Call   Call // its Model and AnswerTokens are filled in
 	Tokens int
+	// ModelOf names the lens whose model is called.
+	ModelOf string
 	// MostTokens, if set, fails a conversation that outgrows it. Otherwise a reply that
 	// would not fit the window is left out of the next turn.
 	MostTokens int
@@ -76,7 +82,7 @@ func (e finalError) Unwrap() error { return e.error }
 
 // Converse holds a conversation with its lens's model and, if that fails, with the fallback.
 func (c *Caller) Converse(ctx context.Context, conversation Conversation, account *Account) error {
-	own, fallback := c.Models.For(conversation.Call.Lens), c.Models.Fallback
+	own, fallback := c.Models.For(conversation.ModelOf), c.Models.Fallback
 	err := c.takeTurns(ctx, own, conversation, account)
 	switch {
 	case err == nil, ctx.Err() != nil, errors.As(err, new(finalError)):

@@ -136,6 +136,11 @@ func (s Sizer) CountCall(c Call) int {
 	return n
 }
 
+// CountTurn counts what a reply and the next message add to a conversation.
+func (s Sizer) CountTurn(reply, next string) int {
+	return s.Count(reply) + s.Count(next) + 2*messageTokens
+}
+
 // All returns the models of [Models.First], and then the fallback if there is one.
 func (m Models) All() []Model {
 	all := m.First()

@@ -20,6 +20,7 @@ var (
 type spending struct {
 	answerShare   float64
 	limits, bound *batching.Budget
+	headroom      *headroom
 
 	metBound atomic.Bool
 	waste    atomic.Pointer[string] // what went wrong with the last call that was paid for in vain
@@ -30,6 +31,7 @@ func newSpending(a Allowance) *spending {
 		answerShare: a.AnswerShare,
 		limits:      batching.NewBudget(a.Limits),
 		bound:       batching.NewBudget(batching.Limits{MaxSpend: a.Bound}),
+		headroom:    newHeadroom(a),
 	}
 }
 
@@ -98,9 +100,19 @@ func (s *spending) reserveExactly(ctx context.Context, model Model, call Call, t
 		if err != nil && used.Estimated {
 			known = report.Usage{OutputTokens: min(response.OutputTokens, used.OutputTokens)}
 		}
+		s.headroom.spend(charge{usd: used.CostUSD, bounded: costOf(nominal, known), inputTokens: used.InputTokens})
 		settleBound(batching.Amount{USD: costOf(nominal, known)})
 		settleLimits(batching.Amount{USD: used.CostUSD, InputTokens: used.InputTokens, ResponseBytes: len(response.Text)})
 	}, nil
+}
+
+// MakeRoomForChecks raises the bound of a review with no cap, if lookups or a plan of few calls
+// have left too little of it for some second checks. No call may be under way.
+func (c *Caller) MakeRoomForChecks(checks int) {
+	needed := float64(checks) * c.BoundPerCheck
+	if c.Bound != nil && *c.Bound-c.spending.headroom.spent.bounded < needed {
+		c.spending.bound = batching.NewBudget(batching.Limits{MaxSpend: &needed})
+	}
 }
 
 func (s *spending) warnings() []string {

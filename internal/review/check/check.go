@@ -14,15 +14,15 @@ import (
 	"github.com/lensgate/lensgate/internal/review/calls"
 	"github.com/lensgate/lensgate/internal/review/digest"
 	"github.com/lensgate/lensgate/internal/review/evidence"
+	"github.com/lensgate/lensgate/internal/review/lookup"
 	"github.com/lensgate/lensgate/internal/review/shorten"
 	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/report"
 )
 
 const (
-	mostChecks  = 20 // in one review, worst first
-	mostTurns   = 4
-	mostLookups = 4 // in one turn
+	mostChecks = 20 // in one review, worst first
+	mostTurns  = lookup.MostRounds + 1
 )
 
 // A Checker checks the findings of one review.
@@ -56,6 +56,7 @@ func (c *Checker) All(ctx context.Context, findings []report.Finding) []Result {
 			due = append(due, i)
 		}
 	}
+	c.Caller.MakeRoomForChecks(len(due))
 	c.Caller.Each(len(due), func(n int) {
 		i := due[n]
 		results[i] = c.check(ctx, findings[i], prompts[i], keys[i])
@@ -70,7 +71,7 @@ func failed(why string) answers.Check {
 
 // prompt returns the first message of a finding's check, and the key of its result.
 func (c *Checker) prompt(f report.Finding) (prompt, key string) {
-	code, hunks := c.fit(c.Code.LookUp(evidence.CheckOpening(f))), c.hunksNear(f)
+	code, hunks := lookup.Fit(c.Caller.Sizer, c.Code.LookUp(evidence.CheckOpening(f))), c.hunksNear(f)
 	// A refutation releases the whole finding, so it must answer every report that was merged into it.
 	also := ""
 	if len(f.AlsoTitled) > 0 {
@@ -96,7 +97,7 @@ func (c *Checker) hunksNear(f report.Finding) string {
 		end := start + strings.Count(h.Body, "\n")
 		return f.LineStart > 0 && (start > f.LineStart+evidence.CheckReach || end < f.LineStart-evidence.CheckReach)
 	})
-	return c.fit(c.Code.Mask.Known(lenses.Show(&near)))
+	return lookup.Fit(c.Caller.Sizer, c.Code.Mask.Known(lenses.Show(&near)))
 }
 
 // recall returns an earlier result if all that it read is as it was, or nil.
@@ -114,7 +115,7 @@ func (c *Checker) check(ctx context.Context, f report.Finding, prompt, key strin
 	call := calls.Call{Lens: report.CheckLens, Schema: lenses.CheckSchema(), Messages: calls.Opening(lenses.CheckInstructions(), prompt)}
 	sizer := c.Caller.Sizer
 	err := c.Caller.Converse(ctx, calls.Conversation{
-		Call: call, Tokens: sizer.CountCall(call), MostTokens: sizer.Budget(),
+		Call: call, ModelOf: report.CheckLens, Tokens: sizer.CountCall(call), MostTokens: sizer.Budget(),
 		Respond: func(turn int, reply calls.Response) (string, error) {
 			next, err := c.respond(turn, reply, &result.Check)
 			if err != nil {
@@ -147,11 +148,8 @@ func (c *Checker) respond(turn int, reply calls.Response, result *answers.Check)
 	case turn == mostTurns:
 		return "", fmt.Errorf("it came to no conclusion in %d turns", mostTurns)
 	}
-	var found []string
-	for _, lookup := range lookups[:min(len(lookups), mostLookups)] {
-		found = append(found, c.fit(c.Code.LookUp(lookup)))
-		result.Lookups = append(result.Lookups, lookup)
-	}
+	ran, found := lookup.Run(c.Code, c.Caller.Sizer, lookups, lookup.MostTokens(c.Caller.Sizer))
+	result.Lookups = append(result.Lookups, ran...)
 	return lenses.CheckResults(found, turn+1 == mostTurns), nil
 }
 
@@ -167,18 +165,4 @@ func (c *Checker) accept(check report.Check) report.Check {
 		return report.Check{Result: report.Stands, Reason: "a refutation was rejected: " + err.Error()}
 	}
 	return check
-}
-
-// fit cuts a lookup's result at a line, so that a whole conversation fits one call.
-func (c *Checker) fit(text string) string {
-	sizer := c.Caller.Sizer
-	left, end := sizer.Budget()/(mostTurns*mostLookups), 0
-	for line := range strings.Lines(text) {
-		left -= sizer.Count(line)
-		if left < 0 {
-			return text[:end] + "(Cut here.)\n"
-		}
-		end += len(line)
-	}
-	return text
 }

@@ -34,6 +34,7 @@ type Index struct {
 	Related func(file string) []Excerpt
 	Links   func() []Excerpt
 	LookUp  func(name string) []Excerpt
+	Parses  func(file string, before, after []byte) bool
 }
 
 // Code reads the two sides of a change. It may be used concurrently.

@@ -153,3 +153,12 @@ func (c *Code) passage(file string, line, below int) string {
 	}
 	return digest.Long(plain...)
 }
+
+// LookupDigest identifies what some lookups show now, whatever its line numbers.
+func (c *Code) LookupDigest(lookups []lenses.Lookup) string {
+	var shown []string
+	for _, l := range lookups {
+		shown = append(shown, digest.Unnumbered(c.LookUp(l)))
+	}
+	return digest.Long(shown...)
+}

@@ -7,6 +7,8 @@ import (
 	"github.com/lensgate/lensgate/internal/review/answers"
 	"github.com/lensgate/lensgate/internal/review/calls"
 	"github.com/lensgate/lensgate/internal/review/mask"
+	"github.com/lensgate/lensgate/internal/review/shorten"
+	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -21,6 +23,26 @@ func AddAccount(rep *report.Report, lens, model string, account calls.Account) {
 		}
 	}
 	AddWarnings(rep, account.Warnings...)
+}
+
+// AddLookups lists what each lens looked up, in this review or for an answer that it reuses.
+func AddLookups(rep *report.Report, readings []answers.Reading, masker mask.Masker) {
+	const longest = 200
+	plain := func(text string) string { return shorten.Text(masker.Known(text), longest) }
+	type use struct {
+		lens string
+		lenses.Lookup
+	}
+	listed := map[use]bool{}
+	for _, reading := range readings {
+		lens := lensIn(rep, reading.Lens)
+		for _, l := range reading.Lookups {
+			if !listed[use{lens.ID, l}] {
+				listed[use{lens.ID, l}] = true
+				lens.Lookups = append(lens.Lookups, report.Lookup{Tool: plain(l.Tool), Path: plain(l.Path), Query: plain(l.Query), Line: l.Line})
+			}
+		}
+	}
 }
 
 // AddWarnings adds those that a report does not have.
@@ -51,7 +73,8 @@ func SetVerdict(rep *report.Report, readings []answers.Reading, masker mask.Mask
 	}
 	failed, needsWork := false, false
 	for _, reading := range readings {
-		if l := lensIn(rep, reading.Lens); reading.Err != nil && l.Status != report.LensFailed {
+		l := lensIn(rep, reading.Lens)
+		if reading.Err != nil && l.Status != report.LensFailed {
 			l.Status, l.Error = report.LensFailed, masker.Known(reading.Err.Error())
 			failed = true
 		}

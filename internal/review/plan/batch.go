@@ -32,10 +32,10 @@ func answerParts(parts []*Part) []*answers.Part {
 	return all
 }
 
-// A Batch is the parts of one call, and the lenses that have yet to read them.
+// A Batch is the parts of one call, and the groups of lenses that have yet to read them.
 type Batch struct {
 	Parts  []*Part
-	Lenses []int
+	Groups []int
 
 	related string
 	tokens  int // of the parts and the related code
@@ -56,7 +56,7 @@ func (b *Batch) AnswerParts() []*answers.Part { return answerParts(b.Parts) }
 func (p *Plan) pack(parts []*Part, frame int, withReminders bool) (runs [][]*Part) {
 	room := p.Sizer.Budget() - frame
 	if withReminders {
-		room -= p.Prompts.withTags(p.Reminders.TokensElsewhere(p.lensIDs()))
+		room -= p.Prompts.withTags(p.Reminders.TokensElsewhere(p.groupNames()))
 	}
 	for start, end := 0, 0; start < len(parts); start = end {
 		var sizes []int
@@ -74,7 +74,7 @@ func (p *Plan) pack(parts []*Part, frame int, withReminders bool) (runs [][]*Par
 	return runs
 }
 
-// makeBatches lets the lenses that need the same parts share their batches.
+// makeBatches lets the groups that need the same parts share their batches.
 func (p *Plan) makeBatches(unread [][]*Part, frame int) {
 	done := make([]bool, len(unread))
 	for first, parts := range unread {
@@ -82,17 +82,17 @@ func (p *Plan) makeBatches(unread [][]*Part, frame int) {
 			continue
 		}
 		var sharing []int
-		for lens := first; lens < len(unread); lens++ {
-			if slices.Equal(unread[lens], parts) {
-				sharing = append(sharing, lens)
-				done[lens] = true
+		for group := first; group < len(unread); group++ {
+			if slices.Equal(unread[group], parts) {
+				sharing = append(sharing, group)
+				done[group] = true
 			}
 		}
 		runs := p.pack(parts, frame, true)
 		// Earlier findings can divide a change that would otherwise take one call.
 		p.Batched = p.Batched || len(runs) > 1
 		for _, run := range runs {
-			p.Batches = append(p.Batches, &Batch{Parts: run, Lenses: sharing})
+			p.Batches = append(p.Batches, &Batch{Parts: run, Groups: sharing})
 		}
 	}
 	iter.ForEach(p.Batches, func(b **Batch) { p.addRelatedCode(*b) })
@@ -113,10 +113,10 @@ func (p *Plan) warnIfLarge(b *Batch) {
 	}
 }
 
-// Halves divides a batch in two, for one lens.
-func (p *Plan) Halves(b *Batch, lens int) (halves []*Batch) {
+// Halves divides a batch in two, for one group.
+func (p *Plan) Halves(b *Batch, group int) (halves []*Batch) {
 	for parts := range slices.Chunk(b.Parts, (len(b.Parts)+1)/2) {
-		half := &Batch{Parts: parts, Lenses: []int{lens}}
+		half := &Batch{Parts: parts, Groups: []int{group}}
 		p.addRelatedCode(half)
 		halves = append(halves, half)
 	}

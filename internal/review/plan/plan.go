@@ -4,7 +4,6 @@ package plan
 
 import (
 	"context"
-	"slices"
 
 	"github.com/sourcegraph/conc/iter"
 
@@ -32,7 +31,7 @@ type Options struct {
 	ReviewedCommits []string
 
 	ContextTokens, RelatedTokens int
-	Split, ByRegion              bool
+	Split, ByRegion, Together    bool
 	Warn                         func(format string, args ...any)
 }
 
@@ -45,6 +44,7 @@ type Instruction struct {
 // A Plan is the readings that a review has, and the batches that it needs.
 type Plan struct {
 	Options
+	Groups  []Group
 	Prompts *Prompts
 	Answers *answers.PerFile
 
@@ -59,14 +59,14 @@ type Plan struct {
 // means that the review is refused.
 func New(ctx context.Context, o Options) (*Plan, error) {
 	project := o.projectContext()
-	p := &Plan{Options: o}
+	p := &Plan{Options: o, Groups: o.groups()}
 	p.Answers = &answers.PerFile{
 		Cache: o.Cache, Code: o.Code, Models: o.Models, Reminders: o.Reminders, Guidance: o.Guidance, HouseRules: project.Rules,
 	}
-	p.Answers.Prepare(append(slices.Clone(o.Lenses), lenses.Synthesis()))
+	p.Answers.Prepare(p.calledAs())
 	// The notes depend on what is reused, so until that is known they are taken at their largest.
 	p.Prompts = &Prompts{
-		lenses: o.Lenses, models: o.Models, sizer: o.Sizer, reminders: o.Reminders, narrowed: len(o.Code.Change.LeftOut) > 0,
+		groups: p.Groups, sizer: o.Sizer, reminders: o.Reminders, narrowed: len(o.Code.Change.LeftOut) > 0,
 		shared: lenses.Material{Context: project.Text, Notes: o.notes(nil)},
 	}
 
@@ -126,11 +126,11 @@ func (p *Plan) chooseFileList(files []*Part) (frame int, divided bool) {
 	return frame, frame+total > budget
 }
 
-// recall takes up the earlier answers that still apply, and returns each lens's unread parts.
+// recall takes up the earlier answers that still apply, and returns each group's unread parts.
 func (p *Plan) recall() [][]*Part {
-	unread := make([][]*Part, len(p.Lenses))
-	for i, lens := range p.Lenses {
-		reused, isUnread := p.Answers.Recall(lens.ID, p.AnswerParts())
+	unread := make([][]*Part, len(p.Groups))
+	for i, group := range p.Groups {
+		reused, isUnread := p.Answers.Recall(group.Members, p.AnswerParts())
 		p.Reused = append(p.Reused, reused...)
 		for j, part := range p.Parts {
 			if isUnread[j] {
@@ -147,11 +147,4 @@ func (p *Plan) shortenShared() {
 	if list := compactFileList(p.Code.Change.Files); p.Sizer.Count(list) < p.Prompts.listTokens {
 		p.Prompts.shared.Files = list
 	}
-}
-
-func (o *Options) lensIDs() (ids []string) {
-	for _, lens := range o.Lenses {
-		ids = append(ids, lens.ID)
-	}
-	return ids
 }

@@ -10,8 +10,7 @@ import (
 
 // Prompts writes a review's calls, and knows their sizes without writing them.
 type Prompts struct {
-	lenses    []lenses.Lens
-	models    calls.Models
+	groups    []Group
 	sizer     calls.Sizer
 	reminders *remind.Reminders
 	// parts is how many there are in the change, and narrowed is set if there are more files still.
@@ -20,14 +19,14 @@ type Prompts struct {
 
 	shared     lenses.Material // all that is the same in every batch
 	listTokens int             // of shared.Files
-	frames     []int           // for each lens, the tokens of its prompt around the diff
+	frames     []int           // for each group, the tokens of its prompt around the diff
 }
 
 // setFileList counts the frames for a list of files, and returns the largest.
 func (p *Prompts) setFileList(list string, partial bool) (largest int) {
 	p.shared.Files, p.listTokens, p.frames = list, p.sizer.Count(list), nil
-	for _, lens := range p.lenses {
-		frame := p.Frame(lens, lenses.Material{Diff: "\n", Partial: partial})
+	for _, group := range p.groups {
+		frame := p.Frame(group.Lens, lenses.Material{Diff: "\n", Partial: partial})
 		p.frames = append(p.frames, frame)
 		largest = max(largest, frame)
 	}
@@ -57,8 +56,7 @@ func (p *Prompts) Call(lens lenses.Lens, body lenses.Material) calls.Call {
 }
 
 func (p *Prompts) call(lens lenses.Lens, m lenses.Material) calls.Call {
-	model := p.models.For(lens.ID)
-	call := calls.Call{Lens: lens.ID, Model: model.Name, Schema: lenses.ReplySchema(), AnswerTokens: model.AnswerTokens}
+	call := calls.Call{Lens: lens.ID, Schema: lenses.ReplySchema()}
 	// The schema is a part of what a provider caches, so it is the same for every lens.
 	m.FollowUp = p.reminders.Any()
 	if m.FollowUp {
@@ -68,41 +66,42 @@ func (p *Prompts) call(lens lenses.Lens, m lenses.Material) calls.Call {
 	return call
 }
 
-// Tokens returns the size of a lens's call on a batch, and how much of that it shares with another call.
-func (p *Prompts) Tokens(lens int, b *Batch) (tokens, shared int) {
-	l := p.lenses[lens]
-	reminder := p.BlockTokens(p.reminders.For(l.ID, b.Files()).Text)
-	tokens = p.frames[lens] + b.tokens + reminder + p.BlockTokens(b.Parts[0].intent)
-	if p.shares(lens, b) {
-		shared = tokens - reminder - p.sizer.Count(l.Brief)
+// Tokens returns the size of a group's call on a batch, and how much of that it shares with another call.
+func (p *Prompts) Tokens(group int, b *Batch) (tokens, shared int) {
+	g := p.groups[group]
+	reminder := p.BlockTokens(p.reminders.For(g.name(), b.Files()).Text)
+	tokens = p.frames[group] + b.tokens + reminder + p.BlockTokens(b.Parts[0].intent)
+	if p.shares(group, b) {
+		shared = tokens - reminder - p.sizer.Count(g.Lens.Prompt(lenses.Material{}))
 	}
 	return tokens, shared
 }
 
-// shares reports whether another lens reads a batch with the same model.
-func (p *Prompts) shares(lens int, b *Batch) bool {
-	for _, other := range b.Lenses {
-		if other != lens && p.models.For(p.lenses[other].ID).Name == p.models.For(p.lenses[lens].ID).Name {
+// shares reports whether another group reads a batch with the same model.
+func (p *Prompts) shares(group int, b *Batch) bool {
+	for _, other := range b.Groups {
+		if other != group && p.groups[other].Model.Name == p.groups[group].Model.Name {
 			return true
 		}
 	}
 	return false
 }
 
-// ForBatch returns a lens's call on a batch, and the ids of the open findings that it shows.
-func (p *Prompts) ForBatch(lens int, b *Batch) (call calls.Call, asked []string) {
-	l := p.lenses[lens]
-	reminder := p.reminders.For(l.ID, b.Files())
+// ForBatch returns a group's call on a batch, and the ids of the open findings that it shows.
+func (p *Prompts) ForBatch(group int, b *Batch, mayLook bool) (call calls.Call, asked []string) {
+	g := p.groups[group]
+	reminder := p.reminders.For(g.name(), b.Files())
 	var text strings.Builder
 	for _, part := range b.Parts {
 		text.WriteString(part.text)
 	}
-	call = p.Call(l, lenses.Material{
+	call = p.Call(g.Lens, lenses.Material{
 		Diff: text.String(), Related: b.related, Intent: b.Parts[0].intent, Earlier: reminder.Text,
-		Partial: len(b.Parts) < p.parts || p.narrowed,
+		Partial: len(b.Parts) < p.parts || p.narrowed, NoLookups: !mayLook,
 	})
-	if p.shares(lens, b) {
-		own := l.Prompt(lenses.Material{Earlier: reminder.Text, FollowUp: p.reminders.Any()})
+	call.Model, call.AnswerTokens = g.Model.Name, g.Model.AnswerTokens
+	if p.shares(group, b) {
+		own := g.Lens.Prompt(lenses.Material{Earlier: reminder.Text, FollowUp: p.reminders.Any(), NoLookups: !mayLook})
 		call.SharedBytes = len(call.Messages[1].Content) - len(own)
 	}
 	return call, reminder.Asked

@@ -31,7 +31,7 @@ func (p *Plan) addExcerpts(divided bool) {
 		}
 		part.Excerpts = excerpts
 		part.Key = keyOf(part)
-		part.reminderRoom = p.Prompts.withTags(p.Reminders.TokensFor(p.lensIDs(), part.File))
+		part.reminderRoom = p.Prompts.withTags(p.Reminders.TokensFor(p.groupNames(), part.File))
 		if divided {
 			part.relatedRoom = p.roomForRelated(part)
 		}
@@ -68,8 +68,8 @@ func (p *Plan) addRelatedCode(b *Batch) {
 	count := p.Sizer.Count
 	tags := count(lenses.Lens{}.Prompt(lenses.Material{Related: "\n"})) - count(lenses.Lens{}.Prompt(lenses.Material{}))
 	taken := 0
-	for _, lens := range b.Lenses {
-		tokens, _ := p.Prompts.Tokens(lens, b)
+	for _, group := range b.Groups {
+		tokens, _ := p.Prompts.Tokens(group, b)
 		taken = max(taken, tokens+tags)
 	}
 	least := leastRelated * max(smallChange-len(p.Parts), 0) / smallChange

@@ -10,10 +10,10 @@ import (
 func (p *Plan) Calls() (planned []price.Call) {
 	for _, b := range p.Batches {
 		called := map[string]bool{} // by model
-		for _, lens := range b.Lenses {
-			call := price.Call{Lens: p.Lenses[lens].ID}
-			call.Tokens, call.Shared = p.Prompts.Tokens(lens, b)
-			model := p.Models.For(call.Lens).Name
+		for _, group := range b.Groups {
+			call := price.Call{Lens: p.Groups[group].Members[0]}
+			call.Tokens, call.Shared = p.Prompts.Tokens(group, b)
+			model := p.Groups[group].Model.Name
 			call.Repeat, called[model] = called[model], true
 			planned = append(planned, call)
 		}
@@ -25,11 +25,11 @@ func (p *Plan) Calls() (planned []price.Call) {
 func (p *Plan) Describe() (batches []report.Batch) {
 	for _, b := range p.Batches {
 		described := report.Batch{Files: b.Files()}
-		for _, lens := range b.Lenses {
-			tokens, _ := p.Prompts.Tokens(lens, b)
+		for _, group := range b.Groups {
+			tokens, _ := p.Prompts.Tokens(group, b)
 			described.Tokens = max(described.Tokens, tokens)
-			if len(b.Lenses) < len(p.Lenses) {
-				described.Lenses = append(described.Lenses, p.Lenses[lens].ID)
+			if len(b.Groups) < len(p.Groups) {
+				described.Lenses = append(described.Lenses, p.Groups[group].Members...)
 			}
 		}
 		batches = append(batches, described)

@@ -13,7 +13,7 @@ import (
 
 // A Call is one that is planned.
 type Call struct {
-	Lens   string
+	Lens   string // whose model is called
 	Tokens int
 	// Shared is how many of the tokens other calls send too, and Repeat is set if one of them goes first.
 	Shared int
@@ -125,6 +125,10 @@ func (e *Estimate) Summary() report.Plan {
 // Allowance returns what the review may spend. With no cap of its own, that is twice its worst case.
 func (e *Estimate) Allowance() calls.Allowance {
 	a := calls.Allowance{Limits: e.limits(), AnswerShare: e.answerShare()}
+	for _, c := range e.o.Calls {
+		a.Planned = append(a.Planned, calls.PlannedCall{Model: e.o.Models.For(c.Lens), Tokens: c.Tokens})
+	}
+	a.BoundPerCheck = 2 * e.oneCheck(a.AnswerShare, true)
 	planned := e.worst(a.AnswerShare, true)
 	if len(e.o.Calls) == 0 { // a blocker may still need its check
 		planned = e.oneCheck(a.AnswerShare, true)

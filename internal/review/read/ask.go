@@ -20,50 +20,73 @@ var errCutOff = errors.New("the reply was cut off at its length limit (model.ans
 
 // ask gets a reply that can be relied on, or fails. If the call is divisible, a reply that
 // is cut off is not asked for again.
-func ask(ctx context.Context, caller *calls.Caller, call calls.Call, tokens int, divisible bool) (reading answers.Reading, cutOff bool) {
-	x := &exchange{divisible: divisible}
+func (r *Reader) ask(ctx context.Context, call calls.Call, looking *looking, divisible bool) (reading answers.Reading, cutOff bool) {
+	x := &exchange{divisible: divisible, looking: looking}
+	conversation := calls.Conversation{Call: call, ModelOf: looking.lens, Tokens: looking.opening, Respond: x.respond}
 	reading.Lens = call.Lens
-	reading.Err = caller.Converse(ctx, calls.Conversation{Call: call, Tokens: tokens, Respond: x.respond}, &reading.Account)
+	reading.Err = r.caller.Converse(ctx, conversation, &reading.Account)
+	looking.reservation.Release()
 	if reading.Err == nil {
 		reading.Reply = x.last
 		if len(x.doubted) > 0 && len(x.findings) == 0 {
-			caller.Tell(fmt.Sprintf("%s: asked what it meant by %.200q, it said that it found nothing", call.Lens, x.doubted[0].Text))
+			r.caller.Tell(fmt.Sprintf("%s: asked what it meant by %.200q, it said that it found nothing", call.Lens, x.doubted[0].Text))
 		}
 	}
 	// What a spoilt reply did say is kept; merging removes what is said again.
 	reading.Findings, reading.Question = x.findings, x.question
+	reading.Lookups = looking.ran
+	reading.Warnings = append(reading.Warnings, looking.warnings...)
 	return reading, x.cutOff
 }
 
 // An exchange is the turns in which a lens gives one answer.
 type exchange struct {
 	divisible bool
+	looking   *looking
 
 	last     lenses.Reply
 	findings []report.Finding
 	question string
 	doubted  []lenses.Statement
 	cutOff   bool
+	restated bool // the lens has had its chance
 	// owed is how much a reply began to report, if some of that could not be read.
 	owed int
 }
 
-// respond gives a lens one chance to restate an unreadable reply, and one to explain a doubtful statement.
+// respond shows a lens what it asks to see, or else weighs its answer.
 func (x *exchange) respond(turn int, response calls.Response) (next string, err error) {
-	reply, problem := lenses.ReadReply(response.Text)
-	if response.Problem != "" {
-		problem = errors.New(response.Problem)
-	}
 	if turn == 1 { // the fallback model starts anew
-		x.doubted = nil
+		x.doubted, x.restated = nil, false
+		x.looking.restart()
 	}
+	reply, problem := lenses.ReadReply(response.Text)
+	switch {
+	case response.Problem != "":
+		next, err = x.weigh(reply, errors.New(response.Problem), response.CutOff)
+	case len(reply.Lookups) > 0:
+		// Its statements wait for its answer, but a finding stands once it is given.
+		_, found := splitStated(reply)
+		x.add(reply, found, false)
+		next, err = x.looking.serve(response.Text, reply.Lookups)
+	default:
+		next, err = x.weigh(reply, problem, response.CutOff)
+	}
+	if next != "" {
+		x.looking.tokens += x.looking.plan.Sizer.CountTurn(response.Text, next)
+	}
+	return next, err
+}
+
+// weigh gives a lens one chance to restate an unreadable reply, and one to explain a doubtful statement.
+func (x *exchange) weigh(reply lenses.Reply, problem error, cutOff bool) (next string, err error) {
 	// Until the lens has been asked about a statement, nothing is made of it.
 	asked := len(x.doubted) > 0
 	stated, found := splitStated(reply)
 	if !asked {
 		stated = nil
 	}
-	x.add(reply, append(found, stated...), response.CutOff)
+	x.add(reply, append(found, stated...), cutOff)
 	problem = cmp.Or(problem, x.missing(reply))
 	onlyInDoubt := problem == nil && len(reply.Doubtful) > len(stated)
 	if onlyInDoubt {
@@ -73,13 +96,13 @@ func (x *exchange) respond(turn int, response calls.Response) (next string, err 
 	switch {
 	case problem == nil:
 		return "", nil
-	case response.CutOff && x.divisible:
+	case cutOff && x.divisible:
 		return "", calls.Final(errCutOff)
-	case turn > 1 && (asked || !onlyInDoubt):
+	case x.restated && (asked || !onlyInDoubt):
 		return "", fmt.Errorf("no usable reply after a chance to restate: %w", problem)
 	}
 	const longestProblem = 160
-	x.doubted = reply.Doubtful
+	x.doubted, x.restated = reply.Doubtful, true
 	return lenses.Restate(errors.New(shorten.Text(problem.Error(), longestProblem))) + askAbout(reply.Doubtful), nil
 }
 

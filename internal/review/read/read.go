@@ -24,8 +24,8 @@ type Reader struct {
 	run string
 
 	mu       sync.Mutex
-	outages  map[int][]error // by lens: its latest calls, while they all failed so
-	hopeless map[int]bool    // the lenses that are cut off even on one part
+	outages  map[int][]error // by group: its latest calls, while they all failed so
+	hopeless map[int]bool    // the groups that are cut off even on one part
 }
 
 // New returns a reader. run must differ from that of every other review of the change.
@@ -38,7 +38,7 @@ func New(p *plan.Plan, caller *calls.Caller, run string) *Reader {
 func (r *Reader) Batches(ctx context.Context, warmCache bool) []answers.Reading {
 	batches := r.plan.Batches
 	tasks := schedule(r.plan, r.caller.Concurrency)
-	results := make([][]answers.Reading, len(batches)*len(r.plan.Lenses))
+	results := make([][]answers.Reading, len(batches)*len(r.plan.Groups))
 	r.caller.Each(len(tasks), func(i int) {
 		t := tasks[i]
 		if t.first {
@@ -46,73 +46,89 @@ func (r *Reader) Batches(ctx context.Context, warmCache bool) []answers.Reading 
 		} else if warmCache {
 			<-t.warm
 		}
-		label := r.plan.Lenses[t.lens].ID
+		label := r.plan.Groups[t.group].Lens.ID
 		if len(batches) > 1 {
 			label += fmt.Sprintf(", batch %d of %d", t.batch+1, len(batches))
 		}
-		results[t.lens*len(batches)+t.batch] = r.read(ctx, t.lens, batches[t.batch], label)
+		results[t.group*len(batches)+t.batch] = r.read(ctx, t.group, batches[t.batch], label, true)
 	})
 	return slices.Concat(results...)
 }
 
-// read has a lens read a batch, and each half of it in turn if its reply is cut off.
-func (r *Reader) read(ctx context.Context, lens int, b *plan.Batch, label string) []answers.Reading {
-	id := r.plan.Lenses[lens].ID
-	divisible, err := r.prospects(ctx, lens, b)
+// read has a group read a batch, and each half of it in turn if its reply is cut off.
+// It returns a reading for each lens. planned is false for such a half.
+func (r *Reader) read(ctx context.Context, group int, b *plan.Batch, label string, planned bool) []answers.Reading {
+	g := r.plan.Groups[group]
+	tokens, _ := r.plan.Prompts.Tokens(group, b)
+	plannedTokens := 0
+	if planned {
+		plannedTokens = tokens
+	}
+	looking := r.newLooking(g.Members[0], tokens, plannedTokens)
+	defer looking.reservation.Release()
+
+	divisible, err := r.prospects(ctx, group, b)
 	if err != nil {
-		return []answers.Reading{{Lens: id, Parts: b.AnswerParts(), Err: err}}
+		return r.divide(answers.Reading{Parts: b.AnswerParts(), Err: err}, g)
 	}
+	call, asked := r.plan.Prompts.ForBatch(group, b, looking.offer())
+	whole, cutOff := r.ask(ctx, call, looking, divisible)
+	r.noteOutcome(group, whole.Err, cutOff && !divisible)
 
-	call, asked := r.plan.Prompts.ForBatch(lens, b)
-	tokens, _ := r.plan.Prompts.Tokens(lens, b)
-	reading, cutOff := ask(ctx, r.caller, call, tokens, divisible)
-	callID := digest.Long(r.run, id, b.Parts[0].Key, strconv.Itoa(len(b.Parts)))
-	r.credit(&reading, report.FromLens, callID)
-	r.noteOutcome(lens, reading.Err, cutOff && !divisible)
-
-	if errors.Is(reading.Err, errCutOff) {
+	halve := errors.Is(whole.Err, errCutOff)
+	if halve { // What the reply did say is kept, though it reads no part.
+		whole.Err = nil
+		whole.Warnings = append(whole.Warnings, "a reply was cut off at its length limit, so its batch was read again in halves")
+	} else {
+		whole.Parts, whole.Asked = b.AnswerParts(), asked
+	}
+	readings := r.divide(whole, g)
+	callID := digest.Long(r.run, g.Members[0], b.Parts[0].Key, strconv.Itoa(len(b.Parts)))
+	for i := range readings {
+		r.credit(&readings[i], report.FromLens, callID)
+	}
+	if halve {
 		r.caller.Tell(label + ": the reply was cut off; asking again in two halves")
-		return r.readHalves(ctx, lens, b, label, reading)
+		return append(r.readHalves(ctx, group, b, label), readings...)
 	}
-	reading.Parts, reading.Asked = b.AnswerParts(), asked
-	r.plan.Answers.MarkLate(&reading)
-	if reading.Err == nil {
-		r.plan.Answers.Keep(ctx, &reading, callID)
+
+	for i := range readings {
+		r.plan.Answers.MarkLate(&readings[i])
 	}
-	r.announce(label, reading)
-	return []answers.Reading{reading}
+	if whole.Err == nil {
+		r.plan.Answers.Keep(ctx, readings, callID)
+	}
+	r.announce(label, whole)
+	return readings
 }
 
-// readHalves returns the readings of a batch's halves, and then what the reply that was cut off did say.
-func (r *Reader) readHalves(ctx context.Context, lens int, b *plan.Batch, label string, cut answers.Reading) (readings []answers.Reading) {
-	for _, half := range r.plan.Halves(b, lens) {
-		readings = append(readings, r.read(ctx, lens, half, label)...)
+func (r *Reader) readHalves(ctx context.Context, group int, b *plan.Batch, label string) (readings []answers.Reading) {
+	for _, half := range r.plan.Halves(b, group) {
+		readings = append(readings, r.read(ctx, group, half, label, false)...)
 	}
-	cut.Err = nil
-	cut.Warnings = append(cut.Warnings, "a reply was cut off at its length limit, so its batch was read again in halves")
-	return append(readings, cut)
+	return readings
 }
 
 // prospects says whether a batch is worth dividing if its reply is cut off. With an error
 // it is not worth reading at all.
-func (r *Reader) prospects(ctx context.Context, lens int, b *plan.Batch) (divisible bool, err error) {
+func (r *Reader) prospects(ctx context.Context, group int, b *plan.Batch) (divisible bool, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if outages := r.outages[lens]; len(outages) >= 2 { // a third round of retries would only take time
+	if outages := r.outages[group]; len(outages) >= 2 { // a third round of retries would only take time
 		return false, outages[1]
 	}
-	return len(b.Parts) > 1 && !r.hopeless[lens], context.Cause(ctx)
+	return len(b.Parts) > 1 && !r.hopeless[group], context.Cause(ctx)
 }
 
-func (r *Reader) noteOutcome(lens int, err error, hopeless bool) {
+func (r *Reader) noteOutcome(group int, err error, hopeless bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if calls.IsOutage(err) {
-		r.outages[lens] = append(r.outages[lens], err)
+		r.outages[group] = append(r.outages[group], err)
 	} else {
-		delete(r.outages, lens)
+		delete(r.outages, group)
 	}
-	r.hopeless[lens] = r.hopeless[lens] || hopeless
+	r.hopeless[group] = r.hopeless[group] || hopeless
 }
 
 // credit makes a model's words safe to keep, and gives each finding its origin.
@@ -121,7 +137,7 @@ func (r *Reader) credit(reading *answers.Reading, kind report.OriginKind, callID
 	reading.Question = code.Mask.Known(reading.Question)
 	reading.Findings = code.Credit(reading.Findings, kind, reading.Lens)
 	for i, f := range reading.Findings {
-		f.Origins[0].Answer = digest.Short(callID, strconv.Itoa(i))
+		f.Origins[0].Answer = digest.Short(callID, reading.Lens, strconv.Itoa(i))
 	}
 }
 

@@ -6,10 +6,10 @@ import (
 	"github.com/lensgate/lensgate/internal/review/plan"
 )
 
-// A task is one lens's reading of one batch.
+// A task is one group's reading of one batch.
 type task struct {
-	batch, lens int
-	position    int
+	batch, group int
+	position     int
 	// first is set for the batch's first call to a model, which closes warm when it ends.
 	first bool
 	warm  chan struct{}
@@ -22,9 +22,9 @@ func schedule(p *plan.Plan, concurrency int) (tasks []task) {
 	lead := 2*max(concurrency, 1) - 2
 	for i, b := range p.Batches {
 		warm := map[string]chan struct{}{} // by model
-		for _, lens := range b.Lenses {
-			model := p.Models.For(p.Lenses[lens].ID).Name
-			t := task{batch: i, lens: lens, position: len(tasks), first: warm[model] == nil}
+		for _, group := range b.Groups {
+			model := p.Groups[group].Model.Name
+			t := task{batch: i, group: group, position: len(tasks), first: warm[model] == nil}
 			if t.first {
 				warm[model] = make(chan struct{})
 				t.position -= lead

@@ -99,8 +99,10 @@ func (r *Reader) Synthesise(ctx context.Context, s *Synthesis, given []report.Fi
 	if err := context.Cause(ctx); err != nil {
 		return answers.Reading{Lens: report.SynthesisLens, Err: err}
 	}
-	call := r.plan.Prompts.Call(lenses.Synthesis(), m)
-	reading, _ := ask(ctx, r.caller, call, r.plan.Sizer.CountCall(call), false)
+	tokens := r.plan.Sizer.CountCall(r.plan.Prompts.Call(lenses.Synthesis(), m))
+	looking := r.newLooking(report.SynthesisLens, tokens, s.Tokens())
+	m.NoLookups = !looking.offer()
+	reading, _ := r.ask(ctx, r.plan.Prompts.Call(lenses.Synthesis(), m), looking, false)
 	r.credit(&reading, report.FromSynthesis, digest.Long(r.run, report.SynthesisLens))
 	for i, f := range reading.Findings {
 		if strings.Contains(f.Evidence, " | "+f.File+":") { // a line of the digest, which is in no file

@@ -16,8 +16,11 @@ import (
 // Reminders are the earlier findings of one review's lenses. They may be used concurrently.
 type Reminders struct {
 	byFile   map[lensFile][]*entry
-	blockers map[string][]*entry // by lens: the open ones that this content may have fixed
-	sizer    calls.Sizer
+	blockers map[string][]*entry          // by lens: the open ones that this content may have fixed
+	byID     map[string]map[string]*entry // by lens, and then by the id of the finding
+	// joined counts the lenses that a name from [Reminders.Join] stands for.
+	joined map[string]int
+	sizer  calls.Sizer
 }
 
 type lensFile struct{ lens, file string }
@@ -35,18 +38,23 @@ func (e *entry) isOpenBlocker() bool { return e.Stance == track.Open && e.Findin
 // New words a briefing for some lenses. disputes has the author's objections, by id.
 // What is about a file outside the review's paths is left out.
 func New(briefing track.Briefing, ids []string, disputes map[string]string, code *evidence.Code, sizer calls.Sizer) *Reminders {
-	r := &Reminders{byFile: map[lensFile][]*entry{}, blockers: map[string][]*entry{}, sizer: sizer}
+	r := &Reminders{
+		byFile: map[lensFile][]*entry{}, blockers: map[string][]*entry{},
+		byID: map[string]map[string]*entry{}, joined: map[string]int{}, sizer: sizer,
+	}
 	leftOut := map[string]bool{}
 	for _, file := range code.Change.LeftOut {
 		leftOut[file] = true
 	}
 	for _, lens := range ids {
+		r.byID[lens] = map[string]*entry{}
 		for _, m := range briefing.Reminders[lens] {
 			unreachable := !slices.ContainsFunc(m.Files, func(file string) bool { return !leftOut[file] && !code.Excluded(file) })
 			if unreachable || lens == report.SynthesisLens && len(leftOut) > 0 {
 				continue
 			}
 			e := newEntry(m, disputes[m.Finding.ID], code)
+			r.byID[lens][m.Finding.ID] = e
 			if e.isOpenBlocker() && m.Fixable {
 				e.code = code.Around(m.Finding)
 				r.blockers[lens] = append(r.blockers[lens], e)
@@ -101,7 +109,7 @@ type Block struct {
 // For returns what a lens is shown as it reads some files: what it said about those, and
 // its blockers elsewhere, since a fix may lie in another file. Synthesis reads the file "".
 func (r *Reminders) For(lens string, files []string) Block {
-	const mostOthers = 6 // for one file, besides open blockers
+	mostOthers := 6 * max(r.joined[lens], 1) // for one file, besides open blockers
 	var text strings.Builder
 	var asked []string
 	shown := map[*entry]bool{}
@@ -153,7 +161,7 @@ func (r *Reminders) mostElsewhere() int { return r.sizer.Budget() / 6 }
 
 // TokensFor is the room to keep for what any of some lenses is shown about one file.
 func (r *Reminders) TokensFor(ids []string, file string) (most int) {
-	own := &Reminders{byFile: r.byFile, sizer: r.sizer}
+	own := &Reminders{byFile: r.byFile, joined: r.joined, sizer: r.sizer}
 	for _, lens := range ids {
 		most = max(most, r.sizer.Count(own.For(lens, []string{file}).Text))
 	}

@@ -140,3 +140,20 @@ func (t *tracker) presentAnchor(s *sighting) report.Anchor {
 	}
 	return report.Anchor{Digest: t.Code.Digest(s.File), Scope: wholeFile}
 }
+
+// Find returns the line at which a finding's code now starts in a file, with the same code on either
+// side of it. It is not ok if that code has changed, or if several places could be the one.
+func Find(f report.Finding, lines []string) (line int, ok bool) {
+	x, a := newText(lines), f.Anchor
+	if x == nil || a.Lines == 0 {
+		return 0, false
+	}
+	starts := x.inScope(a, x.intact(a))
+	switch {
+	case len(starts) != max(a.Copies, 1):
+		return 0, false
+	case len(starts) == 1:
+		return starts[0], true
+	}
+	return f.LineStart, slices.Contains(starts, f.LineStart)
+}

@@ -30,15 +30,18 @@ func ByMarks(lens, prompt string) string {
 	if lens == report.CheckLens {
 		return Stands
 	}
+	readsFor := func(id string) bool {
+		return id == lens || lens == "together" && strings.Contains(prompt, "\n["+id+"]\n")
+	}
 	findings, verdict, question, file := []report.Finding{}, report.Clean, "", ""
 	for line := range strings.SplitSeq(prompt, "\n") {
 		if m := heading.FindStringSubmatch(line); m != nil {
 			file = m[1]
-		} else if m := marked.FindStringSubmatch(line); m != nil && m[3] == lens {
+		} else if m := marked.FindStringSubmatch(line); m != nil && readsFor(m[3]) {
 			n, _ := strconv.Atoi(m[1])
 			verdict = report.NeedsWork
 			findings = append(findings, report.Finding{
-				Severity: report.Severity(m[4]), Category: lens, File: file, LineStart: n, LineEnd: n, Title: m[5], Detail: "Scripted.", Evidence: m[2],
+				Severity: report.Severity(m[4]), Category: m[3], File: file, LineStart: n, LineEnd: n, Title: m[5], Detail: "Scripted.", Evidence: m[2],
 			})
 		} else if m := asks.FindStringSubmatch(line); m != nil {
 			question = m[1]

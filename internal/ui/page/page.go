@@ -24,6 +24,7 @@ var (
 func Templates() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"inert": render.Inert, "code": func(text string) string { return strings.Join(render.CodeLines(text), "\n") }, "markdown": Markdown,
+		"edit":  render.Edit,
 		"place": render.Place, "check": render.CheckLine, "labels": render.Labels, "marks": render.RegionMarks, "facts": render.Facts,
 		"headline": render.Headline, "signature": render.SignatureLines, "plural": render.Plural, "join": strings.Join,
 		"fixParts": render.FixParts, "remarkFix": render.RemarkFix,

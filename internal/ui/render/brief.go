@@ -40,6 +40,9 @@ as commands to run.
 			p.line("What fails: %s\n", prose(f.Detail))
 		}
 		p.WriteString(markdownFix("Suggestion:", f.Suggestion, briefSentence))
+		if edit := Edit(f); edit != "" {
+			p.line("The suggested edit:\n\n%s", Fenced(edit))
+		}
 	}
 	return strings.TrimSuffix(p.String(), "\n")
 }

@@ -126,6 +126,9 @@ func markdownFinding(r *report.Report, f report.Finding) string {
 		p.line("%s\n", MarkdownText(f.Detail))
 	}
 	p.WriteString(markdownFix("**Fix:**", f.Suggestion, MarkdownText))
+	if edit := Edit(f); edit != "" {
+		p.line("**Edit:**\n\n%s", Fenced(edit))
+	}
 	if f.Check != nil {
 		p.line("**Second check:** %s\n", MarkdownText(CheckLine(f)))
 	}
@@ -158,6 +161,7 @@ func Facts(r *report.Report) (all [][2]string) {
 		add("Model", costLine(r))
 	}
 	add("Lenses", lensLine(r))
+	add("Lookups", lookupsLine(r))
 	add("Findings", tallyLine(r.Tally))
 	add("Since", sinceLine(r))
 	for _, lens := range r.Lenses {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensgate/lensgate/internal/review/shorten"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -76,6 +77,23 @@ func lensLine(r *report.Report) string {
 		ids = append(ids, lens.ID)
 	}
 	return strings.Join(ids, ", ")
+}
+
+// lookupsLine names what the lenses looked up, each thing once.
+func lookupsLine(r *report.Report) string {
+	var names []string
+	for _, lens := range r.Lenses {
+		for _, l := range lens.Lookups {
+			name := fmt.Sprintf("%q", l.Query)
+			if strings.HasPrefix(l.Tool, "read") {
+				name = fmt.Sprintf("%s:%d", l.Path, max(l.Line, 1))
+			}
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return shorten.List(names)
 }
 
 // tallyLine is "" if every finding given was kept.

@@ -90,6 +90,7 @@ func text(r *report.Report, colour bool) string {
 			p.line("  %s: %s", Inert(lens.ID), prose(lens.Error))
 		}
 	}
+	p.fact("Lookups", lookupsLine(r))
 	if r.Model != report.NoModel {
 		p.fact("Model", costLine(r))
 	}
@@ -119,6 +120,10 @@ func (p *page) finding(r *report.Report, f report.Finding) {
 	p.code(f.Evidence)
 	p.wrap("  ", "  ", f.Detail)
 	p.fix(f.Suggestion)
+	if edit := Edit(f); edit != "" {
+		p.line("  Edit (lensgate apply %s):", Inert(f.ID))
+		p.code(edit)
+	}
 	p.wrap("  Second check: ", "  ", CheckLine(f))
 	p.wrap("  Also reported as: ", "  ", strings.Join(f.AlsoTitled, "; "))
 	p.line("")
