@@ -2,13 +2,8 @@ package backtest
 
 import (
 	"context"
-	"regexp"
-	"slices"
-	"strings"
 
-	"github.com/lensgate/lensgate/diff"
-	"github.com/lensgate/lensgate/internal/index/language"
-	"github.com/lensgate/lensgate/internal/index/symbols"
+	"github.com/lensgate/lensgate/internal/app/hindsight"
 	"github.com/lensgate/lensgate/internal/review/git"
 	"github.com/lensgate/lensgate/report"
 )
@@ -28,12 +23,6 @@ type Fix struct {
 	Caught bool `json:"caught"`
 }
 
-var (
-	fixWords    = regexp.MustCompile(`(?i)\b(fix(e[sd])?|bug(fix)?|hotfix|regression|crash|panic|cve-\d+)\b`)
-	trivial     = regexp.MustCompile(`(?i)\b(typos?|spelling|lint\w*|format\w*|docs?|comments?|readme|flaky|whitespace)\b`)
-	revertWords = regexp.MustCompile(`(?i)^revert\b`)
-)
-
 const (
 	largestFix = 200 // lines taken out; more is a rewrite
 	nearLines  = 3
@@ -47,34 +36,32 @@ func findFixes(ctx context.Context, repo *git.Repo, changes []*Change) error {
 	}
 	oldest := changes[len(changes)-1].entry.Parents[0]
 	for _, later := range changes {
-		revert := revertWords.MatchString(later.Subject)
-		if !revert && (!fixWords.MatchString(later.Subject) || trivial.MatchString(later.Subject)) {
+		revert := hindsight.IsRevert(later.Subject)
+		if !revert && !hindsight.IsFix(later.Subject) {
 			continue
 		}
-		removed, err := removedLines(ctx, repo, later.entry, revert)
+		parent := later.entry.Parents[0]
+		removed, err := hindsight.Removed(ctx, repo, parent, later.Commit)
 		if err != nil {
 			return err
 		}
-		blamed := map[*Change]*Fix{}
-		for file, lines := range removed {
-			err := repo.Blame(ctx, oldest, later.entry.Parents[0], file, true, func(s git.Stretch) {
-				c := byCommit[s.Commit]
-				for _, line := range lines {
-					if c == nil || line < s.First || line >= s.First+s.Count {
-						continue
-					}
-					if blamed[c] == nil {
-						blamed[c] = &Fix{Commit: later.Commit, Subject: later.Subject, Revert: revert}
-					}
-					blamed[c].weigh(c.findings, s.Path, s.Origin+line-s.First)
-				}
-			})
-			if err != nil {
-				return err
-			}
+		if len(removed) > largestFix && !revert {
+			continue
 		}
-		for c, fix := range blamed {
-			c.Fixes = append(c.Fixes, *fix)
+		written, err := hindsight.Blame(ctx, repo, oldest, parent, removed, true)
+		if err != nil {
+			return err
+		}
+		for commit, lines := range written {
+			c := byCommit[commit]
+			if c == nil {
+				continue
+			}
+			fix := Fix{Commit: later.Commit, Subject: later.Subject, Revert: revert}
+			for _, line := range lines {
+				fix.weigh(c.findings, line.File, line.Number)
+			}
+			c.Fixes = append(c.Fixes, fix)
 		}
 	}
 	return nil
@@ -86,28 +73,4 @@ func (fix *Fix) weigh(findings []report.Finding, file string, line int) {
 			fix.Flagged, fix.Caught = true, fix.Caught || f.Holds()
 		}
 	}
-}
-
-// removedLines returns the lines of source that a change takes out, by their old file.
-func removedLines(ctx context.Context, repo *git.Repo, entry *git.LogEntry, revert bool) (map[string][]int, error) {
-	removed, total := map[string][]int{}, 0
-	_, err := repo.Commits(entry.Parents[0], entry.ID).Collect(ctx, func(_ diff.Tree, f *diff.File) error {
-		old := f.Path
-		if f.Kind == diff.Renamed {
-			old = f.OldPath
-		}
-		for _, h := range f.Hunks {
-			for line := range h.Lines() {
-				if line.Op == '-' && strings.Trim(line.Text, " \t\r{}()[];,") != "" && !slices.Contains([]string{"", "Markdown"}, language.Of(old)) && !symbols.IsTest(old) {
-					removed[old], total = append(removed[old], line.Old), total+1
-				}
-			}
-		}
-		f.Hunks = nil
-		return nil
-	})
-	if total > largestFix && !revert {
-		return nil, err
-	}
-	return removed, err
 }

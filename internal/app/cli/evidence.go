@@ -15,8 +15,6 @@ import (
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/app/backtest"
 	"github.com/lensgate/lensgate/internal/app/config"
-	"github.com/lensgate/lensgate/internal/app/eval"
-	"github.com/lensgate/lensgate/internal/ui/render"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -107,87 +105,4 @@ func (c *cli) backtestCommand() *cobra.Command {
 	flags.BoolVar(&o.DryRun, "dry-run", false, "forecast the monthly bill; needs no key, and makes no call")
 	flags.StringVar(&output, "html", "", "write the page to `FILE` (default lensgate-backtest.html in git's directory)")
 	return cmd
-}
-
-type evalFlags struct {
-	eval.Runner
-	sources, against, record, replay string
-}
-
-func (c *cli) evalCommand() *cobra.Command {
-	var f evalFlags
-	cmd := c.command(&cobra.Command{
-		Use: "eval [CASES]", Short: "Score reviews against labelled cases: by default, the starter set", Args: cobra.MaximumNArgs(1),
-		Example: "  lensgate eval --record calls\n  lensgate eval --against other.yml",
-		PreRun:  func(*cobra.Command, []string) { c.place.Loose = true },
-	}, textOrJSON, func(ctx context.Context, w *app.Workspace, args []string) error { return c.eval(ctx, w, f, args) })
-	flags := cmd.Flags()
-	addBulkFlags(flags, &f.Choices)
-	flags.StringVar(&f.Judge, "judge", "", "have the model `NAME` match findings to labels, in place of their locations")
-	flags.StringVar(&f.against, "against", "", "score the config in `FILE` too, laid over the present one, and compare")
-	flags.StringVar(&f.sources, "sources", ".", "where a public set's code is: `DIR`/OWNER/NAME, a clone or a folder of NUMBER.diff files")
-	flags.StringVar(&f.record, "record", "", "keep every call in `DIR`")
-	flags.StringVar(&f.replay, "replay", "", "answer every call from `DIR`; needs no key")
-	cmd.MarkFlagsMutuallyExclusive("record", "replay")
-	return cmd
-}
-
-func (c *cli) eval(ctx context.Context, w *app.Workspace, f evalFlags, args []string) error {
-	set, err := eval.Starter()
-	if len(args) > 0 {
-		set, err = eval.Load(w.Path(args[0]), w.Path(f.sources), c.env)
-	}
-	if err != nil {
-		return err
-	}
-	engines, configs := []*app.Engine{w.Bare(w.Config)}, []eval.Config{{Name: "the present config"}}
-	if f.against != "" {
-		other, err := c.otherEngine(w, f.against)
-		if err != nil {
-			return err
-		}
-		engines, configs = append(engines, other), append(configs, eval.Config{Name: f.against})
-	}
-	if dir := f.record + f.replay; dir != "" {
-		f.Tape = eval.Tape{Dir: w.Path(dir), Replay: f.replay != ""}
-	}
-	if _, err := os.Stat(f.Tape.Dir); err != nil && f.Tape.Replay {
-		return fmt.Errorf("--replay: %w; make a recording with --record", err)
-	}
-	if !f.Tape.Replay {
-		f.Left, err = c.totalCap(w, f.Choices)
-		if err != nil {
-			return err
-		}
-	}
-	f.Progress = func(done int, o eval.Outcome) {
-		c.tell("[%d/%d] %s: %s", done, len(set.Cases), o.Case, cmp.Or(o.Unscored, render.Plural(len(o.Findings), "finding")+map[bool]string{true: ", and the review failed"}[o.Failed]))
-	}
-	for i, e := range engines {
-		if configs[i].Outcomes, err = f.Run(ctx, e, set); err != nil {
-			return err
-		}
-	}
-	result := f.Score(set, configs)
-	if result.Scored < result.Cases {
-		c.exit = app.ExitIncomplete
-	}
-	return c.result(result, result.String())
-}
-
-// otherEngine lays a config over the present one. A model that it names wins over the environment's.
-func (c *cli) otherEngine(w *app.Workspace, name string) (*app.Engine, error) {
-	file, err := c.typedFile(w, name)
-	if file.Own = true; err != nil {
-		return nil, fmt.Errorf("--against: %w", err)
-	}
-	settings, err := w.ConfigWith(file)
-	if err != nil {
-		return nil, err
-	}
-	e := w.Bare(settings)
-	if settings.Model.Name != w.Config.Model.Name {
-		e.Env = append(append(app.Env{}, e.Env...), "LENSGATE_MODEL=")
-	}
-	return e, nil
 }

@@ -61,7 +61,7 @@ func TestIntervals(t *testing.T) {
 }
 
 func TestAFindingCountsForOneLabelAndALabelForOneFinding(t *testing.T) {
-	labels := []Label{{File: "a", First: 10, Last: 10}, {File: "a", First: 12, Last: 12}, {File: "a", First: 90, Last: 90}}
+	labels := []Label{{Places: []Place{{"a", 10, 10}}}, {Places: []Place{{"b", 1, 1}, {"a", 12, 12}}}, {Places: []Place{{"a", 90, 90}}}}
 	findings := []report.Finding{{File: "a", LineStart: 11}, {File: "a", LineStart: 8}, {File: "a", LineStart: 9}, {File: "b", LineStart: 90}, {File: "a", LineStart: 40, LineEnd: 99}}
 	assert.Equal(t, "labels", fmt.Sprint(assign(byLocation(labels, findings), 3, 5)), "[1 0 -1 -1 -1]")
 }
@@ -71,7 +71,7 @@ func FuzzCases(f *testing.F) {
 		`[{"githubPrUrl": "https://h/o/n/pull/1", "comments": [{"note": "x", "path": "a", "from_line": 1, "to_line": 2}]}]`)
 	f.Fuzz(func(t *testing.T, text string) {
 		set := &Set{}
-		_, _ = set.readOwn("own", []byte(text)), set.readPublic("public", []byte(text), "", nil)
+		_, _ = set.readOwn("own", []byte(text), nil), set.readPublic("public", []byte(text), "", nil)
 		if slices.ContainsFunc(set.Cases, func(c Case) bool { return c.Name == "" || c.open == nil }) {
 			t.Error("half a case")
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lensgate/lensgate/batching"
@@ -26,13 +27,17 @@ type pair struct {
 func byLocation(labels []Label, findings []report.Finding) (pairs []pair) {
 	for i, l := range labels {
 		for j, f := range findings {
-			last := min(max(f.LineEnd, f.LineStart), f.LineStart+widest)
-			if f.File == l.File && (l.First == 0 || f.LineStart > 0 && f.LineStart <= l.Last+slack && l.First <= last+slack) {
+			if slices.ContainsFunc(l.Places, func(p Place) bool { return p.has(f) }) {
 				pairs = append(pairs, pair{i, j})
 			}
 		}
 	}
 	return pairs
+}
+
+func (p Place) has(f report.Finding) bool {
+	last := min(max(f.LineEnd, f.LineStart), f.LineStart+widest)
+	return f.File == p.File && (p.First == 0 || f.LineStart > 0 && f.LineStart <= p.Last+slack && p.First <= last+slack)
 }
 
 // assign returns the largest matching, as each finding's label or -1. So a finding
@@ -76,7 +81,11 @@ func byJudge(ctx context.Context, model pipeline.Model, info pipeline.ModelInfo,
 	}
 	var lists struct{ Labels, Findings []string }
 	for i, l := range labels {
-		lists.Labels = append(lists.Labels, fmt.Sprintf("%d. %s %s", i, l.File, l.Says))
+		var files []string
+		for _, place := range l.Places {
+			files = append(files, place.File)
+		}
+		lists.Labels = append(lists.Labels, fmt.Sprintf("%d. %s %s", i, strings.Join(slices.Compact(files), ", "), l.Says))
 	}
 	for i, f := range findings {
 		lists.Findings = append(lists.Findings, fmt.Sprintf("%d. %s %s. %s", i, f.File, f.Title, f.Detail))

@@ -25,7 +25,7 @@ const largestFile = 64 << 20
 // Martian code-review benchmark or of AACR-Bench. Those two hold no code, which is
 // looked for under sources.
 func Load(path, sources string, env []string) (*Set, error) {
-	set, files := &Set{Name: filepath.Base(path), Labelled: "labelled by its authors"}, []string{path}
+	set, files := &Set{Name: filepath.Base(path)}, []string{path}
 	if entries, err := os.ReadDir(path); err == nil {
 		files = nil
 		for _, entry := range entries {
@@ -43,7 +43,7 @@ func Load(path, sources string, env []string) (*Set, error) {
 		case filepath.Ext(name) == ".json":
 			err = set.readPublic(name, data, sources, env)
 		default:
-			err = set.readOwn(name, data)
+			err = set.readOwn(name, data, env)
 		}
 		if err != nil {
 			return nil, err
@@ -99,14 +99,21 @@ func (s *Set) readPublic(name string, data []byte, sources string, env []string)
 		if m == nil || github.CheckName(m[1]) != nil {
 			return fmt.Errorf("%s: case %d has no pull request in url (Martian) or githubPrUrl (AACR-Bench)", name, i+1)
 		}
-		if s.Labelled = "labelled by the Martian code-review benchmark"; p.PullURL != "" {
-			s.Labelled = "labelled by AACR-Bench"
+		if p.PullURL != "" {
+			s.addLabelled("labelled by AACR-Bench")
+		} else {
+			s.addLabelled("labelled by the Martian code-review benchmark")
 		}
 		c := Case{Name: m[1] + "#" + m[2], Goal: p.Title}
 		for _, comment := range p.Comments {
-			label := Label{Lens: aacrLenses[comment.Category], File: comment.Path, Says: cmp.Or(comment.Note, comment.Comment)}
-			if comment.Side != "left" { // a removed line has no number in a finding
-				label.First, label.Last = comment.From, max(comment.To, comment.From)
+			label := Label{Lens: aacrLenses[comment.Category], Says: cmp.Or(comment.Note, comment.Comment)}
+			switch {
+			case comment.Path == "":
+				s.needsJudge = s.needsJudge || len(c.Labels) == 0
+			case comment.Side == "left": // a removed line has no number in a finding
+				label.Places = []Place{{File: comment.Path}}
+			default:
+				label.Places = []Place{{comment.Path, comment.From, max(comment.To, comment.From)}}
 			}
 			c.Labels = append(c.Labels, label)
 		}

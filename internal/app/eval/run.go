@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/state/store"
+	"github.com/lensgate/lensgate/internal/ui/render"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )
@@ -13,61 +15,65 @@ import (
 // A Runner reviews cases, under one spend cap for all that it does.
 type Runner struct {
 	app.Choices
-	Tape  Tape
-	Judge string // a model, or "" to match by location
+	Tape Tape
+	// Exchange, if set, is a folder whose files answer the calls in place of a model.
+	Exchange string
+	Judge    string // a model, or "" to match by location
 	// Left is what may still be spent, or nil.
 	Left     *float64
 	Progress func(done int, o Outcome)
 }
 
-// An Outcome is how one review of a case fared.
-type Outcome struct {
-	Case string `json:"case"`
-	// Unscored says why the case is in no figure.
-	Unscored string  `json:"unscored,omitempty"`
-	Failed   bool    `json:"failed,omitempty"` // the review did, and so held
-	Held     bool    `json:"held"`
-	CostUSD  float64 `json:"cost_usd"`
-	// CostUnknown is set if CostUSD leaves out a model whose price is not known.
-	CostUnknown bool               `json:"cost_unknown,omitempty"`
-	Labels      []Scored           `json:"labels"`
-	Findings    []Scored           `json:"findings"`
-	Model       string             `json:"-"`
-	Lenses      []string           `json:"-"`
-	costs       map[string]float64 // by lens
-}
-
-// A Scored is a label or a finding, and whether it has its match.
-type Scored struct {
-	Text   string   `json:"text"`
-	Lenses []string `json:"lenses"`
-	Blocks bool     `json:"blocks,omitempty"`
-	// MatchedBy has the lenses of its match, and is nil if it has none.
-	MatchedBy []string `json:"matched_by"`
-}
+// offline reports whether no model is called.
+func (r *Runner) offline() bool { return r.Tape.Replay || r.Exchange != "" }
 
 // Run reviews each case with the engine's config.
 func (r *Runner) Run(ctx context.Context, e *app.Engine, set *Set) (outcomes []Outcome, err error) {
 	var judge app.ModelChoice
 	if r.Judge != "" {
-		judge, err = e.ChooseModel(app.Choices{Model: r.Judge}, r.Tape.Replay)
-	} else if slices.ContainsFunc(set.Cases, func(c Case) bool { return len(c.Labels) > 0 && c.Labels[0].File == "" }) {
+		judge, err = e.ChooseModel(app.Choices{Model: r.Judge}, r.offline())
+	} else if set.needsJudge {
 		err = errors.New("these labels have no location, so a model must match them; name one with --judge")
 	}
-	if _, modelErr := e.ChooseModel(r.Choices, r.Tape.Replay); err != nil || modelErr != nil {
+	if _, modelErr := e.ChooseModel(r.Choices, r.offline()); err != nil || modelErr != nil {
 		return nil, errors.Join(err, modelErr)
 	}
+	set.noteInstructions(e)
 	for i, c := range set.Cases {
-		o := Outcome{Case: c.Name, Labels: []Scored{}, Findings: []Scored{}}
-		if err := r.score(ctx, e, judge, c, &o); ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		} else if err != nil {
-			o.Unscored = err.Error()
+		o, err := r.runCase(ctx, e, judge, c)
+		if err != nil {
+			return nil, err
 		}
 		outcomes = append(outcomes, o)
 		r.Progress(i+1, o)
 	}
 	return outcomes, nil
+}
+
+// noteInstructions warns of the one way by which the present reaches the review of an old commit.
+func (s *Set) noteInstructions(e *app.Engine) {
+	const note = "the config's instructions are today's, so they may have been written with these defects in mind"
+	hasCommits := slices.ContainsFunc(s.Cases, func(c Case) bool { return c.isCommit })
+	if hasCommits && len(e.Config.Instructions) > 0 && !slices.Contains(s.Notes, note) {
+		s.Notes = append(s.Notes, note)
+	}
+}
+
+// runCase returns an error only if no other case would fare better.
+func (r *Runner) runCase(ctx context.Context, e *app.Engine, judge app.ModelChoice, c Case) (Outcome, error) {
+	o, files := newOutcome(c), &exchange{dir: store.Disk(r.Exchange)}
+	if err := r.score(ctx, e, judge, c, files, &o); err != nil {
+		o.Unscored = err.Error()
+	}
+	if len(files.pending) > 0 {
+		o = newOutcome(c) // what the review made of half its answers means nothing
+		o.Waiting = files.waiting()
+		o.Unscored = "waiting for the answers to " + render.Plural(len(o.Waiting), "prompt")
+	}
+	if ctx.Err() != nil {
+		return o, context.Cause(ctx)
+	}
+	return o, files.err
 }
 
 func (r *Runner) spend(usd float64) {
@@ -76,7 +82,22 @@ func (r *Runner) spend(usd float64) {
 	}
 }
 
-func (r *Runner) score(ctx context.Context, e *app.Engine, judge app.ModelChoice, c Case, o *Outcome) error {
+func (r *Runner) job(e *app.Engine, c Case, target app.Target) app.Job {
+	job := app.Job{Target: target, Choices: r.Choices}
+	job.MaxSpend = r.Left
+	if r.Left != nil && e.Config.Budget.MaxSpend != nil && *e.Config.Budget.MaxSpend < *r.Left {
+		job.MaxSpend = nil // the cap for one review is the nearer
+	}
+	if c.Goal != "" {
+		job.Notes = []string{"Pull request: " + c.Goal}
+	}
+	if r.Exchange != "" {
+		job.Concurrency = 1 // so that timing cannot decide which call the budget has room for
+	}
+	return job
+}
+
+func (r *Runner) score(ctx context.Context, e *app.Engine, judge app.ModelChoice, c Case, files *exchange, o *Outcome) error {
 	target, done, err := c.open(ctx)
 	if err != nil {
 		return err
@@ -86,42 +107,31 @@ func (r *Runner) score(ctx context.Context, e *app.Engine, judge app.ModelChoice
 		choice, _ := e.ChooseModel(app.Choices{Model: name}, true)
 		return choice.Info
 	}}
-	job := app.Job{Target: target, Choices: r.Choices}
-	if job.MaxSpend = r.Left; r.Left != nil && e.Config.Budget.MaxSpend != nil && *e.Config.Budget.MaxSpend < *r.Left {
-		job.MaxSpend = nil // the cap for one review is the nearer
+	metered := func(model pipeline.Model) pipeline.Model {
+		m.model = model
+		if r.Exchange != "" {
+			m.model = files
+		}
+		return m
 	}
-	if c.Goal != "" {
-		job.Notes = []string{"Pull request: " + c.Goal}
-	}
-	rep, err := e.Trial(ctx, job, r.Tape.Replay, func(model pipeline.Model) pipeline.Model { m.model = model; return m })
+	rep, err := e.Trial(ctx, r.job(e, c, target), r.offline(), metered)
 	if err != nil {
 		return err
 	}
 	r.spend(rep.Usage.CostUSD)
-	o.Model, o.Failed, o.Held, o.CostUSD, o.costs = rep.Model, rep.Verdict == report.Failed, rep.Gate.Decision == report.Hold, rep.Usage.CostUSD, m.cost
-	o.CostUnknown = rep.CostUnknown()
-	for _, lens := range rep.Lenses {
-		o.Lenses = append(o.Lenses, lens.ID)
-	}
+	o.describe(c, rep, m.cost)
+	o.Estimated = o.Estimated || r.Exchange != ""
 
 	findings := slices.DeleteFunc(rep.Findings, report.Finding.Refuted)
-	pairs := byLocation(c.Labels, findings)
-	if r.Judge != "" {
-		m.model = judge.Client
-		pairs, err = byJudge(ctx, m, judge.Info, r.Left, c.Labels, findings)
-		if r.spend(m.cost[judgeLens]); err != nil {
-			return err
+	if r.Judge == "" {
+		o.match(byLocation(c.Labels, findings))
+		if slices.ContainsFunc(c.Labels, Label.hasNoPlace) {
+			return errors.New("a label has no place, so only --judge can match it")
 		}
+		return nil
 	}
-	for _, l := range c.Labels {
-		o.Labels = append(o.Labels, Scored{Text: l.Says, Lenses: []string{l.Lens}})
-	}
-	for i, label := range assign(pairs, len(c.Labels), len(findings)) {
-		f := Scored{Text: findings[i].Title, Lenses: findings[i].Lenses, Blocks: findings[i].Holds()}
-		if label >= 0 {
-			f.MatchedBy, o.Labels[label].MatchedBy = o.Labels[label].Lenses, f.Lenses
-		}
-		o.Findings = append(o.Findings, f)
-	}
-	return nil
+	pairs, err := byJudge(ctx, metered(judge.Client), judge.Info, r.Left, c.Labels, findings)
+	r.spend(m.cost[judgeLens])
+	o.match(pairs)
+	return err
 }

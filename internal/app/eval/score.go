@@ -145,12 +145,14 @@ func lensesOf(outcomes []Outcome) []string {
 
 // A Result is the scores of one config, or of two on the same cases.
 type Result struct {
-	Set      string   `json:"set"`
-	Labelled string   `json:"labelled"`
-	Matching string   `json:"matching"`
-	Cases    int      `json:"cases"`
-	Scored   int      `json:"scored"` // under every config
-	Configs  []Config `json:"configs"`
+	Set      string `json:"set"`
+	Labelled string `json:"labelled"`
+	Matching string `json:"matching"`
+	Cases    int    `json:"cases"`
+	Scored   int    `json:"scored"` // under every config
+	// Waiting counts the prompt files that have no answer yet.
+	Waiting int      `json:"waiting_prompts,omitempty"`
+	Configs []Config `json:"configs"`
 	// Difference is the second config's figures less the first's.
 	Difference []Scores `json:"difference,omitempty"`
 	Notes      []string `json:"notes"`
@@ -171,8 +173,13 @@ func (r *Runner) Score(set *Set, configs []Config) *Result {
 	if r.Judge != "" {
 		result.Matching = "the judge model " + r.Judge
 	}
+	result.Waiting = countWaiting(configs)
 	if r.Tape.Replay {
 		result.Notes = append(result.Notes, "every call was replayed from a recording; the costs are those that were recorded")
+	}
+	if r.Exchange != "" {
+		result.Notes = append(result.Notes, "the answers came from files, so tokens and costs are estimates: "+
+			"our own counts at the model's prices, with no reasoning and nothing cached")
 	}
 	scored := make([][]Outcome, len(configs))
 	for i := range set.Cases {
@@ -206,4 +213,17 @@ func (r *Runner) Score(set *Set, configs []Config) *Result {
 		}
 	}
 	return result
+}
+
+// countWaiting counts a prompt once, though several cases or configs may wait for it.
+func countWaiting(configs []Config) int {
+	files := map[string]bool{}
+	for _, c := range configs {
+		for _, o := range c.Outcomes {
+			for _, file := range o.Waiting {
+				files[file] = true
+			}
+		}
+	}
+	return len(files)
 }

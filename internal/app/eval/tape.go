@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/lensgate/lensgate/batching"
 	"github.com/lensgate/lensgate/internal/state/store"
 	"github.com/lensgate/lensgate/pipeline"
 )
@@ -52,11 +53,25 @@ func (m *meter) Complete(ctx context.Context, call pipeline.Call) (response pipe
 			return response, &pipeline.CallError{Message: "record the call: " + err.Error(), Fatal: true}
 		}
 	}
-	cost := callCost(m.info(call.Model), response)
+	counted := response
+	if err == nil && response.InputTokens == 0 {
+		counted = withOwnCounts(call, response)
+	}
+	cost := callCost(m.info(call.Model), counted)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.cost[call.Lens] += cost
 	return response, err
+}
+
+// withOwnCounts counts the tokens of a call that no server has counted. None are taken to be cached.
+func withOwnCounts(call pipeline.Call, response pipeline.Response) pipeline.Response {
+	response.InputTokens = batching.Tokens(call.Schema)
+	for _, m := range call.Messages {
+		response.InputTokens += batching.Tokens(m.Content)
+	}
+	response.OutputTokens = max(response.OutputTokens, batching.Tokens(response.Text))
+	return response
 }
 
 // callCost is 0 if the model's price is not known.

@@ -1,0 +1,126 @@
+package hindsight
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/index/language"
+	"github.com/lensgate/lensgate/internal/index/symbols"
+	"github.com/lensgate/lensgate/internal/review/git"
+	"github.com/lensgate/lensgate/internal/review/skip"
+)
+
+// A Line is a line of a file in some commit.
+type Line struct {
+	File   string
+	Number int
+}
+
+// edits are what a commit did to lines of code. Comments, blank lines and lone brackets are none.
+type edits struct {
+	// removed and added have the text of each line, without its white space.
+	removed, added map[Line]string
+	// beside has the old lines on either side of each place where code was only put in.
+	beside []Line
+}
+
+// isSource reports whether a file is in a known language, and is neither a test nor prose.
+func isSource(file string) bool {
+	return !slices.Contains([]string{"", "Markdown"}, language.Of(file)) && !symbols.IsTest(file)
+}
+
+var (
+	notPrograms = []string{"CSS", "Docker", "HTML", "JSON", "Make", "TOML", "XML", "YAML"}
+	asides      = regexp.MustCompile(`(^|/)(docs?|examples?|playground|benchmarks?|fixtures|\.github)/|(^|/)test-[^/]*$`)
+)
+
+// isProgram is stricter than isSource: it leaves out data, build files, examples and what a review skips.
+func isProgram(f *diff.File) bool {
+	return isSource(f.Path) && !slices.Contains(notPrograms, language.Of(f.Path)) && !asides.MatchString(f.Path) &&
+		new(skip.Rules).Reason(f) == ""
+}
+
+// A size is the most files and changed lines that a commit may have. The zero size is no limit.
+type size struct{ files, lines int }
+
+var errTooLarge = errors.New("the commit is too large")
+
+// readEdits returns no edits for a commit that is larger than most.
+func readEdits(ctx context.Context, repo *git.Repo, parent, commit string, most size, counts func(*diff.File) bool) (edits, error) {
+	e, total := edits{removed: map[Line]string{}, added: map[Line]string{}}, size{}
+	err := repo.VisitDiff(ctx, parent, commit, func(f *diff.File) error {
+		total = size{total.files + 1, total.lines + f.Added + f.Deleted}
+		if most != (size{}) && (total.files > most.files || total.lines > most.lines) {
+			return errTooLarge
+		}
+		if counts(f) {
+			for _, h := range f.Hunks {
+				e.addHunk(f, h)
+			}
+		}
+		f.Hunks = nil
+		return nil
+	})
+	if errors.Is(err, errTooLarge) {
+		return edits{}, nil
+	}
+	return e, err
+}
+
+// addHunk takes each run of changed lines by itself.
+func (e *edits) addHunk(f *diff.File, h diff.Hunk) {
+	oldCode, newCode := newCodeReader(f.Path), newCodeReader(f.Path)
+	var removed, added []diff.Line
+	endRun := func() {
+		e.addRun(f, removed, added)
+		removed, added = nil, nil
+	}
+	for line := range h.Lines() {
+		switch line.Op {
+		case '-':
+			line.Text = oldCode.next(line.Text)
+			removed = append(removed, line)
+		case '+':
+			line.Text = newCode.next(line.Text)
+			added = append(added, line)
+		default:
+			oldCode.next(line.Text)
+			newCode.next(line.Text)
+			endRun()
+		}
+	}
+	endRun()
+}
+
+func (e *edits) addRun(f *diff.File, removed, added []diff.Line) {
+	if joined(removed) == joined(added) {
+		return // only comments or white space differ
+	}
+	isBare := func(l diff.Line) bool { return strings.Trim(l.Text, " \t{}()[];,") == "" }
+	removed, added = slices.DeleteFunc(removed, isBare), slices.DeleteFunc(added, isBare)
+	oldPath := cmp.Or(f.OldPath, f.Path)
+	for _, line := range removed {
+		e.removed[Line{oldPath, line.Old}] = strings.TrimSpace(line.Text)
+	}
+	for _, line := range added {
+		e.added[Line{f.Path, line.New}] = strings.TrimSpace(line.Text)
+	}
+	if len(removed) == 0 && len(added) > 0 && f.Kind != diff.Added {
+		e.beside = append(e.beside, Line{oldPath, added[0].Old - 1}, Line{oldPath, added[0].Old})
+	}
+}
+
+func joined(lines []diff.Line) string {
+	var b strings.Builder
+	for _, line := range lines {
+		b.WriteString(line.Text)
+	}
+	return b.String()
+}
+
+func (e edits) lines() int { return len(e.removed) + len(e.added) }
