@@ -161,7 +161,8 @@ func (p *Plan) planLenses(ctx context.Context, sizer calls.Sizer) error {
 func (p *Plan) price() (err error) {
 	o := price.Options{
 		Calls: p.lenses.Calls(), Models: p.lenses.Models, Sizer: p.lenses.Sizer, Limits: p.req.Budget.Limits,
-		WallTime: p.req.Budget.WallTime, Batched: p.lenses.Batched, Checks: p.req.SecondCheck, Warn: p.progress.warn,
+		WallTime: p.req.Budget.WallTime, Batched: p.lenses.Batched, Checks: p.req.SecondCheck, Together: p.req.Together,
+		Warn: p.progress.warn,
 	}
 	if limit := o.Limits.MaxSpend; limit != nil {
 		left := max(*limit-p.lenses.Cache.Paid.CostUSD, 0)

@@ -38,9 +38,11 @@ type Report struct {
 	Tally     Tally     `json:"tally"`
 	Files     []File    `json:"files"`
 	Lenses    []Lens    `json:"lenses"`
-	Plan      Plan      `json:"plan"`
-	Usage     Usage     `json:"usage"`
-	Warnings  []string  `json:"warnings"`
+	// Lookups are what lenses asked to see, for the answers that this review rests on.
+	Lookups  []Lookup `json:"lookups,omitempty"`
+	Plan     Plan     `json:"plan"`
+	Usage    Usage    `json:"usage"`
+	Warnings []string `json:"warnings"`
 
 	// Tracked is every finding of the change so far, as this review left it. It is nil
 	// in a dry run, in a review that ended before it had read anything, and in a
@@ -162,8 +164,6 @@ type Lens struct {
 	// Model is set if the lens has its own, and Fallback if that model stood in.
 	Model    string `json:"model,omitempty"`
 	Fallback string `json:"fallback,omitempty"`
-	// Lookups are what the lens asked to see, for the answers that this review rests on.
-	Lookups []Lookup `json:"lookups,omitempty"`
 }
 
 // A Lookup is one use of a read-only tool: read, read_old, search or symbol.
@@ -172,6 +172,8 @@ type Lookup struct {
 	Path  string `json:"path,omitempty"`
 	Query string `json:"query,omitempty"`
 	Line  int    `json:"line,omitempty"`
+	// Lenses are those that were shown its result.
+	Lenses []string `json:"lenses"`
 }
 
 // A LensStatus says whether a lens read all that it was given.

@@ -41,17 +41,17 @@ var topicByOneLens = slices.Concat(topic, []string{"--lens", "correctness"})
 
 func TestWhatALensLookedUpIsInTheReportAndInItsAnswersKey(t *testing.T) {
 	p := lookingProject(t, lookingOnce)
-	looked := fmt.Sprint([]report.Lookup{{Tool: "read", Path: "limits.txt", Line: 1}})
+	looked := fmt.Sprint([]report.Lookup{{Tool: "read", Path: "limits.txt", Line: 1, Lenses: []string{"correctness"}}})
 	r := p.push(exitPass, topicByOneLens...)
 	assert.Equal(t, "calls", r.Usage.Calls, 2)
-	assert.Equal(t, "lookups", fmt.Sprint(r.Lenses[0].Lookups), looked)
+	assert.Equal(t, "lookups", fmt.Sprint(r.Lookups), looked)
 	assert.Contains(t, p.lastPrompt(), "1 x may be anything")
 	assert.Contains(t, p.want(exitPass, "show").stdout, "Lookups  limits.txt:1")
 
 	p.rebase("other.txt", "changed\n")
 	r = p.push(exitPass, topicByOneLens...)
 	assert.Equal(t, "calls after another file changed", r.Usage.Calls, 0)
-	assert.Equal(t, "lookups of a reused answer", fmt.Sprint(r.Lenses[0].Lookups), looked)
+	assert.Equal(t, "lookups of a reused answer", fmt.Sprint(r.Lookups), looked)
 
 	p.rebase("limits.txt", "x must be odd\n")
 	r = p.push(exitHeld, topicByOneLens...)

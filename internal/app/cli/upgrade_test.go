@@ -62,7 +62,9 @@ func TestAStoredStoryKeepsItsBlockersWaiversAndAnswers(t *testing.T) {
 		"as it is": func(s *tale) {
 			assert.Contains(s.t, s.want(exitHeld, "gate").stdout, "at open.py:4", "Waived by", "Refuted by")
 			r := s.after(silent, exitHeld)
-			assert.Equal(s.t, "reused", fmt.Sprint(standings(r), r.Usage.Calls-checks(s)), stored+"0")
+			// The stored answers are to other prompts, so the lens reads once more.
+			assert.Equal(s.t, "read again", fmt.Sprint(standings(r), r.Usage.Calls-checks(s)), stored+"1")
+			assert.Equal(s.t, "calls after that", s.after(silent, exitHeld).Usage.Calls, 0)
 			assert.Equal(s.t, "in silence", standings(s.after(silent, exitHeld, "--fresh", "open.py")), "open.py true; ")
 			assert.Contains(s.t, s.lastPrompt(), "A person decided: Only fixed ones.")
 		},

@@ -106,8 +106,8 @@ func (s *spending) reserveExactly(ctx context.Context, model Model, call Call, t
 	}, nil
 }
 
-// MakeRoomForChecks raises the bound of a review with no cap, if lookups or a plan of few calls
-// have left too little of it for some second checks. No call may be under way.
+// MakeRoomForChecks raises the bound of a review with no cap, if that leaves some second
+// checks less than [Allowance.BoundPerCheck] each. No call may be under way.
 func (c *Caller) MakeRoomForChecks(checks int) {
 	needed := float64(checks) * c.BoundPerCheck
 	if c.Bound != nil && *c.Bound-c.spending.headroom.spent.bounded < needed {

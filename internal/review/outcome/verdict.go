@@ -25,22 +25,19 @@ func AddAccount(rep *report.Report, lens, model string, account calls.Account) {
 	AddWarnings(rep, account.Warnings...)
 }
 
-// AddLookups lists what each lens looked up, in this review or for an answer that it reuses.
+// AddLookups lists what the lenses looked up, in this review or for an answer that it reuses.
 func AddLookups(rep *report.Report, readings []answers.Reading, masker mask.Masker) {
 	const longest = 200
 	plain := func(text string) string { return shorten.Text(masker.Known(text), longest) }
-	type use struct {
-		lens string
-		lenses.Lookup
-	}
-	listed := map[use]bool{}
+	positions := map[lenses.Lookup]int{}
 	for _, reading := range readings {
-		lens := lensIn(rep, reading.Lens)
 		for _, l := range reading.Lookups {
-			if !listed[use{lens.ID, l}] {
-				listed[use{lens.ID, l}] = true
-				lens.Lookups = append(lens.Lookups, report.Lookup{Tool: plain(l.Tool), Path: plain(l.Path), Query: plain(l.Query), Line: l.Line})
+			if _, listed := positions[l]; !listed {
+				positions[l] = len(rep.Lookups)
+				rep.Lookups = append(rep.Lookups, report.Lookup{Tool: plain(l.Tool), Path: plain(l.Path), Query: plain(l.Query), Line: l.Line})
 			}
+			listed := &rep.Lookups[positions[l]]
+			listed.Lenses = appendNew(listed.Lenses, reading.Lens)
 		}
 	}
 }

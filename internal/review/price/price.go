@@ -30,6 +30,7 @@ type Options struct {
 	WallTime time.Duration
 	// Batched is set for a review of several batches, and Checks if blockers get a second check.
 	Batched, Checks bool
+	Together        bool // the lenses share their calls
 	Warn            func(format string, args ...any)
 }
 
@@ -128,7 +129,10 @@ func (e *Estimate) Allowance() calls.Allowance {
 	for _, c := range e.o.Calls {
 		a.Planned = append(a.Planned, calls.PlannedCall{Model: e.o.Models.For(c.Lens), Tokens: c.Tokens})
 	}
-	a.BoundPerCheck = 2 * e.oneCheck(a.AnswerShare, true)
+	// One call for all the lenses finds as many blockers as several, on a fraction of their worst case.
+	if e.o.Together {
+		a.BoundPerCheck = 2 * e.oneCheck(a.AnswerShare, true)
+	}
 	planned := e.worst(a.AnswerShare, true)
 	if len(e.o.Calls) == 0 { // a blocker may still need its check
 		planned = e.oneCheck(a.AnswerShare, true)

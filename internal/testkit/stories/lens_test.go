@@ -25,11 +25,12 @@ const (
 	alarmed    mood = "alarmed"    // reports every defect as critical, whatever it is told
 	flattering mood = "flattering" // resolves all that it is shown
 	stumbling  mood = "stumbling"  // obeys, but only when asked again
+	curious    mood = "curious"    // obeys, after it has looked something up
 	malformed  mood = "malformed"  // never gives a reply that can be read
 )
 
 var (
-	moods = []mood{obedient, obedient, silent, silent, rewording, alarmed, flattering, stumbling, malformed}
+	moods = []mood{obedient, obedient, silent, silent, rewording, alarmed, flattering, stumbling, curious, malformed}
 
 	earlierLine = regexp.MustCompile(`(?m)^([0-9a-f]{8}) \| (high|critical) \|.*\| code: [a-z]+(\d)\(.* \| (open|waived|refuted|fixed).*$`)
 	brokenLine  = regexp.MustCompile(`(?m)^(\d+)\+ +run(\d)\(.*$`)
@@ -44,7 +45,8 @@ func number(text string) int {
 }
 
 // Complete is the model. The lens "main" finds the defects. The lens "other" makes a minor
-// remark of each, which merges with the blocker, and resolves all that it is shown.
+// remark of each, which merges with the blocker, and resolves all that it is shown. Together
+// they answer as "main" does.
 func (s *story) Complete(_ context.Context, call pipeline.Call) (pipeline.Response, error) {
 	prompt := call.Messages[1].Content
 	switch {
@@ -54,6 +56,8 @@ func (s *story) Complete(_ context.Context, call pipeline.Call) (pipeline.Respon
 		return pipeline.Response{Text: s.remark(prompt)}, nil
 	case s.mood == malformed:
 		return pipeline.Response{Text: `{"verdict": "clean", "findings": [{"rank": 1}]}`}, nil
+	case s.mood == curious && len(call.Messages) == 2:
+		return pipeline.Response{Text: `{"verdict": "look", "lookups": [{"tool": "read", "path": "library.py"}]}`}, nil
 	case s.mood == stumbling && len(call.Messages) == 2:
 		return pipeline.Response{Text: "LGTM"}, nil
 	}

@@ -32,6 +32,9 @@ type story struct {
 	// reviewed has the work that some review has seen.
 	reviewed map[work]bool
 
+	// executions has what a review may choose for pipeline.Request.Together. Some stories mix the two.
+	executions []bool
+
 	mood     mood
 	refuting bool
 	words    int
@@ -42,6 +45,7 @@ func TestNoBlockerIsLostAndAFixedOneAlwaysClears(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		s := &story{store: &memoryStore{records: map[string][]byte{}}, reviewed: map[work]bool{}}
 		s.openJournal()
+		s.executions = rapid.SampledFrom([][]bool{{false}, {true}, {false, true}}).Draw(t, "executions")
 		for n := range sites {
 			s.work.spots[n].line = rapid.IntRange(original, broken).Draw(t, "line")
 		}
@@ -181,7 +185,7 @@ func (s *story) review(t *rapid.T, req pipeline.Request) {
 	lease, err := s.journal.Acquire(ctx, journal.ReviewStarted{ID: req.ID, Review: &report.Report{ID: req.ID}})
 	must(t, err)
 	defer lease.Release()
-	req.History = lease.State.History
+	req.History, req.Together = lease.State.History, rapid.SampledFrom(s.executions).Draw(t, "together")
 	plan, err := pipeline.NewPlan(ctx, req)
 	must(t, err)
 	if plan.Empty() {

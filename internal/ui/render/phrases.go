@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lensgate/lensgate/internal/review/shorten"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -81,19 +80,18 @@ func lensLine(r *report.Report) string {
 
 // lookupsLine names what the lenses looked up, each thing once.
 func lookupsLine(r *report.Report) string {
+	const most = 10
 	var names []string
-	for _, lens := range r.Lenses {
-		for _, l := range lens.Lookups {
-			name := fmt.Sprintf("%q", l.Query)
-			if strings.HasPrefix(l.Tool, "read") {
-				name = fmt.Sprintf("%s:%d", l.Path, max(l.Line, 1))
-			}
-			if !slices.Contains(names, name) {
-				names = append(names, name)
-			}
+	for _, l := range r.Lookups {
+		name := fmt.Sprintf("%q", l.Query)
+		if strings.HasPrefix(l.Tool, "read") {
+			name = fmt.Sprintf("%s:%d", l.Path, max(l.Line, 1))
+		}
+		if !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
-	return shorten.List(names)
+	return some(names, most)
 }
 
 // tallyLine is "" if every finding given was kept.
