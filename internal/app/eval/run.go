@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/index/symbols"
+	"github.com/lensgate/lensgate/internal/review/digest"
 	"github.com/lensgate/lensgate/internal/state/store"
 	"github.com/lensgate/lensgate/internal/ui/render"
 	"github.com/lensgate/lensgate/pipeline"
@@ -97,6 +99,17 @@ func (r *Runner) job(e *app.Engine, c Case, target app.Target) app.Job {
 	return job
 }
 
+// withIndexCache saves an exchange from parsing a whole repository again at each turn. The
+// cache goes by the content of files, so it can add nothing to what the commit has.
+func (r *Runner) withIndexCache(e *app.Engine, c Case) *app.Engine {
+	if r.Exchange == "" || !c.isCommit {
+		return e
+	}
+	cached := *e
+	cached.IndexCache = &symbols.Cache{Store: store.Disk(r.Exchange), Prefix: "index/" + digest.Short(c.Name) + "/"}
+	return &cached
+}
+
 func (r *Runner) score(ctx context.Context, e *app.Engine, judge app.ModelChoice, c Case, files *exchange, o *Outcome) error {
 	target, done, err := c.open(ctx)
 	if err != nil {
@@ -114,7 +127,7 @@ func (r *Runner) score(ctx context.Context, e *app.Engine, judge app.ModelChoice
 		}
 		return m
 	}
-	rep, err := e.Trial(ctx, r.job(e, c, target), r.offline(), metered)
+	rep, err := r.withIndexCache(e, c).Trial(ctx, r.job(e, c, target), r.offline(), metered)
 	if err != nil {
 		return err
 	}

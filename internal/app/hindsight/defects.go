@@ -16,27 +16,15 @@ const (
 )
 
 // chore matches the title of a commit that mends the build or tidies up, and no behaviour.
-var chore = regexp.MustCompile(`(?i)^(chore|ci|docs?|tests?|style|build|release)\b|` +
-	`\b(typos?|spelling|lint(s|er|ing)?|clippy|gofmt|rustfmt|phpstan|mypy|typing|(compiler?|build) (warnings?|errors?)|unused|whitespace)\b`)
+var chore = regexp.MustCompile(`(?i)^\W?(chore|ci|docs?|tests?|style|build|release|refactor)\b|\bfix.*\bwarnings?\b|` +
+	`\b(typos?|spelling|(py|es)?lint(s|er|ing)?|clippy|gofmt|rustfmt|phpstan|mypy|typing|unused|whitespace)\b`)
 
 // Defects returns up to n commits that were fixed later: those with the strongest evidence,
 // and of them the last to be fixed. No commit, and no fix, is in two of them.
 func (h *History) Defects(ctx context.Context, n int) ([]Case, error) {
-	links := slices.DeleteFunc(slices.Clone(h.links), func(l link) bool { return l.basis == mentioned })
-	slices.SortStableFunc(links, func(a, b link) int { return cmp.Compare(a.basis, b.basis) })
-	names := map[*git.PastCommit]bool{}
-	for _, l := range links {
-		names[l.from] = true
-	}
-	for _, c := range h.commits {
-		if !names[c] && IsFix(c.Subject()) && !IsRevert(c.Subject()) {
-			links = append(links, link{from: c, basis: Blamed})
-		}
-	}
-
 	var cases []Case
 	taken, used := map[*git.PastCommit]bool{}, map[*git.PastCommit]bool{}
-	for _, l := range links {
+	for _, l := range h.leads() {
 		if len(cases) == n {
 			break
 		}
@@ -51,13 +39,29 @@ func (h *History) Defects(ctx context.Context, n int) ([]Case, error) {
 		if err := h.passOver(ctx, l.from, err); err != nil {
 			return nil, err
 		}
-		if found != nil && !taken[found.Commit] {
+		if found != nil && !taken[found.Commit] && !IsRevert(found.Commit.Subject()) {
 			taken[found.Commit], used[found.Fix] = true, true
 			slices.SortFunc(found.Lines, compareLines)
 			cases = append(cases, *found)
 		}
 	}
 	return cases, nil
+}
+
+// leads returns the links that speak of a defect, and one to no commit yet for each other fix, strongest first.
+func (h *History) leads() []link {
+	leads := slices.DeleteFunc(slices.Clone(h.links), func(l link) bool { return l.basis == mentioned })
+	names := map[*git.PastCommit]bool{}
+	for _, l := range leads {
+		names[l.from] = true
+	}
+	for _, c := range h.commits {
+		if !names[c] && IsFix(c.Subject()) && !IsRevert(c.Subject()) && explains(c.Message) {
+			leads = append(leads, link{from: c, basis: Blamed})
+		}
+	}
+	slices.SortStableFunc(leads, func(a, b link) int { return cmp.Compare(a.basis, b.basis) })
+	return leads
 }
 
 // traceNamed finds where the named commit has the lines that the fix takes out or, failing
@@ -99,7 +103,7 @@ func (h *History) traceBlamed(ctx context.Context, l link) (*Case, error) {
 		commit := h.commits[h.position[id]]
 		change, err := h.edits(ctx, commit)
 		lines = change.newAmong(lines)
-		if err != nil || len(lines) == 0 || IsRevert(commit.Subject()) {
+		if err != nil || len(lines) == 0 {
 			return nil, err
 		}
 		return &Case{Commit: commit, Basis: Blamed, Fix: l.from, Lines: lines}, nil

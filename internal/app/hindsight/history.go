@@ -59,7 +59,7 @@ func Read(ctx context.Context, repo *git.Repo, tip string) (*History, error) {
 		for _, ref := range references(c.Message) {
 			for _, target := range h.resolve(ref.to) {
 				if h.position[target.ID] > i {
-					h.links = append(h.links, link{c, target, ref.basis})
+					h.links = append(h.links, link{c, target, ref.basis()})
 				}
 			}
 		}

@@ -24,22 +24,24 @@ type Basis int
 
 // The kinds of evidence.
 const (
-	Named      Basis = iota // a fix says that the commit brought the defect in
-	FollowedUp              // a fix says that it follows the commit up
-	Reverted
-	Blamed    // a fix takes out lines that the commit wrote
-	Untouched // the commit is clean
-	mentioned // a message refers to the commit, and does not say why
+	Named               Basis = iota // a fix says that the commit brought the defect in
+	FollowedUp                       // a fix says that it follows the commit up
+	Reverted                         // a commit undoes it, and says why
+	Blamed                           // a fix takes out lines that the commit wrote
+	RevertedUnexplained              // with no reason given, so that the label cannot say what was wrong
+	Untouched                        // the commit is clean
+	mentioned                        // a message refers to the commit, and does not say why
 )
 
 func (b Basis) String() string {
-	return [...]string{"named", "followed up", "reverted", "blamed", "untouched", "mentioned"}[b]
+	return [...]string{"named", "followed up", "reverted", "blamed", "reverted with no reason", "untouched", "mentioned"}[b]
 }
 
-// A reference is the start of a commit's id, or "#" and the number of a pull request.
+// A reference is a place where a message refers to a commit.
 type reference struct {
-	to    string
-	basis Basis
+	// to is the start of the commit's id, or "#" and the number of its pull request.
+	to                     string
+	message, before, after string
 }
 
 var (
@@ -49,7 +51,12 @@ var (
 
 	causeBefore = wordsBefore(`(?:introduced|broken?|regress(?:ed|ion)|caused|bug|mistake|oversight|fallout)` +
 		`(?:[ ,]+[\w']+){0,3}?[ -]+(?:in|by|from|since|with|of|after)|regress(?:ed|ion|es)|broke`)
-	causeAfter     = regexp.MustCompile(`(?i)^(?: \([^)]*\))?[ ,)]+(?:(?:which|that|has|had|\w+ly) )*(?:broke|regressed|caused|introduced (?:an? |the |this )?(?:\w+ )?(?:bug|regression|race|leak|crash))\b`)
+	causeAfter = regexp.MustCompile(`(?i)^(?: \([^)]*\))?[ ,)]+(?:(?:which|that|has|had|\w+ly) )*(?:broke|regressed|caused|introduced (?:an? |the |this )?(?:\w+ )?(?:bug|regression|race|leak|crash))\b`)
+	// A message may say "introduced in" of a feature, too.
+	defectWords = regexp.MustCompile(`(?i)\b(fix|bug|regress|broke|crash|panic|mistake|oversight|fallout|leak|race\b|wrong|incorrect|fail|problem)`)
+	// revertFormula is what git and the forges write in a revert by themselves.
+	revertFormula = regexp.MustCompile(`(?im)^.*revert,? ".*|this reverts\s+commit\s+\w+|^[\w-]+-by: .*|https?://\S+|#\d+`)
+
 	fixesBefore    = wordsBefore(`fix(?:es)?`)
 	followUpBefore = wordsBefore(`follow[ -]?up(?: fix)?(?: (?:to|for|of|on|from))?`)
 	revertBefore   = wordsBefore(`this reverts`)
@@ -60,32 +67,42 @@ func wordsBefore(words string) *regexp.Regexp {
 	return regexp.MustCompile(`(?i)\b(?:` + words + `)(?:[ :(\x60]+(?:the|commit|change|pr|pull request))*[ :(\x60]*$`)
 }
 
-// references returns all that a message refers to, with what it says of each.
+// references returns all that a message refers to.
 func references(message string) []reference {
-	const reach = 100 // bytes on either side
 	text := strings.Join(strings.Fields(message), " ")
 	var all []reference
 	for _, m := range referenceText.FindAllStringSubmatchIndex(text, -1) {
-		isPull := m[2] >= 0
-		ref := reference{basis: mentioned}
-		if isPull {
+		ref := reference{message: message, before: text[:m[0]], after: text[m[1]:]}
+		if m[2] >= 0 {
 			ref.to = "#" + text[m[2]:m[3]]
 		} else {
 			ref.to = text[m[4]:m[5]]
-		}
-		before, after := text[max(m[0]-reach, 0):m[0]], text[m[1]:min(m[1]+reach, len(text))]
-		switch {
-		case causeBefore.MatchString(before), causeAfter.MatchString(after):
-			ref.basis = Named
-		case isPull: // "Fixes #12" is of an issue
-		case fixesBefore.MatchString(before):
-			ref.basis = Named
-		case revertBefore.MatchString(before):
-			ref.basis = Reverted
-		case followUpBefore.MatchString(before) && fixWords.MatchString(text):
-			ref.basis = FollowedUp
 		}
 		all = append(all, ref)
 	}
 	return all
 }
+
+// basis returns what the words around a reference say of it.
+func (r reference) basis() Basis {
+	const reach = 100 // bytes
+	before, after := r.before[max(len(r.before)-reach, 0):], r.after[:min(len(r.after), reach)]
+	switch {
+	case (causeBefore.MatchString(before) || causeAfter.MatchString(after)) && defectWords.MatchString(r.message):
+		return Named
+	case strings.HasPrefix(r.to, "#"): // "Fixes #12" is of an issue
+		return mentioned
+	case fixesBefore.MatchString(before):
+		return Named
+	case revertBefore.MatchString(before) && explains(revertFormula.ReplaceAllString(r.message, "")):
+		return Reverted
+	case revertBefore.MatchString(before):
+		return RevertedUnexplained
+	case followUpBefore.MatchString(before) && defectWords.MatchString(r.message):
+		return FollowedUp
+	}
+	return mentioned
+}
+
+// explains reports whether a text has words enough to say what was wrong, as "Minor fix" has not.
+func explains(text string) bool { return len(strings.Fields(text)) >= 4 }
