@@ -26,6 +26,8 @@ type search struct {
 	name string
 	node syntax.Node
 	seen []*syntax.Def
+	// Modules that import each other whole would otherwise be searched along every path between them.
+	seenSpaces map[*space]bool
 }
 
 func (s *search) in(of thing) thing {
@@ -34,8 +36,14 @@ func (s *search) in(of thing) thing {
 	switch {
 	case !f.view.descend():
 		return thing{}
+	case s.seenSpaces[of.space]:
+		return thing{miss: missing}
 	case of.space != nil:
-		return f.inSpace(of.space, s.name, s.node, true)
+		if s.seenSpaces == nil {
+			s.seenSpaces = map[*space]bool{}
+		}
+		s.seenSpaces[of.space] = true
+		return f.inSpace(of.space, s.name, s.node, s)
 	case len(of.symbols) == 0:
 		return thing{miss: of.miss}
 	case slices.Contains(s.seen, of.symbols[0].Def):
@@ -74,7 +82,7 @@ func (s *search) own(owner Symbol) thing {
 		return f.choose(f.home.lookUp(owner.word()+"."+s.name), s.node) // the file that uses it may extend it
 	}
 	if !t.found() && f.lang.Exports != nil && !owner.isType() && owner.File != f && owner.File.exports(owner) {
-		return f.inSpace(owner.File.home, s.name, s.node, false)
+		return f.inSpace(owner.File.home, s.name, s.node, nil)
 	}
 	return t
 }

@@ -130,7 +130,7 @@ func (f *File) free(name, within string, n syntax.Node) thing {
 			}
 		}
 	}
-	if t := f.inSpace(f.home, name, n, false); try(t) {
+	if t := f.inSpace(f.home, name, n, nil); try(t) {
 		return t
 	}
 	for _, whole := range f.wholeImports() {
@@ -140,7 +140,7 @@ func (f *File) free(name, within string, n syntax.Node) thing {
 	}
 	if f.lang.Around != nil {
 		for _, outer := range f.lang.Around(f.home.name) {
-			if t := f.inSpace(f.view.spaces[spaceName{f.lang.Family, outer}], name, n, false); t.found() {
+			if t := f.inSpace(f.view.spaces[spaceName{f.lang.Family, outer}], name, n, nil); t.found() {
 				return t
 			}
 		}
@@ -173,14 +173,14 @@ func (f *File) wholeImports() (all []thing) {
 	return all
 }
 
-// inSpace looks for a top-level name. From outside, what the space imports counts too.
-func (f *File) inSpace(s *space, name string, n syntax.Node, outside bool) thing {
+// inSpace looks for a top-level name. For a search from outside, what the space imports counts too.
+func (f *File) inSpace(s *space, name string, n syntax.Node, outside *search) thing {
 	if t := f.choose(s.lookUp(name), n); t.found() {
 		return t
 	}
 	why := missing
-	if outside && s.lang.Reexports {
-		t := f.reexport(s, name, n)
+	if outside != nil && s.lang.Reexports {
+		t := f.reexport(s, name, n, outside)
 		if t.found() {
 			return t
 		}
@@ -198,7 +198,7 @@ func (f *File) inSpace(s *space, name string, n syntax.Node, outside bool) thing
 	return thing{miss: why}
 }
 
-func (f *File) reexport(s *space, name string, n syntax.Node) thing {
+func (f *File) reexport(s *space, name string, n syntax.Node, outside *search) thing {
 	var wholes []thing
 	for _, from := range s.files {
 		for _, i := range from.unpacked().Imports {
@@ -223,7 +223,7 @@ func (f *File) reexport(s *space, name string, n syntax.Node) thing {
 	}
 	why := missing
 	for _, whole := range wholes {
-		t := f.member(whole, name, n)
+		t := outside.in(whole)
 		if t.found() {
 			return t
 		}
