@@ -50,6 +50,9 @@ type Code struct {
 	sources    map[string]*source
 	lookups    map[lenses.Lookup]string
 	err        error
+
+	searched      map[string]string // texts of the head, by file
+	searchedBytes int
 }
 
 // A side is the head or the base.
@@ -67,7 +70,7 @@ func New(change *collect.Change, masker mask.Masker, exclude []string, index fun
 		Change: change, Mask: masker, exclude: exclude, index: sync.OnceValue(index),
 		head:    side{tree: change.Head, digests: map[string]string{}},
 		base:    side{tree: change.Base, digests: map[string]string{}},
-		sources: map[string]*source{}, lookups: map[lenses.Lookup]string{},
+		sources: map[string]*source{}, lookups: map[lenses.Lookup]string{}, searched: map[string]string{},
 	}
 }
 

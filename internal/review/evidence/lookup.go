@@ -83,7 +83,7 @@ func (c *Code) search(l lenses.Lookup) string {
 		if l.Query == "" || !within || c.Excluded(file) {
 			continue
 		}
-		text, _ := c.read(&c.head, file) // a link or a submodule has no lines
+		text := c.searchable(file)
 		searched += len(text)
 		if matches >= mostMatches || searched > mostSearched {
 			return b.String() + "(The search stopped here; narrow it with a path.)\n"
@@ -102,6 +102,20 @@ func (c *Code) search(l lenses.Lookup) string {
 		}
 	}
 	return b.String()
+}
+
+// searchable returns the text of a file of the head, and needs the lock. It keeps as much as one
+// search reads, since each lens may search the same tree a dozen times.
+func (c *Code) searchable(file string) string {
+	text, kept := c.searched[file]
+	if !kept {
+		text, _ = c.read(&c.head, file) // a link or a submodule has no lines
+	}
+	if !kept && c.searchedBytes+len(text) <= mostSearched {
+		c.searched[file] = text
+		c.searchedBytes += len(text)
+	}
+	return text
 }
 
 // Around shows a finding's lines with a few on either side, or nothing if it has none.
