@@ -70,6 +70,9 @@ func decodeCases(text string) (file caseFile, err error) {
 	if err := yaml.Unmarshal([]byte(text), &shape); err != nil {
 		return file, err
 	}
+	if shape == nil {
+		return file, errors.New("it is empty")
+	}
 	var target any = &file.Cases
 	if _, isMapping := shape.(map[string]any); isMapping {
 		target = &file

@@ -67,7 +67,7 @@ func TestAFindingCountsForOneLabelAndALabelForOneFinding(t *testing.T) {
 }
 
 func FuzzCases(f *testing.F) {
-	seeded.Corpus(f, "- name: a\n  files: {a.go: \"x\\n-y\\n+z\"}\n  expect: [{lens: tests, file: a.go, code: z}]", `{"pairs": [{"label": 0, "finding": 1}]}`,
+	seeded.Corpus(f, commitCases, "- name: a\n  files: {a.go: \"x\\n-y\\n+z\"}\n  expect: [{lens: tests, file: a.go, code: z}]", `{"pairs": [{"label": 0, "finding": 1}]}`,
 		`[{"githubPrUrl": "https://h/o/n/pull/1", "comments": [{"note": "x", "path": "a", "from_line": 1, "to_line": 2}]}]`)
 	f.Fuzz(func(t *testing.T, text string) {
 		set := &Set{}

@@ -69,7 +69,8 @@ func wordsBefore(words string) *regexp.Regexp {
 
 // references returns all that a message refers to.
 func references(message string) []reference {
-	text := strings.Join(strings.Fields(message), " ")
+	// A sentence may run over the end of a line, but not of a paragraph.
+	text := strings.Join(strings.Fields(strings.ReplaceAll(message, "\n\n", ". ")), " ")
 	var all []reference
 	for _, m := range referenceText.FindAllStringSubmatchIndex(text, -1) {
 		ref := reference{message: message, before: text[:m[0]], after: text[m[1]:]}
