@@ -72,7 +72,8 @@ func FromHistory(ctx context.Context, repo *git.Repo, n int) (*Draft, error) {
 	if len(d.cases) == 0 {
 		return nil, errors.New(strings.Join(d.Notes, "; "))
 	}
-	d.note("the labels are a heuristic from history: a fix may be of an older defect, or of none, and a clean commit may have one that nobody has met")
+	d.note("the labels are a heuristic from history: a fix may be of an older defect, or of none, " +
+		"and a clean commit may have one that nobody has met")
 	return d, nil
 }
 

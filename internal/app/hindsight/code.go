@@ -14,11 +14,13 @@ type codeReader struct {
 	keepsIndent, inBlock              bool
 }
 
+var hashCommented = strings.Fields("Docker Elixir Julia Make Perl PowerShell R Ruby Shell Terraform TOML YAML")
+
 func newCodeReader(file string) *codeReader {
 	switch name := language.Of(file); {
 	case name == "Python":
 		return &codeReader{lineComment: "#", blockStart: `"""`, blockEnd: `"""`, keepsIndent: true}
-	case slices.Contains([]string{"Docker", "Elixir", "Julia", "Make", "Perl", "PowerShell", "R", "Ruby", "Shell", "Terraform", "TOML", "YAML"}, name):
+	case slices.Contains(hashCommented, name):
 		return &codeReader{lineComment: "#"}
 	case slices.Contains([]string{"Haskell", "Lua", "SQL"}, name):
 		return &codeReader{lineComment: "--"}

@@ -51,9 +51,11 @@ var (
 
 	causeBefore = wordsBefore(`(?:introduced|broken?|regress(?:ed|ion)|caused|bug|mistake|oversight|fallout)` +
 		`(?:[ ,]+[\w']+){0,3}?[ -]+(?:in|by|from|since|with|of|after)|regress(?:ed|ion|es)|broke`)
-	causeAfter = regexp.MustCompile(`(?i)^(?: \([^)]*\))?[ ,)]+(?:(?:which|that|has|had|\w+ly) )*(?:broke|regressed|caused|introduced (?:an? |the |this )?(?:\w+ )?(?:bug|regression|race|leak|crash))\b`)
+	causeAfter = regexp.MustCompile(`(?i)^(?: \([^)]*\))?[ ,)]+(?:(?:which|that|has|had|\w+ly) )*` +
+		`(?:broke|regressed|caused|introduced (?:an? |the |this )?(?:\w+ )?(?:bug|regression|race|leak|crash))\b`)
 	// A message may say "introduced in" of a feature, too.
-	defectWords = regexp.MustCompile(`(?i)\b(fix|bug|regress|broke|crash|panic|mistake|oversight|fallout|leak|race\b|wrong|incorrect|fail|problem)`)
+	defectWords = regexp.MustCompile(`(?i)\b(fix|bug|regress|broke|crash|panic|mistake|oversight|fallout|` +
+		`leak|race\b|wrong|incorrect|fail|problem)`)
 	// revertFormula is what git and the forges write in a revert by themselves.
 	revertFormula = regexp.MustCompile(`(?im)^.*revert,? ".*|this reverts\s+commit\s+\w+|^[\w-]+-by: .*|https?://\S+|#\d+`)
 
