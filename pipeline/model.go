@@ -25,7 +25,7 @@ type Call struct {
 	Messages     []Message
 	Schema       string // the JSON Schema of the reply
 	AnswerTokens int
-	// SharedBytes is how much of the first user message other calls start with too.
+	// SharedBytes is how much of the first user message other calls or turns start with too.
 	// A provider's cache breakpoint belongs there. With 0, nothing is worth caching.
 	SharedBytes int
 }

@@ -194,7 +194,7 @@ func (p *Plan) Calls() iter.Seq2[int, Call] {
 		for i, b := range p.lenses.Batches {
 			for _, group := range b.Groups {
 				tokens, _ := p.lenses.Prompts.Tokens(group, b)
-				call, _ := p.lenses.Prompts.ForBatch(group, b, read.CanLook(p.lenses, tokens))
+				call, _ := p.lenses.Prompts.ForBatch(group, b, p.lenses.Prompts.CanLook(tokens))
 				if !yield(i, publicCall(call)) {
 					return
 				}

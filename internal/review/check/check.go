@@ -113,6 +113,7 @@ func (c *Checker) recall(f report.Finding, key string) *answers.Check {
 // which some servers lack and some models refuse while they reason.
 func (c *Checker) check(ctx context.Context, f report.Finding, prompt, key string) (result Result) {
 	call := calls.Call{Lens: report.CheckLens, Schema: lenses.CheckSchema(), Messages: calls.Opening(lenses.CheckInstructions(), prompt)}
+	call.SharedBytes = len(prompt) // most checks look, and so send it again
 	sizer := c.Caller.Sizer
 	err := c.Caller.Converse(ctx, calls.Conversation{
 		Call: call, ModelOf: report.CheckLens, Tokens: sizer.CountCall(call), MostTokens: sizer.Budget(),

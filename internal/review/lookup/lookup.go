@@ -14,7 +14,17 @@ const (
 	// MostRounds is how many times a model may look before it must answer.
 	MostRounds = 3
 	mostAtOnce = 4
+
+	// RoundTokens allows for a request to look, and for the words that go around its results.
+	RoundTokens = 400
+	// leastResults is the least room that results are worth a turn in.
+	leastResults = 300
 )
+
+// HasRoom reports whether a prompt of some size leaves room in its call for a round of lookups.
+func HasRoom(sizer calls.Sizer, tokens int) bool {
+	return sizer.Budget()-tokens-RoundTokens >= leastResults
+}
 
 // MostTokens is the room for the results of one round, such that a whole conversation fits one call.
 func MostTokens(sizer calls.Sizer) int { return sizer.Budget() / (MostRounds + 1) }

@@ -67,7 +67,8 @@ func New(ctx context.Context, o Options) (*Plan, error) {
 	// The notes depend on what is reused, so until that is known they are taken at their largest.
 	p.Prompts = &Prompts{
 		groups: p.Groups, sizer: o.Sizer, reminders: o.Reminders, narrowed: len(o.Code.Change.LeftOut) > 0,
-		shared: lenses.Material{Context: project.Text, Notes: o.notes(nil)},
+		hasTree: o.Code.Change.Head != nil,
+		shared:  lenses.Material{Context: project.Text, Notes: o.notes(nil)},
 	}
 
 	files, err := o.showFiles(ctx)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/lensgate/lensgate/internal/review/calls"
+	"github.com/lensgate/lensgate/internal/review/lookup"
 	"github.com/lensgate/lensgate/internal/review/remind"
 	"github.com/lensgate/lensgate/lenses"
 )
@@ -16,6 +17,7 @@ type Prompts struct {
 	// parts is how many there are in the change, and narrowed is set if there are more files still.
 	parts    int
 	narrowed bool
+	hasTree  bool // there is more to look at than the diff
 
 	shared     lenses.Material // all that is the same in every batch
 	listTokens int             // of shared.Files
@@ -66,16 +68,22 @@ func (p *Prompts) call(lens lenses.Lens, m lenses.Material) calls.Call {
 	return call
 }
 
-// Tokens returns the size of a group's call on a batch, and how much of that it shares with another call.
+// Tokens returns the size of a group's call on a batch, and how much of that it shares with another call or turn.
 func (p *Prompts) Tokens(group int, b *Batch) (tokens, shared int) {
 	g := p.groups[group]
 	reminder := p.BlockTokens(p.reminders.For(g.name(), b.Files()).Text)
 	tokens = p.frames[group] + b.tokens + reminder + p.BlockTokens(b.Parts[0].intent)
-	if p.shares(group, b) {
+	switch {
+	case p.shares(group, b):
 		shared = tokens - reminder - p.sizer.Count(g.Lens.Prompt(lenses.Material{}))
+	case len(g.Members) > 1 && p.CanLook(tokens):
+		shared = tokens
 	}
 	return tokens, shared
 }
+
+// CanLook reports whether a prompt of some size invites lookups, if the budget allows.
+func (p *Prompts) CanLook(tokens int) bool { return p.hasTree && lookup.HasRoom(p.sizer, tokens) }
 
 // shares reports whether another group reads a batch with the same model.
 func (p *Prompts) shares(group int, b *Batch) bool {
@@ -100,9 +108,13 @@ func (p *Prompts) ForBatch(group int, b *Batch, mayLook bool) (call calls.Call, 
 		Partial: len(b.Parts) < p.parts || p.narrowed, NoLookups: !mayLook,
 	})
 	call.Model, call.AnswerTokens = g.Model.Name, g.Model.AnswerTokens
-	if p.shares(group, b) {
+	switch {
+	case p.shares(group, b):
 		own := g.Lens.Prompt(lenses.Material{Earlier: reminder.Text, FollowUp: p.reminders.Any(), NoLookups: !mayLook})
 		call.SharedBytes = len(call.Messages[1].Content) - len(own)
+	case len(g.Members) > 1 && mayLook:
+		// Its own next turn repeats the prompt. Writing it to the cache pays if three calls in ten look.
+		call.SharedBytes = len(call.Messages[1].Content)
 	}
 	return call, reminder.Asked
 }

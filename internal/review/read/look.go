@@ -10,11 +10,6 @@ import (
 )
 
 const (
-	// roundTokens allows for a request to look, and for the words that go around its results.
-	roundTokens = 400
-	// leastResults is the least room that results are worth a turn in.
-	leastResults = 300
-
 	noMoney = "the budget left no room for lookups, so a lens judged by its prompt alone (budget.max_spend, budget.input_tokens)"
 	noRoom  = "a lens's call had no room for lookups, so it judged by what it had been shown (budget.call_tokens)"
 )
@@ -45,25 +40,14 @@ func (r *Reader) newLooking(lens string, tokens, plannedTokens int) *looking {
 
 // offer reports whether the first prompt should invite lookups.
 func (l *looking) offer() bool {
-	if !CanLook(l.plan, l.tokens) {
+	if !l.plan.Prompts.CanLook(l.tokens) {
 		return false
 	}
-	if !l.reservation.Keep(l.tokens, l.tokens+roundTokens) {
+	if !l.reservation.Keep(l.tokens, l.tokens+lookup.RoundTokens) {
 		l.warnings = append(l.warnings, noMoney)
 		return false
 	}
 	return true
-}
-
-// CanLook reports whether a prompt of some size invites lookups, if the budget allows. A patch
-// with no tree has nothing to look at.
-func CanLook(p *plan.Plan, tokens int) bool {
-	return p.Code.Change.Head != nil && hasRoom(p.Sizer, tokens)
-}
-
-// hasRoom reports whether a prompt leaves room in its call for a round of lookups.
-func hasRoom(sizer calls.Sizer, tokens int) bool {
-	return sizer.Budget()-tokens-roundTokens >= leastResults
 }
 
 // restart is for the fallback model, which has seen none of the results.
@@ -78,15 +62,15 @@ func (l *looking) serve(reply string, asked []lenses.Lookup) (next string, err e
 	}
 	sizer := l.plan.Sizer
 	used := l.tokens + sizer.Count(reply)
-	if !hasRoom(sizer, used) {
+	if !lookup.HasRoom(sizer, used) {
 		return l.refuse(noRoom), nil
 	}
-	room := min(sizer.Budget()-used-roundTokens, lookup.MostTokens(sizer))
+	room := min(sizer.Budget()-used-lookup.RoundTokens, lookup.MostTokens(sizer))
 	ran, results := lookup.Run(l.plan.Code, sizer, asked, room)
 	after := l.tokens + sizer.CountTurn(reply, lenses.CheckResults(results, true))
 
 	l.rounds++
-	mayLookAgain := l.rounds < lookup.MostRounds && hasRoom(sizer, after) && l.reservation.Keep(after, after+roundTokens)
+	mayLookAgain := l.rounds < lookup.MostRounds && lookup.HasRoom(sizer, after) && l.reservation.Keep(after, after+lookup.RoundTokens)
 	if !mayLookAgain && !l.reservation.Keep(after) {
 		return l.refuse(noMoney), nil
 	}
