@@ -45,12 +45,19 @@ type study struct {
 	change *diff.Change
 	files  map[string]*changed
 	sorted []*changed
+	// filesRead and bytesRead are the size of what no rule skips.
+	filesRead, bytesRead int
 
 	// altered has the symbols whose declaration differs, or is gone.
 	altered map[symbols.ID][]symbols.Edit
 	created map[*syntax.Def]bool // functions that are new, or have moved
 	defined []symbols.Symbol     // in the head, on a changed line
 	users   map[symbols.ID][]symbols.Link
+
+	// These are filled as related code is asked for.
+	sources map[*symbols.File]*source
+	edits   map[*changed]*edited
+	names   *names
 }
 
 // changed is one changed file. Either side is nil where it is not indexed.
@@ -73,7 +80,10 @@ func (x *Index) Study(ctx context.Context, change *diff.Change, ledger []report.
 	if err != nil {
 		return nil, err
 	}
-	s := &study{Index: index, change: change, files: map[string]*changed{}, altered: map[symbols.ID][]symbols.Edit{}, created: map[*syntax.Def]bool{}}
+	s := &study{
+		Index: index, change: change, files: map[string]*changed{}, altered: map[symbols.ID][]symbols.Edit{},
+		created: map[*syntax.Def]bool{}, sources: map[*symbols.File]*source{}, edits: map[*changed]*edited{},
+	}
 	for _, f := range change.Files {
 		s.add(f)
 	}
@@ -97,6 +107,16 @@ func (x *Index) Study(ctx context.Context, change *diff.Change, ledger []report.
 	return result, nil
 }
 
+func (c *changed) shows(line int) bool {
+	i := c.hunkAt(line)
+	return i < len(c.hunks) && c.hunks[i].first <= line
+}
+
+func (s *study) inDiff(f *symbols.File, line int) bool {
+	c := s.files[f.Path]
+	return c != nil && c.shows(line)
+}
+
 func (s *study) add(f *diff.File) {
 	c := &changed{File: f, after: s.Head.File(f.Path), edits: s.Edits(f)}
 	if f.Kind != diff.Added {
@@ -106,6 +126,10 @@ func (s *study) add(f *diff.File) {
 		c.before = s.Base.File(f.OldPath)
 	}
 	s.files[f.Path], s.sorted = c, append(s.sorted, c)
+	if len(f.Hunks) > 0 {
+		s.filesRead++
+		s.bytesRead += f.Size
+	}
 	for _, edit := range c.edits {
 		if edit.Old.Def != nil {
 			s.altered[edit.Old.ID()] = append(s.altered[edit.Old.ID()], edit)
@@ -166,17 +190,16 @@ func (s *study) defines(c *changed, h hunk) (all []symbols.Symbol) {
 	return all
 }
 
+// warnings names only the skipped files that the change touches.
 func (s *study) warnings() (warnings []string) {
 	const most = 3
 	if s.Unsaved != nil {
 		warnings = append(warnings, fmt.Sprintf("the symbol index could not be cached, and will be built again: %v", s.Unsaved))
 	}
 	skipped := map[string][]string{}
-	for _, f := range s.Head.Files() {
-		if f.Problem != "" && s.files[f.Path] != nil {
-			skipped[f.Problem] = slices.Insert(skipped[f.Problem], 0, f.Path)
-		} else if f.Problem != "" {
-			skipped[f.Problem] = append(skipped[f.Problem], f.Path)
+	for _, c := range s.sorted {
+		if c.after != nil && c.after.Problem != "" {
+			skipped[c.after.Problem] = append(skipped[c.after.Problem], c.Path)
 		}
 	}
 	for _, why := range slices.Sorted(maps.Keys(skipped)) {

@@ -50,7 +50,7 @@ func (o *Options) projectContext() project.Snapshot {
 // notes gives the lenses the change's stated goal. What people said comes first in the
 // allowance, then the messages of the commits that are not among old, newest first.
 func (o *Options) notes(old []string) string {
-	const longestMessage = 600
+	const shortestCut, longestMessage, bytesPerToken = 600, 4000, 3
 	var notes []string
 	left := o.contextTokens()
 	for _, note := range slices.Concat(o.Guidance, o.Notes) {
@@ -65,7 +65,12 @@ func (o *Options) notes(old []string) string {
 	left = min(left, o.contextTokens()/4)
 	commits := slices.DeleteFunc(slices.Clone(o.Code.Change.Commits), func(c diff.Commit) bool { return slices.Contains(old, c.ID) })
 	for i, c := range slices.Backward(commits) {
-		note := "Commit message: " + shorten.Text(o.Code.Mask.Any(diff.Text(strings.TrimSpace(c.Message))), longestMessage)
+		message := o.Code.Mask.Any(diff.Text(strings.TrimSpace(c.Message)))
+		// Each may have its share of what is left, so the fewer there are, the longer they can be.
+		note := commitNote(message, min(max(left*bytesPerToken/(i+1), shortestCut), longestMessage))
+		if batching.Tokens(note) > left {
+			note = commitNote(message, shortestCut)
+		}
 		left -= batching.Tokens(note)
 		if left < 0 {
 			notes = append(notes, fmt.Sprintf("(%d earlier commit messages are not shown.)", i+1))
@@ -74,6 +79,15 @@ func (o *Options) notes(old []string) string {
 		notes = append(notes, note)
 	}
 	return strings.Join(notes, "\n\n")
+}
+
+// commitNote cuts a message to about a number of bytes, and says so if it does.
+func commitNote(message string, longest int) string {
+	short := shorten.Text(message, longest)
+	if short != message {
+		short += fmt.Sprintf("\n(This message is cut: about %d more bytes are not shown.)", len(message)-longest)
+	}
+	return "Commit message: " + short
 }
 
 // addIntents tells each part what its region's author says it is for.

@@ -53,6 +53,8 @@ type Plan struct {
 	Batches []*Batch
 	// Batched is set if the whole change would take several batches, whatever is reused.
 	Batched bool
+
+	widened map[*Part]int // the tokens that each part's hunks were widened by
 }
 
 // New puts the files that need reading into batches, whole and in diff order. An error

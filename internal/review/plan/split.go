@@ -9,6 +9,9 @@ import (
 	"github.com/lensgate/lensgate/internal/review/calls"
 )
 
+// pieceMark ends the heading of a piece of a file.
+const pieceMark = " [one piece of it]"
+
 // fitWindow refuses, or splits, each file that cannot be sent even alone.
 func (o *Options) fitWindow(files []*Part, frame int) (parts []*Part, err error) {
 	const leastRoom = 256
@@ -38,7 +41,7 @@ func (o *Options) fitWindow(files []*Part, frame int) (parts []*Part, err error)
 // and inside a line only if that line alone is too long.
 func split(whole *Part, room int, sizer calls.Sizer) (pieces []*Part) {
 	heading, body, _ := strings.Cut(whole.text, "\n")
-	heading += " [one piece of it]\n"
+	heading += pieceMark + "\n"
 	headingTokens := sizer.Count(heading)
 	room = max(room-headingTokens, room/4)
 

@@ -4,7 +4,7 @@
 //	go run ./internal/testkit/bench -repo DIR [-pr-agent PROGRAM] [PART...]
 //
 // The parts are plan, cost, bills, pushes, time and waiting, which run by default, and
-// index, signatures and removals.
+// index, signatures, removals and asked.
 package main
 
 import (
@@ -29,6 +29,8 @@ import (
 type bench struct {
 	repo, prAgent, scratch string
 	missed                 bool
+
+	askedFile, before, program string
 }
 
 func main() {
@@ -40,6 +42,9 @@ func main() {
 	b := &bench{}
 	flag.StringVar(&b.repo, "repo", ".", "a repository with a long history")
 	flag.StringVar(&b.prAgent, "pr-agent", "", "PR-Agent's program, to compare bills with")
+	flag.StringVar(&b.askedFile, "asked", "", "for asked: a JSON list of {name, repository, commit, lookups}")
+	flag.StringVar(&b.before, "before", "", "for asked: the lensgate whose prompts the model had")
+	flag.StringVar(&b.program, "program", "", "for asked: the lensgate to measure, if not this one")
 	flag.Parse()
 	b.scratch = must(os.MkdirTemp("", "lensgate-bench-"))
 	parts := flag.Args()
@@ -48,7 +53,7 @@ func main() {
 	}
 	run := map[string]func(){
 		"plan": b.planning, "cost": b.cost, "bills": b.bills, "pushes": b.pushes, "time": b.wallTime, "waiting": b.waiting,
-		"index": b.index, "signatures": b.signatures, "removals": b.removals,
+		"index": b.index, "signatures": b.signatures, "removals": b.removals, "asked": b.asked,
 	}
 	for _, part := range parts {
 		if run[part] == nil {
@@ -96,9 +101,11 @@ func (b *bench) checkout() *checkout {
 }
 
 // clone shares the repository's objects, and checks nothing out.
-func (b *bench) clone() *checkout {
+func (b *bench) clone() *checkout { return b.cloneOf(b.repo) }
+
+func (b *bench) cloneOf(repo string) *checkout {
 	c := b.checkout()
-	c.git("clone", "--quiet", "--shared", "--no-checkout", must(filepath.Abs(b.repo)), ".")
+	c.git("clone", "--quiet", "--shared", "--no-checkout", must(filepath.Abs(repo)), ".")
 	return c
 }
 

@@ -1,0 +1,135 @@
+package insight
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+
+	"github.com/lensgate/lensgate/internal/index/symbols"
+	"github.com/lensgate/lensgate/internal/index/syntax"
+	"github.com/lensgate/lensgate/pipeline"
+)
+
+// This file gathers the code that uses what the change edits.
+
+// callerMargin is how many lines are shown on either side of a call.
+const callerMargin = 7
+
+// outcome is a line that decides what a function's callers get.
+var outcome = regexp.MustCompile(`\b(return|raise|throw|throws|yield|panic|reject|Err)\b`)
+
+// callers offers the uses of each edited function, and of each symbol whose declaration changed.
+func (g *gathering) callers() {
+	e := g.file
+	withFunction := map[*syntax.Def]block{}
+	for _, b := range e.blocks {
+		withFunction[b.function.Def] = b
+	}
+	removesOutcome := slices.ContainsFunc(e.removedCode, outcome.MatchString)
+	seen := map[*syntax.Def]bool{}
+	room := mostOfAKind
+	for _, h := range e.hunks {
+		for _, d := range h.defines {
+			b, edited := withFunction[d.Def]
+			if d.File != e.after || d.IsTest() || !edited && g.altered[d.ID()] == nil || seen[d.Def] {
+				continue
+			}
+			seen[d.Def] = true
+			worth := worthCaller
+			if !removesOutcome && !e.addsOutcome(b) {
+				worth *= 0.7
+			}
+			room -= g.linkedCallers(d, worth, room)
+			if g.names != nil && edited {
+				g.callersByName(d, worth)
+			}
+		}
+	}
+}
+
+func (e *edited) addsOutcome(b block) bool {
+	first, _ := slices.BinarySearch(e.added, b.first)
+	last, _ := slices.BinarySearch(e.added, b.last+1)
+	return slices.ContainsFunc(e.head.codeOf(e.added[first:last]), outcome.MatchString)
+}
+
+// linkedCallers offers some uses of a symbol, and returns how many of them joined the key.
+// The lines of the call are what joins it, and they stand in where there is no room for more.
+func (g *gathering) linkedCallers(d symbols.Symbol, worth float64, room int) (keyed int) {
+	uses := keep(g.users[d.ID()], func(use symbols.Link) bool {
+		return use.From != d.File || !g.inDiff(use.From, use.Line) && (use.Line < int(d.Start) || int(d.End) < use.Line)
+	})
+	slices.SortStableFunc(uses, func(a, b symbols.Link) int { return cmp.Compare(nearness(d.File, b.From), nearness(d.File, a.From)) })
+	// Uses that the diff shows are counted apart, so that they cannot push out what is in the key.
+	type kind struct{ inDiff, test bool }
+	count := map[kind]int{}
+	for _, use := range uses {
+		k := kind{g.inDiff(use.From, use.Line), symbols.IsTest(use.From.Path)}
+		if count[k] == mostCallers || keyed >= room {
+			continue
+		}
+		own := worth
+		switch {
+		case g.altered[d.ID()] != nil && !k.inDiff:
+			own = worthStaleCaller
+		case k.test:
+			own = worthTest
+		}
+		own *= fading(count[k])
+		count[k]++
+
+		call := showUse(use)
+		rank, _ := g.rank(own, call)
+		if g.names != nil {
+			rank = g.offer(use.From.Path, g.source(use.From).showAround(use.Line, callerMargin, "uses "+title(d)), own, k.inDiff)
+		}
+		// A call that changed is judged where it is, with the callee's signature beside it.
+		g.excerpts = append(g.excerpts, pipeline.Excerpt{File: use.From.Path, Text: call, Rank: rank + 1, InDiff: k.inDiff, Incidental: k.inDiff})
+		if !k.inDiff {
+			keyed++
+		}
+	}
+	return keyed
+}
+
+// callersByName is for a method that is called through an interface, or on a value of unknown type.
+func (g *gathering) callersByName(d symbols.Symbol, worth float64) {
+	const mostDefinitions, mostFiles = 4, 20
+	linked := slices.ContainsFunc(g.users[d.ID()], func(use symbols.Link) bool { return !symbols.IsTest(use.From.Path) })
+	if linked || d.Owner() == "" || len(keep(g.names.definitions(d.Word(), d.File), hasBody)) > mostDefinitions {
+		return
+	}
+	count := 0
+	for _, p := range g.placesOf(d.Word(), d.File, mostFiles) {
+		if p.isMember() && !isTestSupport(p.file.Path) && count < mostCallers {
+			text := g.source(p.file).showAround(p.line, callerMargin, "uses "+d.Word()+", "+byName)
+			g.offer(p.file.Path, text, worth*0.8*fading(count), false)
+			count++
+		}
+	}
+}
+
+// A place is a mention in a file.
+type place struct {
+	mention
+	file *symbols.File
+	line int
+}
+
+// placesOf returns the mentions of a word in the nearest files, but for those that the diff shows.
+func (g *gathering) placesOf(word string, from *symbols.File, mostFiles int) (places []place) {
+	for _, f := range g.names.filesWith(word, from, mostFiles) {
+		src := g.source(f)
+		for _, n := range src.linesWith(word) {
+			if g.inDiff(f, n) {
+				continue
+			}
+			for m := range mentions(src.code(n)) {
+				if m.word == word {
+					places = append(places, place{m, f, n})
+				}
+			}
+		}
+	}
+	return places
+}

@@ -1,0 +1,131 @@
+package insight
+
+import (
+	"cmp"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/internal/index/symbols"
+	"github.com/lensgate/lensgate/internal/index/syntax"
+)
+
+// byName ends the heading of an excerpt that the index has no link to.
+const byName = "matched by name"
+
+// names finds code by its spelling. It knows the words in and around a change's edits.
+type names struct {
+	files   map[string][]*symbols.File
+	defined map[*symbols.File]map[string][]symbols.Symbol
+}
+
+// namesOfChange returns nil for a large change, which has no room for what a search would find.
+func (s *study) namesOfChange() *names {
+	const mostFiles, mostBytes = 40, 300 << 10
+	if s.names != nil || s.filesRead > mostFiles || s.bytesRead > mostBytes {
+		return s.names
+	}
+	words := map[string]bool{}
+	for _, c := range s.sorted {
+		if c.after != nil && s.edited(c) != nil {
+			s.edited(c).addWords(words)
+		}
+	}
+	s.names = &names{files: s.Head.FilesWith(words), defined: map[*symbols.File]map[string][]symbols.Symbol{}}
+	return s.names
+}
+
+func (e *edited) addWords(words map[string]bool) {
+	lines := slices.Clone(e.added)
+	for _, b := range e.blocks {
+		lines = append(lines, e.near(b)...)
+		if b.function.Def != nil {
+			for _, word := range append(counterparts(b.function.Word()), b.function.Word()) {
+				words[word] = true
+			}
+		}
+	}
+	for _, code := range append(e.head.codeOf(lines), e.removedCode...) {
+		for m := range mentions(code) {
+			words[m.word] = true
+		}
+	}
+}
+
+func (src *source) codeOf(lines []int) []string {
+	code := make([]string, len(lines))
+	for i, n := range lines {
+		code[i] = src.code(n)
+	}
+	return code
+}
+
+// rarity is 1 for a name that few files have. One that is all over the project, such as
+// its logger's, says little about any one change.
+func (n *names) rarity(word string) float64 {
+	const few = 12
+	if n == nil {
+		return 1
+	}
+	return math.Sqrt(few / float64(max(len(n.files[word]), few)))
+}
+
+// filesWith returns at most some of the files that have a word and that are in from's language, nearest first.
+func (n *names) filesWith(word string, from *symbols.File, most int) []*symbols.File {
+	files := slices.DeleteFunc(slices.Clone(n.files[word]), func(f *symbols.File) bool { return !f.SameFamily(from) })
+	slices.SortStableFunc(files, func(a, b *symbols.File) int { return cmp.Compare(nearness(from, b), nearness(from, a)) })
+	return files[:min(len(files), most)]
+}
+
+// definitions returns what is defined with a word as its name, nearest first. Tests are left out, but for from itself.
+func (n *names) definitions(word string, from *symbols.File) (found []symbols.Symbol) {
+	const mostFiles = 150
+	for _, f := range n.filesWith(word, from, mostFiles) {
+		if f != from && isTestSupport(f.Path) {
+			continue
+		}
+		if n.defined[f] == nil {
+			n.defined[f] = map[string][]symbols.Symbol{}
+			for _, d := range f.Symbols() {
+				if d.Kind != syntax.Namespace && !strings.HasSuffix(d.Name(), syntax.Constructor) {
+					n.defined[f][d.Word()] = append(n.defined[f][d.Word()], d)
+				}
+			}
+		}
+		found = append(found, n.defined[f][word]...)
+	}
+	return found
+}
+
+func isTestSupport(file string) bool {
+	name := strings.ToLower(file)
+	return symbols.IsTest(file) || strings.Contains(name, "mock") || strings.Contains(name, "fake")
+}
+
+// sameFolder is the nearness of two files in one folder.
+const sameFolder = 0.85
+
+// nearness is 1 for the same file, and less the further apart two files are. A test is far from what is not one.
+func nearness(from, to *symbols.File) float64 {
+	near := 0.7
+	switch here, there := path.Dir(from.Path), path.Dir(to.Path); {
+	case from == to:
+		return 1
+	case here == there:
+		near = sameFolder
+	case path.Dir(here) == path.Dir(there), path.Dir(here) == there, here == path.Dir(there):
+		near = 0.75
+	}
+	if isTestSupport(to.Path) && !isTestSupport(from.Path) {
+		return near / 3
+	}
+	return near
+}
+
+func hasBody(d symbols.Symbol) bool { return d.Kind == syntax.Function && !d.Stub }
+
+// keep returns the items that are wanted, and leaves the list as it is.
+func keep[T any](all []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !wanted(item) })
+}

@@ -1,0 +1,71 @@
+package insight
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/internal/index/symbols"
+)
+
+// This file gathers the functions that do the same job as an edited one, or undo it.
+
+// opposites are words of which one undoes the other.
+var opposites = strings.Fields(`open/close start/stop init/close init/destroy init/cleanup init/free new/close new/free alloc/free
+	create/destroy create/delete setup/teardown acquire/release lock/unlock connect/disconnect register/unregister
+	subscribe/unsubscribe add/remove add/delete insert/remove push/pop enter/exit begin/end enable/disable attach/detach
+	encode/decode marshal/unmarshal serialize/deserialize encrypt/decrypt compress/decompress pack/unpack escape/unescape
+	parse/format dump/load save/load read/write send/recv send/receive get/set import/export`)
+
+// counterparts returns the names that a function's opposite could have, in the same style.
+func counterparts(name string) (names []string) {
+	for _, pair := range opposites {
+		one, other, _ := strings.Cut(pair, "/")
+		for _, swap := range [][2]string{{one, other}, {other, one}} {
+			for _, style := range []func(string) string{strings.ToLower, capitalised} {
+				before, after, found := strings.Cut(name, style(swap[0]))
+				if found && !startsLower(after) && (before == "" || strings.HasSuffix(before, "_") || !startsLower(name[len(before):])) {
+					names = append(names, before+style(swap[1])+after)
+				}
+			}
+		}
+	}
+	return names
+}
+
+func capitalised(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
+
+func startsLower(text string) bool { return text != "" && 'a' <= text[0] && text[0] <= 'z' }
+
+// siblings offers, for each edited function, its namesakes on other types and platforms, and its opposite.
+func (g *gathering) siblings() {
+	functions := keep(g.file.blocks, func(b block) bool { return b.function.Def != nil && !b.function.IsTest() })
+	for _, b := range functions[:min(len(functions), mostOfAKind)] {
+		g.namesakes(b.function)
+		g.opposite(b.function)
+	}
+}
+
+func (g *gathering) namesakes(d symbols.Symbol) {
+	const most, common = 2, 8
+	found := keep(g.names.definitions(d.Word(), d.File), func(other symbols.Symbol) bool {
+		return hasBody(other) && other.Def != d.Def && other.Shape == d.Shape && (other.Owner() == "") == (d.Owner() == "")
+	})
+	if len(found) > common { // such as String or main, of which only the same symbol for another platform says anything
+		found = keep(found, func(other symbols.Symbol) bool { return other.ID() == d.ID() && d.Word() != "main" })
+	}
+	for i, other := range found[:min(len(found), most)] {
+		g.offerBody(other, "same name as "+title(d), worthSibling*nearness(d.File, other.File)*fading(i))
+	}
+}
+
+func (g *gathering) opposite(d symbols.Symbol) {
+	for _, name := range counterparts(d.Word()) {
+		found := g.names.definitions(name, d.File)
+		i := slices.IndexFunc(found, func(other symbols.Symbol) bool {
+			return hasBody(other) && other.SeenFrom(d.File) && other.Owner() == d.Owner() && nearness(d.File, other.File) >= sameFolder
+		})
+		if i >= 0 {
+			g.offerBody(found[i], "counterpart of "+title(d), worthSibling*nearness(d.File, found[i].File))
+		}
+	}
+}
