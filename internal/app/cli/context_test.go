@@ -74,8 +74,12 @@ func TestASecretIsAFindingAndGoesNowhere(t *testing.T) {
 	r := decode(t, o.stdout)
 	assert.Equal(t, "tally", r.Tally, report.Tally{Given: 7, Merged: 5, Kept: 2})
 	assert.Equal(t, "finding", fmt.Sprint(r.Findings[0].Severity, " ", r.Findings[0].LineStart, " ", r.Findings[0].Title), "high 31 A secret is committed (github-pat)")
-	assert.Contains(t, p.lastPrompt(), "@@ OLD = '[MASKED-SECRET]'", "t = '[MASKED-SECRET]'")
+	assert.Contains(t, p.lastPrompt(), "1 OLD = '[MASKED-SECRET]'", "t = '[MASKED-SECRET]'")
 	assert.Lacks(t, o.stdout+o.stderr+p.lastPrompt(), liveToken[4:], otherToken[4:])
+
+	p.Write(".lensgate.yml", "budget: {related_tokens: 0}")
+	p.review(exitHeld, "--range", "HEAD~1...HEAD")
+	assert.Contains(t, p.lastPrompt(), "@@ OLD = '[MASKED-SECRET]'")
 }
 
 func TestConfigLayers(t *testing.T) {

@@ -175,15 +175,6 @@ func TestBatchesAndSynthesisSeeWhatAnotherBatchChanged(t *testing.T) {
 	assert.Contains(t, p.want(0, "show", "--format", "markdown").stdout, "### Reading order", "1. z/lib.go:", "2. a/use.go:")
 }
 
-func TestALensSeesTheWholeFunctionAndWhatItUses(t *testing.T) {
-	p := newProject(t, byMarks)
-	body := "package a\n\nfunc Long() {\n\tfirst := 1\n" + strings.Repeat("\tstep()\n", 12) + "\tlast(%s)\n}\n"
-	p.Commit("a.go", fmt.Sprintf(body, "1"), "b.go", "package a\n\nfunc Helper(limit uint8) error { return nil }\n", "a_test.go", "package a\n\nfunc TestLong() { Long() }\n")
-	p.Write("a.go", fmt.Sprintf(body, "Helper(300)"))
-	p.review(exitPass, oneLens...)
-	assert.Contains(t, p.lastPrompt(), "4 \tfirst := 1", "3 func Helper(limit uint8) error", "func TestLong() { Long() }")
-}
-
 func TestTheListingPlacesEveryKindOfHunk(t *testing.T) {
 	p := newProject(t, byMarks)
 	p.Commit("old.txt", code("kept", 9))

@@ -65,25 +65,31 @@ func worthOfKind(d symbols.Symbol) float64 {
 func (g *gathering) linkedUses() (uses []use) {
 	e := g.file
 	worth := e.worthOfEditedNames()
-	for _, link := range linksOn(e.after, e.added) {
+	for _, link := range definitionsOn(e.after, e.added) {
 		uses = append(uses, use{Symbol: link.To, worth: cmp.Or(worth[link.To.Word()], 1)})
 	}
-	for _, link := range linksOn(e.before, e.removed) {
+	for _, link := range definitionsOn(e.before, e.removed) {
 		if d, kept := g.inHead(link.To); kept {
 			uses = append(uses, use{Symbol: d, worth: cmp.Or(worth[d.Word()], 1)})
 		}
 	}
 	for _, b := range e.blocks {
-		for _, link := range linksOn(e.after, e.near(b)) {
+		for _, link := range definitionsOn(e.after, e.near(b)) {
 			uses = append(uses, use{Symbol: link.To, worth: e.worthAt(link.Line)})
 		}
 	}
-	// A prototype says nothing that its definition does not.
+	return uses
+}
+
+// definitionsOn returns the links on some lines, but for those to a namespace, and to a
+// prototype whose definition is linked too.
+func definitionsOn(f *symbols.File, lines []int) []symbols.Link {
+	links := linksOn(f, lines)
 	defined := map[symbols.ID]bool{}
-	for _, u := range uses {
-		defined[u.ID()] = defined[u.ID()] || !u.Stub
+	for _, l := range links {
+		defined[l.To.ID()] = defined[l.To.ID()] || !l.To.Stub
 	}
-	return keep(uses, func(u use) bool { return u.Kind != syntax.Namespace && (!u.Stub || !defined[u.ID()]) })
+	return keep(links, func(l symbols.Link) bool { return l.To.Kind != syntax.Namespace && (!l.To.Stub || !defined[l.To.ID()]) })
 }
 
 // worthOfEditedNames weighs the words of the added and removed lines.
@@ -131,6 +137,11 @@ func (g *gathering) usesByName(linked []use) (uses []use) {
 	known := map[string]bool{}
 	for _, u := range linked {
 		known[u.Word()] = true
+	}
+	for _, b := range e.blocks {
+		if b.function.Def != nil {
+			known[b.function.Word()] = true // a declaration looks like a call
+		}
 	}
 	try := func(code string, worth func(word string) float64) {
 		for m := range mentions(code) {
@@ -215,7 +226,7 @@ func (g *gathering) wrapped(u use) {
 func (g *gathering) declarations(ranks map[*syntax.Def]int) {
 	seen := map[*syntax.Def]bool{}
 	bodies := 0
-	for _, link := range linksOn(g.file.after, g.file.added) {
+	for _, link := range definitionsOn(g.file.after, g.file.added) {
 		d := link.To
 		own := d.File == g.file.after && g.file.shows(int(d.Start))
 		if own || seen[d.Def] || len(seen) == mostOfAKind {

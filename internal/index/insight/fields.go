@@ -15,7 +15,7 @@ var (
 	// These match what comes after and before a name that is written to.
 	writeAfter = regexp.MustCompile(`^(\[[^\]]*\])?(\s*([-+|&]?=[^=]|[-+|&]?=$|\+\+|--)|, *[\w.]+ =[^=]|` +
 		`\??\.(?i:close|stop|clear|reset|cancel|destroy|dispose|release|shutdown|add|append|push|pop|insert|remove|delete|set|store)\()`)
-	writeBefore = regexp.MustCompile(`((?i:close|free|delete|destroy|clear|init|reset|remove)\w*\(&?|\b(del|delete) )[\w.>-]*$`)
+	writeBefore = regexp.MustCompile(`((?i:close|free|delete|destroy|clear|reset|remove)\w*\(&?|(?i:init)\w*\(&|\b(del|delete) )[\w.>-]*$`)
 	initialiser = regexp.MustCompile(`^:\s`)
 )
 

@@ -14,6 +14,8 @@ import (
 
 const (
 	longestLine = 240 // bytes
+	// gap stands for the lines of a function that are left out.
+	gap = "…\n"
 
 	// These are in lines.
 	longestBody, longestType, longestDeclaration = 70, 30, 12
@@ -55,11 +57,19 @@ func (src *source) showAround(line, margin int, what string) string {
 		return show(src.path, what, between(line-min(margin, 2), line+min(margin, 2)), src.line)
 	}
 	start, end := int(f.Start), int(f.End)
-	lines := between(start, end)
-	if end-start > 3*margin {
-		lines = append([]int{start}, between(max(line-margin, start+1), min(line+margin, end))...)
+	if end-start <= 3*margin {
+		return show(src.path, what, src.withShortComments(between(start, end)), src.line)
 	}
-	return show(src.path, what, src.withShortComments(lines), src.line)
+	first, last := max(line-margin, start+1), min(line+margin, end)
+	text := show(src.path, what, []int{start}, src.line)
+	if first > start+1 {
+		text += gap
+	}
+	text += numbered(src.withShortComments(between(first, last)), src.line)
+	if last < end {
+		text += gap
+	}
+	return text
 }
 
 // withShortComments leaves out blank lines, and all but the start of each long comment.
@@ -100,8 +110,11 @@ func between(first, last int) (lines []int) {
 }
 
 func show(file, what string, lines []int, text func(int) string) string {
+	return "## " + lenses.Visible(strings.TrimSuffix(file+": "+what, ": ")) + "\n" + numbered(lines, text)
+}
+
+func numbered(lines []int, text func(int) string) string {
 	var b strings.Builder
-	b.WriteString("## " + lenses.Visible(strings.TrimSuffix(file+": "+what, ": ")) + "\n")
 	for _, n := range lines {
 		line := strings.TrimRight(text(n), " \t\r")
 		if len(line) > longestLine && len(lines) > 1 || len(line) > 4*longestLine {

@@ -1,6 +1,7 @@
 package insight
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -45,17 +46,50 @@ func (g *gathering) siblings() {
 	}
 }
 
+// namesakes needs more than the name: the same symbol for another platform, a method
+// in the same folder, or a body that is much alike.
 func (g *gathering) namesakes(d symbols.Symbol) {
-	const most, common = 2, 8
+	const most, mostCompared, leastAlike = 2, 20, 0.25
 	found := keep(g.names.definitions(d.Word(), d.File), func(other symbols.Symbol) bool {
 		return hasBody(other) && other.Def != d.Def && other.Shape == d.Shape && (other.Owner() == "") == (d.Owner() == "")
 	})
-	if len(found) > common { // such as String or main, of which only the same symbol for another platform says anything
-		found = keep(found, func(other symbols.Symbol) bool { return other.ID() == d.ID() && d.Word() != "main" })
+	var siblings []use
+	own := g.vocabulary(d)
+	for _, other := range found[:min(len(found), mostCompared)] {
+		alike := overlap(own, g.vocabulary(other))
+		variant := other.ID() == d.ID() && d.Word() != "main"
+		if alike >= leastAlike || variant || d.Owner() != "" && nearness(d.File, other.File) >= sameFolder {
+			siblings = append(siblings, use{Symbol: other, worth: worthSibling * nearness(d.File, other.File) * (0.7 + alike)})
+		}
 	}
-	for i, other := range found[:min(len(found), most)] {
-		g.offerBody(other, "same name as "+title(d), worthSibling*nearness(d.File, other.File)*fading(i))
+	slices.SortStableFunc(siblings, func(a, b use) int { return cmp.Compare(b.worth, a.worth) })
+	for i, sibling := range siblings[:min(len(siblings), most)] {
+		g.offerBody(sibling.Symbol, "same name as "+title(d), sibling.worth*fading(i))
 	}
+}
+
+// vocabulary returns the functions and members that a function's body names.
+func (s *study) vocabulary(d symbols.Symbol) map[string]bool {
+	words := map[string]bool{}
+	for _, code := range s.source(d.File).codeOf(between(int(d.Start)+1, int(d.End))) {
+		for m := range mentions(code) {
+			if m.isCall() || m.isMember() {
+				words[m.word] = true
+			}
+		}
+	}
+	return words
+}
+
+// overlap is the share of all the words that are in both sets.
+func overlap(a, b map[string]bool) float64 {
+	both := 0
+	for word := range a {
+		if b[word] {
+			both++
+		}
+	}
+	return float64(both) / float64(max(len(a)+len(b)-both, 1))
 }
 
 func (g *gathering) opposite(d symbols.Symbol) {

@@ -16,6 +16,8 @@ type row struct {
 	text   string // what follows the number, without the last line ending
 }
 
+func (r row) String() string { return strconv.Itoa(r.number) + r.text + "\n" }
+
 // leadingNumber returns 0 for a line that has none.
 func leadingNumber(line string) (number int, rest string) {
 	rest = strings.TrimLeft(line, "0123456789")
@@ -51,7 +53,7 @@ func (q quotation) String() string {
 	var b strings.Builder
 	b.WriteString(q.heading)
 	for _, r := range q.rows {
-		b.WriteString(strconv.Itoa(r.number) + r.text + "\n")
+		b.WriteString(r.String())
 	}
 	return b.String()
 }
@@ -107,39 +109,46 @@ func (q *quotations) add(quoted quotation) {
 	}
 }
 
-// text writes each file's quotations together, in the order of their lines, with secrets masked.
+// text writes each file's lines together and in order, with secrets masked.
 func (q *quotations) text(masker mask.Masker) string {
+	type line struct {
+		row
+		of *quotation
+	}
+	var lines []line
 	fileOrder := map[string]int{}
 	for i, quoted := range q.all {
 		fileOrder[quoted.file] = cmp.Or(fileOrder[quoted.file], i+1)
-	}
-	start := func(quoted quotation) int {
-		if len(quoted.rows) == 0 {
-			return 0
+		for _, r := range quoted.rows {
+			lines = append(lines, line{r, &q.all[i]})
 		}
-		return quoted.rows[0].number
+		if len(quoted.rows) == 0 {
+			lines = append(lines, line{of: &q.all[i]})
+		}
 	}
-	slices.SortStableFunc(q.all, func(a, b quotation) int { return cmp.Or(fileOrder[a.file]-fileOrder[b.file], start(a)-start(b)) })
+	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Or(fileOrder[a.of.file]-fileOrder[b.of.file], a.number-b.number) })
 
 	// The lines are scanned without their numbers, which would hide a secret of several lines.
 	var texts []*string
+	for i := range lines {
+		texts = append(texts, &lines[i].text)
+	}
 	for i := range q.all {
 		texts = append(texts, &q.all[i].heading)
-		for j := range q.all[i].rows {
-			texts = append(texts, &q.all[i].rows[j].text)
-		}
 	}
 	masker.Each(texts)
 
 	var b strings.Builder
-	heading := ""
-	for _, quoted := range q.all {
-		if quoted.heading == heading {
-			quoted.heading = ""
-		} else {
-			heading = quoted.heading
+	heading, begun := "", map[*quotation]bool{}
+	for _, l := range lines {
+		if !begun[l.of] && l.of.heading != heading {
+			heading = l.of.heading
+			b.WriteString(heading)
 		}
-		b.WriteString(quoted.String())
+		begun[l.of] = true
+		if l.number > 0 {
+			b.WriteString(l.String())
+		}
 	}
 	return b.String()
 }

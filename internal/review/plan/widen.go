@@ -116,12 +116,13 @@ func (p *Plan) newWidening(part *Part, frame int) (w *widening, steps []step) {
 }
 
 // readHunks reports whether the hunks are in order, and in a file whose every line is known.
+// One that has no line of the head, as in a patch with no context, does not say exactly where it is.
 func (w *widening) readHunks() bool {
 	w.shown = make([]bool, len(w.lines)+2)
 	next := 1
 	for _, h := range w.file.Hunks {
 		s := spanOf(h)
-		if h.Revision > 0 || s.first < next || s.last > len(w.lines) {
+		if h.Revision > 0 || s.first < next || s.last < s.first || s.last > len(w.lines) {
 			return false
 		}
 		for n := s.first; n <= s.last; n++ {
