@@ -1,7 +1,6 @@
 package insight
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 
@@ -27,7 +26,7 @@ func (g *gathering) callers() {
 	}
 	removesOutcome := slices.ContainsFunc(e.removedCode, outcome.MatchString)
 	seen := map[*syntax.Def]bool{}
-	room := mostOfAKind
+	offered := map[bool]int{}
 	for _, h := range e.hunks {
 		for _, d := range h.defines {
 			b, edited := withFunction[d.Def]
@@ -39,7 +38,7 @@ func (g *gathering) callers() {
 			if !removesOutcome && !e.addsOutcome(b) {
 				worth *= 0.7
 			}
-			room -= g.linkedCallers(d, worth, room)
+			g.linkedCallers(d, worth, offered)
 			if g.names != nil && edited {
 				g.callersByName(d, worth)
 			}
@@ -53,19 +52,21 @@ func (e *edited) addsOutcome(b block) bool {
 	return slices.ContainsFunc(e.head.codeOf(e.added[first:last]), outcome.MatchString)
 }
 
-// linkedCallers offers some uses of a symbol, and returns how many of them joined the key.
-// The lines of the call are what joins it, and they stand in where there is no room for more.
-func (g *gathering) linkedCallers(d symbols.Symbol, worth float64, room int) (keyed int) {
+// linkedCallers offers some uses of a symbol, and counts them in offered by whether the diff shows them. The
+// lines of the call are what joins the key, and they stand in where there is no room for more.
+func (g *gathering) linkedCallers(d symbols.Symbol, worth float64, offered map[bool]int) {
 	uses := keep(g.users[d.ID()], func(use symbols.Link) bool {
-		return use.From != d.File || !g.inDiff(use.From, use.Line) && (use.Line < int(d.Start) || int(d.End) < use.Line)
+		inDiff := g.inDiff(use.From, use.Line)
+		own := use.From == d.File && (inDiff || int(d.Start) <= use.Line && use.Line <= int(d.End))
+		return !own && offered[inDiff] < mostOfAKind
 	})
-	slices.SortStableFunc(uses, func(a, b symbols.Link) int { return cmp.Compare(nearness(d.File, b.From), nearness(d.File, a.From)) })
+	nearestFirst(uses, d.File, func(use symbols.Link) *symbols.File { return use.From })
 	// Uses that the diff shows are counted apart, so that they cannot push out what is in the key.
 	type kind struct{ inDiff, test bool }
 	count := map[kind]int{}
 	for _, use := range uses {
 		k := kind{g.inDiff(use.From, use.Line), symbols.IsTest(use.From.Path)}
-		if count[k] == mostCallers || keyed >= room {
+		if count[k] == mostCallers || offered[k.inDiff] == mostOfAKind {
 			continue
 		}
 		own := worth
@@ -77,6 +78,7 @@ func (g *gathering) linkedCallers(d symbols.Symbol, worth float64, room int) (ke
 		}
 		own *= fading(count[k])
 		count[k]++
+		offered[k.inDiff]++
 
 		call := showUse(use)
 		rank, _ := g.rank(own, call)
@@ -85,11 +87,7 @@ func (g *gathering) linkedCallers(d symbols.Symbol, worth float64, room int) (ke
 		}
 		// A call that changed is judged where it is, with the callee's signature beside it.
 		g.excerpts = append(g.excerpts, pipeline.Excerpt{File: use.From.Path, Text: call, Rank: rank + 1, InDiff: k.inDiff, Incidental: k.inDiff})
-		if !k.inDiff {
-			keyed++
-		}
 	}
-	return keyed
 }
 
 // callersByName is for a method that is called through an interface, or on a value of unknown type.

@@ -74,7 +74,7 @@ func (n *names) rarity(word string) float64 {
 // filesWith returns at most some of the files that have a word and that are in from's language, nearest first.
 func (n *names) filesWith(word string, from *symbols.File, most int) []*symbols.File {
 	files := slices.DeleteFunc(slices.Clone(n.files[word]), func(f *symbols.File) bool { return !f.SameFamily(from) })
-	slices.SortStableFunc(files, func(a, b *symbols.File) int { return cmp.Compare(nearness(from, b), nearness(from, a)) })
+	nearestFirst(files, from, func(f *symbols.File) *symbols.File { return f })
 	return files[:min(len(files), most)]
 }
 
@@ -121,6 +121,16 @@ func nearness(from, to *symbols.File) float64 {
 		return near / 3
 	}
 	return near
+}
+
+func nearestFirst[T any](items []T, from *symbols.File, fileOf func(T) *symbols.File) {
+	near := map[*symbols.File]float64{}
+	for _, item := range items {
+		if f := fileOf(item); near[f] == 0 {
+			near[f] = nearness(from, f)
+		}
+	}
+	slices.SortStableFunc(items, func(a, b T) int { return cmp.Compare(near[fileOf(b)], near[fileOf(a)]) })
 }
 
 func hasBody(d symbols.Symbol) bool { return d.Kind == syntax.Function && !d.Stub }

@@ -16,7 +16,7 @@ const (
 	// shrink to nothing as its files near smallChange.
 	smallWidening, smallRelated, smallChange = 3000, 3000, 25
 	// leastRelated is for a call that reads little of a large change, as after a push.
-	leastRelated = 400
+	leastRelated = 150
 )
 
 // mostRelated is the most related code in one call.
