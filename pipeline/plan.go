@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -98,9 +99,13 @@ func (p *Plan) collectDiff(ctx context.Context) error {
 	if len(change.Untracked) > 0 {
 		warn("untracked files were left out: %s; git add -N brings them in", shorten.List(change.Untracked))
 	}
+	imported, err := project.Imported(cmp.Or(p.req.HouseRules, change.Base))
+	if err != nil {
+		warn("could not tell whether the change edits a file that house rules import: %v", err)
+	}
 	for _, f := range change.Files {
 		switch {
-		case !steersReview(f.Path) && !steersReview(f.OldPath):
+		case !steersReview(f.Path) && !steersReview(f.OldPath) && !imported[f.Path] && !imported[f.OldPath]:
 		case p.req.Untrusted:
 			warn("the change edits %s, which steers reviews; it was judged by the base's version", f.Path)
 		default:

@@ -24,7 +24,7 @@ func (o *Options) projectContext() project.Snapshot {
 	change := o.Code.Change
 	in := project.Input{
 		Code: cmp.Or(change.Head, change.Base), Trusted: cmp.Or(o.HouseRules, change.Base),
-		Tokens: o.contextTokens(), Mask: o.Code.Mask.Any,
+		Tokens: o.contextTokens(), Mask: o.Code.Mask.Any, Excluded: o.Code.Excluded,
 	}
 	for _, f := range change.Read {
 		in.Changed = append(in.Changed, f.Path)

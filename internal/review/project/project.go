@@ -24,6 +24,8 @@ type Input struct {
 	Tokens       int    // the allowance for it all
 	// Mask hides secrets. It sees whole texts, since a cut one may not be recognised.
 	Mask func(string) string
+	// Excluded reports whether config keeps a file from being sent. It may be nil.
+	Excluded func(file string) bool
 }
 
 // A Snapshot is the project context of a review.
@@ -41,10 +43,11 @@ func Take(in Input) (Snapshot, error) {
 	if err != nil {
 		return s, err
 	}
-	rules, err := s.houseRules(in.Trusted, in.Changed)
+	rules, warnings, err := houseRules(in)
 	if err != nil {
 		return s, err
 	}
+	s.Warnings = warnings
 	s.Text, _ = fit(in.Mask(summary), in.Tokens/4)
 	for _, rule := range append(in.Instructions, rules...) {
 		whole := "\nHouse rules from " + rule.From + ":\n" + strings.TrimSpace(in.Mask(rule.Text)) + "\n"
