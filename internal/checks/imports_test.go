@@ -26,7 +26,8 @@ var mayImport = map[string]string{
 	"internal/forge/github":  "",
 	"internal/index/order":   "diff report",
 	"internal/index/syntax":  "internal/index/language",
-	"internal/index/symbols": "diff internal/index/language internal/index/syntax",
+	"internal/index/symbols": "diff internal/index/language internal/index/layout internal/index/syntax internal/review/typed",
+	"internal/index/layout":  "internal/review/typed",
 	"internal/review/rules":  "diff report",
 	"internal/ui/render":     "diff report",
 }

@@ -9,7 +9,7 @@ import (
 // byExtension is deliberately plain: it decides that a file must be read, so a
 // guess from content, which the change controls, has no place in it.
 var byExtension = index(map[string]string{
-	"C": ".c .h", "C++": ".cc .cpp .cxx .hh .hpp", "C#": ".cs", "CSS": ".css .scss .less", "Clojure": ".clj .cljs",
+	"C": ".c .h", "C++": ".cc .cpp .cxx .hh .hpp .hxx", "C#": ".cs", "CSS": ".css .scss .less", "Clojure": ".clj .cljs",
 	"Dart": ".dart", "Docker": "dockerfile", "Elixir": ".ex .exs", "Erlang": ".erl", "F#": ".fs", "Go": ".go",
 	"Groovy": ".groovy .gradle", "HTML": ".html .htm", "Haskell": ".hs", "Java": ".java",
 	"JavaScript": ".js .jsx .mjs .cjs", "JSON": ".json", "Julia": ".jl", "Kotlin": ".kt .kts", "Lua": ".lua",

@@ -15,7 +15,6 @@ import (
 	"maps"
 	"path"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/sourcegraph/conc/pool"
@@ -65,12 +64,9 @@ func Build(ctx context.Context, base, head diff.Tree, changed []*diff.File, cach
 	if err != nil {
 		return nil, fmt.Errorf("list the files: %w", err)
 	}
-	var manifests []string
 	for name, id := range ids {
 		if lang := b.covers(name); lang != nil {
 			before[name] = b.blob(name, id, lang, func() ([]byte, error) { return base.Read(name, syntax.LargestFile+1) })
-		} else if isManifest(name) {
-			manifests = append(manifests, name)
 		}
 	}
 	if len(before) > mostFiles {
@@ -89,9 +85,7 @@ func Build(ctx context.Context, base, head diff.Tree, changed []*diff.File, cach
 		}
 	}
 	for _, f := range changed {
-		if delete(after, f.Path); isManifest(f.Path) {
-			manifests = append(manifests, f.Path)
-		}
+		delete(after, f.Path)
 		if f.Kind != diff.Deleted {
 			if err := b.readInto(after, head, f.Path); err != nil {
 				return nil, err
@@ -104,9 +98,12 @@ func Build(ctx context.Context, base, head diff.Tree, changed []*diff.File, cach
 	if index.Parsed, err = b.parse(ctx, shards); err != nil {
 		return nil, err
 	}
+	for _, file := range b.blobs {
+		file.lang = file.lang.Dialect(file.packed)
+	}
 	index.Unsaved = cache.save(ctx, shards, b.blobs)
-	slices.Sort(manifests)
-	index.Base, index.Head = newView(before, base, manifests), newView(after, cmp.Or(head, base), manifests)
+	baseFiles, headFiles := listSides(base, cmp.Or(head, base), ids, changed)
+	index.Base, index.Head = newView(before, baseFiles), newView(after, headFiles)
 	return index, nil
 }
 

@@ -71,12 +71,35 @@ func (s *search) own(owner Symbol) thing {
 	f, name := s.from, owner.Name()+"."+s.name
 	t := f.choose(owner.File.home.lookUp(name), s.node)
 	if !t.found() && f.home != owner.File.home && f.imported(owner.word()).is(owner) {
-		return f.choose(f.home.lookUp(owner.word()+"."+s.name), s.node) // the file that uses it may extend it
+		t = f.choose(f.home.lookUp(owner.word()+"."+s.name), s.node) // the file that uses it may extend it
+	}
+	if !t.found() && f.lang.Extensible && f.lang.Nested && owner.isType() {
+		return s.importedExtension(owner)
 	}
 	if !t.found() && f.lang.Exports != nil && !owner.isType() && owner.File != f && owner.File.exports(owner) {
 		return f.inSpace(owner.File.home, s.name, s.node, false)
 	}
 	return t
+}
+
+// importedExtension finds a Kotlin extension of a type in a package that the file imports it from.
+func (s *search) importedExtension(owner Symbol) thing {
+	f := s.from
+	for _, i := range f.facts.Imports {
+		from := i.Node
+		if i.Name != 0 {
+			from = f.facts.Nodes[i.Node].Of
+		}
+		if i.Name != 0 && f.facts.Names[i.Name] != s.name {
+			continue
+		}
+		if pkg := f.evaluate(from).space; pkg != nil {
+			if t := f.choose(pkg.lookUp(owner.word()+"."+s.name), s.node); t.found() {
+				return t
+			}
+		}
+	}
+	return thing{}
 }
 
 func (t thing) is(s Symbol) bool { return len(t.symbols) > 0 && t.symbols[0] == s }

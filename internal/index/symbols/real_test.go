@@ -110,7 +110,7 @@ func topLevel(object types.Object, f *File, line int) bool {
 // sample of the links between files for a reader to judge.
 func TestLinksInRealCode(t *testing.T) {
 	for _, dir := range realRepositories(t) {
-		view := wholeTree(t, dir, nil, strings.Fields("x.py x.js x.java x.rs x.c x.rb x.cs")...).Base
+		view := wholeTree(t, dir, nil, strings.Fields("x.py x.js x.java x.rs x.c x.rb x.cs x.php x.swift")...).Base
 		type tally struct {
 			files, unread, partial, defs int
 			links                        []Link

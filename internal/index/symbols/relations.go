@@ -1,11 +1,8 @@
 package symbols
 
 import (
-	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/internal/index/syntax"
@@ -129,69 +126,4 @@ func declarations(f *File) map[string][]Symbol {
 		}
 	}
 	return byName
-}
-
-// A Dangling is a reference in the head to something that only the base defines.
-type Dangling struct {
-	Link
-	// Certain is set if the language leaves no other way for it to be defined.
-	Certain bool
-}
-
-// inherent are members that every object has, in one language or another.
-var inherent = strings.Fields(`toString equals hashCode clone ToString Equals GetHashCode to_s inspect hash fmt default from into to_string ` + syntax.Constructor)
-
-// Dangling finds the references that resolve only with the removed symbols put back.
-func (x *Index) Dangling(removed []Symbol) (found []Dangling) {
-	removed = slices.DeleteFunc(slices.Clone(removed), func(s Symbol) bool {
-		return !s.File.lang.Closed && slices.Contains(inherent, lastPart(s.Name()))
-	})
-	if len(removed) == 0 {
-		return nil
-	}
-	restored := newView(x.Head.blobs, x.Head.tree, x.Head.manifests)
-	restored.open()
-	ghosts, originals := map[*File]*File{}, map[*syntax.Def]Symbol{}
-	for _, s := range removed {
-		if ghosts[s.File] == nil {
-			ghosts[s.File] = restored.add(s.File.Path, s.File.blob)
-			home := ghosts[s.File].home
-			home.files = home.files[:len(home.files)-1]
-		}
-		originals[s.Def] = s
-	}
-	for _, s := range removed {
-		home := ghosts[s.File].home
-		home.lookUp("")
-		home.defs[s.Name()] = append(home.defs[s.Name()], Symbol{ghosts[s.File], s.Def})
-	}
-	x.Head.mentions(spellings(removed), func(f *File, ref syntax.Ref) {
-		now := f.evaluate(ref.Node)
-		if now.found() || now.miss == elsewhere {
-			return
-		}
-		for _, s := range restored.files[f.Path].evaluate(ref.Node).symbols {
-			if was, ok := originals[s.Def]; ok {
-				found = append(found, Dangling{Link{f, int(ref.Line), was}, now.miss == missing && !x.stillSpelt(was, f)})
-				return
-			}
-		}
-	})
-	return found
-}
-
-// stillSpelt reports whether a symbol's file still has its name, and so may define
-// it in a way that the index does not follow.
-func (x *Index) stillSpelt(s Symbol, user *File) bool {
-	f := x.Head.File(s.File.Path)
-	if f == nil || s.File.lang.Closed || !bytes.Contains(f.text(), []byte(s.word())) {
-		return false
-	}
-	word := regexp.QuoteMeta(s.word())
-	if f == user {
-		word += `\b\s*[=:,)}\]]` // as it would be where it is bound
-	} else {
-		word += `\b`
-	}
-	return regexp.MustCompile(`\b` + word).Match(f.text())
 }

@@ -62,11 +62,11 @@ func (f *File) expression(n syntax.Node) thing {
 		if t := f.choose(f.home.lookUp(names[n.Name]), n); t.found() {
 			return t
 		}
-		return f.imported(lastPart(names[n.Name]))
+		return f.extended(names[n.Name])
 	case syntax.Module:
 		return f.module(names[n.Name])
 	case syntax.Member:
-		return f.member(f.evaluate(n.Of), names[n.Name], n)
+		return f.selection(n)
 	case syntax.Result:
 		return result(f.evaluate(n.Of), int(n.Name))
 	case syntax.Element, syntax.Key:
@@ -79,7 +79,34 @@ func (f *File) expression(n syntax.Node) thing {
 	return thing{}
 }
 
-// imported finds the type that a file adds members to, but does not define.
+// selection finds a member. The modules of a namespace package may lie in several folders.
+func (f *File) selection(n syntax.Node) thing {
+	name, outer := f.facts.Names[n.Name], f.facts.Nodes[n.Of]
+	of := f.evaluate(n.Of)
+	t := f.member(of, name, n)
+	isFolder := of.symbols == nil && (of.space == nil || len(of.space.files) == 0)
+	if !t.found() && f.lang.Nested && outer.Op == syntax.Module && isFolder && !strings.HasPrefix(f.facts.Names[outer.Name], ".") {
+		if inner := f.module(f.facts.Names[outer.Name] + "." + name); inner.found() {
+			return inner
+		}
+	}
+	return t
+}
+
+// extended finds the type that a file adds members to, but does not define.
+func (f *File) extended(name string) thing {
+	if t := f.imported(lastPart(name)); t.found() || !f.lang.Extensible {
+		return t
+	}
+	for _, whole := range f.wholeImports() {
+		if t := f.member(whole, lastPart(name), syntax.Node{Type: true}); t.found() {
+			return t
+		}
+	}
+	return thing{}
+}
+
+// imported returns what an import binds a name to.
 func (f *File) imported(name string) thing {
 	for _, i := range f.facts.Imports {
 		if f.facts.Names[i.Name] == name {
@@ -115,6 +142,9 @@ func (f *File) free(name, within string, n syntax.Node) thing {
 	}
 	for outer := within; outer != ""; outer = outerPart(outer) {
 		owners := f.home.lookUp(outer)
+		if owners == nil && f.lang.Extensible {
+			owners = f.extended(outer).symbols
+		}
 		switch {
 		case len(owners) == 0:
 		case f.lang.ImplicitSelf:
@@ -200,7 +230,7 @@ func (f *File) inSpace(s *space, name string, n syntax.Node, outside bool) thing
 
 func (f *File) reexport(s *space, name string, n syntax.Node) thing {
 	var wholes []thing
-	for _, from := range s.files {
+	for _, from := range slices.Concat(s.files, s.former) {
 		for _, i := range from.unpacked().Imports {
 			switch bound := from.facts.Names[i.Name]; {
 			case bound == name, name == "default" && slices.Contains(s.lang.Exports, bound):
@@ -230,40 +260,4 @@ func (f *File) reexport(s *space, name string, n syntax.Node) thing {
 		why = min(why, t.miss)
 	}
 	return thing{miss: why}
-}
-
-// choose picks, from the definitions of one name, those that a use can mean.
-func (f *File) choose(all []Symbol, n syntax.Node) thing {
-	if len(all) == 0 {
-		return thing{}
-	}
-	all = slices.Clone(all)
-	drop := func(unwanted func(Symbol) bool) { all = slices.DeleteFunc(all, unwanted) }
-	prefer := func(wanted func(Symbol) bool) {
-		if slices.ContainsFunc(all, wanted) {
-			drop(func(s Symbol) bool { return !wanted(s) })
-		}
-	}
-	drop(func(s Symbol) bool {
-		wrongKind := f.lang.Overloads && !s.isType() && (n.Type || (s.Kind == syntax.Function) != (n.Called > 0) && s.Kind == syntax.Function)
-		return s.extension() || s.local() && s.File != f || wrongKind
-	})
-	prefer(func(s Symbol) bool { return s.local() })
-	prefer(func(s Symbol) bool { return n.Type && s.isType() })
-	if !f.lang.Closed {
-		prefer(func(s Symbol) bool { return (s.Kind == syntax.Function) == (n.Called > 0) })
-	}
-	if f.lang.Overloads && len(all) > 1 && all[0].Kind == syntax.Function {
-		if drop(func(s Symbol) bool { return s.Params >= 0 && s.Params != int32(n.Called)-1 }); len(all) != 1 {
-			return thing{symbols: []Symbol{}} // it is here, so the search ends, but which one is a guess
-		}
-	}
-	if first := slices.IndexFunc(all, func(s Symbol) bool { return !s.Stub }); f.lang.Unique && first >= 0 &&
-		slices.ContainsFunc(all, func(s Symbol) bool { return !s.Stub && s.File != all[first].File }) {
-		drop(func(s Symbol) bool { return s.File != f })
-	}
-	if len(all) == 0 {
-		return thing{}
-	}
-	return thing{symbols: all}
 }

@@ -2,6 +2,7 @@ package symbols
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"sort"
 	"strings"
@@ -30,7 +31,7 @@ func (s Symbol) ID() ID {
 }
 
 // local reports whether no other file can see the symbol. A header is included in others.
-func (s Symbol) local() bool { return s.Private && !strings.HasSuffix(s.File.Path, ".h") }
+func (s Symbol) local() bool { return s.Private && !strings.HasPrefix(path.Ext(s.File.Path), ".h") }
 
 // Name is qualified by the types around it.
 func (s Symbol) Name() string { return s.File.facts.Names[s.Def.Name] }
@@ -123,7 +124,7 @@ const mostParts = 3
 func (f *File) link(links []Link, ref syntax.Ref) []Link {
 	t := f.evaluate(ref.Node)
 	targets := t.symbols
-	if len(targets) > mostParts && targets[0].isType() {
+	if len(targets) > mostParts && targets[0].isType() || len(targets) > 0 && targets[0].Kind == syntax.Namespace && f.lang.Unique {
 		return links // it is a namespace, and none of the places that open it is its definition
 	}
 	if n := f.facts.Nodes[ref.Node]; n.Called > 0 && len(targets) > 0 && targets[0].isType() {

@@ -7,23 +7,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/index/layout"
 	"github.com/lensgate/lensgate/internal/index/syntax"
 )
 
 // A View is the code on one side of a change.
 type View struct {
-	blobs     map[string]*blob
-	tree      diff.Tree
-	manifests []string
+	blobs   map[string]*blob
+	listing *listing
 
-	files    map[string]*File
-	sorted   []*File
-	spaces   map[spaceName]*space
-	byLast   map[spaceName][]string
-	globals  []*File
-	packages map[string]map[string]string
-	depth    int
+	files   map[string]*File
+	sorted  []*File
+	spaces  map[spaceName]*space
+	globals []*File
+	depth   int
+
+	// These are read from the manifests when they are first needed.
+	packages   map[string]map[string]string
+	javascript *layout.JavaScript
+	python     *layout.Python
 }
 
 // A File is one indexed file of a view.
@@ -34,6 +36,7 @@ type File struct {
 	*blob
 	view   *View
 	home   *space
+	isTest bool // known only where it decides a link
 	memo   []*thing
 	source []byte
 	lines  []string
@@ -47,10 +50,12 @@ type space struct {
 	lang  *syntax.Language
 	files []*File
 	defs  map[string][]Symbol
+	// former has earlier versions of its files, whose imports count last. See [Index.Dangling].
+	former []*File
 }
 
-func newView(blobs map[string]*blob, tree diff.Tree, manifests []string) *View {
-	return &View{blobs: blobs, tree: tree, manifests: manifests}
+func newView(blobs map[string]*blob, files *listing) *View {
+	return &View{blobs: blobs, listing: files}
 }
 
 // open sorts the files into spaces, when the view is first used.
@@ -58,7 +63,7 @@ func (v *View) open() {
 	if v.files != nil {
 		return
 	}
-	v.files, v.spaces, v.byLast = make(map[string]*File, len(v.blobs)), map[spaceName]*space{}, map[spaceName][]string{}
+	v.files, v.spaces = make(map[string]*File, len(v.blobs)), map[spaceName]*space{}
 	for _, name := range slices.Sorted(maps.Keys(v.blobs)) {
 		v.files[name] = v.add(name, v.blobs[name])
 		v.sorted = append(v.sorted, v.files[name])
@@ -67,6 +72,7 @@ func (v *View) open() {
 
 func (v *View) add(name string, b *blob) *File {
 	f := &File{Path: name, Summary: b.packed.Summary(), blob: b, view: v}
+	f.isTest = b.lang.Unique && IsTest(name)
 	f.home = v.makeSpace(b.lang, b.lang.Home(name, f.Package))
 	f.home.files = append(f.home.files, f)
 	if f.Global {
@@ -79,8 +85,7 @@ func (v *View) makeSpace(lang *syntax.Language, name string) *space {
 	key := spaceName{lang.Family, name}
 	if v.spaces[key] == nil {
 		v.spaces[key] = &space{spaceName: key, lang: lang}
-		last := spaceName{lang.Family, path.Base(name)}
-		if v.byLast[last] = append(v.byLast[last], name); lang.Nested {
+		if lang.Nested {
 			v.makeSpace(lang, path.Dir(name))
 		}
 	}
@@ -97,54 +102,6 @@ func (v *View) File(name string) *File {
 func (v *View) Files() []*File {
 	v.open()
 	return v.sorted
-}
-
-// Has implements [syntax.Layout].
-func (v *View) Has(name string) bool {
-	_, isManifest := slices.BinarySearch(v.manifests, name)
-	return isManifest || v.files[name] != nil
-}
-
-// Named implements [syntax.Layout].
-func (v *View) Named(family, last string) []string { return v.byLast[spaceName{family, last}] }
-
-var packageName = map[string]*regexp.Regexp{
-	"go.mod":     regexp.MustCompile(`(?m)^\s*module\s+"?([^\s"]+)`),
-	"Cargo.toml": regexp.MustCompile(`(?m)^\[package\][^\[]*?^name\s*=\s*"([^"]+)"`),
-}
-
-func isManifest(name string) bool { return packageName[path.Base(name)] != nil && !foreign(name) }
-
-// Packages implements [syntax.Layout].
-func (v *View) Packages(manifest string) map[string]string {
-	if found, ok := v.packages[manifest]; ok {
-		return found
-	}
-	const longest = 64 << 10
-	found := map[string]string{}
-	for _, name := range v.manifests {
-		if path.Base(name) != manifest || v.tree == nil {
-			continue
-		}
-		text, _ := v.tree.Read(name, longest) // it may be on the other side only
-		m := packageName[manifest].FindSubmatch(text)
-		if m == nil {
-			continue
-		}
-		declared := string(m[1])
-		if manifest == "Cargo.toml" {
-			declared = strings.ReplaceAll(declared, "-", "_")
-		}
-		// Of two with one name, the deeper is a fixture or an example.
-		if other, taken := found[declared]; !taken || len(path.Dir(name)) < len(other) {
-			found[declared] = path.Dir(name)
-		}
-	}
-	if v.packages == nil {
-		v.packages = map[string]map[string]string{}
-	}
-	v.packages[manifest] = found
-	return found
 }
 
 func (f *File) unpacked() *syntax.Facts {
@@ -186,7 +143,7 @@ func (f *File) Line(n int) string {
 	return strings.TrimSuffix(f.lines[n-1], "\r")
 }
 
-var testPath = regexp.MustCompile(`(^|/)(tests?|specs?|__tests__|testdata)/|(^|/)(test_[^/]*|conftest|tests?)\.\w+$|[._-](test|spec)s?\.\w+$|Tests?\.(java|cs)$`)
+var testPath = regexp.MustCompile(`(^|/)(tests?|specs?|__tests__|testdata)/|(^|/)(test_[^/]*|conftest|tests?)\.\w+$|[._-](test|spec)s?\.\w+$|Tests?\.(java|cs|kt|php|swift)$|(^|/)Tests/.*\.(php|swift)$`)
 
 // IsTest reports whether a path is that of a test, by the usual conventions.
 func IsTest(name string) bool { return testPath.MatchString(name) }

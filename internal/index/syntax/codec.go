@@ -11,7 +11,7 @@ import (
 
 // rules is everything that decides what a file's facts are.
 //
-//go:embed queries/*.scm codec.go facts.go golang.go gobody.go interpret.go evaluate.go language.go treesitter.go
+//go:embed queries/*.scm codec.go facts.go golang.go gobody.go interpret.go evaluate.go language.go treesitter.go path.go lang_*.go
 var rules embed.FS
 
 // Version changes whenever the facts of some file might, so that no cache outlives them.

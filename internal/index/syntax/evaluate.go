@@ -37,6 +37,8 @@ func (r *reading) expression(m *match, want Node) int32 {
 		return r.node(Node{Op: List, Of: r.evaluate(of.span(), want)})
 	case "element":
 		return r.node(Node{Op: Element, Type: want.Type, Of: r.evaluate(of.span(), Node{Type: want.Type})})
+	case "path":
+		return r.path(m, want)
 	case "module":
 		return r.module(m)
 	case "self":
@@ -85,7 +87,11 @@ func (r *reading) named(m *match, want Node) int32 {
 	if r.text(name) == r.grammar.creator {
 		return r.evaluate(of.span(), want)
 	}
-	return r.member(r.evaluate(of.span(), Node{Type: want.Type}), name, want)
+	owner := r.evaluate(of.span(), Node{Type: want.Type})
+	if m.has("arrow") {
+		owner = r.node(Node{Op: Element, Type: true, Of: owner})
+	}
+	return r.member(owner, name, want)
 }
 
 func (r *reading) member(of int32, name capture, want Node) int32 {
@@ -147,7 +153,7 @@ func (r *reading) held(m *match) int32 {
 	}
 	for _, name := range []string{"typed", "of", "init"} {
 		// A stated type that cannot be followed may be an interface, so the value is no guide.
-		if at, ok := m.part(name); ok && (name != "typed" || r.text(at) != "var") {
+		if at, ok := m.part(name); ok && (name != "typed" || r.text(at) != "var" && r.text(at) != "auto") {
 			return r.evaluate(at.span(), Node{Type: name == "typed"})
 		}
 	}

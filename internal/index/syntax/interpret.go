@@ -21,7 +21,7 @@ var kinds = map[string]Kind{
 var verbs = func() map[string]bool {
 	all := map[string]bool{}
 	for verb := range strings.FieldsSeq(`function constructor type interface namespace value field local extend scope package import
-		ref typeref self super member call wrap list element module within skip`) {
+		ref typeref self super member call wrap list element module within skip path hidden`) {
 		all[verb] = true
 	}
 	return all
@@ -66,6 +66,7 @@ type reading struct {
 	uses     map[span]*match
 	defining map[span]bool // names that are not references
 	prefixes []*match
+	hidden   []span // what is defined in these is private to the file
 	nodeAt   map[span]int32
 	brought  map[*match]int32 // what each import of a name means
 	depth    int
@@ -132,10 +133,12 @@ func (r *reading) sort(matches []match) (declarations, uses []*match) {
 			r.Package = cmp.Or(r.Package, r.text(m.subject))
 		case m.verb == "skip":
 			r.defining[m.subject.span()] = true
+		case m.verb == "hidden":
+			r.hidden = append(r.hidden, m.subject.span())
 		case m.verb == "within":
 			r.prefixes = append(r.prefixes, m)
 		default:
-			if other := r.uses[id.subject]; other == nil || specificity(m) > specificity(other) {
+			if other := r.uses[id.subject]; other == nil || specificity(m) > specificity(other) || m.has("absolute") {
 				r.uses[id.subject] = m
 			}
 			uses = append(uses, m)
@@ -166,9 +169,9 @@ func specificity(m *match) int {
 	switch m.verb {
 	case "wrap", "local":
 		return 0
-	case "ref", "value", "call":
+	case "ref", "value", "call", "path":
 		return 1
-	case "import", "module", "super", "constructor":
+	case "import", "module", "self", "super", "constructor":
 		return 3
 	}
 	return 2
@@ -205,9 +208,9 @@ var notInName = regexp.MustCompile(`<.*|[&*\s]`)
 func (r *reading) declare(m *match) (name string, exported bool) {
 	outer := r.scopeAt(m.subject.span())
 	inner := &scope{span: m.subject.span(), parent: outer, inner: true, prefix: outer.prefix, self: outer.self}
-	name = strings.ReplaceAll(r.text(r.nameOf(m)), "::", ".")
+	name = r.dotted(r.nameOf(m))
 	if owner, ok := m.part("owner"); ok {
-		inner.self = r.text(owner)
+		inner.self = r.dotted(owner)
 		name = qualify(inner.self, name)
 	}
 	switch kind, defines := kinds[m.verb]; {
@@ -220,6 +223,8 @@ func (r *reading) declare(m *match) (name string, exported bool) {
 		name = inner.prefix
 	case m.verb == "field":
 		return qualify(outer.self, strings.TrimPrefix(name, ":")), outer.self != ""
+	case m.has("anonymous"):
+		inner.self = ""
 	case !defines:
 	case outer.inner || m.verb == "local":
 		outer.bind(name, m)
@@ -236,12 +241,30 @@ func (r *reading) declare(m *match) (name string, exported bool) {
 			name = Constructor
 		}
 		name, exported = qualify(outer.prefix, name), true
+		if r.grammar.qualifiedNames {
+			name = r.attach(m, name, inner)
+		}
 	default:
 		name, exported = qualify(outer.prefix, name), true
 		inner.inner, inner.prefix, inner.self = false, name, name
 	}
 	r.scopes = append(r.scopes, inner)
 	return name, exported
+}
+
+// attach lets a function see the members of its type, even if it is written outside
+// the type. It returns the function's name.
+func (r *reading) attach(m *match, name string, body *scope) string {
+	dot := strings.LastIndexByte(name, '.')
+	if dot < 0 {
+		return name
+	}
+	owner := name[:dot]
+	body.prefix, body.self = owner, owner
+	if r.grammar.cpp && !m.has("typed") && strings.HasSuffix("."+owner, name[dot:]) {
+		return qualify(owner, Constructor)
+	}
+	return name
 }
 
 func (s *scope) bind(name string, m *match) {
@@ -265,6 +288,7 @@ func (r *reading) boundName(m *match) string {
 func (r *reading) define(m *match, name string) {
 	whole := m.subject
 	d := Def{Kind: kinds[m.verb], Name: r.name(name), From: whole.start, To: whole.end, Private: m.has("private"), Params: -1}
+	d.Private = d.Private || slices.ContainsFunc(r.hidden, func(s span) bool { return s.start <= whole.start && whole.end <= s.end })
 	d.Start, d.End = int32(r.line(whole.start)), int32(r.line(max(whole.end-1, whole.start)))
 	body, hasBody := m.part("body")
 	if hasBody {
@@ -278,6 +302,13 @@ func (r *reading) define(m *match, name string) {
 	}
 	if counted && !m.has("variadic") {
 		d.Params = params.children
+	}
+	switch list := r.text(params); {
+	case !r.grammar.cpp:
+	case list == "(void)":
+		d.Params = 0
+	case strings.Contains(list, "=") || strings.Contains(list, "..."):
+		d.Params = -1
 	}
 	if m.verb == "extend" {
 		d.Kind = Namespace

@@ -21,5 +21,5 @@ func declaredHome(_, declared string) string {
 	if declared == "" {
 		return "."
 	}
-	return strings.ReplaceAll(declared, ".", "/")
+	return strings.NewReplacer(".", "/", `\`, "/").Replace(declared)
 }

@@ -3,8 +3,6 @@
 package syntax
 
 import (
-	"path"
-	"slices"
 	"strings"
 
 	sitter "github.com/smacker/go-tree-sitter"
@@ -29,15 +27,7 @@ func javascript() []*Language {
 	}
 }
 
-// locateJavaScript follows relative paths only: what any other means is up to a bundler.
-func locateJavaScript(_ Layout, file, _, spec string) ([]string, bool) {
-	if !strings.HasPrefix(spec, ".") {
-		return nil, false
-	}
-	target := path.Join(path.Dir(file), spec)
-	spaces := []string{target, path.Join(target, "index")}
-	if slices.Contains(strings.Fields(".js .jsx .mjs .cjs .ts .tsx .mts .cts"), path.Ext(target)) {
-		spaces = append(spaces, withoutExtension(target))
-	}
-	return spaces, false // it may be a file of another kind, or one that a build makes
+func locateJavaScript(repo Layout, file, _, spec string) ([]string, bool) {
+	// What is not found may be a file of another kind, or one that a build makes.
+	return []string{repo.JavaScriptModule(file, spec)}, false
 }

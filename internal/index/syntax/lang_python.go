@@ -4,7 +4,6 @@ package syntax
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	grammarOf "github.com/smacker/go-tree-sitter/python"
@@ -29,22 +28,6 @@ func locatePython(repo Layout, file, _, spec string) ([]string, bool) {
 	if dots := len(spec) - len(name); dots > 0 {
 		return []string{path.Join(path.Dir(file), strings.Repeat("../", dots-1), below)}, true
 	}
-	// A top-level name is one whose folder is no package. Those above the file come
-	// first; one elsewhere counts only if it is a package, and the only one.
-	top, _, _ := strings.Cut(below, "/")
-	var above, elsewhere []string
-	for _, space := range repo.Named("python", top) {
-		switch root := path.Dir(space); {
-		case root != "." && repo.Has(root+"/__init__.py"):
-		case root == "." || strings.HasPrefix(file, root+"/"):
-			above = append(above, path.Join(root, below))
-		case repo.Has(space+"/__init__.py") || path.Base(root) == "src":
-			elsewhere = append(elsewhere, path.Join(root, below))
-		}
-	}
-	slices.SortFunc(above, func(a, b string) int { return len(b) - len(a) })
-	if len(elsewhere) == 1 {
-		above = append(above, elsewhere[0])
-	}
-	return above, len(above) > 0
+	modules := repo.PythonModules(file, spec)
+	return modules, len(modules) > 0
 }

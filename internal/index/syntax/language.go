@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ type Language struct {
 	// Family is the same for languages that can import each other.
 	Family string
 	parse  frontEnd
+	// dialects has the languages that a file can turn out to be in, by what its facts declare.
+	dialects map[string]*Language
 
 	// Home returns the space of a file that declares a package, which may be "".
 	Home func(file, declared string) string
@@ -35,6 +38,8 @@ type Language struct {
 	Nested       bool // a space is a member of the one above it
 	Reexports    bool // what a file imports can be imported from it
 	Unique       bool // two files that define one name mean different things
+	Extensible   bool // a function can be called like a member of a type that does not hold it
+	IgnoresCase  bool // in the names of types and functions
 	// Exports names the objects whose members a module offers as its own.
 	Exports []string
 	// Closed is set if a type has no members but those written in it and its bases.
@@ -55,8 +60,10 @@ type Layout interface {
 	Has(file string) bool
 	// Packages maps the names given by manifests (go.mod, Cargo.toml) to their folders.
 	Packages(manifest string) map[string]string
-	// Named lists the spaces with a given last element.
-	Named(family, last string) []string
+	// JavaScriptModule returns the space that an import means, or "".
+	JavaScriptModule(file, spec string) string
+	// PythonModules returns the spaces that an absolute import can mean, likeliest first.
+	PythonModules(file, spec string) []string
 }
 
 var languages = sync.OnceValue(func() []*Language { return append(grammars(), golang()) })
@@ -72,9 +79,18 @@ func For(file string) *Language {
 	return nil
 }
 
+// Dialect returns the language that a file proved to be in: for a .h file, C or C++.
+func (l *Language) Dialect(facts Packed) *Language {
+	if l.dialects == nil {
+		return l
+	}
+	return cmp.Or(l.dialects[facts.Summary().Package], l)
+}
+
 // Lacks reports whether a file would be read by a build with cgo, but not by this one.
 func Lacks(file string) bool {
-	return !TreeSitter && slices.Contains(strings.Fields("C C# Java JavaScript Python Ruby Rust TypeScript"), language.Of(file))
+	needCgo := strings.Fields("C C# C++ Java JavaScript Kotlin PHP Python Ruby Rust Swift TypeScript")
+	return !TreeSitter && slices.Contains(needCgo, language.Of(file)) && path.Ext(file) != ".kts"
 }
 
 // LargestFile is the size past which a file is not read.

@@ -9,22 +9,27 @@ import (
 
 // functions has, for each language, a function named f with one call in its body.
 var functions = map[string]string{
-	"a.go":   "func f() {\n\tg(1)\n}\n",
-	"a.py":   "def f():\n    g(1)\n",
-	"a.js":   "function f() {\n  g(1);\n}\n",
-	"a.ts":   "function f(): void {\n  g(1);\n}\n",
-	"a.tsx":  "function f() {\n  return <p>{g(1)}</p>;\n}\n",
-	"a.java": "class A {\n  void f() {\n    g(1);\n  }\n}\n",
-	"a.rs":   "fn f() {\n    g(1);\n}\n",
-	"a.c":    "void f(void) {\n  g(1);\n}\n",
-	"a.rb":   "def f\n  g(1)\nend\n",
-	"a.cs":   "class A {\n  void f() {\n    g(1);\n  }\n}\n",
+	"a.go":    "func f() {\n\tg(1)\n}\n",
+	"a.py":    "def f():\n    g(1)\n",
+	"a.js":    "function f() {\n  g(1);\n}\n",
+	"a.ts":    "function f(): void {\n  g(1);\n}\n",
+	"a.tsx":   "function f() {\n  return <p>{g(1)}</p>;\n}\n",
+	"a.java":  "class A {\n  void f() {\n    g(1);\n  }\n}\n",
+	"a.rs":    "fn f() {\n    g(1);\n}\n",
+	"a.c":     "void f(void) {\n  g(1);\n}\n",
+	"a.h":     "class A {\n  void f() {\n    g(1);\n  }\n};\n",
+	"a.cpp":   "void A::f() {\n  g(1);\n}\n",
+	"a.php":   "function f() {\n  g(1);\n}\n",
+	"a.kt":    "fun f() {\n  g(1)\n}\n",
+	"a.swift": "func f() {\n  g(1)\n}\n",
+	"a.rb":    "def f\n  g(1)\nend\n",
+	"a.cs":    "class A {\n  void f() {\n    g(1);\n  }\n}\n",
 }
 
 func TestAnEditParsesUnlessItAddsASyntaxError(t *testing.T) {
 	for file, function := range functions {
 		t.Run(file, func(t *testing.T) {
-			head := map[string]string{"a.go": "package a\n"}[file]
+			head := map[string]string{"a.go": "package a\n", "a.php": "<?php\n"}[file]
 			parses := func(before, after string) bool { return Parses(file, []byte(head+before), []byte(head+after)) }
 			edited := strings.Replace(function, "g(1)", "g(2)", 1)
 			broken := strings.Replace(function, "g(1)", "g(1", 1)

@@ -39,6 +39,10 @@ func FuzzFactsSurvivePacking(f *testing.F) {
 		"package a\nimport . \"b\"\ntype T[P any] struct{ b.U; x, y map[K][]V }\nfunc (t *T[P]) M(a ...int) (r error) { for k, v := range t.x { k.A(v[0].B) }; return }",
 		"class A(B):\n  def m(self, x: C):\n    self.y = x.z()\nfrom . import *",
 		"use a::{b::{c, self}, d as e}; impl T for U { fn m(&self) { let x = Self::n(); x.y() } }",
+		"namespace a { class X_API B : c::D<E> { B(int = 1); }; int B<T>::operator<(F& f) { return ::g::h(f->i); } }",
+		"<?php namespace A; use B\\{C as D}; class E extends \\F\\G { function h(D $i) { $i->j(self::K); } }",
+		"package a\nimport b.c.*\nclass D(val e: F<G>) : H() {\n}\nfun I<J>?.k() = l.m { n -> n }",
+		"extension A.B: C { private func d(e f: [G]) -> H? { if let i = f { i.j() } } }",
 		"import a, {b as c} from './d'; export default class E extends F { m() { this.g = new a(c) } }",
 	)
 	f.Fuzz(func(t *testing.T, source string) {

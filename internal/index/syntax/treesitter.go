@@ -15,7 +15,8 @@ import (
 const TreeSitter = true
 
 func grammars() []*Language {
-	return append(javascript(), python(), java(), rust(), c(), ruby(), csharp())
+	c, cpp := c(), cpp()
+	return append(javascript(), python(), java(), kotlin(), rust(), c, cpp, header(c, cpp), ruby(), csharp(), php(), swift())
 }
 
 // A grammar is a tree-sitter language and its query. queries/README.md lists the captures.
@@ -25,6 +26,13 @@ type grammar struct {
 	// constructor is the method that calling a type runs, and creator the member of
 	// a type that calls it.
 	constructor, creator string
+	// qualifiedNames is set if a declaration's name or owner can have type arguments.
+	qualifiedNames bool
+	// cpp is set for C++, where a constructor has its type's name, and the text of a
+	// list of parameters says whether their number can vary.
+	cpp bool
+	// prepare, if set, returns the text to parse, which has the same offsets.
+	prepare func(source []byte) []byte
 }
 
 // A capture is one node that a pattern picked out.
@@ -65,6 +73,9 @@ func (g grammar) parser() frontEnd {
 }
 
 func (g grammar) parse(source []byte) (*sitter.Tree, error) {
+	if g.prepare != nil {
+		source = g.prepare(source)
+	}
 	parser := sitter.NewParser()
 	defer parser.Close()
 	parser.SetLanguage(g.language())

@@ -1,0 +1,16 @@
+//go:build cgo
+
+package syntax
+
+import grammarOf "github.com/smacker/go-tree-sitter/php"
+
+// PHP has no overloads, but as in the languages that do, a method is not a property of its name.
+func php() *Language {
+	return &Language{
+		Extensions: []string{".php"}, Family: "php", Nested: true, Overloads: true, IgnoresCase: true,
+		parse:  grammar{language: grammarOf.GetLanguage, queries: []string{"php"}, constructor: "__construct"}.parser(),
+		Home:   declaredHome,
+		Locate: locateAbsolute,
+		Around: func(string) []string { return []string{"."} }, // functions and constants fall back on the global ones
+	}
+}
