@@ -57,6 +57,27 @@ func TestARenameIsFollowedIntoAnotherPackage(t *testing.T) {
 	assert.Equal(t, "with the name made at run time", ruleFindings(p.review(exitPass, "--model", "none")), "medium "+shopPage[0])
 }
 
+func TestAReExportThatGoesIsReportedLikeADefinition(t *testing.T) {
+	p := newMonorepo(t)
+	p.Write(edit(moneyBarrel, "formatPrice", "formatPrice as price")...)
+	r := p.review(exitHeld, "--model", "none")
+	assert.Contains(t, r.Findings[0].Detail, "takes formatPrice out of "+moneyBarrel[0], shopPage[0])
+
+	p.Write(moneyBarrel[0], "export * from './format'\n")
+	assert.Equal(t, "with every name passed on", ruleFindings(p.review(exitPass, "--model", "none")), "")
+
+	p.Write(moneyBarrel[0], "module.exports = { ...require('./format') }\n")
+	assert.Equal(t, "with names passed on at run time", ruleFindings(p.review(exitPass, "--model", "none")), "medium "+shopPage[0])
+}
+
+func TestACallerIsFoundUnderTheNameThatABarrelGives(t *testing.T) {
+	p := newMonorepo(t)
+	p.Commit(moneyBarrel[0], "export { formatPrice as price } from './format'\n", shopPage[0], strings.ReplaceAll(shopPage[1], "formatPrice", "price"))
+	p.Write(edit(moneyFormat, "cents: number", "cents: bigint")...)
+	p.review(exitPass, oneLens...)
+	assert.Contains(t, p.lastPrompt(), "price(1)")
+}
+
 func TestLinksFollowAnEditToAManifestAlone(t *testing.T) {
 	p := newMonorepo(t)
 	p.Write(edit(moneyFormat, "formatPrice", "formatMoney")...)
@@ -130,6 +151,10 @@ func TestARemovalIsReportedUnlessTheNameMayLiveOn(t *testing.T) {
 		"a method becomes an extension of any type": {
 			before: []string{"till.kt", kotlin, "use.kt", kotlinUse},
 			after:  []string{"till.kt", "class Till\n\nfun <T> T.total(a: Int) {}\n"},
+		},
+		"a property becomes a parameter": {
+			before: []string{"till.kt", "class Till(val size: Int) {\n  val twice = size * 2\n}\n"},
+			after:  []string{"till.kt", "class Till(size: Int) {\n  val twice = size * 2\n}\n"},
 		},
 		"a getter becomes a property": {
 			before: []string{"Till.java", "class Till { int getTotal() { return 1; } }\n", "Use.java", "class Use { int n = new Till().getTotal(); }\n"},

@@ -54,8 +54,8 @@ func danglingFinding(uses []symbols.Dangling) report.Finding {
 	}
 	f := report.Finding{
 		Severity: report.High, Category: "correctness", File: first.From.Path, LineStart: first.Line, LineEnd: first.Line,
-		Title:      first.To.Name() + " is removed or renamed, but still referenced",
-		Detail:     fmt.Sprintf("The change takes %s out of %s. It is still used at %s.", first.To.Name(), first.To.File.Path, strings.Join(places, ", ")),
+		Title:      first.Name + " is removed or renamed, but still referenced",
+		Detail:     fmt.Sprintf("The change takes %s out of %s. It is still used at %s.", first.Name, first.File, strings.Join(places, ", ")),
 		Evidence:   diff.Text(strings.TrimSpace(first.From.Line(first.Line))),
 		Suggestion: "Update each use, or keep the old name.",
 	}

@@ -13,7 +13,10 @@ import (
 // everyManifest is a repository whose manifests all have one text.
 type everyManifest string
 
-func (everyManifest) Has(file string) bool { return !strings.HasSuffix(file, "__init__.py") }
+func (everyManifest) Has(file string) bool {
+	return strings.Count(file, "/") < 2 && !strings.HasSuffix(file, "__init__.py")
+}
+
 func (e everyManifest) Read(string) []byte { return []byte(e) }
 func (everyManifest) Manifests() []string {
 	return []string{"a/package.json", "a/setup.cfg", "package.json"}

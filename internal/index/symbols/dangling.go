@@ -2,6 +2,7 @@ package symbols
 
 import (
 	"bytes"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,8 @@ import (
 // A Dangling is a reference in the head to something that only the base defines.
 type Dangling struct {
 	Link
+	// Name is what is gone, and File where from: the definition, or a re-export of it.
+	Name, File string
 	// Certain is set if the language leaves no other way for it to be defined.
 	Certain bool
 }
@@ -19,35 +22,69 @@ type Dangling struct {
 // inherent are members that every object has, in one language or another.
 var inherent = strings.Fields(`toString equals hashCode clone ToString Equals GetHashCode to_s inspect hash fmt default from into to_string ` + syntax.Constructor)
 
-// Dangling finds the references that resolve only with the removed symbols put back.
+// Dangling finds the references that resolve only with the removed symbols, and the
+// removed re-exports, put back.
 func (x *Index) Dangling(removed []Symbol) (found []Dangling) {
-	if len(removed) == 0 {
-		return nil
-	}
 	x.Base.open()
 	edited := slices.DeleteFunc(slices.Clone(x.Head.Files()), func(f *File) bool { return x.Base.blobs[f.Path] == f.blob })
 	removed = slices.DeleteFunc(slices.Clone(removed), func(s Symbol) bool {
 		return !s.File.lang.Closed && (slices.Contains(inherent, lastPart(s.Name())) || x.mayLiveOn(s, edited))
 	})
-	restored, originals := x.restore(removed)
-	barrels := x.restoreBarrels(restored)
-	x.Head.mentions(spellings(removed), func(f *File, ref syntax.Ref) {
+	words := spellings(removed)
+	var barrels []*File
+	for _, f := range edited {
+		lost := x.lostImports(f)
+		if len(lost) > 0 {
+			barrels = append(barrels, x.Base.File(f.Path))
+			maps.Copy(words, lost)
+		}
+	}
+	delete(words, "")
+	if len(words) == 0 {
+		return nil
+	}
+	restored, originals := x.restore(removed, barrels)
+	x.Head.mentions(words, func(f *File, ref syntax.Ref) {
 		now := f.evaluate(ref.Node)
 		if now.found() || now.miss == elsewhere {
 			return
 		}
-		for _, s := range restored.files[f.Path].evaluate(ref.Node).symbols {
-			if was, ok := originals[s.Def]; ok {
-				certain := now.miss == missing && !x.stillSpelt(was, was.File.Path, f)
-				for _, barrel := range barrels[was.word()] {
-					certain = certain && !x.stillSpelt(was, barrel, f)
-				}
-				found = append(found, Dangling{Link{f, int(ref.Line), was}, certain})
-				return
-			}
+		before := restored.files[f.Path].evaluate(ref.Node)
+		d := Dangling{Link: Link{From: f, Line: int(ref.Line)}, Certain: now.miss == missing}
+		if before.through != nil && len(before.symbols) > 0 {
+			d.To, d.Name, d.File = before.symbols[0], f.facts.Names[f.facts.Nodes[ref.Node].Name], before.through.Path
+			// What CommonJS exports is decided as it runs.
+			d.Certain = d.Certain && !x.stillSpelt(d.Name, d.File, f) && !x.stillSpelt("exports", d.File, nil)
+		}
+		if i := slices.IndexFunc(before.symbols, func(s Symbol) bool { return originals[s.Def].Def != nil }); i >= 0 {
+			d.To = originals[before.symbols[i].Def]
+			d.Name, d.File = d.To.Name(), d.To.File.Path
+			d.Certain = d.Certain && (d.To.File.lang.Closed || !x.stillSpelt(d.To.word(), d.File, f))
+		}
+		if d.Name != "" {
+			found = append(found, d)
 		}
 	})
 	return found
+}
+
+// lostImports returns the names that others could import through a file, but no longer
+// can. "" stands for an import of every name, which may be of another module now.
+func (x *Index) lostImports(now *File) map[string]bool {
+	before := x.Base.File(now.Path)
+	if before == nil || !now.lang.Reexports || now.Problem != "" {
+		return nil
+	}
+	lost := map[string]bool{}
+	for _, i := range before.unpacked().Imports {
+		lost[before.facts.Names[i.Name]] = true
+	}
+	for _, i := range now.unpacked().Imports {
+		if i.Name != 0 {
+			delete(lost, now.facts.Names[i.Name])
+		}
+	}
+	return lost
 }
 
 // mayLiveOn reports whether one of the edited files may still supply a removed symbol's
@@ -64,7 +101,7 @@ func (x *Index) mayLiveOn(s Symbol, edited []*File) bool {
 		case f.home.name == s.File.home.name && f.lang.Extensible && f.lang.Nested && !lang.Extensible:
 			// Java that became Kotlin: getName() is now a property, and a class may be a file.
 			return bytes.Contains(bytes.ToLower(f.text()), []byte(strings.ToLower(accessor.ReplaceAllString(word, "$2"))))
-		case f.Partial && f.Path == s.File.Path && x.stillSpelt(s, f.Path, nil):
+		case f.Partial && f.Path == s.File.Path && x.stillSpelt(word, f.Path, nil):
 			return true // the definition may be in the part that does not parse
 		case lang.IgnoresCase:
 			return slices.ContainsFunc(f.Symbols(), func(d Symbol) bool {
@@ -83,8 +120,8 @@ func (x *Index) isNew(s Symbol) bool {
 	return home == nil || home.lookUp(s.Name()) == nil
 }
 
-// restore returns the head with the removed symbols put back.
-func (x *Index) restore(removed []Symbol) (restored *View, originals map[*syntax.Def]Symbol) {
+// restore returns the head with the removed symbols put back, and the imports of the base's barrels.
+func (x *Index) restore(removed []Symbol, barrels []*File) (restored *View, originals map[*syntax.Def]Symbol) {
 	restored = newView(x.Head.blobs, x.Head.listing)
 	restored.open()
 	ghosts, originals := map[*File]*File{}, map[*syntax.Def]Symbol{}
@@ -99,6 +136,10 @@ func (x *Index) restore(removed []Symbol) (restored *View, originals map[*syntax
 		home.lookUp("")
 		home.defs[s.Name()] = append(home.defs[s.Name()], Symbol{ghosts[s.File], s.Def})
 	}
+	for _, f := range barrels {
+		ghost := restored.addGhost(f)
+		ghost.home.former = append(ghost.home.former, ghost)
+	}
 	return restored, originals
 }
 
@@ -109,47 +150,20 @@ func (v *View) addGhost(f *File) *File {
 	return ghost
 }
 
-// restoreBarrels puts back the imports of each changed file that others can import through,
-// since a rename usually edits the re-export too. It returns the files by the names that they lost.
-func (x *Index) restoreBarrels(restored *View) map[string][]string {
-	barrels := map[string][]string{}
-	for _, f := range x.Base.Files() {
-		if !f.lang.Reexports || x.Head.blobs[f.Path] == f.blob || x.Head.blobs[f.Path] == nil {
-			continue
-		}
-		ghost := restored.addGhost(f)
-		ghost.home.former = append(ghost.home.former, ghost)
-		kept := x.Head.File(f.Path).boundNames()
-		for name := range f.boundNames() {
-			if !kept[name] {
-				barrels[name] = append(barrels[name], f.Path)
-			}
-		}
-	}
-	return barrels
-}
-
-// boundNames returns the names that the file's imports bind.
-func (f *File) boundNames() map[string]bool {
-	names := map[string]bool{}
-	for _, i := range f.unpacked().Imports {
-		names[f.facts.Names[i.Name]] = true
-	}
-	return names
-}
-
 // stillSpelt reports whether a file that had a symbol still has its name, and so may
 // define it in a way that the index does not follow.
-func (x *Index) stillSpelt(s Symbol, file string, user *File) bool {
+func (x *Index) stillSpelt(name, file string, user *File) bool {
 	f := x.Head.File(file)
-	if f == nil || s.File.lang.Closed || !bytes.Contains(f.text(), []byte(s.word())) {
+	if f == nil || !bytes.Contains(f.text(), []byte(name)) {
 		return false
 	}
-	word := regexp.QuoteMeta(s.word())
+	word := regexp.QuoteMeta(name)
+	// Neither "name as other" nor the path of an import defines the name.
+	text := regexp.MustCompile(`\b`+word+`\s+as\s|\bfrom\s+('[^'\n]*'|"[^"\n]*"|[\w.]+ import\b)`).ReplaceAll(f.text(), nil)
 	if f == user {
 		word += `\b\s*[=:,)}\]]` // as it would be where it is bound
 	} else {
 		word += `\b`
 	}
-	return regexp.MustCompile(`\b` + word).Match(f.text())
+	return regexp.MustCompile(`\b` + word).Match(text)
 }

@@ -17,6 +17,7 @@ type thing struct {
 	node    syntax.Node
 	super   bool // the bases of symbols
 	miss    miss
+	through *File // the former file whose import led here, if one did
 }
 
 // A miss says why a name was not found.
@@ -235,6 +236,9 @@ func (f *File) reexport(s *space, name string, n syntax.Node) thing {
 			switch bound := from.facts.Names[i.Name]; {
 			case bound == name, name == "default" && slices.Contains(s.lang.Exports, bound):
 				t := from.evaluate(i.Node)
+				if slices.Contains(s.former, from) {
+					t.through = from
+				}
 				if t.miss = elsewhere; t.found() || bound == name {
 					return t
 				}

@@ -2,6 +2,7 @@ package symbols
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"sort"
@@ -139,13 +140,7 @@ func (f *File) link(links []Link, ref syntax.Ref) []Link {
 // mentions yields each reference in the view that is spelt as one of the words.
 func (v *View) mentions(words map[string]bool, visit func(*File, syntax.Ref)) {
 	for _, f := range v.Files() {
-		found := false
-		for name := range strings.SplitSeq(f.Names, "\x00") {
-			if found = words[name]; found {
-				break
-			}
-		}
-		if !found {
+		if !f.spells(words) {
 			continue
 		}
 		facts := f.unpacked()
@@ -155,6 +150,32 @@ func (v *View) mentions(words map[string]bool, visit func(*File, syntax.Ref)) {
 			}
 		}
 	}
+}
+
+func (f *File) spells(words map[string]bool) bool {
+	for name := range strings.SplitSeq(f.Names, "\x00") {
+		if words[name] {
+			return true
+		}
+	}
+	return false
+}
+
+// withAliases adds the other names under which files re-export any of the words.
+func (v *View) withAliases(words map[string]bool) map[string]bool {
+	all := maps.Clone(words)
+	for _, f := range v.Files() {
+		if !f.lang.Reexports || !f.spells(words) {
+			continue
+		}
+		facts := f.unpacked()
+		for _, i := range facts.Imports {
+			if n := facts.Nodes[i.Node]; i.Name != 0 && n.Op == syntax.Member && words[facts.Names[n.Name]] && facts.Names[n.Name] != "default" {
+				all[facts.Names[i.Name]] = true
+			}
+		}
+	}
+	return all
 }
 
 // spellings returns the words by which code may refer to the symbols.
@@ -182,7 +203,7 @@ func (v *View) Users(symbols []Symbol) map[ID][]Link {
 	for _, s := range symbols {
 		users[s.ID()] = nil
 	}
-	v.mentions(spellings(symbols), func(f *File, ref syntax.Ref) {
+	v.mentions(v.withAliases(spellings(symbols)), func(f *File, ref syntax.Ref) {
 		for _, link := range f.link(nil, ref) {
 			id := link.To.ID()
 			have, wanted := users[id]

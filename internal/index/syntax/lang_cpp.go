@@ -27,33 +27,36 @@ var onlyInCpp = regexp.MustCompile(`(?m)^\s*(namespace\s*[\w{]|class\s+\w|templa
 // header reads a .h file as C or as C++, by what is in it.
 func header(c, cpp *Language) *Language {
 	const cppHeader = "C++"
-	isCpp := func(source []byte) bool {
-		if onlyInCpp.Match(source) {
-			return true
+	// rescues is for a header that has no plain sign of C++, and does not parse as C.
+	rescues := func(source []byte) bool {
+		if !bytes.Equal(source, blankMacros(source)) {
+			return false // it would parse only because its macros are blanked
 		}
-		asC, _ := c.parse.errors(source) // a file that takes too long is refused as C
-		if asC == 0 {
-			return false
-		}
-		asCpp, err := cpp.parse.errors(source)
-		return err == nil && asCpp == 0 && bytes.Equal(source, blankMacros(source))
+		count, err := cpp.parse.errors(source)
+		return err == nil && count == 0
 	}
 	h := *c
 	h.Extensions = []string{".h"}
 	h.dialects = map[string]*Language{cppHeader: cpp}
 	h.parse.facts = func(source []byte) *Facts {
-		if !isCpp(source) {
-			return c.parse.facts(source)
+		if !onlyInCpp.Match(source) {
+			if facts := c.parse.facts(source); !facts.Partial || !rescues(source) {
+				return facts
+			}
 		}
 		facts := cpp.parse.facts(source)
 		facts.Package = cppHeader
 		return facts
 	}
 	h.parse.errors = func(source []byte) (int, error) {
-		if isCpp(source) {
+		if onlyInCpp.Match(source) {
 			return cpp.parse.errors(source)
 		}
-		return c.parse.errors(source)
+		count, err := c.parse.errors(source)
+		if count > 0 && rescues(source) {
+			return 0, nil
+		}
+		return count, err
 	}
 	return &h
 }

@@ -46,6 +46,9 @@
 
 [(compound_statement) (for_statement) (for_range_loop) (lambda_expression) (catch_clause)] @scope
 (preproc_params (identifier) @skip)
+; The arguments of a macro such as TEST(Suite, Name) { } need not be types.
+(function_definition !type declarator: (function_declarator
+  declarator: (identifier) parameters: (_ (parameter_declaration type: (type_identifier) @skip !declarator))))
 (parameter_declaration type: (_) @typed declarator: [
   (identifier) @name
   (pointer_declarator (identifier) @name)

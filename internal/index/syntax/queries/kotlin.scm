@@ -33,7 +33,7 @@
 (variable_declaration (simple_identifier) @name (user_type) @typed) @local
 (catch_block (simple_identifier) @name @local (user_type) @typed)
 (type_parameter (type_identifier) @name) @local
-(class_parameter (simple_identifier) @skip ":")
+(class_parameter (simple_identifier) @name ":") @local
 (value_argument (simple_identifier) @skip "=")
 (navigation_suffix (simple_identifier) @skip)
 (package_header (identifier (simple_identifier) @skip))
