@@ -63,6 +63,12 @@ func TestAReExportThatGoesIsReportedLikeADefinition(t *testing.T) {
 	r := p.review(exitHeld, "--model", "none")
 	assert.Contains(t, r.Findings[0].Detail, "takes formatPrice out of "+moneyBarrel[0], shopPage[0])
 
+	p.Write(moneyBarrel[0], "export type * as Format from './format'\n")
+	assert.Equal(t, "with only types passed on", ruleFindings(p.review(exitHeld, "--model", "none")), "high "+shopPage[0])
+
+	p.Write(moneyBarrel[0], "export const a = 1\nexport ) unknown syntax\n")
+	assert.Equal(t, "with a barrel that parses in part", ruleFindings(p.review(exitPass, "--model", "none")), "medium "+shopPage[0])
+
 	p.Write(moneyBarrel[0], "export * from './format'\n")
 	assert.Equal(t, "with every name passed on", ruleFindings(p.review(exitPass, "--model", "none")), "")
 

@@ -1,6 +1,7 @@
 package symbols
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -220,8 +221,17 @@ func (f *File) inSpace(s *space, name string, n syntax.Node, outside bool) thing
 	if inner := f.view.spaces[spaceName{s.family, path.Join(s.name, name)}]; inner != nil && s.lang.Nested {
 		return thing{space: inner}
 	}
-	if slices.ContainsFunc(s.files, func(f *File) bool { return f.Problem != "" || f.Partial }) || s.lookUp("__getattr__") != nil {
+	if s.lookUp("__getattr__") != nil {
 		return thing{}
+	}
+	for _, file := range s.files {
+		switch {
+		case file.Problem == "" && !file.Partial:
+		case file.Problem == "" && s.lang.Reexports && !bytes.Contains(file.text(), []byte(name)):
+			why = min(why, unsure) // what did not parse can only pass the name on
+		default:
+			return thing{}
+		}
 	}
 	if !s.lang.Closed && !s.lang.Reexports {
 		why = unsure // a library or a generator may add to the space

@@ -143,7 +143,8 @@ func (f *File) Line(n int) string {
 	return strings.TrimSuffix(f.lines[n-1], "\r")
 }
 
-var testPath = regexp.MustCompile(`(^|/)(tests?|specs?|__tests__|testdata)/|(^|/)(test_[^/]*|conftest|tests?)\.\w+$|[._-](test|spec)s?\.\w+$|Tests?\.(java|cs|kt|php|swift)$|(^|/)Tests/.*\.(php|swift)$`)
+var testPath = regexp.MustCompile(`(^|/)(tests?|specs?|__tests__|testdata)/|(^|/)(test_[^/]*|conftest|tests?)\.\w+$|[._-](test|spec)s?\.\w+$|` +
+	`Tests?\.(java|cs|kt|php|swift)$|(^|/)Tests/.*\.(php|swift)$`)
 
 // IsTest reports whether a path is that of a test, by the usual conventions.
 func IsTest(name string) bool { return testPath.MatchString(name) }

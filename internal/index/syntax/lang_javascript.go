@@ -3,6 +3,7 @@
 package syntax
 
 import (
+	"bytes"
 	"strings"
 
 	sitter "github.com/smacker/go-tree-sitter"
@@ -15,7 +16,7 @@ func javascript() []*Language {
 	dialect := func(language func() *sitter.Language, extensions, queries string) *Language {
 		return &Language{
 			Extensions: strings.Fields(extensions), Family: "javascript", Reexports: true, Exports: []string{"exports", "module"},
-			parse:  grammar{language: language, queries: strings.Fields(queries), constructor: "constructor"}.parser(),
+			parse:  grammar{language: language, queries: strings.Fields(queries), constructor: "constructor", prepare: blankTypeOnly}.parser(),
 			Home:   func(file, _ string) string { return strings.TrimSuffix(withoutExtension(file), ".d") },
 			Locate: locateJavaScript,
 		}
@@ -25,6 +26,11 @@ func javascript() []*Language {
 		dialect(typescript.GetLanguage, ".ts .mts .cts", "ecmascript typescript"),
 		dialect(tsx.GetLanguage, ".tsx", "ecmascript typescript jsx"),
 	}
+}
+
+// blankTypeOnly rewrites a re-export of types, which is newer than the grammar and common in barrels.
+func blankTypeOnly(source []byte) []byte {
+	return bytes.ReplaceAll(source, []byte("export type *"), []byte("export      *"))
 }
 
 func locateJavaScript(repo Layout, file, _, spec string) ([]string, bool) {
