@@ -2,6 +2,8 @@ package symbols
 
 import (
 	"cmp"
+	"maps"
+	"path"
 	"slices"
 	"sort"
 	"strings"
@@ -30,7 +32,7 @@ func (s Symbol) ID() ID {
 }
 
 // local reports whether no other file can see the symbol. A header is included in others.
-func (s Symbol) local() bool { return s.Private && !strings.HasSuffix(s.File.Path, ".h") }
+func (s Symbol) local() bool { return s.Private && !strings.HasPrefix(path.Ext(s.File.Path), ".h") }
 
 // Name is qualified by the types around it.
 func (s Symbol) Name() string { return s.File.facts.Names[s.Def.Name] }
@@ -123,7 +125,7 @@ const mostParts = 3
 func (f *File) link(links []Link, ref syntax.Ref) []Link {
 	t := f.evaluate(ref.Node)
 	targets := t.symbols
-	if len(targets) > mostParts && targets[0].isType() {
+	if len(targets) > mostParts && targets[0].isType() || len(targets) > 0 && targets[0].Kind == syntax.Namespace && f.lang.Unique {
 		return links // it is a namespace, and none of the places that open it is its definition
 	}
 	if n := f.facts.Nodes[ref.Node]; n.Called > 0 && len(targets) > 0 && targets[0].isType() {
@@ -138,13 +140,7 @@ func (f *File) link(links []Link, ref syntax.Ref) []Link {
 // mentions yields each reference in the view that is spelt as one of the words.
 func (v *View) mentions(words map[string]bool, visit func(*File, syntax.Ref)) {
 	for _, f := range v.Files() {
-		found := false
-		for name := range strings.SplitSeq(f.Names, "\x00") {
-			if found = words[name]; found {
-				break
-			}
-		}
-		if !found {
+		if !f.spells(words) {
 			continue
 		}
 		facts := f.unpacked()
@@ -154,6 +150,32 @@ func (v *View) mentions(words map[string]bool, visit func(*File, syntax.Ref)) {
 			}
 		}
 	}
+}
+
+func (f *File) spells(words map[string]bool) bool {
+	for name := range strings.SplitSeq(f.Names, "\x00") {
+		if words[name] {
+			return true
+		}
+	}
+	return false
+}
+
+// withAliases adds the other names under which files re-export any of the words.
+func (v *View) withAliases(words map[string]bool) map[string]bool {
+	all := maps.Clone(words)
+	for _, f := range v.Files() {
+		if !f.lang.Reexports || !f.spells(words) {
+			continue
+		}
+		facts := f.unpacked()
+		for _, i := range facts.Imports {
+			if n := facts.Nodes[i.Node]; i.Name != 0 && n.Op == syntax.Member && words[facts.Names[n.Name]] && facts.Names[n.Name] != "default" {
+				all[facts.Names[i.Name]] = true
+			}
+		}
+	}
+	return all
 }
 
 // spellings returns the words by which code may refer to the symbols.
@@ -181,7 +203,7 @@ func (v *View) Users(symbols []Symbol) map[ID][]Link {
 	for _, s := range symbols {
 		users[s.ID()] = nil
 	}
-	v.mentions(spellings(symbols), func(f *File, ref syntax.Ref) {
+	v.mentions(v.withAliases(spellings(symbols)), func(f *File, ref syntax.Ref) {
 		for _, link := range f.link(nil, ref) {
 			id := link.To.ID()
 			have, wanted := users[id]

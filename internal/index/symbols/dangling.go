@@ -1,0 +1,169 @@
+package symbols
+
+import (
+	"bytes"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/internal/index/syntax"
+)
+
+// A Dangling is a reference in the head to something that only the base defines.
+type Dangling struct {
+	Link
+	// Name is what is gone, and File where from: the definition, or a re-export of it.
+	Name, File string
+	// Certain is set if the language leaves no other way for it to be defined.
+	Certain bool
+}
+
+// inherent are members that every object has, in one language or another.
+var inherent = strings.Fields(`toString equals hashCode clone ToString Equals GetHashCode to_s inspect hash fmt default from into to_string ` + syntax.Constructor)
+
+// Dangling finds the references that resolve only with the removed symbols, and the
+// removed re-exports, put back.
+func (x *Index) Dangling(removed []Symbol) (found []Dangling) {
+	x.Base.open()
+	edited := slices.DeleteFunc(slices.Clone(x.Head.Files()), func(f *File) bool { return x.Base.blobs[f.Path] == f.blob })
+	removed = slices.DeleteFunc(slices.Clone(removed), func(s Symbol) bool {
+		return !s.File.lang.Closed && (slices.Contains(inherent, lastPart(s.Name())) || x.mayLiveOn(s, edited))
+	})
+	words := spellings(removed)
+	var barrels []*File
+	for _, f := range edited {
+		lost := x.lostImports(f)
+		if len(lost) > 0 {
+			barrels = append(barrels, x.Base.File(f.Path))
+			maps.Copy(words, lost)
+		}
+	}
+	delete(words, "")
+	if len(words) == 0 {
+		return nil
+	}
+	restored, originals := x.restore(removed, barrels)
+	x.Head.mentions(words, func(f *File, ref syntax.Ref) {
+		now := f.evaluate(ref.Node)
+		if now.found() || now.miss == elsewhere {
+			return
+		}
+		before := restored.files[f.Path].evaluate(ref.Node)
+		d := Dangling{Link: Link{From: f, Line: int(ref.Line)}, Certain: now.miss == missing}
+		if before.through != nil && len(before.symbols) > 0 {
+			d.To, d.Name, d.File = before.symbols[0], f.facts.Names[f.facts.Nodes[ref.Node].Name], before.through.Path
+			// What CommonJS exports is decided as it runs.
+			d.Certain = d.Certain && !x.stillSpelt(d.Name, d.File, f) && !x.stillSpelt("exports", d.File, nil)
+		}
+		if i := slices.IndexFunc(before.symbols, func(s Symbol) bool { return originals[s.Def].Def != nil }); i >= 0 {
+			d.To = originals[before.symbols[i].Def]
+			d.Name, d.File = d.To.Name(), d.To.File.Path
+			d.Certain = d.Certain && (d.To.File.lang.Closed || !x.stillSpelt(d.To.word(), d.File, f))
+		}
+		if d.Name != "" {
+			found = append(found, d)
+		}
+	})
+	return found
+}
+
+// lostImports returns the names that others could import through a file, but no longer
+// can. "" stands for an import of every name, which may be of another module now.
+func (x *Index) lostImports(now *File) map[string]bool {
+	before := x.Base.File(now.Path)
+	if before == nil || !now.lang.Reexports || now.Problem != "" {
+		return nil
+	}
+	lost := map[string]bool{}
+	for _, i := range before.unpacked().Imports {
+		lost[before.facts.Names[i.Name]] = true
+	}
+	for _, i := range now.unpacked().Imports {
+		if i.Name != 0 {
+			delete(lost, now.facts.Names[i.Name])
+		}
+	}
+	return lost
+}
+
+// mayLiveOn reports whether one of the edited files may still supply a removed symbol's
+// name, in a way that the index does not follow.
+func (x *Index) mayLiveOn(s Symbol, edited []*File) bool {
+	lang, word := s.File.lang, s.word()
+	if !lang.Overloads {
+		return false
+	}
+	return slices.ContainsFunc(edited, func(f *File) bool {
+		switch {
+		case f.lang.Family != lang.Family:
+			return false
+		case f.home.name == s.File.home.name && f.lang.Extensible && f.lang.Nested && !lang.Extensible:
+			// Java that became Kotlin: getName() is now a property, and a class may be a file.
+			return bytes.Contains(bytes.ToLower(f.text()), []byte(strings.ToLower(accessor.ReplaceAllString(word, "$2"))))
+		case f.Partial && f.Path == s.File.Path && x.stillSpelt(word, f.Path, nil):
+			return true // the definition may be in the part that does not parse
+		case lang.IgnoresCase:
+			return slices.ContainsFunc(f.Symbols(), func(d Symbol) bool {
+				return d.Kind != syntax.Value && d.Name() != s.Name() && strings.EqualFold(d.Name(), s.Name())
+			})
+		}
+		return lang.Extensible && slices.ContainsFunc(f.Symbols(), func(d Symbol) bool { return d.word() == word && x.isNew(d) })
+	})
+}
+
+var accessor = regexp.MustCompile(`^(get|set|is)(\p{Lu})`)
+
+// isNew reports whether the base lacks a symbol of the head.
+func (x *Index) isNew(s Symbol) bool {
+	home := x.Base.spaces[s.File.home.spaceName]
+	return home == nil || home.lookUp(s.Name()) == nil
+}
+
+// restore returns the head with the removed symbols put back, and the imports of the base's barrels.
+func (x *Index) restore(removed []Symbol, barrels []*File) (restored *View, originals map[*syntax.Def]Symbol) {
+	restored = newView(x.Head.blobs, x.Head.listing)
+	restored.open()
+	ghosts, originals := map[*File]*File{}, map[*syntax.Def]Symbol{}
+	for _, s := range removed {
+		if ghosts[s.File] == nil {
+			ghosts[s.File] = restored.addGhost(s.File)
+		}
+		originals[s.Def] = s
+	}
+	for _, s := range removed {
+		home := ghosts[s.File].home
+		home.lookUp("")
+		home.defs[s.Name()] = append(home.defs[s.Name()], Symbol{ghosts[s.File], s.Def})
+	}
+	for _, f := range barrels {
+		ghost := restored.addGhost(f)
+		ghost.home.former = append(ghost.home.former, ghost)
+	}
+	return restored, originals
+}
+
+// addGhost lets a file of the base resolve names in this view, to which it adds none.
+func (v *View) addGhost(f *File) *File {
+	ghost := v.add(f.Path, f.blob)
+	ghost.home.files = ghost.home.files[:len(ghost.home.files)-1]
+	return ghost
+}
+
+// stillSpelt reports whether a file that had a symbol still has its name, and so may
+// define it in a way that the index does not follow.
+func (x *Index) stillSpelt(name, file string, user *File) bool {
+	f := x.Head.File(file)
+	if f == nil || !bytes.Contains(f.text(), []byte(name)) {
+		return false
+	}
+	word := regexp.QuoteMeta(name)
+	// Neither "name as other" nor the path of an import defines the name.
+	text := regexp.MustCompile(`\b`+word+`\s+as\s|\bfrom\s+('[^'\n]*'|"[^"\n]*"|[\w.]+ import\b)`).ReplaceAll(f.text(), nil)
+	if f == user {
+		word += `\b\s*[=:,)}\]]` // as it would be where it is bound
+	} else {
+		word += `\b`
+	}
+	return regexp.MustCompile(`\b` + word).Match(text)
+}
