@@ -240,6 +240,13 @@ func (f *File) inSpace(s *space, name string, n syntax.Node, outside bool) thing
 }
 
 func (f *File) reexport(s *space, name string, n syntax.Node) thing {
+	// Modules that import each other whole would multiply the search at every step.
+	if slices.Contains(s.sought, name) {
+		return thing{}
+	}
+	s.sought = append(s.sought, name)
+	defer func() { s.sought = s.sought[:len(s.sought)-1] }()
+
 	var wholes []thing
 	for _, from := range slices.Concat(s.files, s.former) {
 		for _, i := range from.unpacked().Imports {

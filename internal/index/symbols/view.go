@@ -52,6 +52,8 @@ type space struct {
 	defs  map[string][]Symbol
 	// former has earlier versions of its files, whose imports count last. See [Index.Dangling].
 	former []*File
+	// sought has the names that are being looked for among its imports.
+	sought []string
 }
 
 func newView(blobs map[string]*blob, files *listing) *View {
