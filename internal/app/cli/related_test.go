@@ -113,3 +113,13 @@ func TestAnUnparsedFileIsNamedOnlyIfTheChangeTouchesIt(t *testing.T) {
 	p.Write("broken.go", "still not Go {\n")
 	assert.Contains(t, fmt.Sprint(p.review(exitPass, oneLens...).Warnings), "the symbol index skipped broken.go")
 }
+
+func TestARareWordOfAnEditLeadsToItsOtherPlacesInAnyLanguage(t *testing.T) {
+	p := newProject(t, byMarks)
+	lua := "function reset()\n  retries = 0\nend\n\nfunction other()\n" + statements("  ", "o", 210) + "end\n\nfunction try()\n  go()\nend\n"
+	p.Commit("a.lua", lua)
+	p.Write("a.lua", strings.Replace(lua, "go()", "go(retries)", 1))
+	p.review(exitPass, oneLens...)
+	assert.Contains(t, p.shown("related-code"), "## a.lua: also has retries\n1 function reset()\n2   retries = 0\n")
+	assert.Lacks(t, p.lastPrompt(), "o100")
+}

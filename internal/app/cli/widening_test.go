@@ -19,7 +19,7 @@ func statements(indent, name string, n int) string {
 }
 
 // padding makes a Go file too long to be shown whole.
-var padding = "\nfunc padding() {\n" + statements("\t", "pad", 110) + "}\n"
+var padding = "\nfunc padding() {\n" + statements("\t", "pad", 210) + "}\n"
 
 // shown returns one block of the last prompt, without its tags.
 func (p *project) shown(block string) string {
@@ -83,18 +83,18 @@ func TestASmallFileIsWholeAndAHugeFunctionIsNot(t *testing.T) {
 	p.Commit("small.go", small, "huge.go", huge)
 	p.Write("small.go", strings.Replace(small, "s(1)", "s(2)", 1), "huge.go", strings.Replace(huge, "h200()", "h200(1)", 1))
 	p.review(exitPass, oneLens...)
-	assert.Contains(t, p.shown("code-diff"), "3 const limit = 3", "@@ [part of lines 3-404] func Huge() {\n161 \th157()", "h243()\n###")
+	assert.Contains(t, p.shown("code-diff"), "3 const limit = 3", "@@ [part of lines 3-404] func Huge() {\n126 \th122()", "h278()\n###")
 }
 
 func TestOtherLanguagesAreWidenedByIndentation(t *testing.T) {
 	p := newProject(t, byMarks)
-	lua := "function before()\n" + statements("  ", "b", 110) + "end\n\nfunction pay(n)\n" + statements("  ", "first", 9) +
+	lua := "function before()\n" + statements("  ", "b", 210) + "end\n\nfunction pay(n)\n" + statements("  ", "first", 9) +
 		"  if n then\n    charge(1)\n  end\n" + statements("  ", "last", 9) + "end\n\nfunction after()\nend\n"
 	p.Commit("a.lua", lua)
 	p.Write("a.lua", strings.Replace(lua, "charge(1)", "charge(2)", 1))
 	p.review(exitPass, oneLens...)
-	assert.Contains(t, p.shown("code-diff"), "@@\n114 function pay(n)\n", "last8()\n136 end\n")
-	assert.Lacks(t, p.lastPrompt(), "b109", "function after")
+	assert.Contains(t, p.shown("code-diff"), "@@\n214 function pay(n)\n", "last8()\n236 end\n")
+	assert.Lacks(t, p.lastPrompt(), "b209", "function after")
 }
 
 func TestWidenedLinesAndBodiesAreMasked(t *testing.T) {

@@ -16,12 +16,14 @@ import (
 // This file finds the functions and blocks that hold a file's edits.
 
 const (
-	smallFileLines, smallFileBytes = 100, 3500
+	smallFileLines, smallFileBytes = 200, 6500
 
 	// The longest blocks that are found by indentation, in lines.
-	longestCodeBlock, longestDataBlock = 120, 40
+	longestCodeBlock, longestDataBlock = 150, 40
 	// reach is how far from an edit the code of a long function is taken to bear on it, in lines.
 	reach = 75
+	// longFunction is the length from which a function is not shown whole, in lines.
+	longFunction = 200
 )
 
 // An edited file is a changed one, with the lines whose code changed. An edit to
@@ -234,7 +236,7 @@ func (e *edited) distance(line int) int {
 // near returns the lines of a block that bear on its edits, and always its first and last.
 func (e *edited) near(b block) []int {
 	return slices.DeleteFunc(between(b.first, b.last), func(n int) bool {
-		return n != b.first && n != b.last && b.last-b.first > 2*reach && e.distance(n) > reach
+		return n != b.first && n != b.last && b.last-b.first >= longFunction && e.distance(n) > reach
 	})
 }
 
@@ -251,7 +253,11 @@ func (e *edited) surroundings() (excerpts []pipeline.Excerpt) {
 	if len(e.head.lines) > smallFileLines || isProse(e.Path) {
 		return excerpts
 	}
-	if text := show(e.Path, "", between(1, len(e.head.lines)), e.head.line); len(text) <= smallFileBytes {
+	largest := smallFileBytes
+	if symbols.IsTest(e.Path) || isData(e.Path) {
+		largest /= 2 // its parts have less to do with each other
+	}
+	if text := show(e.Path, "", between(1, len(e.head.lines)), e.head.line); len(text) <= largest {
 		excerpts = append(excerpts, pipeline.Excerpt{File: e.Path, Text: text, Rank: wholeFile, InDiff: true, Incidental: true})
 	}
 	return excerpts

@@ -20,10 +20,15 @@ type names struct {
 	defined map[*symbols.File]map[string][]symbols.Symbol
 }
 
-// namesOfChange returns nil for a large change, which has no room for what a search would find.
-func (s *study) namesOfChange() *names {
+// isSmall is false for a change that has no room for what a search would find.
+func (s *study) isSmall() bool {
 	const mostFiles, mostBytes = 40, 300 << 10
-	if s.names != nil || s.filesRead > mostFiles || s.bytesRead > mostBytes {
+	return s.filesRead <= mostFiles && s.bytesRead <= mostBytes
+}
+
+// namesOfChange returns nil unless the change is small.
+func (s *study) namesOfChange() *names {
+	if s.names != nil || !s.isSmall() {
 		return s.names
 	}
 	words := map[string]bool{}
@@ -98,9 +103,11 @@ func (n *names) definitions(word string, from *symbols.File) (found []symbols.Sy
 	return found
 }
 
+// isTestSupport reports whether a file is a test, or is otherwise no part of the product.
 func isTestSupport(file string) bool {
 	name := strings.ToLower(file)
-	return symbols.IsTest(file) || strings.Contains(name, "mock") || strings.Contains(name, "fake")
+	has := func(word string) bool { return strings.Contains(name, word) }
+	return symbols.IsTest(file) || slices.ContainsFunc([]string{"mock", "fake", "dummy", "benchmarks/", "examples/"}, has)
 }
 
 // sameFolder is the nearness of two files in one folder.

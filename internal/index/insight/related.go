@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/internal/index/symbols"
 	"github.com/lensgate/lensgate/internal/index/syntax"
 	"github.com/lensgate/lensgate/pipeline"
@@ -24,6 +25,7 @@ const (
 	worthCaller         = 0.6
 	worthWrite          = 0.6 // of a field that the change touches
 	worthImplementation = 0.7 // times that of the interface's method
+	worthEcho           = 0.6 // of a rare word on a changed line, elsewhere in its file
 	worthSibling        = 0.5
 	worthRead           = 0.3
 	worthTest           = 0.2
@@ -65,6 +67,9 @@ func (s *study) related(file string) []pipeline.Excerpt {
 			g.fields()
 			g.siblings()
 		}
+	}
+	if g.file != nil && g.file.Kind != diff.Added && !isProse(file) && !isData(file) && s.isSmall() {
+		g.echoes()
 	}
 	slices.SortStableFunc(g.excerpts, func(a, b pipeline.Excerpt) int { return a.Rank - b.Rank })
 	return g.excerpts

@@ -15,10 +15,10 @@ import (
 // This file chooses which of the lines around a file's hunks are shown with them.
 
 const (
-	// longestWhole is the longest function that is shown whole, in lines.
-	longestWhole = 150
+	// longestWhole is the longest function or file that is shown whole, in lines.
+	longestWhole = 200
 	// Of a longer one, and of one that there is no room for, these many lines are shown on either side of a hunk.
-	wideMargin, narrowMargin = 40, 10
+	wideMargin, usualMargin, narrowMargin = 75, 40, 10
 )
 
 // widens reports whether an excerpt asks for a part's own diff to show it.
@@ -60,7 +60,7 @@ func (p *Plan) widen(room, spare, frame int) {
 	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Or(a.rank-b.rank, a.cost-b.cost) })
 	room = min(room, spare)
 	for _, s := range steps {
-		margins := []int{wideMargin, narrowMargin}
+		margins := []int{wideMargin, usualMargin, narrowMargin}
 		if s.last-s.first < longestWhole {
 			margins[0] = longestWhole
 		}
