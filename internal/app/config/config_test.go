@@ -42,7 +42,8 @@ func TestAFileAsPeopleTypeItEqualsTheCleanOne(t *testing.T) {
 			edit("[security, tests]", "security, tests"), edit("[security, tests]", "\n- security\n- tests"), edit("max_spend", "Max-Spend"),
 			edit("128000", "128,000", "5.00", "$5"), edit("gpt-4.1", "“gpt-4.1”"), edit(`["docs/**", "*.{png,svg}"]`, `docs\**, *.{png,svg}`),
 		},
-		"": {"\n", "# only\n# comments\n", "\uFEFF", "---\n", "model:\nexclude:\n", Template},
+		"":                    {"\n", "# only\n# comments\n", "\uFEFF", "---\n", "model:\nexclude:\n"},
+		"execution: together": {Template},
 	} {
 		wanted, err := load(want)
 		if err != nil {

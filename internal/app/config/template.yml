@@ -3,6 +3,8 @@
 # headers and command, the store and the fix command never go in this file:
 # they come from the environment or from ~/.config/lensgate/config.yml.
 
+execution: together          # one call for all lenses; or parallel, sequential
+
 # model:
 #   name: gpt-6.1-sol        # "none" runs only the built-in rules
 #   context_window: 272000   # these four are known for common models
@@ -12,7 +14,6 @@
 
 # lenses: [correctness, security, performance, simplicity, tests]
 # profile: strict            # quick, strict, perf or security; wins over lenses
-# execution: parallel        # or sequential; left out, it suits the server
 # min_severity: low          # critical, high, medium, low or nit
 # exclude: ["docs/**"]       # never read, always listed
 # oversize: refuse           # or split: cut a file that cannot fit the window

@@ -14,6 +14,8 @@ import (
 
 var defaultModels = []string{catalogue.DefaultOpenAI, catalogue.DefaultAnthropic}
 
+var together = []string{"--execution", "together"}
+
 // provider answers late enough that calls which start together miss its cache.
 func provider(model string) setup {
 	return setup{model: model, latency: time.Second, remote: true}
@@ -38,8 +40,12 @@ func (b *bench) bills() {
 			continue
 		}
 		c = b.change(5, provider(model))
+		theirs := b.prAgentCalls(c, noTokenLimit)
 		_, calls = c.billedReview()
-		b.compare("a first review", calls, b.prAgentCalls(c, noTokenLimit), math.Inf(1))
+		b.compare("a first review", calls, theirs, math.Inf(1))
+		c.server.ExpireCache()
+		_, calls = c.billedReview(together...)
+		b.compare("a first review together", calls, theirs, 2)
 		c.server.Close()
 	}
 }
@@ -89,15 +95,9 @@ func (b *bench) pushes() {
 			return b.prAgentCalls(c, noTokenLimit)
 		})
 		for _, apart := range []bool{true, false} {
-			ours := b.tenPushes(provider(model), func(c *change) []*modeltest.Call {
-				if apart {
-					c.server.ExpireCache()
-				}
-				_, calls := c.billedReview()
-				return calls
-			})
-			b.comparePushes(model, apart, slices.Concat(ours...), billAgain(theirs, apart))
+			b.comparePushes(model, apart, b.ourPushes(model, apart), billAgain(theirs, apart))
 		}
+		b.compare("ten pushes far apart, together", b.ourPushes(model, true, together...), billAgain(theirs, true), math.Inf(1))
 	}
 
 	c := b.change(300, setup{model: automaticCaching})
@@ -105,6 +105,17 @@ func (b *bench) pushes() {
 	r := c.review(span...)
 	fmt.Printf("  by default lensgate sends %d of %d files (a rule skips the rest), and PR-Agent %d\n",
 		r.Count(report.FileReviewed), len(r.Files), filesSent(b.prAgentCalls(c)))
+}
+
+func (b *bench) ourPushes(model string, apart bool, args ...string) []*modeltest.Call {
+	rounds := b.tenPushes(provider(model), func(c *change) []*modeltest.Call {
+		if apart {
+			c.server.ExpireCache()
+		}
+		_, calls := c.billedReview(args...)
+		return calls
+	})
+	return slices.Concat(rounds...)
 }
 
 func (b *bench) comparePushes(model string, apart bool, ours, theirs []*modeltest.Call) {
