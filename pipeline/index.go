@@ -40,6 +40,8 @@ type Excerpt struct {
 	InDiff bool
 	// Incidental is set if a change to it is no reason to read the changed file again.
 	Incidental bool
+	// KeyOnly is set if it is never sent, and only a change to it matters.
+	KeyOnly bool
 }
 
 // forEvidence converts a study, which may be nil or lack any of its functions.

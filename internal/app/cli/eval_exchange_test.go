@@ -139,3 +139,17 @@ func TestAnExchangeAsksForSynthesisOnlyWithEveryAnswer(t *testing.T) {
 	p.Write(synthesis.answer(), modeltest.Clean)
 	assert.Contains(t, p.want(0, args...).stdout, "1 of 1 cases", "tokens and costs are estimates")
 }
+
+func TestAnExchangeTellsEffortsApartAndScoresNothingUnread(t *testing.T) {
+	p := keyless(t)
+	p.Write("cases.yml", `- {name: clean, files: {a.txt: "-x\n+y"}}`)
+	args := []string{"eval", "cases.yml", "--exchange", "x", "--lens", "correctness"}
+	p.Write(p.waitingFor(args, "correctness-1")[0].answer(), modeltest.Clean)
+	p.want(exitPass, args...)
+
+	p.Write(".lensgate.yml", "model: {effort: high}")
+	assert.Contains(t, p.read(string(p.waitingFor(args, "correctness-1")[0])), "REASONING EFFORT =====\nhigh")
+
+	p.Write(".lensgate.yml", "exclude: [a.txt]")
+	assert.Contains(t, asJSON[eval.Result](p, exitIncomplete, args...).Configs[0].Outcomes[0].Unscored, "nothing of it was read")
+}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
+	"github.com/lensgate/lensgate/internal/testkit/modeltest"
 )
 
 // statements returns lines that call name0, name1 and so on.
@@ -149,4 +150,37 @@ func TestACutCommitMessageSaysSo(t *testing.T) {
 		assert.Equal(t, "cut", strings.Contains(p.lastPrompt(), "This message is cut"), cut)
 		assert.Equal(t, "whole", strings.Contains(p.lastPrompt(), "word END"), !cut)
 	}
+}
+
+func TestAChangeToAnyLineOfAUsedDefinitionHasTheFileReadAgain(t *testing.T) {
+	long := "package a\n\nfunc Limit() int {\n" + statements("\t", "step", 90) + "\treturn 10\n}\n"
+	for name, c := range map[string][2]string{
+		"a value":              {"package a\n\nvar Limit = map[string]int{\n\t\"max\": 10,\n}\n", `Limit["max"]`},
+		"a very long function": {long, "Limit()"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t, byMarks).branch("limit.go", c[0])
+			p.Commit("use.go", "package a\n\nfunc Share(n int) int { return n / "+c[1]+" }\n")
+			p.push(exitPass, topicByOneLens...)
+			p.rebase("limit.go", strings.NewReplacer("10,", "0,", "return 10", "return 0").Replace(c[0]))
+			assert.Equal(t, "ledger", ledger(p.push(exitPass, topicByOneLens...)), "use.go reviewed")
+		})
+	}
+}
+
+func TestNoMoreThanItsDiffIsSentOfAFileOfCredentials(t *testing.T) {
+	const password = "hunter2horse"
+	env := "DB_PASSWORD=" + password + "\n" + statements("", "OPTION", 20)
+	p := newProject(t, func(c *modeltest.Call) {
+		if strings.Contains(c.Prompt, results) {
+			byMarks(c)
+		} else {
+			c.Reply(`{"verdict": "look", "lookups": [{"tool": "read", "path": ".env.production"}, {"tool": "search", "query": "DB_"}]}`)
+		}
+	}).branch(".env.production", env, ".env.example", "DB_PASSWORD=\n", "AGENTS.md", "See @.env.production\n")
+	p.Commit(".env.production", env+"DEBUG=1\n")
+	r := p.push(exitPass, topicByOneLens...)
+	assert.Contains(t, p.lastPrompt(), "+DEBUG=1", "## .env.example")
+	assert.Lacks(t, p.lastPrompt(), password)
+	assert.Contains(t, fmt.Sprint(r.Warnings), "it holds credentials")
 }

@@ -23,7 +23,8 @@ const promptSuffix, answerSuffix = ".prompt.txt", ".answer.txt"
 // An exchange is the model of one case when calls are answered in files. It fails a call that
 // has no answer yet, so the review runs on to its other calls, and its report is of no use.
 type exchange struct {
-	dir store.Disk
+	dir    store.Disk
+	effort string // a call does not carry it, though the answer depends on it
 
 	mu      sync.Mutex
 	pending []pipeline.Call
@@ -39,7 +40,7 @@ func (x *exchange) Complete(ctx context.Context, call pipeline.Call) (pipeline.R
 	if x.err != nil || slices.ContainsFunc(x.pending, func(p pipeline.Call) bool { return restsOn(call, p) }) {
 		return pipeline.Response{}, errPending
 	}
-	key := exchangeKey(call)
+	key := x.key(call)
 	data, err := readFile(x.dir.Locate(key + answerSuffix))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		x.err = err
@@ -49,7 +50,7 @@ func (x *exchange) Complete(ctx context.Context, call pipeline.Call) (pipeline.R
 		return withOwnCounts(call, pipeline.Response{Text: answer}), nil
 	}
 	x.pending = append(x.pending, call)
-	x.err = x.dir.Put(ctx, key+promptSuffix, promptFile(call))
+	x.err = x.dir.Put(ctx, key+promptSuffix, x.promptFile(call))
 	return pipeline.Response{}, errPending
 }
 
@@ -57,7 +58,7 @@ func (x *exchange) Complete(ctx context.Context, call pipeline.Call) (pipeline.R
 func (x *exchange) waiting() []string {
 	var files []string
 	for _, call := range x.pending {
-		files = append(files, x.dir.Locate(exchangeKey(call)+promptSuffix))
+		files = append(files, x.dir.Locate(x.key(call)+promptSuffix))
 	}
 	slices.Sort(files)
 	return files
@@ -82,15 +83,15 @@ func isLaterStage(id string) bool { return stage(id) >= 0 }
 
 var notForFileNames = regexp.MustCompile(`[^\w-]`)
 
-// exchangeKey is CONVERSATION-LENS-TURN. From the second turn on, a digest of all that has been said
+// key is CONVERSATION-LENS-TURN. From the second turn on, a digest of all that has been said
 // follows, so that editing an answer leaves the answers to later turns behind.
-func exchangeKey(call pipeline.Call) string {
+func (x *exchange) key(call pipeline.Call) string {
 	digest := func(parts ...any) [sha256.Size]byte {
 		data, _ := json.Marshal(parts)
 		return sha256.Sum256(data)
 	}
 	turn := len(call.Messages) / 2
-	conversation := digest(call.Model, call.Messages[:2], call.Schema)
+	conversation := digest(call.Model+x.effort, call.Messages[:2], call.Schema)
 	key := fmt.Sprintf("%.6x-%s-%d", conversation, notForFileNames.ReplaceAllString(call.Lens, "_"), turn)
 	if turn > 1 {
 		key += fmt.Sprintf("-%.4x", digest(call.Messages, call.Schema))
@@ -98,8 +99,11 @@ func exchangeKey(call pipeline.Call) string {
 	return key
 }
 
-func promptFile(call pipeline.Call) []byte {
+func (x *exchange) promptFile(call pipeline.Call) []byte {
 	var text []byte
+	if x.effort != "" {
+		text = fmt.Appendf(text, "===== REASONING EFFORT =====\n%s\n\n", x.effort)
+	}
 	for _, m := range call.Messages {
 		text = fmt.Appendf(text, "===== %s =====\n%s\n\n", strings.ToUpper(m.Role), m.Content)
 	}

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/lensgate/lensgate/internal/ui/render"
 	"github.com/lensgate/lensgate/report"
@@ -73,7 +74,7 @@ func (o Outcome) Summary() string {
 	case o.Unscored != "":
 		return o.Unscored
 	case o.Failed:
-		return render.Plural(len(o.Findings), "finding") + ", and the review failed"
+		return render.Plural(len(o.Findings), "finding") + ", and the review failed: " + strings.Join(o.Reasons, " ")
 	}
 	return render.Plural(len(o.Findings), "finding")
 }

@@ -37,12 +37,13 @@ func (r *Runner) Run(ctx context.Context, e *app.Engine, set *Set) (outcomes []O
 	} else if set.needsJudge {
 		err = errors.New("these labels have no location, so a model must match them; name one with --judge")
 	}
-	if _, modelErr := e.ChooseModel(r.Choices, r.offline()); err != nil || modelErr != nil {
+	model, modelErr := e.ChooseModel(r.Choices, r.offline())
+	if err != nil || modelErr != nil {
 		return nil, errors.Join(err, modelErr)
 	}
 	set.noteInstructions(e)
 	for i, c := range set.Cases {
-		o, err := r.runCase(ctx, e, judge, c)
+		o, err := r.runCase(ctx, e, judge, c, &exchange{dir: store.Disk(r.Exchange), effort: model.Info.Effort})
 		if err != nil {
 			return nil, err
 		}
@@ -62,8 +63,8 @@ func (s *Set) noteInstructions(e *app.Engine) {
 }
 
 // runCase returns an error only if no other case would fare better.
-func (r *Runner) runCase(ctx context.Context, e *app.Engine, judge app.ModelChoice, c Case) (Outcome, error) {
-	o, files := newOutcome(c), &exchange{dir: store.Disk(r.Exchange)}
+func (r *Runner) runCase(ctx context.Context, e *app.Engine, judge app.ModelChoice, c Case, files *exchange) (Outcome, error) {
+	o := newOutcome(c)
 	if err := r.score(ctx, e, judge, c, files, &o); err != nil {
 		o.Unscored = err.Error()
 	}
@@ -130,6 +131,9 @@ func (r *Runner) score(ctx context.Context, e *app.Engine, judge app.ModelChoice
 	rep, err := r.withIndexCache(e, c).Trial(ctx, r.job(e, c, target), r.offline(), metered)
 	if err != nil {
 		return err
+	}
+	if rep.Count(report.FileSkipped) == len(rep.Files) {
+		return errors.New("config or a rule skips all its files, so nothing of it was read")
 	}
 	r.spend(rep.Usage.CostUSD)
 	o.describe(c, rep, m.cost)

@@ -10,11 +10,14 @@ import (
 var (
 	fixWords    = regexp.MustCompile(`(?i)\b(fix(e[sd])?|bug(fix)?|hotfix|regression|crash|panic|cve-\d+)\b`)
 	trivial     = regexp.MustCompile(`(?i)\b(typos?|spelling|lint\w*|format\w*|docs?|comments?|readme|flaky|whitespace)\b`)
+	serious     = regexp.MustCompile(`(?i)\b(regression|crash|panic|cve-\d+)\b`)
 	revertWords = regexp.MustCompile(`(?i)^revert\b`)
 )
 
 // IsFix reports whether a commit's title says that it mends something of substance.
-func IsFix(title string) bool { return fixWords.MatchString(title) && !trivial.MatchString(title) }
+func IsFix(title string) bool {
+	return serious.MatchString(title) || fixWords.MatchString(title) && !trivial.MatchString(title)
+}
 
 // IsRevert reports whether a commit's title says that it undoes another.
 func IsRevert(title string) bool { return revertWords.MatchString(title) }

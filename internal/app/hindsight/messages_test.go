@@ -65,3 +65,9 @@ func FuzzMessages(f *testing.F) {
 		}
 	})
 }
+
+func TestACrashIsNeverATrivialFix(t *testing.T) {
+	if !IsFix("Fix crash when formatting a price") || IsFix("Fix formatting") {
+		t.Error("only the first is a fix")
+	}
+}

@@ -3,6 +3,7 @@ package insight
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/lensgate/lensgate/internal/index/symbols"
 	"github.com/lensgate/lensgate/internal/index/syntax"
@@ -243,8 +244,18 @@ func (g *gathering) declarations(ranks map[*syntax.Def]int) {
 			// One that the change edits is read in its own file, with its callers beside it.
 			if !g.isEdited(d) {
 				g.excerpts = append(g.excerpts, pipeline.Excerpt{File: d.File.Path, Text: g.source(d.File).showBody(d, ""), Rank: rank})
+				g.addToKey(d)
 			}
+		}
+		if d.Kind == syntax.Value {
+			g.addToKey(d)
 		}
 		g.excerpts = append(g.excerpts, pipeline.Excerpt{File: d.File.Path, Text: text, Rank: rank + 1, InDiff: g.inDiff(d.File, int(d.Start))})
 	}
+}
+
+// addToKey makes all of a definition count for the file's answers, however much of it is shown.
+func (g *gathering) addToKey(d symbols.Symbol) {
+	code := keep(g.source(d.File).codeOf(between(int(d.Start), int(d.End))), func(line string) bool { return line != "" })
+	g.excerpts = append(g.excerpts, pipeline.Excerpt{File: d.File.Path, Text: strings.Join(code, "\n"), KeyOnly: true})
 }

@@ -103,6 +103,7 @@ type commentReader struct {
 
 	end      string // of the comment or string that is still open
 	inString bool
+	previous string // the last line that had code
 }
 
 func commentsOf(path string) *commentReader {
@@ -117,6 +118,20 @@ func commentsOf(path string) *commentReader {
 
 // strip returns a line's code, or "" if it has none.
 func (r *commentReader) strip(line string) string {
+	code := r.codeIn(line)
+	if code != "" {
+		r.previous = code
+	}
+	return code
+}
+
+// expectsDocstring is true at the start of a file or of a block. Elsewhere a string on a line of its own is a value.
+func (r *commentReader) expectsDocstring() bool {
+	afterKey := strings.HasSuffix(r.previous, `":`) || strings.HasSuffix(r.previous, "':")
+	return r.previous == "" || strings.HasSuffix(r.previous, ":") && !afterKey
+}
+
+func (r *commentReader) codeIn(line string) string {
 	if r.end != "" {
 		_, rest, closed := strings.Cut(line, r.end)
 		if closed {
@@ -134,7 +149,7 @@ func (r *commentReader) strip(line string) string {
 		case rest[0] == r.marker[0] && strings.HasPrefix(rest, r.marker):
 			line = line[:i]
 		case r.docstrings && (strings.HasPrefix(rest, `"""`) || strings.HasPrefix(rest, "'''")):
-			r.inString = strings.Trim(line[:i], " \tr") != ""
+			r.inString = strings.Trim(line[:i], " \tr") != "" || !r.expectsDocstring()
 			if strings.Count(rest, rest[:3])%2 == 1 {
 				r.end = rest[:3]
 			}

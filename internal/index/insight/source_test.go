@@ -16,6 +16,7 @@ func TestCommentsAreToldFromCode(t *testing.T) {
 		{"a.go", "glob := `\nsrc/*\n`\nrun()", "glob := `|src|`|run()"},
 		{"a.py", "def f():\n  \"\"\"Doc\n  more\"\"\"\n  g('#') # h", "def f():|||  g('#')"},
 		{"a.py", "q = '''\n# kept\n'''\nrun()", "q = '''|# kept|'''|run()"},
+		{"a.py", "run(\n  '''\n  WHERE a\n  '''\n)", "run(|  '''|  WHERE a|  '''|)"},
 		{"a.sql", "a - 1 -- b\r\n", "a - 1"},
 	} {
 		assert.Equal(t, c[1], strings.Join(newSource(c[0], c[1]).bare, "|"), c[2])

@@ -27,6 +27,7 @@ type Excerpt struct {
 	Rank       int
 	InDiff     bool
 	Incidental bool
+	KeyOnly    bool
 }
 
 // An Index has the code that bears on a changed file, on the change's signatures, and on a name.
@@ -84,6 +85,9 @@ func (c *Code) Err() error {
 // Excluded reports whether config excludes a file.
 func (c *Code) Excluded(file string) bool { return skip.MatchAny(c.exclude, file) }
 
+// withheld reports whether nothing of a file may be sent, beyond any diff of it that is read.
+func (c *Code) withheld(file string) bool { return c.Excluded(file) || skip.HoldsCredentials(file) }
+
 // Related returns the code that helps to read a changed file, best first.
 func (c *Code) Related(file string) []Excerpt { return c.allowed(c.index().Related(file)) }
 
@@ -91,7 +95,7 @@ func (c *Code) Related(file string) []Excerpt { return c.allowed(c.index().Relat
 func (c *Code) Links() []Excerpt { return c.allowed(c.index().Links()) }
 
 func (c *Code) allowed(excerpts []Excerpt) []Excerpt {
-	return slices.DeleteFunc(slices.Clone(excerpts), func(e Excerpt) bool { return c.Excluded(e.File) })
+	return slices.DeleteFunc(slices.Clone(excerpts), func(e Excerpt) bool { return c.withheld(e.File) })
 }
 
 // listed returns the files of one side, and needs the lock. A work tree also holds

@@ -55,8 +55,8 @@ func (c *Code) runTool(l lenses.Lookup) string {
 // showLines shows a line, and some more after it.
 func (c *Code) showLines(s *side, file string, first, more int) string {
 	text, ok := c.read(s, file)
-	if !ok || c.Excluded(file) || strings.Contains(text, "\x00") {
-		return fmt.Sprintf("## %.200q cannot be read: it is not a text file of the reviewed trees, or it is excluded\n", file)
+	if !ok || c.withheld(file) || strings.Contains(text, "\x00") {
+		return fmt.Sprintf("## %.200q cannot be read: it is not a text file of the reviewed trees, or it is excluded or holds credentials\n", file)
 	}
 	// The whole file is scanned, since a part of a secret may not be recognised.
 	lines := strings.Split(c.Mask.Any(text), "\n")
@@ -80,7 +80,7 @@ func (c *Code) search(l lenses.Lookup) string {
 	matches, searched := 0, 0
 	for _, file := range slices.Sorted(maps.Keys(c.listed(&c.head))) {
 		within := l.Path == "." || strings.HasPrefix(file, strings.TrimPrefix(l.Path, "./"))
-		if l.Query == "" || !within || c.Excluded(file) {
+		if l.Query == "" || !within || c.withheld(file) {
 			continue
 		}
 		text := c.searchable(file)

@@ -37,8 +37,8 @@ func (p *Plan) addExcerpts(divided bool) {
 		if p.RelatedTokens > 0 && (i == 0 || part.File != p.Parts[i-1].File) {
 			excerpts = p.Code.Related(part.File)
 		}
-		part.Excerpts = excerpts
-		part.Key = keyOf(part)
+		part.Key = keyOf(part, excerpts)
+		part.Excerpts = slices.DeleteFunc(slices.Clone(excerpts), func(e evidence.Excerpt) bool { return e.KeyOnly })
 		part.reminderRoom = p.Prompts.withTags(p.Reminders.TokensFor(p.groupNames(), part.File))
 		total += part.tokens
 		besides += part.reminderRoom
@@ -68,10 +68,13 @@ func (p *Plan) addExcerpts(divided bool) {
 
 // keyOf must be given the part before it is widened. How much is shown, and in what order, depends on the
 // size of the whole change, and a file that joins the change is no reason to read the others again.
-func keyOf(part *Part) string {
+func keyOf(part *Part, excerpts []evidence.Excerpt) string {
 	var keyed []string
-	for _, e := range part.Excerpts {
-		if !e.Incidental {
+	for _, e := range excerpts {
+		switch {
+		case e.KeyOnly:
+			keyed = append(keyed, e.Text)
+		case !e.Incidental:
 			keyed = append(keyed, digest.Unnumbered(e.Text))
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	markdown "github.com/yuin/goldmark/text"
 
 	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/review/skip"
 	"github.com/lensgate/lensgate/internal/review/typed"
 )
 
@@ -75,6 +76,8 @@ func (r *ruleReader) imported(from, written string, depth int) (*source, error) 
 		return leaveOut("the repository has no such file")
 	case r.isExcluded(file):
 		return leaveOut("it is excluded")
+	case skip.HoldsCredentials(file):
+		return leaveOut("it holds credentials")
 	case depth > deepestImport:
 		return leaveOut(fmt.Sprintf("it is more than %d imports away from a rule file", deepestImport))
 	case len(r.sources) >= mostRuleFiles:
