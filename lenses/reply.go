@@ -36,8 +36,8 @@ type Reply struct {
 	Findings []report.Finding
 	// Resolved has the ids of earlier findings that the lens says are dealt with.
 	Resolved []string
-	// Lookups has what the lens wants to see before it answers. Such a reply is no answer
-	// yet, so [ReadReply] returns it with an error.
+	// Lookups has what the lens wants to see before it answers. With the verdict look it
+	// is no answer yet, so [ReadReply] returns it with an error. A clean reply may have some too.
 	Lookups []Lookup
 
 	// Doubtful has the statements that are no plain all-clear, and that no finding
@@ -61,8 +61,10 @@ func ReadReply(text string) (Reply, error) {
 	// but it may equally be the answer, so whatever holds in it stands.
 	last := len(candidates) - 1
 	reply, err := candidates[last].reply()
+	askedToLook := false
 	for _, earlier := range candidates[:last] {
-		draft, _ := earlier.reply()
+		draft, problem := earlier.reply()
+		askedToLook = askedToLook || errors.Is(problem, errLook)
 		if fold(earlier.fields.text("verdict")) == string(report.NeedsWork) && len(draft.Findings) == 0 {
 			draft.Unreadable++
 		}
@@ -70,7 +72,7 @@ func ReadReply(text string) (Reply, error) {
 	}
 	switch {
 	case err != nil:
-	case len(reply.Lookups) > 0: // it went on to answer from results that it had imagined
+	case askedToLook: // it went on to answer from results that it had imagined
 		err = errLook
 	case reply.Unreadable > 0:
 		err = errors.New("the reply held a second object, which could not be read")
@@ -79,6 +81,9 @@ func ReadReply(text string) (Reply, error) {
 	}
 	if err != nil {
 		reply.Verdict, reply.Resolved = "", nil
+		if !askedToLook && fold(candidates[last].fields.text("verdict")) != lookVerdict {
+			reply.Lookups = nil
+		}
 		if len(reply.Findings) == 0 {
 			reply.Unreadable = max(reply.Unreadable, blockersIn(text))
 		}
@@ -151,6 +156,9 @@ func (o object) reply() (Reply, error) {
 		return r, errors.New("the verdict was needs_work, with no finding")
 	case questionMissing:
 		return r, errors.New("the verdict was needs_human, with no question in decision")
+	}
+	if verdict == report.Clean {
+		r.Lookups, _ = readLookups(o.fields) // having none is usual
 	}
 	r.Verdict = verdict
 	r.Resolved = findingID.FindAllString(o.fields.text("resolved"), -1)

@@ -36,6 +36,8 @@ func (e *Engine) Apply(ctx context.Context, dir, id string) (Applied, error) {
 	switch {
 	case !ok:
 		return Applied{}, unknownFinding(id)
+	case f.Refuted():
+		return Applied{}, fmt.Errorf("the second check refuted the finding %s, so there is nothing to fix; lensgate show has its reason", f.ID)
 	case f.Replacement == "":
 		return Applied{}, fmt.Errorf("the finding %s has no replacement: it is closed, or its fix must be made by hand; lensgate show has its advice", f.ID)
 	}
@@ -116,7 +118,8 @@ func replaceLines(text string, f report.Finding) (edited string, line int, err e
 	line, found := track.Find(f, lines)
 	old, replacement := strings.Split(f.Replaces, "\n"), strings.Split(f.Replacement, "\n")
 	if !found || !hasLines(lines, line-1, old) {
-		return "", 0, errors.New("its code has changed since the review, or the fix is made already; review again")
+		return "", 0, errors.New("its code has changed since the review, or the fix is made already, " +
+			"or the file has the very same code twice; review again, or make the fix by hand")
 	}
 	// A fix that only adds comments or blank lines leaves the finding's code as it was.
 	for start := line - 1; start >= line-1-(len(replacement)-len(old)); start-- {

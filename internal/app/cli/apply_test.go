@@ -61,23 +61,29 @@ func TestAReplacementIsKeptOnlyIfItAppliesAndParses(t *testing.T) {
 		fix
 		kept, why string
 	}{
-		"as asked":                 {loopFix, rightLoop, ""},
-		"with a line ending":       {fix{"a.go", 4, 4, wrongLoop, rightLoop + "\r\n"}, rightLoop, ""},
-		"without its indentation":  {fix{"a.go", 4, 4, wrongLoop[1:], rightLoop[1:]}, rightLoop, ""},
-		"at the wrong line number": {fix{"a.go", 7, 7, wrongLoop, rightLoop}, rightLoop, ""},
-		"quoted from the diff":     {fix{"a.go", 4, 4, "4+" + wrongLoop, rightLoop}, rightLoop, ""},
-		"with part of it quoted":   {fix{"a.go", 4, 4, "i <= len", rightLoop}, rightLoop, ""},
-		"of only that part":        {fix{"a.go", 4, 4, "i <= len", "i < len"}, "", noFit},
-		"of fewer lines than said": {fix{"a.go", 4, 5, wrongLoop, rightLoop}, "", noFit},
-		"of more lines than said":  {fix{"a.go", 4, 4, wrongLoop + "\nsum += items[i]", rightLoop + "\n\t\tsum += items[i]"}, "", noFit},
-		"of unclear indentation":   {fix{"a.go", 5, 5, "sum += items[i]", "n := items[i]\nsum += n"}, "", noFit},
-		"with no quote":            {fix{"a.go", 4, 4, "", rightLoop}, "", noFit},
-		"of invented code":         {fix{"a.go", 4, 4, "for range nothing {", rightLoop}, "", "not in the file"},
-		"that breaks the syntax":   {fix{"a.go", 4, 4, wrongLoop, "\tfor i := range items"}, "", "would not parse"},
-		"that changes nothing":     {fix{"a.go", 4, 4, wrongLoop, wrongLoop}, "", "changes nothing"},
-		"that hides code":          {fix{"a.go", 4, 4, wrongLoop, rightLoop + " // \u202e"}, "", "invisible"},
-		"with the mask in it":      {fix{"a.go", 4, 4, wrongLoop, rightLoop + " // [MASKED-SECRET]"}, "", "secret"},
-		"that is very long":        {fix{"a.go", 4, 4, wrongLoop, rightLoop + strings.Repeat(" // x", 3000)}, "", "too long"},
+		"as asked":                    {loopFix, rightLoop, ""},
+		"with a line ending":          {fix{"a.go", 4, 4, wrongLoop, rightLoop + "\r\n"}, rightLoop, ""},
+		"without its indentation":     {fix{"a.go", 4, 4, wrongLoop[1:], rightLoop[1:]}, rightLoop, ""},
+		"at the wrong line number":    {fix{"a.go", 7, 7, wrongLoop, rightLoop}, rightLoop, ""},
+		"quoted from the diff":        {fix{"a.go", 4, 4, "4+" + wrongLoop, rightLoop}, rightLoop, ""},
+		"with part of it quoted":      {fix{"a.go", 4, 4, "i <= len", rightLoop}, rightLoop, ""},
+		"of only that part":           {fix{"a.go", 4, 4, "i <= len", "i < len"}, "", noFit},
+		"of fewer lines than said":    {fix{"a.go", 4, 5, wrongLoop, rightLoop}, "", noFit},
+		"of more lines than said":     {fix{"a.go", 4, 4, wrongLoop + "\nsum += items[i]", rightLoop + "\n\t\tsum += items[i]"}, rightLoop + "\n\t\tsum += items[i]", ""},
+		"that moves an unquoted line": {fix{"a.go", 4, 5, wrongLoop, rightLoop + "\n\tsum += items[i]"}, "", noFit},
+		"that repeats the next line":  {fix{"a.go", 4, 4, wrongLoop, rightLoop + "\n\t\tsum += items[i]"}, "", noFit},
+		"in a code fence":             {fix{"a.txt", 4, 4, wrongLoop, "```\n" + rightLoop + "\n```"}, "", "code fence"},
+		"in backticks":                {fix{"a.txt", 4, 4, wrongLoop, "`" + rightLoop[1:] + "`"}, "", "code fence"},
+		"as the diff shows it":        {fix{"a.txt", 4, 4, wrongLoop, "4+" + rightLoop}, "", "diff's marks"},
+		"that is a placeholder":       {fix{"a.txt", 4, 4, wrongLoop, "N/A"}, "", ""},
+		"of unclear indentation":      {fix{"a.go", 5, 5, "sum += items[i]", "n := items[i]\nsum += n"}, "", noFit},
+		"with no quote":               {fix{"a.go", 4, 4, "", rightLoop}, "", noFit},
+		"of invented code":            {fix{"a.go", 4, 4, "for range nothing {", rightLoop}, "", "not in the file"},
+		"that breaks the syntax":      {fix{"a.go", 4, 4, wrongLoop, "\tfor i := range items"}, "", "would not parse"},
+		"that changes nothing":        {fix{"a.go", 4, 4, wrongLoop, wrongLoop}, "", "changes nothing"},
+		"that hides code":             {fix{"a.go", 4, 4, wrongLoop, rightLoop + " // \u202e"}, "", "invisible"},
+		"with the mask in it":         {fix{"a.go", 4, 4, wrongLoop, rightLoop + " // [MASKED-SECRET]"}, "", "secret"},
+		"that is very long":           {fix{"a.go", 4, 4, wrongLoop, rightLoop + strings.Repeat(" // x", 3000)}, "", "too long"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p, r := withFix(t, cart, test.fix)
@@ -145,6 +151,26 @@ func TestApplyFollowsCodeThatMovedAndRefusesCodeThatChanged(t *testing.T) {
 	p.Write("a.go", "// Package a.\n"+cart)
 	assert.Contains(t, p.want(exitPass, "apply", id, "--format", "json").stdout, `"line": 5`)
 	assert.Contains(t, p.textOf("a.go"), rightLoop)
+}
+
+func TestApplyNeverChoosesBetweenCopiesThatLookTheSame(t *testing.T) {
+	block := "a: 1\nb: 2\nverify: false\nc: 3\nd: 4\n"
+	p, r := withFix(t, block+block, fix{"a.txt", 8, 8, "verify: false", "verify: true"})
+	p.Write("a.txt", code("above", 5)+block+block)
+	p.refused([]string{"apply", r.Findings[0].ID}, "same code twice")
+}
+
+func TestARefutedFindingOffersNoEdit(t *testing.T) {
+	p := newProject(t, func(c *modeltest.Call) {
+		if c.Lens == report.CheckLens {
+			c.Reply(refutation("a.go", "return sum"))
+		} else {
+			loopFix.script(c)
+		}
+	}).branch("README", "a\n")
+	p.Commit("a.go", cart)
+	p.refused([]string{"apply", p.push(exitPass, topicByOneLens...).Findings[0].ID}, "refuted")
+	assert.Lacks(t, p.want(exitPass, "show").stdout, "lensgate apply")
 }
 
 func TestACarriedBlockerKeepsItsReplacementOnlyWhileItsLinesAreTheSame(t *testing.T) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -69,12 +70,14 @@ func TestALensThatWillNotStopLookingIsToldToAnswerAndThenFails(t *testing.T) {
 
 func TestARequestToLookIsNeverTakenForAnAnswer(t *testing.T) {
 	const clean = `{"verdict": "clean", "security": "none found", "data_integrity": "none found", "findings": []}`
+	cleanAndLooking := strings.Replace(lookAtLimits, `{"verdict": "look"`, clean[:len(clean)-1], 1)
 	for name, test := range map[string]struct {
 		replies []string
 		exit    int
 	}{
 		"at nothing":                   {[]string{`{"verdict": "look"}`, `{"verdict": "look", "lookups": []}`}, exitIncomplete},
 		"and an imagined answer":       {[]string{lookAtLimits + "\n" + clean, "?", "?"}, exitIncomplete},
+		"beside a clean verdict":       {[]string{cleanAndLooking, cleanAndLooking}, exitPass},
 		"keeps the chance to restate":  {[]string{lookAtLimits, "?", clean}, exitPass},
 		"after a chance to restate":    {[]string{"?", lookAtLimits, clean}, exitPass},
 		"with one lookup and no list":  {[]string{`{"verdict": "Look", "lookups": {"tool": "search", "query": "x"}}`, clean}, exitPass},
@@ -136,6 +139,7 @@ func TestLookupsUseWhatTheCapLeavesAndNeverCostAPlannedCall(t *testing.T) {
 			calls[times] = r.Usage.Calls
 			if times == 1 {
 				assert.Contains(t, fmt.Sprint(r.Warnings), "no room for lookups")
+				assert.Contains(t, fmt.Sprint(p.push(exitPass, topic...).Warnings), "no room for lookups")
 			}
 		}
 		assert.Equal(t, "calls under the least cap", calls[1], 5)
@@ -156,6 +160,46 @@ func TestLookupsKeepToTheBudgetOfOneCall(t *testing.T) {
 	p.push(exitPass, topicByOneLens...)
 	assert.Contains(t, p.lastPrompt(), "var limit0", "(Cut here.)")
 	if tokens := batching.Tokens(p.lastPrompt()); tokens > budget {
+		t.Errorf("the last turn had %d tokens", tokens)
+	}
+}
+
+func TestASymbolThatHoldsALongKeyIsMasked(t *testing.T) {
+	var key strings.Builder
+	for i := range 50 {
+		fmt.Fprintf(&key, "%x\n", sha256.Sum256([]byte{byte(i)}))
+	}
+	pem := "-----BEGIN RSA PRIVATE" + " KEY-----\n" + key.String() + "-----END RSA PRIVATE" + " KEY-----"
+	p := newProject(t, func(c *modeltest.Call) {
+		if strings.Contains(c.Prompt, results) {
+			byMarks(c)
+		} else {
+			c.Reply(`{"verdict": "look", "lookups": [{"tool": "symbol", "query": "Key"}]}`)
+		}
+	}).branch("key.go", "package a\n\nfunc Key() string {\n\treturn `"+pem+"`\n}\n")
+	p.Commit("a.go", "package a\n\nvar signer = Key()\n")
+	p.push(exitPass, topicByOneLens...)
+	assert.Contains(t, p.lastPrompt(), "defines Key")
+	assert.Lacks(t, p.lastPrompt(), strings.Fields(key.String())...)
+}
+
+func TestTheFallbackLooksWithinItsOwnWindow(t *testing.T) {
+	const window = 6000
+	p := newProject(t, func(c *modeltest.Call) {
+		switch {
+		case c.Body["model"] != "small":
+			c.Reply("?")
+		case strings.Contains(c.Prompt, "last lookup"):
+			byMarks(c)
+		default:
+			c.Reply(`{"verdict": "look", "lookups": [` + strings.Repeat(`{"tool": "read", "path": "./limits.txt"},`, 3) + `{"tool": "search", "query": "limit"}]}`)
+		}
+	}).branch("limits.txt", code("limit", 90), ".lensgate.yml", fmt.Sprintf("budget: {max_spend: 1}\nmodel: {fallback: small}\n"+
+		"models: {small: {context_window: %d, answer_tokens: 500, input_price: 1, output_price: 1}}", window))
+	p.Commit("a.txt", "a\n")
+	p.push(exitPass, topicByOneLens...)
+	assert.Contains(t, p.lastPrompt(), "## limits.txt\n1 var limit0")
+	if tokens := batching.Tokens(p.lastPrompt()); tokens > window-500 {
 		t.Errorf("the last turn had %d tokens", tokens)
 	}
 }

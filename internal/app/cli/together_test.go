@@ -109,6 +109,10 @@ func TestABlockerKeepsItsIdWhenItsCategoryChanges(t *testing.T) {
 	assert.Equal(t, "id", r.Findings[0].ID, id)
 	assert.Equal(t, "fixed", len(r.Since.Fixed), 0)
 
+	p.Commit("a.py", "def run(cmd):\n    os.system(cmd + x)\n")
+	script.set(answeringTogether(strings.Replace(finding("performance", "Shell injection"), "(cmd)", "(cmd + x)", 1), ""))
+	assert.Equal(t, "id after an edit of its line", p.push(exitHeld, topic...).Findings[0].ID, id)
+
 	script.set(answeringTogether("", ""))
 	p.review(exitHeld, topic...) // silence on the same code clears nothing
 	p.Commit("b.py", "safe = True\n")

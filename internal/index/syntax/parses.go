@@ -5,6 +5,8 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/token"
+
+	"github.com/lensgate/lensgate/internal/index/language"
 )
 
 // Parses reports whether an edit leaves a file with no more syntax errors than it
@@ -12,6 +14,9 @@ import (
 // did not touch. It is true for a language that this build does not index, and
 // false if either text takes too long to parse.
 func Parses(path string, before, after []byte) bool {
+	if language.Of(path) == "Python" && indentationErrors(after) > indentationErrors(before) {
+		return false
+	}
 	lang := For(path)
 	if lang == nil {
 		return true

@@ -30,6 +30,8 @@ type record struct {
 	// answers count only while they would show the same.
 	Lookups []lenses.Lookup `json:"lookups,omitempty"`
 	Seen    string          `json:"seen,omitempty"`
+	// Denied says why it could not look, which a review that reuses it must say too.
+	Denied []string `json:"denied,omitempty"`
 }
 
 const recordVersion = 1

@@ -28,7 +28,7 @@ func (r *PerFile) Keep(ctx context.Context, readings []Reading, id string) {
 
 // newRecord returns a record with a reading's lookups, and no answers.
 func (r *PerFile) newRecord(reading *Reading) record {
-	kept := record{Answers: map[string]*answer{}, Lookups: reading.Lookups}
+	kept := record{Answers: map[string]*answer{}, Lookups: reading.Lookups, Denied: reading.Denied}
 	if len(kept.Lookups) > 0 {
 		kept.Seen = r.Code.LookupDigest(kept.Lookups)
 	}

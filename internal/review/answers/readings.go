@@ -28,7 +28,9 @@ type Reading struct {
 	Lens  string
 	Parts []*Part
 	// Asked has the ids of the open findings that the lens was shown.
-	Asked   []string
+	Asked []string
+	// Denied says why lookups were not allowed, if they were not.
+	Denied  []string
 	Reused  bool // from an earlier review
 	Current bool // a reused one that was given on this very content
 	Err     error
@@ -106,7 +108,7 @@ func containsAll(list, wanted []string) bool {
 func (r *PerFile) reading(a *answer, lens, fallback string) Reading {
 	reading := Reading{Lens: lens, Reused: !r.Cache.isOwn(a.record)}
 	reading.Findings, reading.Question, reading.Fallback = slices.Clone(a.Findings), a.Question, fallback
-	reading.Lookups = a.record.Lookups
+	reading.Lookups, reading.Denied = a.record.Lookups, a.record.Denied
 	if a.NeedsWork {
 		reading.Verdict = report.NeedsWork
 	}

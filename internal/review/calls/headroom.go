@@ -73,10 +73,25 @@ func (c *Caller) Reservation(lens string, plannedTokens int) *Reservation {
 // Keep exchanges what is held for room for turns with prompts of these sizes. If there
 // is not that much, it reports false and changes nothing.
 func (r *Reservation) Keep(promptTokens ...int) bool {
-	var wanted charge
+	return r.exchange(r.chargeOf(promptTokens))
+}
+
+// KeepWithSpare is [Reservation.Keep], with room under the cap for the last turn to be repeated.
+// The bound that stands in for a cap is too near to keep that as well.
+func (r *Reservation) KeepWithSpare(promptTokens ...int) bool {
+	spare := r.chargeOf(promptTokens[len(promptTokens)-1:])
+	spare.bounded = 0
+	return r.exchange(r.chargeOf(promptTokens).plus(spare, 1))
+}
+
+func (r *Reservation) chargeOf(promptTokens []int) (total charge) {
 	for _, tokens := range promptTokens {
-		wanted = wanted.plus(leastCharge(r.model, tokens), 1)
+		total = total.plus(leastCharge(r.model, tokens), 1)
 	}
+	return total
+}
+
+func (r *Reservation) exchange(wanted charge) bool {
 	h := r.headroom
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -84,7 +99,7 @@ func (r *Reservation) Keep(promptTokens ...int) bool {
 	total := owed.plus(h.spent, 1)
 	overLimits := h.limits.Check(batching.Amount{USD: total.usd, InputTokens: total.inputTokens}) != nil
 	overBound := h.bound.Check(batching.Amount{USD: total.bounded}) != nil
-	if len(promptTokens) > 0 && (overLimits || overBound) {
+	if wanted != (charge{}) && (overLimits || overBound) {
 		return false
 	}
 	h.owed, r.held = owed, wanted

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/lensgate/lensgate/internal/review/digest"
+	"github.com/lensgate/lensgate/internal/review/mask"
 	"github.com/lensgate/lensgate/internal/review/shorten"
 	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/report"
@@ -42,7 +44,7 @@ func (c *Code) runTool(l lenses.Lookup) string {
 	case "symbol":
 		var b strings.Builder
 		for _, e := range c.allowed(c.index().LookUp(l.Query)) {
-			b.WriteString(e.Text)
+			b.WriteString(c.maskedByFile(e))
 		}
 		if b.Len() == 0 {
 			return fmt.Sprintf("## the index has no definition of %.200q; try a search\n", l.Query)
@@ -52,8 +54,26 @@ func (c *Code) runTool(l lenses.Lookup) string {
 	return "## the tools are read, read_old, search and symbol\n"
 }
 
+// maskedByFile masks an excerpt's lines as they are masked in its whole file, since a part of a
+// secret may not be recognised. It needs the lock.
+func (c *Code) maskedByFile(e Excerpt) string {
+	text, _ := c.read(&c.head, e.File)
+	masked := strings.Split(c.Mask.Any(text), "\n")
+	var b strings.Builder
+	for line := range strings.Lines(e.Text) {
+		number, _, _ := strings.Cut(line, " ")
+		n, _ := strconv.Atoi(number)
+		if n >= 1 && n <= len(masked) && strings.Contains(masked[n-1], mask.Mark) {
+			line = numbered(n, masked[n-1])
+		}
+		b.WriteString(line)
+	}
+	return b.String()
+}
+
 // showLines shows a line, and some more after it.
 func (c *Code) showLines(s *side, file string, first, more int) string {
+	file = strings.TrimPrefix(file, "./")
 	text, ok := c.read(s, file)
 	if !ok || c.withheld(file) || strings.Contains(text, "\x00") {
 		return fmt.Sprintf("## %.200q cannot be read: it is not a text file of the reviewed trees, or it is excluded or holds credentials\n", file)

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -14,37 +15,51 @@ import (
 // longestReplacement bounds a replacement and the lines that it replaces, in bytes.
 const longestReplacement = 4000
 
+var (
+	// placeholder is what a model writes in place of an empty replacement.
+	placeholder = regexp.MustCompile(`(?i)^(n/a|none|null|-+|\.\.\.|…)\.?$`)
+	// markup is a code fence, code in backticks, or a line as the diff shows it.
+	markup = regexp.MustCompile("(?m)^\\s*```|\\A\\s*`.*`\\z|^(\\d+[+ ]|[+-])\\s")
+)
+
 // VerifyReplacement keeps a finding's replacement only if it is safe to offer, and records the lines
 // that it replaces. Otherwise it removes the replacement and says why. The quote must have been verified.
 func (c *Code) VerifyReplacement(f *report.Finding) error {
 	replacement := f.Replacement
 	f.Replacement, f.Replaces = "", ""
-	if replacement == "" {
+	if replacement == "" || placeholder.MatchString(replacement) {
 		return nil
 	}
-	old, ok := c.linesOf(*f)
+	// Models often give only the first line of a longer quote.
+	fixed := *f
+	fixed.LineEnd = max(f.LineEnd, f.LineStart+strings.Count(strings.TrimSpace(f.Evidence), "\n"))
+	old, ok := c.linesOf(fixed)
 	if !ok || f.Unverified || c.Excluded(f.File) {
 		return errors.New("its lines are not in the file")
 	}
+	if markup.MatchString(replacement) && !markup.MatchString(old) {
+		return errors.New("it has a code fence or a diff's marks in it")
+	}
 	replacement, ok = indentLike(old, replacement)
 	lines := c.Lines(f.File)
+	above, below := lines[:f.LineStart-1], lines[fixed.LineEnd:]
 	switch {
 	case len(old) > longestReplacement || len(replacement) > longestReplacement:
 		return errors.New("it is too long")
-	case strings.Contains(replacement, mask.Mark) || c.Mask.Any(old) != old:
+	case strings.Contains(replacement, mask.Mark) || c.Mask.Any(old+"\n"+replacement) != old+"\n"+replacement:
 		return errors.New("its lines hold a secret")
 	case !isPlainText(old) || !isPlainText(replacement) || !isASCII(replacement) && !utf8.ValidString(strings.Join(lines, "")):
 		return errors.New("it involves invisible characters, or an encoding other than UTF-8")
-	case !ok || !changesOnlyTheQuote(old, replacement, f.Evidence):
+	case !ok || !changesOnlyTheQuote(old, replacement, f.Evidence) || repeatsANeighbour(above, below, old, replacement):
 		return errors.New("it does not fit the quoted lines")
 	case replacement == old:
 		return errors.New("it changes nothing")
 	}
-	after := slices.Concat(lines[:f.LineStart-1], []string{replacement}, lines[max(f.LineEnd, f.LineStart):])
+	after := slices.Concat(above, []string{replacement}, below)
 	if !c.index().Parses(f.File, []byte(joinLines(lines)+"\n"), []byte(joinLines(after)+"\n")) {
 		return errors.New("the file would not parse")
 	}
-	f.Replacement, f.Replaces = replacement, old
+	f.Replacement, f.Replaces, f.LineEnd = replacement, old, fixed.LineEnd
 	return nil
 }
 
@@ -80,7 +95,8 @@ func joinLines(lines []string) string {
 // not ok, since they may all have lost it, or only the first.
 func indentLike(old, replacement string) (indented string, ok bool) {
 	indent := old[:len(old)-len(strings.TrimLeft(old, " \t"))]
-	if indent == "" || strings.ContainsAny(replacement[:1], " \t\n") {
+	isDedent := replacement == old[len(indent):]
+	if indent == "" || isDedent || strings.ContainsAny(replacement[:1], " \t\n") {
 		return replacement, true
 	}
 	return indent + replacement, !strings.Contains(replacement, "\n")
@@ -94,11 +110,43 @@ func changesOnlyTheQuote(old, replacement, evidence string) bool {
 		asGiven.WriteString(forms[0])
 		asMeant.WriteString(forms[1])
 	}
-	old, replacement = squeeze(old), squeeze(replacement)
 	return slices.ContainsFunc([]string{asGiven.String(), asMeant.String()}, func(quote string) bool {
-		before, after, found := strings.Cut(old, quote)
-		rest, keepsStart := strings.CutPrefix(replacement, before)
-		return quote != "" && found && keepsStart && strings.HasSuffix(rest, after)
+		before, after, found := strings.Cut(squeeze(old), quote)
+		rest, keepsStart := strings.CutPrefix(squeeze(replacement), before)
+		return quote != "" && found && keepsStart && strings.HasSuffix(rest, after) && keepsOtherLines(old, replacement, len(before), len(quote))
+	})
+}
+
+// keepsOtherLines reports whether the lines that have no part of the quote are exactly as they were.
+// The quote's start and length are counted without white space.
+func keepsOtherLines(old, replacement string, start, length int) bool {
+	oldLines, newLines := strings.Split(old, "\n"), strings.Split(replacement, "\n")
+	position := 0
+	for i, line := range oldLines {
+		size := len(squeeze(line))
+		at := -1
+		switch {
+		case size > 0 && position+size <= start:
+			at = i
+		case size > 0 && position >= start+length:
+			at = max(i+len(newLines)-len(oldLines), 0)
+		}
+		if at >= len(newLines) || at >= 0 && newLines[at] != line {
+			return false
+		}
+		position += size
+	}
+	return true
+}
+
+// repeatsANeighbour reports whether a replacement takes in a line next to its own, which would then run twice.
+func repeatsANeighbour(above, below []string, old, replacement string) bool {
+	neighbours := slices.Concat(above[max(len(above)-1, 0):], below[:min(len(below), 1)])
+	oldLines, newLines := strings.Split(old, "\n"), strings.Split(replacement, "\n")
+	return slices.ContainsFunc(neighbours, func(line string) bool {
+		line = strings.TrimRight(line, "\r\n")
+		isAtAnEnd := line == newLines[0] || line == newLines[len(newLines)-1]
+		return isAtAnEnd && !slices.Contains(oldLines, line) && strings.Trim(line, " \t(){}[];,") != ""
 	})
 }
 

@@ -25,12 +25,14 @@ func AddAccount(rep *report.Report, lens, model string, account calls.Account) {
 	AddWarnings(rep, account.Warnings...)
 }
 
-// AddLookups lists what the lenses looked up, in this review or for an answer that it reuses.
+// AddLookups lists what the lenses looked up, in this review or for an answer that it reuses,
+// and warns of what they could not.
 func AddLookups(rep *report.Report, readings []answers.Reading, masker mask.Masker) {
 	const longest = 200
 	plain := func(text string) string { return shorten.Text(masker.Known(text), longest) }
 	positions := map[lenses.Lookup]int{}
 	for _, reading := range readings {
+		AddWarnings(rep, reading.Denied...)
 		for _, l := range reading.Lookups {
 			if _, listed := positions[l]; !listed {
 				positions[l] = len(rep.Lookups)

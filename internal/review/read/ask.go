@@ -33,9 +33,9 @@ func (r *Reader) ask(ctx context.Context, call calls.Call, looking *looking, div
 		}
 	}
 	// What a spoilt reply did say is kept; merging removes what is said again.
-	reading.Findings, reading.Question = x.findings, x.question
+	reading.Findings, reading.Question = x.allFindings(), x.question
 	reading.Lookups = looking.ran
-	reading.Warnings = append(reading.Warnings, looking.warnings...)
+	reading.Denied = looking.warnings
 	return reading, x.cutOff
 }
 
@@ -46,6 +46,7 @@ type exchange struct {
 
 	last     lenses.Reply
 	findings []report.Finding
+	drafts   []report.Finding // given with a request to look
 	question string
 	doubted  []lenses.Statement
 	cutOff   bool
@@ -58,22 +59,23 @@ type exchange struct {
 func (x *exchange) respond(turn int, response calls.Response) (next string, err error) {
 	if turn == 1 { // the fallback model starts anew
 		x.doubted, x.restated = nil, false
-		x.looking.restart()
+		x.looking.start()
 	}
 	reply, problem := lenses.ReadReply(response.Text)
 	switch {
 	case response.Problem != "":
 		next, err = x.weigh(reply, errors.New(response.Problem), response.CutOff)
-	case len(reply.Lookups) > 0:
+	case len(reply.Lookups) > 0 && (problem != nil || x.looking.wantsMore(reply.Lookups)):
 		// Its statements wait for its answer, but a finding stands once it is given.
 		_, found := splitStated(reply)
-		x.add(reply, found, false)
+		x.note(reply, len(found), false)
+		x.drafts = append(x.drafts, found...)
 		next, err = x.looking.serve(response.Text, reply.Lookups)
 	default:
 		next, err = x.weigh(reply, problem, response.CutOff)
 	}
 	if next != "" {
-		x.looking.tokens += x.looking.plan.Sizer.CountTurn(response.Text, next)
+		x.looking.tokens += x.looking.sizer.CountTurn(response.Text, next)
 	}
 	return next, err
 }
@@ -86,7 +88,8 @@ func (x *exchange) weigh(reply lenses.Reply, problem error, cutOff bool) (next s
 	if !asked {
 		stated = nil
 	}
-	x.add(reply, append(found, stated...), cutOff)
+	x.note(reply, len(found)+len(stated), cutOff)
+	x.findings = slices.Concat(x.findings, found, stated)
 	problem = cmp.Or(problem, x.missing(reply))
 	onlyInDoubt := problem == nil && len(reply.Doubtful) > len(stated)
 	if onlyInDoubt {
@@ -106,13 +109,30 @@ func (x *exchange) weigh(reply lenses.Reply, problem error, cutOff bool) (next s
 	return lenses.Restate(errors.New(shorten.Text(problem.Error(), longestProblem))) + askAbout(reply.Doubtful), nil
 }
 
-func (x *exchange) add(reply lenses.Reply, found []report.Finding, cutOff bool) {
+// note keeps what a reply says besides its findings, of which it gave a number.
+func (x *exchange) note(reply lenses.Reply, given int, cutOff bool) {
 	x.last, x.cutOff = reply, cutOff
 	x.question = cmp.Or(reply.Question, x.question)
-	x.findings = append(x.findings, found...)
 	if reply.Unreadable > 0 {
-		x.owed = max(x.owed, len(found)+reply.Unreadable)
+		x.owed = max(x.owed, given+reply.Unreadable)
 	}
+}
+
+// allFindings adds each draft that the answer did not report as severely on the same lines.
+// A draft's replacement was written before the lens had seen what it needed.
+func (x *exchange) allFindings() []report.Finding {
+	all := slices.Clone(x.findings)
+	for _, draft := range x.drafts {
+		supersedes := func(f report.Finding) bool {
+			sameLines := f.File == draft.File && f.LineStart <= max(draft.LineStart, draft.LineEnd) && draft.LineStart <= max(f.LineStart, f.LineEnd)
+			return sameLines && (f.Severity.Blocks() || !draft.Severity.Blocks()) && report.SameDefect(draft, f)
+		}
+		if !slices.ContainsFunc(x.findings, supersedes) {
+			draft.Replacement = ""
+			all = append(all, draft)
+		}
+	}
+	return all
 }
 
 // missing is an error if a reply leaves out something that an earlier one began to report.

@@ -2,6 +2,7 @@ package read
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/lensgate/lensgate/internal/review/calls"
 	"github.com/lensgate/lensgate/internal/review/lookup"
@@ -10,8 +11,9 @@ import (
 )
 
 const (
-	noMoney = "the budget left no room for lookups, so a lens judged by its prompt alone (budget.max_spend, budget.input_tokens)"
-	noRoom  = "a lens's call had no room for lookups, so it judged by what it had been shown (budget.call_tokens)"
+	noMoney = "the budget left no room for lookups, so a lens judged by what it had been shown; " +
+		"raise budget.max_spend or budget.input_tokens, and review with --fresh"
+	noRoom = "a lens's call had no room for lookups, so it judged by what it had been shown; raise budget.call_tokens, and review with --fresh"
 )
 
 var errWillNotStop = errors.New("it kept asking to look things up after it was told to answer")
@@ -25,6 +27,8 @@ type looking struct {
 	// opening is the size of the first prompt, and tokens that of the latest.
 	opening, tokens int
 
+	sizer    calls.Sizer
+	started  bool
 	rounds   int
 	ended    bool // the lens has been told to answer
 	ran      []lenses.Lookup
@@ -33,7 +37,7 @@ type looking struct {
 
 func (r *Reader) newLooking(lens string, tokens, plannedTokens int) *looking {
 	return &looking{
-		plan: r.plan, reservation: r.caller.Reservation(lens, plannedTokens),
+		plan: r.plan, sizer: r.plan.Sizer, reservation: r.caller.Reservation(lens, plannedTokens),
 		lens: lens, opening: tokens, tokens: tokens,
 	}
 }
@@ -50,8 +54,13 @@ func (l *looking) offer() bool {
 	return true
 }
 
-// restart is for the fallback model, which has seen none of the results.
-func (l *looking) restart() {
+// start begins a model's turns. The second is the fallback, which has seen none of the results,
+// and may have a smaller window.
+func (l *looking) start() {
+	if l.started {
+		l.sizer = calls.NewSizer(calls.Models{Main: *l.plan.Models.Fallback}, l.plan.Sizer.Budget())
+	}
+	l.started = true
 	l.tokens, l.rounds, l.ended, l.ran = l.opening, 0, false, nil
 }
 
@@ -60,7 +69,7 @@ func (l *looking) serve(reply string, asked []lenses.Lookup) (next string, err e
 	if l.ended {
 		return "", errWillNotStop
 	}
-	sizer := l.plan.Sizer
+	sizer := l.sizer
 	used := l.tokens + sizer.Count(reply)
 	if !lookup.HasRoom(sizer, used) {
 		return l.refuse(noRoom), nil
@@ -70,13 +79,20 @@ func (l *looking) serve(reply string, asked []lenses.Lookup) (next string, err e
 	after := l.tokens + sizer.CountTurn(reply, lenses.CheckResults(results, true))
 
 	l.rounds++
-	mayLookAgain := l.rounds < lookup.MostRounds && lookup.HasRoom(sizer, after) && l.reservation.Keep(after, after+lookup.RoundTokens)
-	if !mayLookAgain && !l.reservation.Keep(after) {
+	mayLookAgain := l.rounds < lookup.MostRounds && lookup.HasRoom(sizer, after) && l.reservation.KeepWithSpare(after, after+lookup.RoundTokens)
+	if !mayLookAgain && !l.reservation.KeepWithSpare(after) {
 		return l.refuse(noMoney), nil
 	}
 	l.ended = !mayLookAgain
 	l.ran = append(l.ran, ran...)
 	return lenses.CheckResults(results, l.ended), nil
+}
+
+// wantsMore reports whether a lens that has answered asks, all the same, for something that it may still see.
+func (l *looking) wantsMore(asked []lenses.Lookup) bool {
+	return !l.ended && slices.ContainsFunc(asked, func(wanted lenses.Lookup) bool {
+		return wanted.Tool != "" && wanted.Path+wanted.Query != "" && !slices.Contains(l.ran, wanted)
+	})
 }
 
 // refuse tells the lens to answer without what it asked for.

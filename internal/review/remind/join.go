@@ -66,7 +66,7 @@ func (r *Reminders) OpenFor(lens string, ids []string) []string {
 }
 
 // Repeated reports whether a new finding is one that a lens gave before: it names that
-// one's id, or both are blockers that quote the same code.
+// one's id, or both are blockers on the same lines, or with the same quote.
 func (r *Reminders) Repeated(lens string, f report.Finding) bool {
 	if r.byID[lens][f.Repeats] != nil {
 		return true
@@ -75,6 +75,7 @@ func (r *Reminders) Repeated(lens string, f report.Finding) bool {
 	return f.Severity.Blocks() && slices.ContainsFunc(r.byFile[lensFile{lens, f.File}], func(e *entry) bool {
 		before := strings.TrimSpace(e.Finding.Evidence)
 		sameCode := now != "" && before != "" && (strings.Contains(now, before) || strings.Contains(before, now))
-		return e.isOpenBlocker() && sameCode
+		sameLines := f.LineStart <= max(e.Finding.LineStart, e.Finding.LineEnd) && e.Finding.LineStart <= max(f.LineStart, f.LineEnd)
+		return e.isOpenBlocker() && (sameCode || sameLines)
 	})
 }

@@ -149,11 +149,8 @@ func Find(f report.Finding, lines []string) (line int, ok bool) {
 		return 0, false
 	}
 	starts := x.inScope(a, x.intact(a))
-	switch {
-	case len(starts) != max(a.Copies, 1):
+	if len(starts) != 1 || a.Copies > 1 {
 		return 0, false
-	case len(starts) == 1:
-		return starts[0], true
 	}
-	return f.LineStart, slices.Contains(starts, f.LineStart)
+	return starts[0], true
 }

@@ -29,9 +29,9 @@ func EditLines(replaces, replacement string) (lines []string) {
 	return lines
 }
 
-// Edit returns a finding's replacement as a small diff, or "" if it has none.
+// Edit returns a finding's replacement as a small diff, or "" if it has none or is refuted.
 func Edit(f report.Finding) string {
-	if f.Replacement == "" {
+	if f.Replacement == "" || f.Refuted() {
 		return ""
 	}
 	return strings.Join(EditLines(f.Replaces, f.Replacement), "\n")
