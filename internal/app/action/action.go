@@ -64,7 +64,11 @@ func (j *job) serve(ctx context.Context) (hosted.Result, error) {
 	if err != nil {
 		return hosted.Result{}, err
 	}
-	host, err := j.host(event.Repository)
+	client, err := github.New(j.env.Get("GITHUB_API_URL"), j.env.Get("GITHUB_TOKEN"), event.Repository)
+	if err != nil {
+		return hosted.Result{}, err
+	}
+	host, err := j.host(client, event.Repository)
 	if err != nil {
 		return hosted.Result{}, err
 	}
@@ -93,7 +97,7 @@ func (j *job) serve(ctx context.Context) (hosted.Result, error) {
 		host.Spend = &spend.Ledger{Store: host.Store}
 	} else {
 		host.Store = store.Disk(filepath.Join(scratch, "store"))
-		host.Carrier = &carrier{job: j, store: host.Store, github: host.GitHub}
+		host.Carrier = &carrier{job: j, store: host.Store, github: client}
 	}
 	if err != nil {
 		return hosted.Result{}, err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/app/config"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/forge/github"
 	"github.com/lensgate/lensgate/internal/forge/hosted"
 )
@@ -44,20 +45,20 @@ func parsed[T any](env app.Env, name string, into *T, parse func(string) (T, err
 	return nil
 }
 
-func (j *job) event() (github.Event, error) {
+func (j *job) event() (forge.Event, error) {
 	data, err := os.ReadFile(j.env.Get("GITHUB_EVENT_PATH"))
 	if err != nil {
-		return github.Event{}, fmt.Errorf("read GITHUB_EVENT_PATH: %w", err)
+		return forge.Event{}, fmt.Errorf("read GITHUB_EVENT_PATH: %w", err)
 	}
 	event, err := github.ParseEvent(j.env.Get("GITHUB_EVENT_NAME"), data)
 	if err != nil {
 		return event, err
 	}
 	event.Repository = cmp.Or(j.env.Get("GITHUB_REPOSITORY"), event.Repository)
-	if event.Name != github.Dispatch {
+	if event.Kind != forge.Requested {
 		return event, nil
 	}
-	if sha := j.env.Get("GITHUB_SHA"); github.IsCommit(sha) {
+	if sha := j.env.Get("GITHUB_SHA"); forge.IsCommit(sha) {
 		event.Head = sha
 	}
 	return event, parsed(j.env, "pull-request", &event.Number, func(s string) (int, error) {
@@ -68,15 +69,13 @@ func (j *job) event() (github.Event, error) {
 	})
 }
 
-func (j *job) host(repository string) (*hosted.Host, error) {
+func (j *job) host(client *github.Client, repository string) (*hosted.Host, error) {
 	env := j.env
-	h := &hosted.Host{Env: env, Log: j.progress, Secretless: true, CheckName: cmp.Or(input(env, "check-name"), "lensgate")}
+	h := &hosted.Host{Forge: client, Env: env, Log: j.progress, Secretless: true, CheckName: cmp.Or(input(env, "check-name"), "lensgate")}
 	if server, run := env.Get("GITHUB_SERVER_URL"), env.Get("GITHUB_RUN_ID"); server != "" && run != "" {
 		h.DetailsURL = server + "/" + repository + "/actions/runs/" + run
 	}
-	var err error
-	h.GitHub, err = github.New(env.Get("GITHUB_API_URL"), env.Get("GITHUB_TOKEN"), repository)
-	return h, errors.Join(err,
+	return h, errors.Join(
 		parsed(env, "describe", &h.Describe, config.Flag),
 		parsed(env, "approve", &h.Approve, config.Flag),
 		parsed(env, "max-spend", &h.Choices.MaxSpend, config.Dollars),
@@ -85,7 +84,10 @@ func (j *job) host(repository string) (*hosted.Host, error) {
 			return word == "never", err
 		}),
 		parsed(env, "shared-config", &h.Shared, func(s string) (hosted.SharedConfig, error) {
-			return hosted.Shared(s, env.Get("GITHUB_API_URL"), cmp.Or(input(env, "shared-config-token"), env.Get("GITHUB_TOKEN")))
+			token := cmp.Or(input(env, "shared-config-token"), env.Get("GITHUB_TOKEN"))
+			return hosted.Shared(s, func(repository string) (*github.Client, error) {
+				return github.New(env.Get("GITHUB_API_URL"), token, repository)
+			})
 		}),
 	)
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/forge/github"
 	"github.com/lensgate/lensgate/internal/review/git"
 	"github.com/lensgate/lensgate/internal/review/typed"
@@ -120,7 +121,7 @@ func (s *Set) readPublic(name string, data []byte, sources string, env []string)
 // open takes the commits from a clone, or else a saved diff. It never fetches.
 func (p publicCase) open(ctx context.Context, dir, number string, env []string) (app.Target, func(), error) {
 	want := filepath.Join(dir, number+".diff")
-	if github.IsCommit(p.Source) && github.IsCommit(p.Target) {
+	if forge.IsCommit(p.Source) && forge.IsCommit(p.Target) {
 		want += ", or a clone there with both commits"
 		if repo, err := git.Open(ctx, dir, env); err == nil {
 			if source, _, err := repo.Range(ctx, p.Source+"..."+p.Target); err == nil {

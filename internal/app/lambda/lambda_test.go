@@ -152,7 +152,8 @@ func TestWebhooks(t *testing.T) {
 	f.must(err)
 	fn.deliver("pull_request", f.propose(shop, 9, "d.go", bug), nil)
 	f.function("LENSGATE_SECRET=/lensgate/worker").drain()
-	f.Edit(func() { assert.Equal(t, "statuses", fmt.Sprint(f.Statuses), "[lensgate pending lensgate failure]") })
+	states, _ := f.States(f.SetPull(9, nil)["head"].(object)["sha"].(string), "lensgate")
+	assert.Equal(t, "statuses", fmt.Sprint(states), "[pending failure]")
 }
 
 func TestAReviewContinuesPastTheDeadlineAndPaysForNoCallTwice(t *testing.T) {

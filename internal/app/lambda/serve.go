@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/app/config"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/forge/github"
 	"github.com/lensgate/lensgate/internal/forge/hosted"
 	"github.com/lensgate/lensgate/internal/review/objects"
@@ -34,7 +34,7 @@ func (inv *invocation) serve(ctx context.Context, m message, req request, resume
 	if err != nil {
 		return refused(err, false)
 	}
-	event := github.Event{Name: github.Dispatch, Repository: req.Repository, Number: req.PullRequest}
+	event := forge.Event{Kind: forge.Requested, Repository: req.Repository, Number: req.PullRequest}
 	switch {
 	case m.Event != nil:
 		event = *m.Event
@@ -49,14 +49,16 @@ func (inv *invocation) serve(ctx context.Context, m message, req request, resume
 
 	api := inv.env.Get("GITHUB_API_URL")
 	token, err := inv.token(ctx, event.Repository)
-	if err == nil {
-		host.GitHub, err = github.New(api, token, event.Repository)
-	}
 	if err != nil {
 		return refused(err, true)
 	}
+	client, err := github.New(api, token, event.Repository)
+	if err != nil {
+		return refused(err, false)
+	}
+	host.Forge = client
 	dir := filepath.Join(inv.scratch, journal.NewID())
-	remote := objects.Open(dir, github.CloneURL(api, event.Repository), token, host.GitHub)
+	remote := objects.Open(dir, github.CloneURL(api, event.Repository), token, client)
 	defer func() {
 		remote.Close()
 		_ = os.RemoveAll(dir)
@@ -65,7 +67,7 @@ func (inv *invocation) serve(ctx context.Context, m message, req request, resume
 		return host.GiveUp(ctx, event, m.giveUp)
 	}
 	if req.Head != "" {
-		event.Name, event.Branch = github.Comparison, req.Head
+		event.Kind, event.Branch = forge.Compared, req.Head
 		if event.Before, err = remote.Resolve(ctx, req.Base); err != nil {
 			return refused(fmt.Errorf("base: %w", err), false)
 		}
@@ -105,10 +107,14 @@ func (inv *invocation) host(req request, resume *app.Resume) (*hosted.Host, erro
 	}
 	if location := inv.env.Get("LENSGATE_SHARED_CONFIG"); location != "" {
 		h.Shared = func(ctx context.Context) (config.File, error) {
-			parts := append(strings.SplitN(location, "/", 3), "")
-			token, tokenErr := inv.token(ctx, parts[0]+"/"+parts[1])
-			fetch, err := hosted.Shared(location, inv.env.Get("GITHUB_API_URL"), token)
-			if err := cmp.Or(err, tokenErr); err != nil {
+			fetch, err := hosted.Shared(location, func(repository string) (*github.Client, error) {
+				token, err := inv.token(ctx, repository)
+				if err != nil {
+					return nil, err
+				}
+				return github.New(inv.env.Get("GITHUB_API_URL"), token, repository)
+			})
+			if err != nil {
 				return config.File{}, fmt.Errorf("LENSGATE_SHARED_CONFIG: %w", err)
 			}
 			return fetch(ctx)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/forge/github"
 )
 
@@ -51,7 +52,7 @@ func (inv *invocation) receive(ctx context.Context, payload []byte) (status int,
 	switch {
 	case name == "ping":
 		return http.StatusOK, "pong"
-	case errors.Is(err, github.ErrOtherEvent), name == github.Dispatch:
+	case errors.Is(err, github.ErrOtherEvent), event.Kind == forge.Requested:
 		return http.StatusOK, "nothing to do for this kind of event"
 	case err != nil:
 		return http.StatusBadRequest, err.Error()

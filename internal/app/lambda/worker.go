@@ -11,7 +11,7 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"github.com/lensgate/lensgate/internal/app"
-	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/forge/hosted"
 	"github.com/lensgate/lensgate/report"
 )
@@ -27,10 +27,10 @@ const (
 
 // A message is one job on the queue. Without Event, its request is in the store.
 type message struct {
-	Version      int           `json:"version"`
-	Job          string        `json:"job"`
-	Continuation int           `json:"continuation,omitempty"`
-	Event        *github.Event `json:"event,omitempty"`
+	Version      int          `json:"version"`
+	Job          string       `json:"job"`
+	Continuation int          `json:"continuation,omitempty"`
+	Event        *forge.Event `json:"event,omitempty"`
 
 	giveUp string // why, if it is only to be ended
 }

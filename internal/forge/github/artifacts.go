@@ -41,7 +41,7 @@ func (c *Client) unzip(ctx context.Context, id int64, name string, limit int64) 
 	if err != nil {
 		return nil, err
 	}
-	response, err := (&http.Client{Transport: &transport{}}).Do(request) // the address is its own credential
+	response, err := (&http.Client{Transport: newTransport("", "")}).Do(request) // the address is its own credential
 	if err != nil {
 		return nil, fmt.Errorf("download artifact %d: the storage did not answer", id)
 	}

@@ -4,25 +4,18 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	api "github.com/google/go-github/v60/github"
+
+	"github.com/lensgate/lensgate/internal/forge"
 )
 
-// A Check is a check run.
-type Check struct {
-	ID      int64
-	Name    string
-	App     int64
-	Bot     string // the login of its App
-	Started time.Time
-	Text    string
-	Done    bool
-	Job     string // the queued job that made it, if one did
-}
-
-func newCheck(run *api.CheckRun) Check {
-	check := Check{ID: run.GetID(), Name: run.GetName(), App: run.GetApp().GetID(), Started: run.GetStartedAt().Time, Text: run.GetOutput().GetText(), Done: run.GetStatus() == "completed", Job: run.GetExternalID()}
+func newCheck(run *api.CheckRun) forge.Check {
+	check := forge.Check{
+		ID: run.GetID(), Name: run.GetName(), App: run.GetApp().GetID(), URL: run.GetHTMLURL(), Started: run.GetStartedAt().Time,
+		Job: run.GetExternalID(), Done: run.GetStatus() == "completed", Conclusion: forge.Conclusion(run.GetConclusion()),
+		Title: run.GetOutput().GetTitle(), Text: run.GetOutput().GetText(),
+	}
 	if slug := run.GetApp().GetSlug(); slug != "" {
 		check.Bot = slug + "[bot]"
 	}
@@ -30,7 +23,7 @@ func newCheck(run *api.CheckRun) Check {
 }
 
 // StartCheck shows a check as running on a commit. detailsURL and job may be "".
-func (c *Client) StartCheck(ctx context.Context, name, commit, detailsURL, job string) (Check, error) {
+func (c *Client) StartCheck(ctx context.Context, name, commit, detailsURL, job string) (forge.Check, error) {
 	options := api.CreateCheckRunOptions{Name: name, HeadSHA: commit, Status: api.String("in_progress")}
 	if detailsURL != "" {
 		options.DetailsURL = &detailsURL
@@ -41,11 +34,11 @@ func (c *Client) StartCheck(ctx context.Context, name, commit, detailsURL, job s
 	run, _, err := c.api.Checks.CreateCheckRun(ctx, c.owner, c.name, options)
 	check := newCheck(run)
 	check.Name = name
-	return check, err
+	return check, classify(err)
 }
 
 // Checks lists a commit's check runs of one name, newest first.
-func (c *Client) Checks(ctx context.Context, name, commit string) ([]Check, error) {
+func (c *Client) Checks(ctx context.Context, name, commit string) ([]forge.Check, error) {
 	runs, err := all(func(o api.ListOptions) ([]*api.CheckRun, *api.Response, error) {
 		page, response, err := c.api.Checks.ListCheckRunsForRef(ctx, c.owner, c.name, commit,
 			&api.ListCheckRunsOptions{CheckName: &name, Filter: api.String("all"), ListOptions: o})
@@ -54,50 +47,29 @@ func (c *Client) Checks(ctx context.Context, name, commit string) ([]Check, erro
 		}
 		return page.CheckRuns, response, nil
 	})
-	var checks []Check
+	var checks []forge.Check
 	for _, run := range runs {
 		checks = append(checks, newCheck(run))
 	}
-	slices.SortFunc(checks, func(a, b Check) int { return int(b.ID - a.ID) })
+	slices.SortFunc(checks, func(a, b forge.Check) int { return int(b.ID - a.ID) })
 	return checks, err
-}
-
-// An Outcome is how a check ends. Summary and Text must be within [MaxText].
-type Outcome struct {
-	Conclusion           string
-	Title, Summary, Text string
-	Annotations          []Annotation
-}
-
-// The conclusions. Skipped lets a merge through, as Success does.
-const (
-	Success        = "success"
-	Failure        = "failure"
-	ActionRequired = "action_required"
-	Skipped        = "skipped"
-)
-
-// An Annotation is plain text on lines of the head.
-type Annotation struct {
-	Path           string
-	Start, End     int
-	Level          string // failure, warning or notice
-	Title, Message string
 }
 
 // FinishCheck ends a check. The conclusion goes first, so that it stands even if
 // later annotations do not get through; finished says whether it did.
-func (c *Client) FinishCheck(ctx context.Context, check Check, o Outcome) (finished bool, err error) {
-	output := &api.CheckRunOutput{Title: api.String(shorten(o.Title)), Summary: &o.Summary}
+func (c *Client) FinishCheck(ctx context.Context, check forge.Check, o forge.Outcome) (finished bool, err error) {
+	output := &api.CheckRunOutput{Title: api.String(shorten(o.Title, maxTitle)), Summary: &o.Summary}
 	if o.Text != "" {
 		output.Text = &o.Text
 	}
-	options := api.UpdateCheckRunOptions{Name: check.Name, Status: api.String("completed"), Conclusion: &o.Conclusion, Output: output}
+	options := api.UpdateCheckRunOptions{Name: check.Name, Status: api.String("completed"), Output: output}
+	options.Conclusion = api.String(string(o.Conclusion))
 	for rest := o.Annotations; !finished || len(rest) > 0; finished = true {
 		output.Annotations = nil
 		for _, a := range rest[:min(len(rest), maxAnnotations)] {
 			output.Annotations = append(output.Annotations, &api.CheckRunAnnotation{
-				Path: &a.Path, StartLine: &a.Start, EndLine: &a.End, AnnotationLevel: &a.Level, Title: api.String(shorten(a.Title)), Message: &a.Message,
+				Path: &a.Path, StartLine: &a.Start, EndLine: &a.End, AnnotationLevel: &a.Level,
+				Title: api.String(shorten(a.Title, maxTitle)), Message: &a.Message,
 			})
 		}
 		rest = rest[len(output.Annotations):]
@@ -113,9 +85,28 @@ func (c *Client) FinishCheck(ctx context.Context, check Check, o Outcome) (finis
 	return true, nil
 }
 
-func shorten(title string) string {
-	if len(title) <= maxTitle {
-		return title
+func shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
 	}
-	return strings.ToValidUTF8(title[:maxTitle-len("…")], "") + "…"
+	return strings.ToValidUTF8(text[:limit-len("…")], "") + "…"
+}
+
+// SetStatus implements [forge.Statuses].
+func (c *Client) SetStatus(ctx context.Context, commit string, status forge.Status) error {
+	// GitHub refuses a description with a character that takes four bytes.
+	text := strings.Map(func(r rune) rune {
+		if r > 0xFFFF {
+			return '?'
+		}
+		return r
+	}, status.Text)
+	request := &api.RepoStatus{
+		Context: &status.Name, State: api.String(string(status.State)), Description: api.String(shorten(text, maxStatusText)),
+	}
+	if status.URL != "" {
+		request.TargetURL = &status.URL
+	}
+	_, _, err := c.api.Repositories.CreateStatus(ctx, c.owner, c.name, commit, request)
+	return classify(err)
 }

@@ -1,5 +1,5 @@
-// Package github reads GitHub's events and talks to its REST API. It knows
-// GitHub's limits, and nothing of reviews. Only a [Voice] can post a comment.
+// Package github is the forge GitHub: it reads its events and talks to its APIs. It knows
+// GitHub's limits, and nothing of what lensgate finds.
 package github
 
 import (
@@ -7,34 +7,40 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
 	api "github.com/google/go-github/v60/github"
+
+	"github.com/lensgate/lensgate/internal/forge"
 )
 
 // GitHub's limits. Text is counted in bytes, to be safe.
 const (
-	MaxText         = 65_535  // a check's summary or text; a description
-	MaxJobSummary   = 1 << 20 // for one step
-	MaxLogNotes     = 10      // annotations of one level, from one step's log
-	maxAnnotations  = 50      // in one request
-	maxTitle        = 255
-	perPage         = 100
-	longestBackoff  = 2 * time.Minute
-	requestAttempts = 4
+	MaxText        = 65_535  // a check's summary or text; a description; a comment
+	MaxJobSummary  = 1 << 20 // for one step
+	MaxLogNotes    = 10      // annotations of one level, from one step's log
+	maxAnnotations = 50      // in one request
+	maxTitle       = 255
+	perPage        = 100
+	maxStatusText  = 140
 )
 
 // A Client works on one repository.
 type Client struct {
 	api         *api.Client
+	transport   *transport
 	owner, name string
 }
+
+var _ interface {
+	forge.Forge
+	forge.Checker
+	forge.Comparer
+} = (*Client)(nil)
 
 var repositoryName = regexp.MustCompile(`^([A-Za-z0-9][\w-]{0,99})/([\w.-]{1,100})$`)
 
@@ -58,7 +64,8 @@ func New(apiURL, token, repository string) (*Client, error) {
 	if err != nil || base.Host == "" {
 		return nil, fmt.Errorf("GITHUB_API_URL %q is not a URL such as https://github.example.com/api/v3", apiURL)
 	}
-	c := &Client{api: api.NewClient(&http.Client{Transport: &transport{host: base.Host, token: token}})}
+	c := &Client{transport: newTransport(base.Host, token)}
+	c.api = api.NewClient(&http.Client{Transport: c.transport})
 	c.api.BaseURL, c.api.UserAgent = base, "lensgate"
 	c.owner, c.name, _ = strings.Cut(repository, "/")
 	return c, nil
@@ -68,57 +75,6 @@ func New(apiURL, token, repository string) (*Client, error) {
 func CloneURL(apiURL, repository string) string {
 	server := strings.TrimSuffix(strings.TrimRight(cmp.Or(apiURL, defaultAPI), "/"), "/api/v3")
 	return strings.Replace(server, "://api.", "://", 1) + "/" + repository
-}
-
-// transport signs requests, and waits out rate limits and passing faults.
-type transport struct{ host, token string }
-
-var network = func() http.RoundTripper {
-	t := http.DefaultTransport.(*http.Transport).Clone()
-	t.ResponseHeaderTimeout = time.Minute
-	return t
-}()
-
-func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	for attempt := 1; ; attempt++ {
-		signed := request.Clone(request.Context())
-		if t.token != "" && request.URL.Host == t.host { // never to where a redirect points
-			signed.Header.Set("Authorization", "Bearer "+t.token)
-		}
-		if request.GetBody != nil {
-			signed.Body, _ = request.GetBody()
-		}
-		response, err := network.RoundTrip(signed)
-		wait, again := backoff(response, attempt)
-		again = again && (request.Context().Value(once{}) == nil || response != nil && response.StatusCode < http.StatusInternalServerError)
-		if !again || attempt == requestAttempts || wait > longestBackoff {
-			return response, err
-		}
-		if response != nil {
-			_, _ = io.CopyN(io.Discard, response.Body, 1<<16)
-			_ = response.Body.Close()
-		}
-		select {
-		case <-time.After(wait):
-		case <-request.Context().Done():
-			return nil, context.Cause(request.Context())
-		}
-	}
-}
-
-func backoff(response *http.Response, attempt int) (wait time.Duration, again bool) {
-	wait = 100 * time.Millisecond << attempt
-	if response == nil {
-		return wait, true
-	}
-	limited := response.StatusCode == http.StatusForbidden || response.StatusCode == http.StatusTooManyRequests
-	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil && limited {
-		return time.Duration(min(seconds, 1<<20)) * time.Second, true
-	}
-	if reset, err := strconv.ParseInt(response.Header.Get("X-Ratelimit-Reset"), 10, 64); err == nil && limited && response.Header.Get("X-Ratelimit-Remaining") == "0" {
-		return time.Until(time.Unix(reset+1, 0)), true
-	}
-	return wait, response.StatusCode >= http.StatusInternalServerError || response.StatusCode == http.StatusTooManyRequests
 }
 
 // all follows a listing through its pages.
@@ -137,11 +93,32 @@ func all[T any](list func(api.ListOptions) ([]T, *api.Response, error)) ([]T, er
 }
 
 func statusOf(err error) int {
-	var refusal *api.ErrorResponse
-	if errors.As(err, &refusal) && refusal.Response != nil {
-		return refusal.Response.StatusCode
+	var answer *api.ErrorResponse
+	if errors.As(err, &answer) && answer.Response != nil {
+		return answer.Response.StatusCode
 	}
 	return 0
+}
+
+// A refusal is an error of GitHub's, with the kind that package forge knows it by.
+type refusal struct {
+	error
+	kind error
+}
+
+func (r refusal) Unwrap() []error { return []error{r.error, r.kind} }
+
+// classify marks the errors of a write that trying again cannot mend.
+func classify(err error) error {
+	switch status := statusOf(err); {
+	case status == 0 || speaksOfLimit(err.Error()):
+		return err
+	case status == http.StatusForbidden || status == http.StatusNotFound:
+		return refusal{err, forge.ErrForbidden}
+	case status == http.StatusUnprocessableEntity:
+		return refusal{err, forge.ErrRejected}
+	}
+	return err
 }
 
 // File returns a file's content at ref, or on the default branch if ref is "".
@@ -157,8 +134,31 @@ func (c *Client) File(ctx context.Context, path, ref string) ([]byte, error) {
 	return []byte(text), err
 }
 
-// Login returns the user that the token acts for, or "" for an App's token.
-func (c *Client) Login(ctx context.Context) string {
-	user, _, _ := c.api.Users.Get(ctx, "")
-	return user.GetLogin()
+// Self implements [forge.Forge]. Only GraphQL tells an App's token its login.
+func (c *Client) Self(ctx context.Context) string {
+	if user, _, err := c.api.Users.Get(ctx, ""); err == nil {
+		return user.GetLogin()
+	}
+	var answer struct{ Viewer struct{ Login string } }
+	if c.graphQL(ctx, `query { viewer { login } }`, nil, &answer) != nil || !strings.HasSuffix(answer.Viewer.Login, "[bot]") {
+		return ""
+	}
+	return answer.Viewer.Login
+}
+
+// CanWrite implements [forge.Forge]. A comment's author_association is not a permission.
+func (c *Client) CanWrite(ctx context.Context, login string) (bool, error) {
+	level, _, err := c.api.Repositories.GetPermissionLevel(ctx, c.owner, c.name, login)
+	if statusOf(err) == http.StatusNotFound {
+		return false, nil
+	}
+	return level.GetPermission() == "admin" || level.GetPermission() == "write", err
+}
+
+// MaxText implements [forge.Forge].
+func (*Client) MaxText() int { return MaxText }
+
+// LimitedFor returns how long a rate limit that could not be waited out has yet to last.
+func (c *Client) LimitedFor() time.Duration {
+	return max(time.Until(time.Unix(c.transport.limitedUntil.Load(), 0)), 0)
 }

@@ -2,72 +2,143 @@ package github
 
 import (
 	"context"
+	"errors"
 	"net/http"
-	"strings"
 	"time"
 
 	api "github.com/google/go-github/v60/github"
+
+	"github.com/lensgate/lensgate/internal/forge"
 )
 
-// A Comment is a comment on a pull request, as far as it gives commands.
-type Comment struct {
-	ID     int64
-	Author string
-	At     time.Time
-	// Edited comments prove nothing: anyone with write access can edit anyone's.
-	Edited   bool
-	Commands []Command
+// posted is what the two kinds of comment have in common.
+type posted interface {
+	GetID() int64
+	GetUser() *api.User
+	GetBody() string
+	GetCreatedAt() api.Timestamp
+	GetUpdatedAt() api.Timestamp
+	GetReactions() *api.Reactions
 }
 
-// A Command is a line such as "/lensgate waive 1a2b3c4d it is test data".
-type Command struct{ Verb, Rest string }
-
-func newComment(c *api.IssueComment) Comment {
-	return Comment{
-		ID: c.GetID(), Author: c.GetUser().GetLogin(), At: c.GetCreatedAt().UTC(),
-		Edited: c.GetUpdatedAt().After(c.GetCreatedAt().Time), Commands: commands(c.GetBody()),
+func newRemark(c posted) forge.Remark {
+	reactions := c.GetReactions()
+	return forge.Remark{
+		ID: c.GetID(), Author: c.GetUser().GetLogin(), Body: c.GetBody(), At: c.GetCreatedAt().UTC(),
+		Bot: c.GetUser().GetType() == "Bot", Edited: c.GetUpdatedAt().After(c.GetCreatedAt().Time),
+		Acknowledged: reactions.GetPlusOne()+reactions.GetConfused()+reactions.GetMinusOne() > 0,
 	}
 }
 
-// commands reads the lines with which a comment opens. One further down may be a
-// quotation, or advice to someone else.
-func commands(body string) []Command {
-	const most, longest = 50, 1000
-	var found []Command
-	for line := range strings.Lines(body) {
-		words := strings.Fields(line)
-		if len(words) == 0 {
-			continue
-		}
-		if !strings.EqualFold(words[0], "/lensgate") || len(found) == most {
-			break
-		}
-		words = append(words, "")
-		rest := strings.TrimSpace(strings.Join(words[2:], " "))
-		found = append(found, Command{strings.ToLower(words[1]), strings.ToValidUTF8(rest[:min(len(rest), longest)], "")})
-	}
-	return found
-}
-
-// Commands lists the comments of a pull request that give commands, oldest first.
-func (c *Client) Commands(ctx context.Context, number int) ([]Comment, error) {
+// Comments implements [forge.Comments].
+func (c *Client) Comments(ctx context.Context, number int) ([]forge.Remark, error) {
 	comments, err := all(func(o api.ListOptions) ([]*api.IssueComment, *api.Response, error) {
 		return c.api.Issues.ListComments(ctx, c.owner, c.name, number, &api.IssueListCommentsOptions{ListOptions: o})
 	})
-	var found []Comment
-	for _, raw := range comments {
-		if comment := newComment(raw); len(comment.Commands) > 0 {
-			found = append(found, comment)
-		}
+	var remarks []forge.Remark
+	for _, comment := range comments {
+		remarks = append(remarks, newRemark(comment))
 	}
-	return found, err
+	return remarks, err
 }
 
-// CanWrite asks for a user's permission. A comment's author_association is not one.
-func (c *Client) CanWrite(ctx context.Context, login string) (bool, error) {
-	level, _, err := c.api.Repositories.GetPermissionLevel(ctx, c.owner, c.name, login)
-	if statusOf(err) == http.StatusNotFound {
-		return false, nil
+// AddComment implements [forge.Comments].
+func (c *Client) AddComment(ctx context.Context, number int, body string) error {
+	_, _, err := c.api.Issues.CreateComment(onlyOnce(ctx), c.owner, c.name, number, &api.IssueComment{Body: &body})
+	return classify(err)
+}
+
+// Edit implements [forge.Comments].
+func (c *Client) Edit(ctx context.Context, _ int, remark forge.Ref, body string) (err error) {
+	if remark.InThread {
+		_, _, err = c.api.PullRequests.EditComment(ctx, c.owner, c.name, remark.ID, &api.PullRequestComment{Body: &body})
+	} else {
+		_, _, err = c.api.Issues.EditComment(ctx, c.owner, c.name, remark.ID, &api.IssueComment{Body: &body})
 	}
-	return level.GetPermission() == "admin" || level.GetPermission() == "write", err
+	return classify(err)
+}
+
+// Delete implements [forge.Comments].
+func (c *Client) Delete(ctx context.Context, _ int, remark forge.Ref) (err error) {
+	if remark.InThread {
+		_, err = c.api.PullRequests.DeleteComment(ctx, c.owner, c.name, remark.ID)
+	} else {
+		_, err = c.api.Issues.DeleteComment(ctx, c.owner, c.name, remark.ID)
+	}
+	return unlessGone(err)
+}
+
+// unlessGone takes a deletion for done if there was nothing left to delete.
+func unlessGone(err error) error {
+	if statusOf(err) == http.StatusNotFound {
+		return nil
+	}
+	return classify(err)
+}
+
+// React implements [forge.Comments].
+func (c *Client) React(ctx context.Context, _ int, remark forge.Ref, reaction forge.Reaction) (err error) {
+	emoji := map[forge.Reaction]string{forge.Seen: "eyes", forge.Done: "+1", forge.Mistaken: "confused", forge.Denied: "-1"}[reaction]
+	if remark.InThread {
+		_, _, err = c.api.Reactions.CreatePullRequestCommentReaction(ctx, c.owner, c.name, remark.ID, emoji)
+	} else {
+		_, _, err = c.api.Reactions.CreateIssueCommentReaction(ctx, c.owner, c.name, remark.ID, emoji)
+	}
+	return classify(err)
+}
+
+// lockLife is how old a lock must be before its holder counts as dead.
+const lockLife = 30 * time.Second
+
+// Lock implements [forge.Comments]. Workflow runs share no store, so the lock is our own
+// reaction on the pull request: GitHub adds one only if it is absent, and says which it did.
+func (c *Client) Lock(ctx context.Context, number int) (unlock func(), err error) {
+	const poll, patience = time.Second, 3 * lockLife
+	unsure := 0 // attempts whose answer was lost, and which may have taken the lock
+	for start := time.Now(); time.Since(start) < patience; {
+		lock, err := c.addLock(ctx, number)
+		remove := func() error {
+			_, err := c.api.Reactions.DeleteIssueReaction(ctx, c.owner, c.name, number, lock.ID)
+			return unlessGone(err)
+		}
+		switch {
+		case err != nil && (forge.IsRefusal(err) || unsure == requestAttempts):
+			return nil, err
+		case err != nil:
+			unsure++
+			err = ctx.Err()
+		case lock.isNew || unsure > 0:
+			return func() { _ = remove() }, nil // or it runs out
+		case lock.age > lockLife:
+			err = remove()
+		default:
+			err = sleep(ctx, poll)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return nil, errors.New("other runs kept posting on the pull request")
+}
+
+// A lockReaction is GitHub's answer to adding the lock.
+type lockReaction struct {
+	ID      int64     `json:"id"`
+	Created time.Time `json:"created_at"`
+
+	isNew bool
+	age   time.Duration // by GitHub's clock
+}
+
+func (c *Client) addLock(ctx context.Context, number int) (lock lockReaction, err error) {
+	response, err := c.post(onlyOnce(ctx), c.path("issues/%d/reactions", number), map[string]string{"content": "eyes"}, &lock)
+	if err != nil {
+		return lock, err
+	}
+	now, err := http.ParseTime(response.Header.Get("Date"))
+	if err != nil {
+		now = time.Now()
+	}
+	lock.isNew, lock.age = response.StatusCode == http.StatusCreated, now.Sub(lock.Created)
+	return lock, nil
 }

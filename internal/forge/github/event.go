@@ -11,51 +11,19 @@ import (
 	"strings"
 
 	api "github.com/google/go-github/v60/github"
-)
 
-// An Event is the little that matters of a webhook's payload.
-type Event struct {
-	Name          string `json:"name"`
-	Ignored       string `json:"ignored,omitempty"` // why it calls for nothing
-	Repository    string `json:"repository"`
-	DefaultBranch string `json:"default_branch,omitempty"`
-
-	Number  int      `json:"number,omitempty"` // of the pull request
-	Pull    *Pull    `json:"pull,omitempty"`   // as it was then
-	Comment *Comment `json:"comment,omitempty"`
-	// Blocks has the fenced blocks of the description, as it was when Comment was written.
-	Blocks string `json:"blocks,omitempty"`
-
-	Branch      string `json:"branch,omitempty"` // pushed or dispatched to, or queued for
-	Head        string `json:"head,omitempty"`
-	Before      string `json:"before,omitempty"`       // where the head, or the queue, was
-	FirstCommit string `json:"first_commit,omitempty"` // of a push
-}
-
-// The events that lensgate acts on.
-const (
-	Push              = "push"
-	PullRequest       = "pull_request"
-	PullRequestTarget = "pull_request_target"
-	MergeGroup        = "merge_group"
-	Dispatch          = "workflow_dispatch"
-	IssueComment      = "issue_comment"
-	// Comparison is no event of GitHub's: it asks for a review of Head against Before.
-	Comparison = "comparison"
+	"github.com/lensgate/lensgate/internal/forge"
 )
 
 var (
-	commitID    = regexp.MustCompile(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
-	queueBranch = regexp.MustCompile(`/pr-(\d+)-[0-9a-f]+$`)
+	// queueBranch has the base branch, the pull request and the commit that it was queued on.
+	queueBranch = regexp.MustCompile(`(?:gh-readonly-queue/(.+))?/pr-(\d+)-([0-9a-f]+)$`)
 	// pullActions are those after which the check may need another answer.
 	pullActions = []string{"opened", "reopened", "synchronize", "ready_for_review", "converted_to_draft", "labeled", "unlabeled", "edited", ""}
 )
 
 // ErrOtherEvent is returned for an event of any other name.
 var ErrOtherEvent = errors.New("not one that lensgate acts on")
-
-// IsCommit reports whether s is a whole commit id.
-func IsCommit(s string) bool { return commitID.MatchString(s) && strings.Trim(s, "0") != "" }
 
 // payload has the fields of every event that is read.
 type payload struct {
@@ -77,67 +45,131 @@ type payload struct {
 		Body   string
 		Pull   json.RawMessage `json:"pull_request"`
 	}
-	Comment *api.IssueComment
+	// Comment is of either kind, since one in a thread only has more fields.
+	Comment *api.PullRequestComment
+	Suite   *api.CheckSuite `json:"check_suite"`
+	Run     *api.CheckRun   `json:"check_run"`
 }
 
 // ParseEvent reads a payload. The head of a workflow_dispatch is not in it.
-func ParseEvent(name string, data []byte) (Event, error) {
+func ParseEvent(name string, data []byte) (forge.Event, error) {
 	var p payload
 	if err := json.Unmarshal(data, &p); err != nil {
-		return Event{}, fmt.Errorf("the %s event's payload: %w", name, err)
+		return forge.Event{}, fmt.Errorf("the %s event's payload: %w", name, err)
 	}
-	e := Event{Name: name, Repository: p.Repository.FullName, DefaultBranch: p.Repository.DefaultBranch}
-	if IsCommit(p.Before) {
-		e.Before = p.Before
-	}
+	var e forge.Event
 	switch name {
-	case Push, Dispatch:
-		e.readPush(p)
-	case PullRequest, PullRequestTarget:
-		e.Pull = newPull(p.Pull)
-		e.Number, e.Head = e.Pull.Number, e.Pull.Head
-		if !slices.Contains(pullActions, p.Action) || p.Action == "edited" && p.Changes.Base == nil && (p.Changes.Body == nil || blocks(p.Changes.Body.From) == blocks(e.Pull.Body)) {
-			e.Ignored = "the pull request was " + p.Action + ", which changes nothing to be reviewed"
+	case "push":
+		e = p.push(forge.Pushed)
+	case "workflow_dispatch":
+		e = p.push(forge.Requested)
+	case "pull_request", "pull_request_target":
+		e = p.pullRequest()
+		e.NoSecrets = name == "pull_request" && getsNoSecrets(e.Pull)
+	case "merge_group":
+		e = p.mergeGroup()
+	case "issue_comment":
+		e = p.comment(p.Issue.Number, p.Issue.Body, 0)
+		if len(p.Issue.Pull) <= len("null") {
+			e.Ignored = notACommand
 		}
-	case MergeGroup:
-		e.Head, e.Before, e.Branch = p.Group.GetHeadSHA(), p.Group.GetBaseSHA(), strings.TrimPrefix(p.Group.GetBaseRef(), "refs/heads/")
-		if m := queueBranch.FindStringSubmatch(p.Group.GetHeadRef()); m != nil {
-			e.Number, _ = strconv.Atoi(m[1])
-		}
-		if cmp.Or(p.Action, "checks_requested") != "checks_requested" {
-			e.Ignored = "the merge group was " + p.Action
-		} else if !IsCommit(e.Before) {
-			return e, fmt.Errorf("the %s event's payload has no base_sha", name)
-		}
-	case IssueComment:
-		comment := newComment(p.Comment)
-		e.Number, e.Comment, e.Blocks = p.Issue.Number, &comment, blocks(p.Issue.Body)
-		if p.Action != "created" || len(p.Issue.Pull) <= len("null") || len(comment.Commands) == 0 {
-			e.Ignored = "it is not a new /lensgate command on a pull request"
-		}
+	case "pull_request_review_comment":
+		e = p.comment(p.Pull.GetNumber(), p.Pull.GetBody(), cmp.Or(p.Comment.GetInReplyTo(), p.Comment.GetID()))
+		e.NoSecrets = getsNoSecrets(newPull(p.Pull))
+	case "check_run":
+		e = p.rerun(p.Run.GetCheckSuite())
+	case "check_suite":
+		e = p.rerun(p.Suite)
 	default:
-		return e, fmt.Errorf("the event %q is %w: push, pull_request, pull_request_target, merge_group, workflow_dispatch, issue_comment", name, ErrOtherEvent)
+		return e, fmt.Errorf("the event %q is %w: push, pull_request, pull_request_target, merge_group, workflow_dispatch, "+
+			"issue_comment, pull_request_review_comment, check_run, check_suite", name, ErrOtherEvent)
 	}
-	if e.Ignored == "" && name != Dispatch && name != IssueComment && !IsCommit(e.Head) {
+	e.Repository, e.DefaultBranch = p.Repository.FullName, p.Repository.DefaultBranch
+	switch {
+	case e.Ignored != "" || e.Kind == forge.Requested || e.Kind == forge.Commented:
+	case !forge.IsCommit(e.Head):
 		return e, fmt.Errorf("the %s event's payload has no head commit", name)
+	case e.Kind == forge.Queued && e.Before == "":
+		return e, fmt.Errorf("the %s event's payload has no base_sha", name)
 	}
 	return e, nil
 }
 
-func (e *Event) readPush(p payload) {
-	branch, isBranch := strings.CutPrefix(p.Ref, "refs/heads/")
-	if e.Branch = branch; IsCommit(p.After) {
-		e.Head = p.After
+// commitOrNone keeps what is not a commit id from reaching git's command line.
+func commitOrNone(s string) string {
+	if forge.IsCommit(s) {
+		return s
 	}
-	if len(p.Commits) > 0 && IsCommit(p.Commits[0].ID) {
-		e.FirstCommit = p.Commits[0].ID
+	return ""
+}
+
+func getsNoSecrets(pull *forge.Pull) bool { return pull.Fork || pull.Author == "dependabot[bot]" }
+
+func (p payload) push(kind forge.EventKind) forge.Event {
+	branch, isBranch := strings.CutPrefix(p.Ref, "refs/heads/")
+	e := forge.Event{Kind: kind, Branch: branch, Head: commitOrNone(p.After), Before: commitOrNone(p.Before)}
+	if len(p.Commits) > 0 {
+		e.FirstCommit = commitOrNone(p.Commits[0].ID)
 	}
 	switch {
 	case !isBranch && strings.HasPrefix(p.Ref, "refs/"):
 		e.Ignored = p.Ref + " is not a branch, and a tag changes no code"
-	case p.Deleted || e.Name == Push && p.After != "" && strings.Trim(p.After, "0") == "":
+	case p.Deleted || kind == forge.Pushed && p.After != "" && strings.Trim(p.After, "0") == "":
 		e.Ignored = "the branch " + branch + " was deleted"
 	case strings.HasPrefix(branch, "gh-readonly-queue/"):
 		e.Ignored = "a merge queue's branch is reviewed on its merge_group event"
 	}
+	return e
+}
+
+func blocks(body string) string { return (&forge.Pull{Body: body}).Blocks() }
+
+func (p payload) pullRequest() forge.Event {
+	pull := newPull(p.Pull)
+	e := forge.Event{Kind: forge.Proposed, Pull: pull, Number: pull.Number, Head: pull.Head, Before: commitOrNone(p.Before)}
+	sameBlocks := p.Changes.Body == nil || blocks(p.Changes.Body.From) == pull.Blocks()
+	if !slices.Contains(pullActions, p.Action) || p.Action == "edited" && p.Changes.Base == nil && sameBlocks {
+		e.Ignored = "the pull request was " + p.Action + ", which changes nothing to be reviewed"
+	}
+	return e
+}
+
+func (p payload) mergeGroup() forge.Event {
+	e := forge.Event{Kind: forge.Queued, Head: p.Group.GetHeadSHA(), Before: commitOrNone(p.Group.GetBaseSHA())}
+	e.Branch = strings.TrimPrefix(p.Group.GetBaseRef(), "refs/heads/")
+	if m := queueBranch.FindStringSubmatch(p.Group.GetHeadRef()); m != nil {
+		e.Number, _ = strconv.Atoi(m[2])
+	}
+	if cmp.Or(p.Action, "checks_requested") != "checks_requested" {
+		e.Ignored = "the merge group was " + p.Action
+	}
+	return e
+}
+
+const notACommand = "it is not a new /lensgate command on a pull request"
+
+func (p payload) comment(number int, description string, thread int64) forge.Event {
+	comment := newRemark(p.Comment).Comment(thread)
+	e := forge.Event{Kind: forge.Commented, Number: number, Comment: &comment, Blocks: blocks(description)}
+	if p.Action != "created" || len(comment.Commands) == 0 || number <= 0 {
+		e.Ignored = notACommand
+	}
+	return e
+}
+
+// rerun reads the Re-run button as the event that made the check. For a fork, GitHub
+// names neither the pull request nor a branch.
+func (p payload) rerun(suite *api.CheckSuite) forge.Event {
+	e := forge.Event{Kind: forge.Pushed, Rerun: true, Branch: suite.GetHeadBranch(), Head: cmp.Or(p.Run.GetHeadSHA(), suite.GetHeadSHA())}
+	m := queueBranch.FindStringSubmatch(e.Branch)
+	switch {
+	case p.Action != "rerequested":
+		e.Ignored = "nobody asked for the check to be run again"
+	case m != nil && m[1] != "":
+		e.Kind, e.Branch, e.Before = forge.Queued, m[1], commitOrNone(m[3])
+		e.Number, _ = strconv.Atoi(m[2])
+	case e.Branch == p.Repository.DefaultBranch:
+		e.Before = commitOrNone(suite.GetBeforeSHA())
+	}
+	return e
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 	api "github.com/google/go-github/v60/github"
+
+	"github.com/lensgate/lensgate/internal/forge"
 )
 
 // AppToken returns a token of a GitHub App, good for an hour and for one repository.
@@ -41,12 +43,9 @@ func ValidSignature(header string, body []byte, secret string) bool {
 	return secret != "" && strings.HasPrefix(header, "sha256=") && api.ValidateSignature(header, body, []byte(secret)) == nil
 }
 
-// A Commit is a commit's id and message.
-type Commit struct{ ID, Message string }
-
 // Compare returns the merge base of two commits, or "" if they have none, and the
 // commits that only head has, oldest first. GitHub lists at most 250 of them.
-func (c *Client) Compare(ctx context.Context, base, head string) (fork string, commits []Commit, err error) {
+func (c *Client) Compare(ctx context.Context, base, head string) (fork string, commits []forge.Commit, err error) {
 	comparison, _, err := c.api.Repositories.CompareCommits(ctx, c.owner, c.name, base, head, nil)
 	if statusOf(err) == http.StatusNotFound && strings.Contains(err.Error(), "No common ancestor") {
 		return "", nil, nil
@@ -54,17 +53,7 @@ func (c *Client) Compare(ctx context.Context, base, head string) (fork string, c
 		return "", nil, err
 	}
 	for _, commit := range comparison.Commits {
-		commits = append(commits, Commit{commit.GetSHA(), commit.GetCommit().GetMessage()})
+		commits = append(commits, forge.Commit{ID: commit.GetSHA(), Message: commit.GetCommit().GetMessage()})
 	}
 	return comparison.GetMergeBaseCommit().GetSHA(), commits, nil
-}
-
-// SetStatus sets a commit status, which a personal token may do, in place of a
-// check. conclusion is "" while it runs.
-func (c *Client) SetStatus(ctx context.Context, name, commit, conclusion, text string) error {
-	const longest = 140
-	state := map[string]string{"": "pending", Success: Success, Skipped: Success, Failure: Failure, ActionRequired: "pending"}[conclusion]
-	text = strings.ToValidUTF8(text[:min(len(text), longest)], "")
-	_, _, err := c.api.Repositories.CreateStatus(ctx, c.owner, c.name, commit, &api.RepoStatus{Context: &name, State: &state, Description: &text})
-	return err
 }

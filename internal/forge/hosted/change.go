@@ -10,7 +10,7 @@ import (
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/app/config"
-	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/index/symbols"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/internal/state/spend"
@@ -38,12 +38,12 @@ func (r *run) identify(ctx context.Context) (err error) {
 
 	switch {
 	case e.Number > 0:
-		if r.pull, err = r.GitHub.Pull(ctx, e.Number); err != nil && (e.Head == "" || e.Name == github.Dispatch) {
+		if r.pull, err = r.Forge.Pull(ctx, e.Number); err != nil && (e.Head == "" || e.Kind == forge.Requested) {
 			return fmt.Errorf("read pull request %d: %w", e.Number, err)
 		}
-	case e.Branch != e.DefaultBranch && e.Name != github.MergeGroup && e.Name != github.Comparison:
+	case e.Branch != e.DefaultBranch && e.Kind != forge.Queued && e.Kind != forge.Compared:
 		// A push and its pull request are one change, with one check.
-		r.pull, err = r.GitHub.PullFor(ctx, e.Branch)
+		r.pull, err = r.Forge.PullFor(ctx, e.Branch)
 	}
 	if err != nil {
 		r.warn("the pull request could not be read, so the event's word is taken (%v)", err)
@@ -56,13 +56,13 @@ func (r *run) identify(ctx context.Context) (err error) {
 		return nil
 	}
 
-	if r.head == "" || e.Name == github.Dispatch {
+	if r.head == "" || e.Kind == forge.Requested {
 		r.head = r.pull.Head
 	}
 	switch {
 	case r.pull.Closed:
 		return final{fmt.Errorf("pull request %d is merged or closed, so it is not reviewed", r.pull.Number)}
-	case e.Name != github.MergeGroup && r.superseded(r.pull):
+	case e.Kind != forge.Queued && r.superseded(r.pull):
 		r.Title = fmt.Sprintf("superseded: the pull request has moved on from %.7s to %.7s", r.head, r.pull.Head)
 		r.Gate = app.Unreviewed("this commit was not reviewed; the run for the newer one decides")
 	}
@@ -70,7 +70,7 @@ func (r *run) identify(ctx context.Context) (err error) {
 }
 
 // superseded allows for the API lagging behind the push that it announced.
-func (r *run) superseded(now *github.Pull) bool {
+func (r *run) superseded(now *forge.Pull) bool {
 	return now.Head != r.head && now.Head != r.event.Before
 }
 
@@ -105,9 +105,9 @@ func (r *run) name() string {
 	switch e := r.event; {
 	case r.pull != nil:
 		return journal.PullRequest(r.pull.Number)
-	case e.Name == github.Comparison:
+	case e.Kind == forge.Compared:
 		return "commits " + e.Before + " " + r.head
-	case e.Branch != e.DefaultBranch && e.Name != github.MergeGroup:
+	case e.Branch != e.DefaultBranch && e.Kind != forge.Queued:
 		return journal.Branch(e.Branch)
 	}
 	return "commit " + r.head // each push to the default branch stands alone
@@ -139,9 +139,9 @@ func (r *run) makeEngine(settings *config.Config) {
 // the change: the tip of the base branch, since an author can choose the merge base.
 func (r *run) locate(ctx context.Context) (tip string, err error) {
 	switch e := r.event; {
-	case e.Name == github.Comparison:
+	case e.Kind == forge.Compared:
 		tip, err = e.Before, r.forkAt(ctx, e.Before)
-	case e.Name == github.MergeGroup:
+	case e.Kind == forge.Queued:
 		if tip, err = r.Objects.Tip(ctx, e.Branch); err == nil {
 			err = r.forkAt(ctx, e.Before)
 		}
@@ -149,7 +149,7 @@ func (r *run) locate(ctx context.Context) (tip string, err error) {
 		tip, err = r.forkFrom(ctx, r.pull.Base, r.pull.BaseTip)
 	case e.Branch != e.DefaultBranch:
 		tip, err = r.forkFrom(ctx, e.DefaultBranch, "")
-	case e.Name == github.Dispatch:
+	case e.Kind == forge.Requested:
 		r.base, err = r.Objects.Parent(ctx, r.head)
 		tip = r.head
 	case e.Before == "": // the first push
@@ -168,7 +168,7 @@ func (r *run) locate(ctx context.Context) (tip string, err error) {
 // forkFrom sets the base from a branch's tip, or from fallback if it is gone.
 func (r *run) forkFrom(ctx context.Context, branch, fallback string) (tip string, err error) {
 	if tip, err = r.Objects.Tip(ctx, branch); err != nil {
-		if tip = fallback; !github.IsCommit(tip) || r.Objects.Have(ctx, tip) != nil {
+		if tip = fallback; !forge.IsCommit(tip) || r.Objects.Have(ctx, tip) != nil {
 			return "", err
 		}
 		r.warn("the tip of %s could not be fetched, so the event's commit stands in (%v)", branch, err)

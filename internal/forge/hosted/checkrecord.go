@@ -14,7 +14,7 @@ import (
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/app"
-	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/report"
 )
@@ -51,6 +51,7 @@ type Pointer struct {
 const (
 	recordVersion           = 1
 	recordOpen, recordClose = "<!-- lensgate:memory ", " -->"
+	longestRecord           = 65_535  // packed: what a check's text can hold
 	largestRecord           = 4 << 20 // unpacked
 	commitsSearched         = 20
 )
@@ -64,7 +65,7 @@ func (m checkRecord) encode() string {
 		_, _ = w.Write(data) // into memory
 		_ = w.Close()
 		text := recordOpen + base64.StdEncoding.EncodeToString(packed.Bytes()) + recordClose
-		if len(text) <= github.MaxText && len(data) <= largestRecord {
+		if len(text) <= longestRecord && len(data) <= largestRecord {
 			return text
 		}
 		m = m.smaller()
@@ -208,7 +209,7 @@ func subjectOf(event journal.Event) string {
 // change's commits until it finds a record.
 func (r *run) readChecks(ctx context.Context) error {
 	commits := []string{r.pull.Head, r.head}
-	if r.event.Name != github.MergeGroup && r.event.Before != "" {
+	if r.event.Kind != forge.Queued && r.event.Before != "" {
 		commits = append(commits, r.event.Before)
 	}
 	commits = slices.Compact(commits)
@@ -225,7 +226,7 @@ func (r *run) readChecks(ctx context.Context) error {
 
 	found := map[int64]checkRecord{} // by check, whose ids rise with time
 	for i := 0; i < len(commits) && (i < always || len(found) == 0); i++ {
-		checks, err := r.GitHub.Checks(ctx, r.CheckName, commits[i])
+		checks, err := r.checker.Checks(ctx, r.CheckName, commits[i])
 		if err != nil && commits[i] == r.head { // another commit may simply be gone
 			return err
 		}

@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/lensgate/lensgate/internal/forge/github"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
 	"github.com/lensgate/lensgate/internal/testkit/seeded"
@@ -39,7 +38,7 @@ func TestARecordThatIsTooLargeGivesUpNoOpenBlockerInSilence(t *testing.T) {
 		}
 		text := m.encode()
 		kept, ok := decodeCheckRecord(text)
-		assert.Equal(t, "it fits and opens", ok && len(text) <= github.MaxText, true)
+		assert.Equal(t, "it fits and opens", ok && len(text) <= longestRecord, true)
 		events := kept.lostBlockers(&journal.State{})
 		recovered := events[0].(journal.Recovered).Findings
 		assert.Equal(t, fmt.Sprint(c, ": all that are open are recovered"), len(recovered) >= c.open, !c.overflows)
@@ -59,7 +58,7 @@ func FuzzCheckRecord(f *testing.F) {
 		for _, check := range []string{text, recordOpen + base64.StdEncoding.EncodeToString(packed.Bytes()) + recordClose} {
 			if m, ok := decodeCheckRecord(check); ok {
 				again, ok := decodeCheckRecord(m.encode())
-				if !ok || again.encode() != m.encode() || len(m.encode()) > github.MaxText {
+				if !ok || again.encode() != m.encode() || len(m.encode()) > longestRecord {
 					t.Errorf("%+v does not survive another check", m)
 				}
 			}

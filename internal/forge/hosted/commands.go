@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/lensgate/lensgate/internal/app"
-	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/review/regions"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/internal/state/store"
@@ -19,7 +19,7 @@ func (r *run) canWrite(ctx context.Context, login string) (bool, error) {
 	allowed, asked := r.writers[login]
 	if !asked && login != "" {
 		var err error
-		if allowed, err = r.GitHub.CanWrite(ctx, login); err != nil {
+		if allowed, err = r.Forge.CanWrite(ctx, login); err != nil {
 			return false, fmt.Errorf("ask for the permission of %s: %w", login, err)
 		}
 		r.writers[login] = allowed
@@ -39,13 +39,17 @@ func (r *run) recordCommands(ctx context.Context, last bool) (*journal.State, er
 	if err != nil || r.pull == nil {
 		return state, err
 	}
-	comments, err := r.GitHub.Commands(ctx, r.pull.Number)
+	remarks, err := r.Forge.Comments(ctx, r.pull.Number)
+	var comments []forge.Comment
+	for _, remark := range remarks {
+		comments = append(comments, remark.Comment(0))
+	}
 	if err != nil {
 		r.warn("the pull request's comments could not be read, so a recent decision may be missing (%v)", err)
 	}
 	fresh := r.event.Comment
 	if fresh != nil { // as it was written, whatever has been done to it since
-		comments = append(slices.DeleteFunc(comments, func(c github.Comment) bool { return c.ID == fresh.ID }), *fresh)
+		comments = append(slices.DeleteFunc(comments, func(c forge.Comment) bool { return c.ID == fresh.ID }), *fresh)
 	}
 	for _, comment := range comments {
 		isFresh := fresh != nil && comment.ID == fresh.ID
@@ -65,7 +69,7 @@ func (r *run) recordCommands(ctx context.Context, last bool) (*journal.State, er
 	return r.engine.Journal.Load(ctx)
 }
 
-func stampOf(comment github.Comment) journal.Stamp {
+func stampOf(comment forge.Comment) journal.Stamp {
 	return journal.Stamp{At: comment.At, By: comment.Author, Comment: comment.ID}
 }
 
@@ -81,7 +85,7 @@ func decisionOf(verb string) (journal.Event, bool) {
 
 // carriedOut reports whether a comment has made a decision of some kind, about the
 // finding or the region id if it is about one.
-func carriedOut(state *journal.State, comment github.Comment, kind, id string) bool {
+func carriedOut(state *journal.State, comment forge.Comment, kind, id string) bool {
 	return slices.ContainsFunc(state.Events, func(event journal.Event) bool {
 		if event.Kind() != kind || event.Stamped().Comment != comment.ID {
 			return false
@@ -97,7 +101,7 @@ func carriedOut(state *journal.State, comment github.Comment, kind, id string) b
 }
 
 // interpret returns the decisions that one command makes.
-func (r *run) interpret(ctx context.Context, state *journal.State, comment github.Comment, command github.Command, fresh bool) ([]journal.Event, error) {
+func (r *run) interpret(ctx context.Context, state *journal.State, comment forge.Comment, command forge.Command, fresh bool) ([]journal.Event, error) {
 	decision, known := decisionOf(command.Verb)
 	_, onRegion := decision.(journal.RegionEvent)
 	id, reason, _ := strings.Cut(command.Rest, " ")
@@ -158,7 +162,7 @@ func (r *run) interpret(ctx context.Context, state *journal.State, comment githu
 
 // wasHead reports whether this head is the one that a comment's author was
 // looking at. It goes by GitHub's clock: a commit's date is its author's to choose.
-func (r *run) wasHead(comment github.Comment, fresh bool) bool {
+func (r *run) wasHead(comment forge.Comment, fresh bool) bool {
 	if r.event.Before != "" || r.head != r.pull.Head {
 		return false // this very event moved it
 	}
@@ -170,7 +174,7 @@ func (r *run) wasHead(comment github.Comment, fresh bool) bool {
 }
 
 // askedBefore keeps an old answer from being taken for that of a new question.
-func askedBefore(state *journal.State, question string, comment github.Comment) bool {
+func askedBefore(state *journal.State, question string, comment forge.Comment) bool {
 	for _, rep := range state.Reviews {
 		if slices.Contains(rep.Questions, question) {
 			return rep.StartedAt.Before(comment.At)

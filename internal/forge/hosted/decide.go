@@ -10,7 +10,7 @@ import (
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/app"
-	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/internal/state/store"
 	"github.com/lensgate/lensgate/report"
@@ -100,11 +100,11 @@ func (r *run) plan(ctx context.Context) error {
 // review runs the review that is due, if any, or returns the one that stands.
 func (r *run) review(ctx context.Context, state *journal.State) (rep *report.Report, err error) {
 	job := r.job()
-	if r.pull != nil && r.event.Name != github.MergeGroup && r.Carrier == nil {
+	if r.pull != nil && r.event.Kind != forge.Queued && r.Carrier == nil {
 		r.supersede(ctx, state, &job)
 	}
-	// GitHub gives no secret to a fork or to Dependabot. Without one the rules still run.
-	secretless := r.Secretless && r.event.Name == github.PullRequest && (r.pull.Fork || r.pull.Author == "dependabot[bot]")
+	// A fork's job gets no secret. Without one the rules still run.
+	secretless := r.Secretless && r.event.NoSecrets
 	if !r.engine.CanCallModel(secretless) {
 		job.Model = report.NoModel
 		if secretless {
@@ -144,7 +144,7 @@ func (r *run) supersede(ctx context.Context, state *journal.State, job *app.Job)
 		_ = r.engine.Journal.Stop(ctx, h, fmt.Sprintf("superseded by %.7s", r.head)) // or it simply ends first
 	}
 	job.Admit = func(*report.Report) error {
-		if now, err := r.GitHub.Pull(ctx, r.pull.Number); err == nil && r.superseded(now) {
+		if now, err := r.Forge.Pull(ctx, r.pull.Number); err == nil && r.superseded(now) {
 			return fmt.Errorf("superseded by %.7s", now.Head)
 		}
 		return nil
@@ -154,7 +154,7 @@ func (r *run) supersede(ctx context.Context, state *journal.State, job *app.Job)
 // settled reports whether a decision has left nothing for a review to add. A
 // command is no declaration, so it pays for one only if the gate still wants one.
 func (r *run) settled(ctx context.Context) bool {
-	if r.event.Name != github.IssueComment {
+	if r.event.Kind != forge.Commented {
 		return false
 	}
 	g, err := r.engine.Gate(ctx, r.target)

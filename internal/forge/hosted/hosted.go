@@ -1,5 +1,5 @@
-// Package hosted takes a GitHub event through to a published check. It is what
-// the doors that serve GitHub share.
+// Package hosted takes a forge's event through to a published result. It is what
+// the doors that serve a forge share, and it knows no forge by name.
 package hosted
 
 import (
@@ -11,7 +11,7 @@ import (
 
 	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/internal/app"
-	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/state/spend"
 	"github.com/lensgate/lensgate/internal/state/store"
 	"github.com/lensgate/lensgate/pipeline"
@@ -36,7 +36,7 @@ type Objects interface {
 
 // A Host serves the events of one repository.
 type Host struct {
-	GitHub  *github.Client
+	Forge   forge.Forge
 	Objects Objects
 	Store   store.Store
 	Env     app.Env
@@ -94,9 +94,10 @@ type Result struct {
 type run struct {
 	*Host
 	Result
-	event github.Event
-	pull  *github.Pull // nil for a branch
-	check github.Check // its ID is 0 if the token may not make one
+	event   forge.Event
+	pull    *forge.Pull   // nil for a branch
+	checker forge.Checker // nil on a forge without check runs
+	check   forge.Check   // its ID is 0 if the token may not make one
 
 	head, base string
 	trusted    diff.Tree // the tip of what it merges into; nil for a first push
@@ -110,13 +111,13 @@ type run struct {
 }
 
 // Serve handles one event. Whatever goes wrong is in the result, and holds.
-func (h *Host) Serve(ctx context.Context, event github.Event) Result {
+func (h *Host) Serve(ctx context.Context, event forge.Event) Result {
 	return h.serve(ctx, event, (*run).decide)
 }
 
 // GiveUp ends an event that cannot be served as a failed review with a failed
 // check. It fetches nothing, since that may be what keeps failing.
-func (h *Host) GiveUp(ctx context.Context, event github.Event, why string) Result {
+func (h *Host) GiveUp(ctx context.Context, event forge.Event, why string) Result {
 	return h.serve(ctx, event, func(r *run, ctx context.Context) (err error) {
 		r.makeEngine(nil)
 		if r.Report, err = r.engine.Abandon(ctx, why); r.Report == nil {
@@ -127,14 +128,16 @@ func (h *Host) GiveUp(ctx context.Context, event github.Event, why string) Resul
 	})
 }
 
-func (h *Host) serve(ctx context.Context, event github.Event, work func(*run, context.Context) error) Result {
+func (h *Host) serve(ctx context.Context, event forge.Event, work func(*run, context.Context) error) Result {
 	r := &run{Host: h, event: event, head: event.Head, writers: map[string]bool{}}
-	if r.byHand = event.Name == github.Dispatch || event.Name == github.Comparison; event.Ignored != "" {
+	r.checker, _ = h.Forge.(forge.Checker)
+	r.byHand = event.Kind == forge.Requested || event.Kind == forge.Compared
+	if event.Ignored != "" {
 		r.Title = "nothing to do: " + event.Ignored
 		return r.Result
 	}
 	err := r.identify(ctx)
-	quiet := h.DryRun || event.Name == github.Comparison
+	quiet := h.DryRun || event.Kind == forge.Compared
 	if !quiet {
 		r.rejoinCheck(ctx)
 	}

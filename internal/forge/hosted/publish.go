@@ -9,7 +9,7 @@ import (
 
 	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/internal/app"
-	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/internal/ui/render"
 	"github.com/lensgate/lensgate/report"
@@ -18,17 +18,17 @@ import (
 // rejoinCheck takes over the check of this job's earlier attempt, so that it is
 // not left running for ever.
 func (r *run) rejoinCheck(ctx context.Context) {
-	if r.Resume == nil || r.head == "" {
+	if r.Resume == nil || r.head == "" || r.checker == nil {
 		return
 	}
-	checks, _ := r.GitHub.Checks(ctx, r.CheckName, r.head) // or a new one is made
-	if i := slices.IndexFunc(checks, func(c github.Check) bool { return c.Job == r.Resume.Job && !c.Done }); i >= 0 {
+	checks, _ := r.checker.Checks(ctx, r.CheckName, r.head) // or a new one is made
+	if i := slices.IndexFunc(checks, func(c forge.Check) bool { return c.Job == r.Resume.Job && !c.Done }); i >= 0 {
 		r.check = checks[i]
 	}
 }
 
 func (r *run) startCheck(ctx context.Context) {
-	if r.check.ID != 0 {
+	if r.check.ID != 0 || r.checker == nil {
 		return
 	}
 	job := ""
@@ -36,8 +36,8 @@ func (r *run) startCheck(ctx context.Context) {
 		job = r.Resume.Job
 	}
 	var err error
-	if r.check, err = r.GitHub.StartCheck(ctx, r.CheckName, r.head, r.DetailsURL, job); err != nil && r.Statuses {
-		err = r.GitHub.SetStatus(ctx, r.CheckName, r.head, "", "Reviewing")
+	if r.check, err = r.checker.StartCheck(ctx, r.CheckName, r.head, r.DetailsURL, job); err != nil && r.Statuses {
+		err = r.Forge.SetStatus(ctx, r.head, forge.Status{Name: r.CheckName, State: forge.Pending, Text: "Reviewing"})
 	}
 	if err != nil {
 		r.warn("no check run was made; that needs an App's or a workflow's token with checks: write, which forks and Dependabot do not get (%v)", err)
@@ -62,8 +62,8 @@ func (r *run) keepPage(ctx context.Context) {
 func (r *run) publish(ctx context.Context) {
 	record := r.checkText(ctx)
 	if r.check.ID != 0 {
-		finished, err := r.GitHub.FinishCheck(ctx, r.check, github.Outcome{
-			Conclusion: r.conclusion(), Title: render.Inert(r.Headline()), Summary: r.Markdown(github.MaxText), Text: record, Annotations: r.Annotations(),
+		finished, err := r.checker.FinishCheck(ctx, r.check, forge.Outcome{
+			Conclusion: r.conclusion(), Title: render.Inert(r.Headline()), Summary: r.Markdown(r.Forge.MaxText()), Text: record, Annotations: r.Annotations(),
 		})
 		r.Annotated, r.Retryable = err == nil, r.Retryable || !finished
 		if err != nil && finished {
@@ -72,17 +72,17 @@ func (r *run) publish(ctx context.Context) {
 			r.warn("the check could not be finished, and shows as running until lensgate runs again (%v)", err)
 		}
 	} else if r.Statuses && r.head != "" && (r.pull == nil || !r.pull.Closed) {
-		if err := r.GitHub.SetStatus(ctx, r.CheckName, r.head, r.conclusion(), render.Inert(r.Headline())); err != nil {
+		if err := r.Forge.SetStatus(ctx, r.head, forge.Status{Name: r.CheckName, State: r.conclusion().State(), Text: render.Inert(r.Headline())}); err != nil {
 			r.Retryable = true
 			r.warn("the commit status could not be set (%v)", err)
 		}
 	}
-	if r.pull == nil || r.pull.Closed || r.event.Name == github.MergeGroup || !r.Describe && !r.Approve {
+	if r.pull == nil || r.pull.Closed || r.event.Kind == forge.Queued || !r.Describe && !r.Approve {
 		return
 	}
 
 	// A check belongs to its commit, but these belong to whichever head is newest.
-	now, err := r.GitHub.Pull(ctx, r.pull.Number)
+	now, err := r.Forge.Pull(ctx, r.pull.Number)
 	if err != nil {
 		r.warn("the description and the approval were left as they were (%v)", err)
 		return
@@ -93,7 +93,7 @@ func (r *run) publish(ctx context.Context) {
 	}
 	if r.Describe {
 		const limit = 4000
-		if err := r.GitHub.Describe(ctx, now, r.top(limit)+"At "+r.head[:7]+"."); err != nil {
+		if err := r.Forge.SetBody(ctx, now.Number, now.WithSection(r.top(limit)+"At "+r.head[:7]+".")); err != nil {
 			r.warn("the description was not updated; that needs pull-requests: write (%v)", err)
 		}
 	}
@@ -105,24 +105,24 @@ func (r *run) publish(ctx context.Context) {
 }
 
 // conclusion never holds with a word that would let the merge through.
-func (r *run) conclusion() string {
+func (r *run) conclusion() forge.Conclusion {
 	switch {
 	case r.Skipped && r.pull.Draft && r.engine.Config.Review.Gate != "never":
-		return github.ActionRequired // or marking it ready would open a moment to merge in
+		return forge.ActionRequired // or marking it ready would open a moment to merge in
 	case r.Skipped:
-		return github.Skipped
+		return forge.Skipped
 	case r.Gate.Decision == report.Pass:
-		return github.Success
+		return forge.Success
 	}
-	return github.Failure
+	return forge.Failure
 }
 
-func (r *run) approve(ctx context.Context, pull *github.Pull) error {
+func (r *run) approve(ctx context.Context, pull *forge.Pull) error {
 	self := r.check.Bot
 	if self == "" {
-		self = r.GitHub.Login(ctx)
+		self = r.Forge.Self(ctx)
 	}
-	approvals, err := r.GitHub.Approvals(ctx, pull.Number, self)
+	approvals, err := r.Forge.Approvals(ctx, pull.Number, self)
 	if err != nil {
 		return err
 	}
@@ -131,14 +131,14 @@ func (r *run) approve(ctx context.Context, pull *github.Pull) error {
 	switch {
 	case !earned:
 		for _, approval := range approvals {
-			err = cmp.Or(err, r.GitHub.Withdraw(ctx, pull.Number, approval, fmt.Sprintf("lensgate does not approve %.7s; see its check.", r.head)))
+			err = cmp.Or(err, r.Forge.Withdraw(ctx, pull.Number, approval, fmt.Sprintf("lensgate does not approve %.7s; see its check.", r.head)))
 		}
 	case self == "" || pull.Author == "":
 		r.warn("not approved: it is not known who opened the pull request, or whose token this is")
 	case strings.EqualFold(self, pull.Author):
 		r.warn("not approved: %s opened the pull request, and this is its own token", self)
-	case !slices.ContainsFunc(approvals, func(a github.Approval) bool { return a.Commit == r.head }):
-		err = r.GitHub.Approve(ctx, pull.Number, r.head, "lensgate review "+r.Report.ID+" found nothing above medium.")
+	case !slices.ContainsFunc(approvals, func(a forge.Approval) bool { return a.Commit == r.head }):
+		err = r.Forge.Approve(ctx, pull.Number, r.head, "lensgate review "+r.Report.ID+" found nothing above medium.")
 	}
 	return err
 }
@@ -177,7 +177,7 @@ func (r *Result) Markdown(limit int) string {
 const mostAnnotations = 500
 
 // Annotations returns one for each finding on a line of the head, worst first.
-func (r *Result) Annotations() []github.Annotation {
+func (r *Result) Annotations() []forge.Annotation {
 	if r.Report == nil {
 		return nil
 	}
@@ -185,7 +185,7 @@ func (r *Result) Annotations() []github.Annotation {
 	for _, f := range r.Report.Files {
 		inHead[f.Path] = f.Kind != string(diff.Deleted)
 	}
-	var annotations []github.Annotation
+	var annotations []forge.Annotation
 	for _, f := range r.Report.Findings {
 		if !inHead[f.File] || f.LineStart == 0 || len(annotations) == mostAnnotations {
 			continue
@@ -196,7 +196,7 @@ func (r *Result) Annotations() []github.Annotation {
 		} else if f.Severity == report.Medium {
 			level = "warning"
 		}
-		annotations = append(annotations, github.Annotation{
+		annotations = append(annotations, forge.Annotation{
 			Path: f.File, Start: f.LineStart, End: max(f.LineEnd, f.LineStart), Level: level,
 			Title: render.Inert(string(f.Severity) + ": " + f.Title), Message: render.Remark(r.Report, f),
 		})

@@ -7,7 +7,7 @@ import (
 
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/app/config"
-	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/internal/state/store"
 	"github.com/lensgate/lensgate/pipeline"
@@ -16,7 +16,7 @@ import (
 // fileWalkthrough files the one in the description, if it is not the one last filed.
 // A description can be edited by several people, so nobody is named as its author.
 func (r *run) fileWalkthrough(ctx context.Context) error {
-	if r.pull == nil || r.event.Name == github.MergeGroup && r.Carrier == nil {
+	if r.pull == nil || r.event.Kind == forge.Queued && r.Carrier == nil {
 		return nil
 	}
 	state, err := r.engine.Journal.Load(ctx)
@@ -45,7 +45,7 @@ func (r *run) fileWalkthrough(ctx context.Context) error {
 }
 
 // mark returns the event of a command about a region.
-func (r *run) mark(ctx context.Context, state *journal.State, verb app.MarkVerb, id, text string, comment github.Comment, fresh bool) ([]journal.Event, error) {
+func (r *run) mark(ctx context.Context, state *journal.State, verb app.MarkVerb, id, text string, comment forge.Comment, fresh bool) ([]journal.Event, error) {
 	// An id may have come to mean other files since the comment was written.
 	refiled := slices.ContainsFunc(state.Events, func(e journal.Event) bool {
 		declared, ok := e.(journal.Declared)

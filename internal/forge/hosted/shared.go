@@ -6,21 +6,25 @@ import (
 	"strings"
 
 	"github.com/lensgate/lensgate/internal/app/config"
-	"github.com/lensgate/lensgate/internal/forge/github"
 )
 
 // A SharedConfig fetches an organisation's config.
 type SharedConfig func(context.Context) (config.File, error)
 
+// A FileReader reads the files of a repository, at a ref or else on its default branch.
+type FileReader interface {
+	File(ctx context.Context, path, ref string) ([]byte, error)
+}
+
 // Shared returns the config at OWNER/REPOSITORY/PATH, with an optional @REF. It is
 // a repository's file like any other, and may set no more than one can.
-func Shared(location, apiURL, token string) (SharedConfig, error) {
+func Shared[R FileReader](location string, open func(repository string) (R, error)) (SharedConfig, error) {
 	place, ref, _ := strings.Cut(location, "@")
 	parts := strings.SplitN(place, "/", 3)
 	if len(parts) < 3 || parts[2] == "" {
 		return nil, fmt.Errorf("%q is not of the form OWNER/REPOSITORY/PATH or OWNER/REPOSITORY/PATH@REF", location)
 	}
-	client, err := github.New(apiURL, token, parts[0]+"/"+parts[1])
+	client, err := open(parts[0] + "/" + parts[1])
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
 	"github.com/lensgate/lensgate/diff"
-	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/forge"
 )
 
 // A Remote implements hosted.Objects.
@@ -33,12 +33,12 @@ type Remote struct {
 	storage *filesystem.Storage
 	remote  *gogit.Remote
 	auth    transport.AuthMethod
-	host    *github.Client
+	host    forge.Comparer
 	logs    map[[2]string][]diff.Commit
 }
 
 // Open keeps what it fetches in dir.
-func Open(dir, url, token string, host *github.Client) *Remote {
+func Open(dir, url, token string, host forge.Comparer) *Remote {
 	const objectCache, streamAbove = 32 * cache.MiByte, 1 << 20
 	storage := filesystem.NewStorageWithOptions(osfs.New(dir), cache.NewObjectLRU(objectCache), filesystem.Options{LargeObjectThreshold: streamAbove, KeepDescriptors: true})
 	r := &Remote{storage: storage, host: host, logs: map[[2]string][]diff.Commit{}}
@@ -72,7 +72,7 @@ func (r *Remote) Tip(ctx context.Context, branch string) (string, error) {
 
 // Resolve returns the commit that a whole id, a tag or a branch names.
 func (r *Remote) Resolve(ctx context.Context, name string) (string, error) {
-	if github.IsCommit(name) {
+	if forge.IsCommit(name) {
 		return name, r.Have(ctx, name)
 	}
 	return r.lookUp(ctx, name, "refs/tags/"+name+"^{}", "refs/tags/"+name, "refs/heads/"+name)

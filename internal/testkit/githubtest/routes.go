@@ -17,13 +17,13 @@ import (
 // Bot is the login that the server's token acts as.
 const Bot = "github-actions[bot]"
 
+// repo is the start of most paths, with the space that follows a method.
+const repo = " /repos/{owner}/{repo}/"
+
 var notFound = Object{"message": "Not Found"}
 
 func (s *Server) routes() map[string]handler {
-	const repo = " /repos/{owner}/{repo}/"
-	return map[string]handler{
-		"GET" + repo + "pulls/{pull_number}/comments":                       func(c call) (int, any) { return http.StatusOK, c.page(s.Remarks) },
-		"POST" + repo + "pulls/{pull_number}/comments/{comment_id}/replies": s.reply,
+	routes := map[string]handler{
 		"GET /user": func(c call) (int, any) {
 			if c.byPerson() {
 				return http.StatusOK, Object{"login": Person}
@@ -36,9 +36,6 @@ func (s *Server) routes() map[string]handler {
 		"GET" + repo + "pulls":                           s.listPulls,
 		"GET" + repo + "pulls/{pull_number}":             s.pull,
 		"PATCH" + repo + "pulls/{pull_number}":           s.pull,
-		"GET" + repo + "pulls/{pull_number}/reviews":     func(c call) (int, any) { return http.StatusOK, c.page(s.Reviews) },
-		"POST" + repo + "pulls/{pull_number}/reviews":    s.review,
-		"GET" + repo + "issues/{issue_number}/comments":  func(c call) (int, any) { return http.StatusOK, c.page(s.Comments) },
 		"GET" + repo + "contents/{path...}":              s.contents,
 		"GET" + repo + "actions/runs/{run_id}/artifacts": s.listArtifacts,
 
@@ -50,15 +47,9 @@ func (s *Server) routes() map[string]handler {
 			}
 			return http.StatusCreated, Object{"token": Token}
 		}),
-		"POST" + repo + "statuses/{sha}": func(c call) (int, any) {
-			if len(fmt.Sprint(c.body["description"])) > 140 {
-				return s.refuse("a long description")
-			}
-			s.Statuses = append(s.Statuses, fmt.Sprint(c.body["context"], " ", c.body["state"]))
-			return http.StatusCreated, c.body
-		},
+		"POST" + repo + "statuses/{sha}": s.setStatus,
 		"PUT" + repo + "pulls/{pull_number}/reviews/{review_id}/dismissals": func(c call) (int, any) {
-			s.Reviews[c.number("review_id")-1]["state"] = "DISMISSED"
+			byID(s.Reviews, c.number("review_id"))["state"] = "DISMISSED"
 			return http.StatusOK, Object{}
 		},
 		"GET" + repo + "collaborators/{username}/permission": func(c call) (int, any) {
@@ -72,6 +63,31 @@ func (s *Server) routes() map[string]handler {
 			return http.StatusFound, nil
 		},
 	}
+	maps.Copy(routes, s.commentRoutes())
+	maps.Copy(routes, s.reviewRoutes())
+	return routes
+}
+
+func (s *Server) setStatus(c call) (int, any) {
+	text := fmt.Sprint(c.body["description"])
+	if len(text) > 140 || strings.ContainsFunc(text, func(r rune) bool { return r > 0xFFFF }) {
+		return s.refuse("the description %q", text)
+	}
+	s.Statuses = append(s.Statuses, overlay(Object{"sha": c.PathValue("sha")}, c.body))
+	return http.StatusCreated, c.body
+}
+
+// States returns the states that a status of a commit has had, and its last description.
+func (s *Server) States(commit, name string) (states []string, text string) {
+	s.Edit(func() {
+		for _, status := range s.Statuses {
+			if status["sha"] == commit && status["context"] == name {
+				states = append(states, fmt.Sprint(status["state"]))
+				text = fmt.Sprint(status["description"])
+			}
+		}
+	})
+	return states, text
 }
 
 // asApp admits only a JWT that AppKey signed.
@@ -160,7 +176,8 @@ func (s *Server) SetPull(number int, fields Object) Object {
 func (s *Server) listPulls(c call) (int, any) {
 	var pulls []Object
 	for _, pull := range s.Pulls {
-		if fmt.Sprint(c.PathValue("owner"), ":", pull["head"].(Object)["ref"]) == c.URL.Query().Get("head") && (pull["state"] == "open" || c.URL.Query().Get("state") == "all") {
+		head, wanted := fmt.Sprint(c.PathValue("owner"), ":", pull["head"].(Object)["ref"]), c.URL.Query().Get("head")
+		if (wanted == "" || wanted == head) && (pull["state"] == "open" || c.URL.Query().Get("state") == "all") {
 			pulls = append(pulls, pull)
 		}
 	}
@@ -177,28 +194,6 @@ func (s *Server) pull(c call) (int, any) {
 	}
 	maps.Copy(pull, c.body)
 	return http.StatusOK, pull
-}
-
-func (s *Server) review(c call) (int, any) {
-	if c.byPerson() && c.body["event"] != nil && !strings.Contains(fmt.Sprint(c.body["body"]), "lensgate:approval") {
-		return s.personsReview(c)
-	}
-	if c.body["event"] != "APPROVE" || c.body["comments"] != nil || s.Pulls[c.number("pull_number")]["user"].(Object)["login"] == Bot {
-		return s.refuse("a review that is a comment, or of one's own change: %v", c.body)
-	}
-	review := Object{"id": len(s.Reviews) + 1, "state": "APPROVED", "user": Object{"login": Bot}, "body": c.body["body"], "commit_id": c.body["commit_id"]}
-	s.Reviews = append(s.Reviews, review)
-	return http.StatusOK, review
-}
-
-// Comment adds a comment, and returns the fields of its issue_comment event.
-func (s *Server) Comment(number int, author, body string) Object {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	now := time.Now().UTC().Format(time.RFC3339)
-	comment := Object{"id": 1000 + len(s.Comments), "user": Object{"login": author}, "body": body, "created_at": now, "updated_at": now, "author_association": "OWNER"}
-	s.Comments = append(s.Comments, comment)
-	return Object{"action": "created", "comment": maps.Clone(comment), "issue": Object{"number": number, "body": s.Pulls[number]["body"], "pull_request": Object{"url": s.URL}}}
 }
 
 func (s *Server) contents(c call) (int, any) {

@@ -47,12 +47,26 @@ type Server struct {
 	Checks      []Object
 	Reviews     []Object
 	Artifacts   []Artifact
-	Statuses    []string // "context state"
+	Statuses    []Object
+	Reactions   []Object // each with the path of what it is on, as "on"
 	AppKey      *rsa.PublicKey
 	Permissions map[string]string
 	Files       map[string]string // "owner/name/path"
 	// Intercept sees each API request first, and says whether it answered it.
 	Intercept func(http.ResponseWriter, *http.Request) bool
+	// Lose says whether the answer to a request is lost, after it has been carried out.
+	Lose func(*http.Request) bool
+	// ReadOnly names the permissions that Token lacks for writing: checks, statuses,
+	// pull-requests or contents.
+	ReadOnly []string
+	// Undisplayable names files that have hunks, and yet take no comment.
+	Undisplayable []string
+	// NoPatch names files that are listed without their hunks, as large ones are.
+	NoPatch []string
+	// Rejections counts the reviews that were refused for a cause that a client cannot foresee.
+	Rejections int
+
+	lastID int
 }
 
 // An Artifact is a workflow run's upload.
@@ -80,6 +94,7 @@ func Start(t testing.TB) *Server {
 	})
 	mux := http.NewServeMux()
 	mux.Handle("/api/v3/", http.StripPrefix("/api/v3", api))
+	mux.HandleFunc("POST /api/graphql", func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, s.graphQL) })
 	mux.HandleFunc("/storage/{id}", s.storage)
 	mux.HandleFunc("/", s.git)
 	s.Server = httptest.NewServer(mux)
@@ -141,20 +156,43 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, handle handler) {
 	defer s.mu.Unlock()
 	var status int
 	var value any
-	token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+	token := c.token()
 	switch err := validate(r, c.body); {
 	case err != nil:
 		status, value = s.refuse("%s: %.300v", r.Pattern, err)
 	case !slices.Contains([]string{Token, ReadToken, UserToken}, token) && !strings.Contains(r.Pattern, "installation"):
 		status, value = http.StatusUnauthorized, Object{"message": "Bad credentials"}
-	case token == ReadToken && r.Method != http.MethodGet:
+	case r.Method != http.MethodGet && !isGraphQL(r) && !s.mayWrite(c, permissionFor(r)):
 		status, value = http.StatusForbidden, Object{"message": "Resource not accessible by integration"}
 	default:
 		status, value = handle(c)
 	}
+	if s.Lose != nil && s.Lose(r) {
+		status, value = http.StatusBadGateway, Object{"message": "Server Error"}
+	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(value)
+}
+
+func permissionFor(r *http.Request) string {
+	switch {
+	case strings.Contains(r.Pattern, "/check-runs"):
+		return "checks"
+	case strings.Contains(r.Pattern, "/statuses/"):
+		return "statuses"
+	case strings.Contains(r.Pattern, "/pulls/"), strings.Contains(r.Pattern, "/issues/"):
+		return "pull-requests"
+	}
+	return ""
+}
+
+func (s *Server) mayWrite(c call, permission string) bool {
+	return c.token() != ReadToken && (c.token() != Token || !slices.Contains(s.ReadOnly, permission))
+}
+
+func (c call) token() string {
+	return strings.TrimPrefix(c.Request.Header.Get("Authorization"), "Bearer ")
 }
 
 // refuse fails the test as well as the request.

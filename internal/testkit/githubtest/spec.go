@@ -74,6 +74,9 @@ var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
 // validate checks a request against the description, which on its own would let
 // an unknown parameter or field pass.
 func validate(r *http.Request, body Object) error {
+	if isGraphQL(r) {
+		return nil // the description covers only REST
+	}
 	path := specPath(r.Pattern)
 	item := spec.Paths.Value(path)
 	if item == nil || item.GetOperation(r.Method) == nil {

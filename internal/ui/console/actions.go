@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/ui/desk"
 	"github.com/lensgate/lensgate/internal/ui/page"
 )
@@ -97,7 +98,8 @@ func (c *Console) sendBox(r request) (reply, error) {
 func (c *Console) send(r request) (reply, error) {
 	// Not the request's context: a tab that is closed must not leave a send half known.
 	said, err := c.desk.Send(c.life, desk.Batch{
-		Pull: int(number(r, "pull")), Head: r.FormValue("head"), Drafts: r.Form["draft"], Kind: r.FormValue("kind"), Summary: r.FormValue("summary"),
+		Pull: int(number(r, "pull")), Head: r.FormValue("head"), Drafts: r.Form["draft"],
+		Kind: forge.ReviewKind(r.FormValue("kind")), Summary: r.FormValue("summary"),
 	})
 	return reply{"sent", said}, err
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/lensgate/lensgate/diff"
-	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/index/order"
 	"github.com/lensgate/lensgate/internal/state/journal"
 )
@@ -38,7 +38,11 @@ const (
 	Agent  Author = "agent"
 )
 
-const draftVersion = 1
+const (
+	draftVersion = 1
+	// longestDraft is what every forge takes in a comment.
+	longestDraft = 65_535
+)
 
 // AddDraft keeps the Body, File, Line and ReplyTo of a draft about a snapshot.
 func (d *Desk) AddDraft(ctx context.Context, s *Snapshot, by Author, given Draft) (Draft, error) {
@@ -46,8 +50,8 @@ func (d *Desk) AddDraft(ctx context.Context, s *Snapshot, by Author, given Draft
 	draft.Body = strings.TrimRight(strings.ReplaceAll(given.Body, "\r\n", "\n"), " \t\n")
 	file := slices.IndexFunc(s.Change.Files, func(f *diff.File) bool { return f.Path == draft.File })
 	switch {
-	case strings.TrimSpace(draft.Body) == "" || len(draft.Body) > github.MaxText:
-		return draft, fmt.Errorf("a remark needs some text, of at most %d bytes", github.MaxText)
+	case strings.TrimSpace(draft.Body) == "" || len(draft.Body) > longestDraft:
+		return draft, fmt.Errorf("a remark needs some text, of at most %d bytes", longestDraft)
 	case draft.ReplyTo != 0 && by != Person:
 		return draft, errors.New("only a person replies to a person")
 	case draft.ReplyTo != 0:
@@ -105,10 +109,11 @@ func (c Conversation) Downgrade() string {
 
 // A Batch is what a person chose to send, to the pull request that they were shown.
 type Batch struct {
-	Pull          int
-	Head          string
-	Drafts        []string
-	Kind, Summary string
+	Pull    int
+	Head    string
+	Drafts  []string
+	Kind    forge.ReviewKind
+	Summary string
 }
 
 // Send posts a batch: one review, and then each reply. A draft is removed only once
@@ -130,12 +135,12 @@ func (d *Desk) Send(ctx context.Context, b Batch) (said string, err error) {
 		return "", errors.New("the pull request has moved since this box was opened; open it again")
 	case len(drafts) != len(b.Drafts):
 		return "", errors.New("some of these drafts have been sent or discarded since this box was opened; open it again")
-	case !slices.Contains([]string{github.Commenting, github.Approving, github.RequestingChanges}, b.Kind):
+	case !slices.Contains([]forge.ReviewKind{forge.Commenting, forge.Approving, forge.RequestingChanges}, b.Kind):
 		return "", fmt.Errorf("%q is not a kind of review", b.Kind)
 	}
-	if why := c.Downgrade(); why != "" && b.Kind != github.Commenting {
+	if why := c.Downgrade(); why != "" && b.Kind != forge.Commenting {
 		said = " It went as a comment, because " + why + "."
-		if b.Kind = github.Commenting; strings.TrimSpace(b.Summary) == "" && len(drafts) == 0 {
+		if b.Kind = forge.Commenting; strings.TrimSpace(b.Summary) == "" && len(drafts) == 0 {
 			return "", fmt.Errorf("%s, so this can only be a comment, which needs some text", why)
 		}
 	}
@@ -147,15 +152,15 @@ func (d *Desk) Send(ctx context.Context, b Batch) (said string, err error) {
 }
 
 func (d *Desk) post(ctx context.Context, c Conversation, b Batch, drafts []Draft) (sent int, err error) {
-	voice, body := d.host.client.Voice(c.Pull.Number), strings.TrimSpace(b.Summary)
-	var onLines []github.LineRemark
+	body := strings.TrimSpace(b.Summary)
+	var onLines []forge.LineRemark
 	var inReview []string
 	for _, draft := range drafts {
 		switch {
 		case draft.ReplyTo != 0:
 			continue
 		case d.Anchored(ctx, c, draft):
-			onLines = append(onLines, github.LineRemark{File: draft.File, Line: draft.Line, Body: draft.Body})
+			onLines = append(onLines, forge.LineRemark{File: draft.File, Line: draft.Line, Body: draft.Body})
 		case draft.File != "":
 			body += fmt.Sprintf("\n\nOn `%s`:\n\n%s", strings.ReplaceAll(draft.File, "`", "'"), draft.Body)
 		default:
@@ -163,8 +168,9 @@ func (d *Desk) post(ctx context.Context, c Conversation, b Batch, drafts []Draft
 		}
 		inReview = append(inReview, draft.ID)
 	}
-	if body = strings.TrimSpace(body); body != "" || onLines != nil || b.Kind != github.Commenting {
-		if err := voice.Review(ctx, c.Pull.Head, b.Kind, body, onLines); err != nil {
+	if body = strings.TrimSpace(body); body != "" || onLines != nil || b.Kind != forge.Commenting {
+		review := forge.Review{Commit: c.Pull.Head, Kind: b.Kind, Body: body, Remarks: onLines}
+		if err := c.client.Review(ctx, c.Pull.Number, review); err != nil {
 			return 0, err
 		}
 	} else if len(drafts) == 0 {
@@ -173,7 +179,7 @@ func (d *Desk) post(ctx context.Context, c Conversation, b Batch, drafts []Draft
 	sent, err = len(inReview), d.Mark(ctx, "drafts", false, inReview...)
 	for _, draft := range drafts {
 		if draft.ReplyTo != 0 && err == nil {
-			if err = voice.Reply(ctx, draft.ReplyTo, draft.Body); err == nil {
+			if err = c.client.Reply(ctx, c.Pull.Number, draft.ReplyTo, draft.Body); err == nil {
 				sent, err = sent+1, d.Discard(ctx, draft.ID)
 			}
 		}

@@ -1,34 +1,33 @@
 package desk
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"regexp"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/forge"
 )
 
 // A Conversation is what the host has on the change.
 type Conversation struct {
 	Host, Repository string
-	Pull             *github.Pull // nil if there is none
-	Login            string       // whose token it is; "" if that is unknown
-	Threads          []github.Thread
+	Pull             *forge.Pull // nil if there is none
+	Login            string      // whose token it is; "" if that is unknown
+	Threads          []forge.Thread
 	// Absent says why there is no pull request, or why this may be out of date.
 	Absent string
 	Failed bool
+
+	client         forge.Forge
+	commentCommand func(number int, body string) string
 }
 
 type host struct {
-	mu     sync.Mutex
-	client *github.Client
-	asked  time.Time
+	mu    sync.Mutex
+	asked time.Time
 
 	known struct {
 		sync.Mutex
@@ -74,26 +73,13 @@ func (d *Desk) afresh() {
 }
 
 func (d *Desk) ask(ctx context.Context) (c Conversation, err error) {
-	api, token := d.Env.Get("GITHUB_API_URL"), d.Env.Get("GITHUB_TOKEN")
-	c.Repository = cmp.Or(d.Env.Get("GITHUB_REPOSITORY"), d.Engine().Change.Repository)
-	switch {
-	case token == "":
-		c.Absent = "no forge is configured; set GITHUB_TOKEN to see the pull request's threads"
-	case d.Repo == nil || github.CheckName(c.Repository) != nil || api == "" && d.Env.Get("GITHUB_REPOSITORY") == "" && !strings.Contains(d.Repo.Address(ctx), "github.com"):
-		c.Absent = "origin is not on GitHub; set GITHUB_REPOSITORY, or GITHUB_API_URL for a server of your own"
+	remote, err := d.Forge(ctx, d.Engine().Change.Repository)
+	c.Host, c.Repository, c.Absent = remote.Host, remote.Repository, remote.Absent
+	if err != nil || c.Absent != "" {
+		return c, err
 	}
-	if c.Absent != "" {
-		return c, nil
-	}
-	if d.host.client == nil {
-		if d.host.client, err = github.New(api, token, c.Repository); err != nil {
-			return c, err
-		}
-	}
-	client := d.host.client
-	if address, err := url.Parse(github.CloneURL(api, "")); err == nil {
-		c.Host = address.Host
-	}
+	client := remote.Forge
+	c.client, c.commentCommand = client, remote.CommentCommand
 	if d.Pull > 0 {
 		c.Pull, err = client.Pull(ctx, d.Pull)
 	} else if c.Pull, err = client.LatestPull(ctx, d.Branch); err == nil && c.Pull == nil {
@@ -103,7 +89,7 @@ func (d *Desk) ask(ctx context.Context) (c Conversation, err error) {
 		return c, err
 	}
 	if c.Login = d.Known().Login; c.Login == "" {
-		c.Login = client.Login(ctx)
+		c.Login = client.Self(ctx)
 	}
 	c.Threads, err = client.Threads(ctx, c.Pull.Number)
 	return c, err
@@ -138,7 +124,7 @@ func (d *Desk) Reading(ctx context.Context) (on bool, command string) {
 		who = c.Login + " is"
 	}
 	if flags[reading] && c.Pull != nil {
-		command = fmt.Sprintf("gh pr comment %d --repo '%s' --body '%s reading this now'", c.Pull.Number, strings.TrimPrefix(c.Host+"/", "github.com/")+c.Repository, who)
+		command = c.commentCommand(c.Pull.Number, who+" reading this now")
 	}
 	return flags[reading], command
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/index/insight"
 	"github.com/lensgate/lensgate/internal/index/order"
 	"github.com/lensgate/lensgate/report"
@@ -17,7 +17,7 @@ import (
 
 // A Thread is one of the host's, placed on what the reader has before them.
 type Thread struct {
-	github.Thread
+	forge.Thread
 	// Place is "hunk", "file" or "elsewhere".
 	Place string `json:"place"`
 	// Passage and At say which hunk it is on, and below which of its rows.
@@ -85,16 +85,16 @@ func (t *Thread) settle(passages []order.Passage) {
 	}
 }
 
-func find(c Conversation, id int64) (github.Thread, error) {
+func find(c Conversation, id int64) (forge.Thread, error) {
 	if c.Pull == nil {
-		return github.Thread{}, errors.New(c.Absent)
+		return forge.Thread{}, errors.New(c.Absent)
 	}
 	for _, t := range c.Threads {
-		if slices.ContainsFunc(t.Remarks, func(r github.Remark) bool { return r.ID == id }) {
+		if slices.ContainsFunc(t.Remarks, func(r forge.Remark) bool { return r.ID == id }) {
 			return t, nil
 		}
 	}
-	return github.Thread{}, fmt.Errorf("pull request %d has no thread %d; lensgate diff --threads lists them", c.Pull.Number, id)
+	return forge.Thread{}, fmt.Errorf("pull request %d has no thread %d; lensgate diff --threads lists them", c.Pull.Number, id)
 }
 
 // A Detail is one thread, its hunk, and what the change there reaches.
@@ -115,7 +115,7 @@ func (d *Desk) Detail(ctx context.Context, s *Snapshot, id int64) (*Detail, erro
 	if err != nil {
 		return nil, err
 	}
-	c.Threads = []github.Thread{found}
+	c.Threads = []forge.Thread{found}
 	detail := &Detail{Thread: d.Place(ctx, c, s.Steps)[0], Text: found.Hunk, Reaches: []insight.Reach{}, Findings: []report.Finding{}}
 	unmeasured := func(what string) { detail.Unmeasured = append(detail.Unmeasured, what) }
 	here := order.Keep(s.Steps, func(p order.Passage) bool { return p.ID == detail.Thread.Passage })

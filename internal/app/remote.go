@@ -1,0 +1,50 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/lensgate/lensgate/internal/forge"
+	"github.com/lensgate/lensgate/internal/forge/github"
+)
+
+// A Remote is the forge that a workspace's origin is on.
+type Remote struct {
+	Forge            forge.Forge
+	Host, Repository string
+	// Absent says why there is no Forge, and how to name one.
+	Absent string
+	// CommentCommand returns a shell command by which a person can comment. body has no quote in it.
+	CommentCommand func(number int, body string) string
+}
+
+// Forge finds the forge of a repository from the environment and the address of origin.
+func (w *Workspace) Forge(ctx context.Context, repository string) (Remote, error) {
+	api, token, named := w.Env.Get("GITHUB_API_URL"), w.Env.Get("GITHUB_TOKEN"), w.Env.Get("GITHUB_REPOSITORY")
+	r := Remote{Repository: cmp.Or(named, repository)}
+	switch {
+	case token == "":
+		r.Absent = "no forge is configured; set GITHUB_TOKEN to see the pull request's threads"
+	case w.Repo == nil || github.CheckName(r.Repository) != nil,
+		api == "" && named == "" && !strings.Contains(w.Repo.Address(ctx), "github.com"):
+		r.Absent = "origin is not on GitHub; set GITHUB_REPOSITORY, or GITHUB_API_URL for a server of your own"
+	}
+	if r.Absent != "" {
+		return r, nil
+	}
+	client, err := github.New(api, token, r.Repository)
+	if err != nil {
+		return r, err
+	}
+	r.Forge = client
+	if address, err := url.Parse(github.CloneURL(api, "")); err == nil {
+		r.Host = address.Host
+	}
+	r.CommentCommand = func(number int, body string) string {
+		return fmt.Sprintf("gh pr comment %d --repo '%s' --body '%s'", number, strings.TrimPrefix(r.Host+"/", "github.com/")+r.Repository, body)
+	}
+	return r, nil
+}

@@ -1,0 +1,108 @@
+package forge
+
+import (
+	"context"
+	"strings"
+	"time"
+)
+
+// Comments is the conversation of a pull request, apart from its threads.
+type Comments interface {
+	// Comments lists them, oldest first.
+	Comments(ctx context.Context, number int) ([]Remark, error)
+	AddComment(ctx context.Context, number int, body string) error
+	// Edit, Delete and React also take a remark of a thread. A reaction is added only once.
+	Edit(ctx context.Context, number int, remark Ref, body string) error
+	Delete(ctx context.Context, number int, remark Ref) error
+	React(ctx context.Context, number int, remark Ref, reaction Reaction) error
+	// Lock waits until no other run under this login is posting on the pull request. A
+	// lock that is not given back runs out.
+	Lock(ctx context.Context, number int) (unlock func(), err error)
+}
+
+// A Ref names a remark. Those of threads may be numbered apart from the others.
+type Ref struct {
+	ID       int64
+	InThread bool
+}
+
+// A Remark is one comment, in a thread or not.
+type Remark struct {
+	ID     int64     `json:"id"`
+	Author string    `json:"author"`
+	Body   string    `json:"body"`
+	At     time.Time `json:"at"`
+
+	Bot    bool `json:"-"` // its author is one
+	Edited bool `json:"-"`
+	// Acknowledged is set if it has the reaction Done, Mistaken or Denied.
+	Acknowledged bool `json:"-"`
+}
+
+// A Reaction answers a command without a notification.
+type Reaction string
+
+// The reactions.
+const (
+	Seen     Reaction = "seen"
+	Done     Reaction = "done"
+	Mistaken Reaction = "mistaken"
+	Denied   Reaction = "denied"
+)
+
+// A Comment is a remark, as far as it gives commands.
+type Comment struct {
+	ID     int64
+	Author string
+	At     time.Time
+	// Edited comments prove nothing: anyone with write access can edit anyone's.
+	Edited   bool
+	Commands []Command
+
+	Thread       int64 `json:",omitempty"` // that it is in, if any
+	Bot          bool  `json:",omitempty"`
+	Acknowledged bool  `json:",omitempty"`
+}
+
+// Ref names the comment's remark.
+func (c Comment) Ref() Ref { return Ref{ID: c.ID, InThread: c.Thread != 0} }
+
+// A Command is a line such as "/lensgate waive 1a2b3c4d it is test data".
+type Command struct{ Verb, Rest string }
+
+// Comment reads the commands of a remark. thread is 0 if it is in none.
+func (r Remark) Comment(thread int64) Comment {
+	return Comment{
+		ID: r.ID, Author: r.Author, At: r.At, Edited: r.Edited, Commands: commands(r.Body),
+		Thread: thread, Bot: r.Bot, Acknowledged: r.Acknowledged,
+	}
+}
+
+// commands reads the lines with which a comment opens. One further down may be a
+// quotation, or advice to someone else. A question or a dispute runs on to the next command.
+func commands(body string) []Command {
+	const most, longest = 50, 1000
+	var found []Command
+	for line := range strings.Lines(strings.TrimPrefix(body, "\uFEFF")) {
+		words := strings.Fields(line)
+		if len(words) == 0 {
+			continue
+		}
+		isCommand := strings.EqualFold(words[0], "/lensgate")
+		runsOn := len(found) > 0 && (found[len(found)-1].Verb == "ask" || found[len(found)-1].Verb == "dispute")
+		if isCommand && len(found) < most {
+			words = append(words, "")
+			found = append(found, Command{Verb: strings.ToLower(words[1])})
+			words = words[2:]
+		} else if !runsOn {
+			break
+		}
+		last := &found[len(found)-1]
+		rest := strings.TrimSpace(last.Rest + " " + strings.Join(words, " "))
+		last.Rest = strings.ToValidUTF8(rest[:min(len(rest), longest)], "")
+		if !isCommand && len(rest) > longest {
+			break
+		}
+	}
+	return found
+}
