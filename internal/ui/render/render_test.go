@@ -2,14 +2,17 @@ package render
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
 	gosarif "github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -85,11 +88,34 @@ func TestSARIFFitsTheOfficialSchema(t *testing.T) {
 		if err != nil {
 			t.Errorf("%v\n%s", err, text)
 		}
-		if log, err := gosarif.FromString(text); err != nil || len(log.Runs[0].Results) != len(r.Findings) {
+		open := slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return f.Waived || f.Refuted() })
+		if log, err := gosarif.FromString(text); err != nil || len(log.Runs[0].Results) != len(open) {
 			t.Errorf("another reader fails on it: %v", err)
 		}
 	}
 	if schema.Validate(map[string]any{"version": "2.1.0", "runs": []any{map[string]any{}}}) == nil {
 		t.Error("the schema accepts a run with no tool")
 	}
+}
+
+func TestSARIFHasWhatCodeScanningNeeds(t *testing.T) {
+	r := &report.Report{
+		Files:   []report.File{{Path: "gone.go", Kind: "deleted"}, {Path: "a.go", Kind: "modified"}},
+		Waivers: []report.Waiver{{Finding: "waived"}, {Finding: "lapsed"}},
+		Findings: []report.Finding{
+			{ID: "whole"}, {ID: "file", File: "b.go"}, {ID: "lapsed", File: "b.go", LineStart: 4}, {ID: "waived", File: "b.go", Waived: true},
+			{ID: "refuted", File: "b.go", Check: &report.Check{Result: report.Refuted}},
+		},
+	}
+	log, err := gosarif.FromString(rendered(t, r, "sarif"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var alerts []string
+	for _, result := range log.Runs[0].Results {
+		at := result.Locations[0].PhysicalLocation
+		alerts = append(alerts, fmt.Sprint(result.PartialFingerprints["primaryLocationLineHash"], " ", *at.ArtifactLocation.URI, ":", *at.Region.StartLine))
+	}
+	assert.Equal(t, "alerts", strings.Join(alerts, ", "), "whole:1 a.go:1, file:1 b.go:1, lapsed:1 b.go:4")
+	assert.Contains(t, *log.Runs[0].Tool.Driver.Rules[0].Help.Text, "waive it")
 }
