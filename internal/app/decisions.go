@@ -41,14 +41,8 @@ func (e *Engine) subjectAndState(ctx context.Context, t Target) (gate.Subject, *
 
 // Gate says whether the target may be accepted now.
 func (e *Engine) Gate(ctx context.Context, t Target) (report.Gate, error) {
-	subject, state, err := e.subjectAndState(ctx, t)
-	if err != nil {
-		return report.Gate{}, err
-	}
-	if state.Closed {
-		return report.Gate{}, errClosed
-	}
-	return gate.Decide(e.policy(state), subject, state.History, time.Now()), nil
+	judgement, err := e.Judge(ctx, t)
+	return judgement.Gate, err
 }
 
 // Allow records a person's decision to accept the target's present content.

@@ -31,6 +31,9 @@ func (c *Call) format() format {
 
 func (c *Call) streams() bool { return c.Body["stream"] == true }
 
+// Answered reports whether a script has begun its answer.
+func (c *Call) Answered() bool { return c.answer.begun }
+
 // Reply sends a whole answer, with true token counts, in the API that was asked.
 func (c *Call) Reply(text string) {
 	c.answer.usage = &Bill{InputTokens: batching.Tokens(c.Prompt), OutputTokens: batching.Tokens(text)}

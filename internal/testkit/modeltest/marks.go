@@ -15,6 +15,9 @@ const Clean = `{"findings": [], "security": "none found", "data_integrity": "non
 // Stands is the reply of a second check that refutes nothing.
 const Stands = `{"reason": "Scripted.", "lookups": [], "file": "", "line": 0, "quote": "", "verdict": "stands"}`
 
+// Explained is the reply to a call for a summary, or for the answer to a question.
+const Explained = `{"summary": "A scripted explanation."}`
+
 var (
 	heading = regexp.MustCompile(`^### (.*) \(\w`)
 	marked  = regexp.MustCompile(`^(\d+)\+(.*BUG (\w+) (\w+): (.*))`)
@@ -29,6 +32,9 @@ var (
 func ByMarks(lens, prompt string) string {
 	if lens == report.CheckLens {
 		return Stands
+	}
+	if lens == "summary" || lens == "ask" {
+		return Explained
 	}
 	findings, verdict, question, file := []report.Finding{}, report.Clean, "", ""
 	for line := range strings.SplitSeq(prompt, "\n") {

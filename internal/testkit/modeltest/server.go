@@ -106,9 +106,14 @@ func (s *Server) Calls() []*Call {
 	return slices.Clone(s.calls)
 }
 
-// Readings returns the calls so far, less the second checks.
+// Readings returns the calls so far, less the second checks and those whose words are only for people.
 func (s *Server) Readings() []*Call {
-	return slices.DeleteFunc(s.Calls(), func(c *Call) bool { return c.Lens == report.CheckLens })
+	return slices.DeleteFunc(s.Calls(), func(c *Call) bool { return c.Lens == report.CheckLens || c.Lens == "summary" || c.Lens == "ask" })
+}
+
+// Of returns the calls so far of one lens, or of the check, summary or ask.
+func (s *Server) Of(lens string) []*Call {
+	return slices.DeleteFunc(s.Calls(), func(c *Call) bool { return c.Lens != lens })
 }
 
 // Bill returns what a billing server has charged so far.
