@@ -1,5 +1,5 @@
 name: lensgate
-description: Review the whole change through model lenses, and publish a check that a merge can rely on.
+description: Review the whole change through model lenses, and publish a status that a merge can rely on.
 branding: {icon: eye, color: blue}
 
 inputs:
@@ -31,8 +31,11 @@ inputs:
   shared-config-token:
     description: A token that can read shared-config, if that is private.
   check-name:
-    description: The name of the check run.
+    description: The name of the check run. The commit status is this name followed by /gate.
     default: lensgate
+  comments:
+    description: Post findings as threads with suggestions, keep one summary comment, and answer commands.
+    default: "false"
   describe:
     description: Keep one delimited section of the pull request's description current.
     default: "false"
@@ -41,6 +44,9 @@ inputs:
     default: "false"
   pull-request:
     description: On workflow_dispatch, the number of the pull request to review.
+  build-only:
+    description: Only build lensgate and cache it. On the default branch, that spares every pull request the build.
+    default: "false"
 
 outputs:
   decision:
@@ -65,7 +71,7 @@ outputs:
     description: The number of files that a lens failed to read.
     value: ${{ steps.review.outputs.files-failed }}
   cost-usd:
-    description: What the review cost, in US dollars, leaving out any model whose price is not known.
+    description: What the review cost, with this run's summary and answers, in US dollars, leaving out any model whose price is not known.
     value: ${{ steps.review.outputs.cost-usd }}
   cost-unknown:
     description: '"true" if a model has no known price, so that cost-usd is too low.'
@@ -125,7 +131,7 @@ runs:
 
     - name: Restore the change's state
       id: state
-      if: inputs.store == '' && github.event_name != 'issue_comment' && github.event_name != 'pull_request_target'
+      if: inputs.store == '' && inputs.build-only != 'true' && github.event_name != 'issue_comment' && github.event_name != 'pull_request_target'
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/lensgate/state
@@ -150,6 +156,8 @@ runs:
         INPUT_SHARED_CONFIG: ${{ inputs.shared-config }}
         INPUT_SHARED_CONFIG_TOKEN: ${{ inputs.shared-config-token }}
         INPUT_CHECK_NAME: ${{ inputs.check-name }}
+        INPUT_COMMENTS: ${{ inputs.comments }}
+        INPUT_BUILD_ONLY: ${{ inputs.build-only }}
         INPUT_DESCRIBE: ${{ inputs.describe }}
         INPUT_APPROVE: ${{ inputs.approve }}
         INPUT_PULL_REQUEST: ${{ inputs.pull-request }}

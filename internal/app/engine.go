@@ -53,7 +53,9 @@ type Engine struct {
 	// Head returns the content that the change puts forward. It may be nil.
 	Head       func(context.Context) (Target, error)
 	IndexCache *symbols.Cache // may be nil
-	Lengths    *AnswerLengths // may be nil; for plans that a person sees
+	// Disputes, if set, has the objections to findings, by id, in place of those of the last fix.
+	Disputes map[string]string
+	Lengths  *AnswerLengths // may be nil; for plans that a person sees
 }
 
 // A Target is something to review, or to ask the gate about.
@@ -104,6 +106,9 @@ func (e *Engine) Plan(ctx context.Context, job Job) (*pipeline.Plan, error) {
 
 func (e *Engine) plan(ctx context.Context, req pipeline.Request, state *journal.State) (*pipeline.Plan, error) {
 	req.Policy, req.History, req.Disputes = e.policy(state), state.History, state.Disputes
+	if len(e.Disputes) > 0 {
+		req.Disputes = e.Disputes
+	}
 	if req.Guidance = saidSoFar(state); req.Regions == nil && !req.Change.Aside {
 		req.Regions = state.Regions.Partition
 	}

@@ -20,16 +20,17 @@ var mayImport = map[string]string{
 	"lenses":   "diff report",
 	"pipeline": "batching diff gate lenses report internal/index/language " + inReview(
 		"answers calls check collect digest evidence mask outcome plan price project read remind shorten skip track typed"),
-	"internal/review/track":  "diff lenses report " + inReview("digest shorten"),
-	"internal/review/calls":  "batching report " + inReview("digest"),
-	"internal/state/store":   "internal/state/cloud",
-	"internal/forge":         "",
-	"internal/forge/github":  "internal/forge",
-	"internal/index/order":   "diff report",
-	"internal/index/syntax":  "internal/index/language",
-	"internal/index/symbols": "diff internal/index/language internal/index/syntax",
-	"internal/review/rules":  "diff report",
-	"internal/ui/render":     "diff report",
+	"internal/review/track":      "diff lenses report " + inReview("digest shorten"),
+	"internal/review/calls":      "batching report " + inReview("digest"),
+	"internal/state/store":       "internal/state/cloud",
+	"internal/forge":             "",
+	"internal/forge/github":      "internal/forge",
+	"internal/testkit/forgetest": "internal/forge internal/testkit/asserttest",
+	"internal/index/order":       "diff report",
+	"internal/index/syntax":      "internal/index/language",
+	"internal/index/symbols":     "diff internal/index/language internal/index/syntax",
+	"internal/review/rules":      "diff report",
+	"internal/ui/render":         "diff report",
 }
 
 func inReview(names string) string { return strings.ReplaceAll(" "+names, " ", " internal/review/") }
@@ -63,5 +64,19 @@ func TestTheImportGraph(t *testing.T) {
 	}
 	if checked != len(mayImport) {
 		t.Errorf("found %d of %d packages", checked, len(mayImport))
+	}
+}
+
+// Only app and the doors choose a forge. All else goes through package forge.
+func TestNoForgeIsKnownByNameBelowTheDoors(t *testing.T) {
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(out)) {
+		fields := strings.Fields(line)
+		if !strings.HasPrefix(fields[0], module+"internal/app") && slices.Contains(fields[1:], module+"internal/forge/github") {
+			t.Errorf("%s imports GitHub's client", fields[0])
+		}
 	}
 }

@@ -70,6 +70,9 @@ func (c Comment) Ref() Ref { return Ref{ID: c.ID, InThread: c.Thread != 0} }
 // A Command is a line such as "/lensgate waive 1a2b3c4d it is test data".
 type Command struct{ Verb, Rest string }
 
+// IsRequest reports whether the command asks for a model's answer.
+func (c Command) IsRequest() bool { return c.Verb == "ask" || c.Verb == "dispute" }
+
 // Comment reads the commands of a remark. thread is 0 if it is in none.
 func (r Remark) Comment(thread int64) Comment {
 	return Comment{
@@ -78,31 +81,29 @@ func (r Remark) Comment(thread int64) Comment {
 	}
 }
 
-// commands reads the lines with which a comment opens. One further down may be a
-// quotation, or advice to someone else. A question or a dispute runs on to the next command.
+// commands reads the lines with which a comment opens. One further down may be a quotation,
+// or advice to someone else. If the last is a question or a dispute, the rest belongs to it.
 func commands(body string) []Command {
 	const most, longest = 50, 1000
 	var found []Command
-	for line := range strings.Lines(strings.TrimPrefix(body, "\uFEFF")) {
+	join := func(words []string) string {
+		text := strings.TrimSpace(strings.Join(words, " "))
+		return strings.ToValidUTF8(text[:min(len(text), longest)], "")
+	}
+	rest := strings.TrimPrefix(body, "\uFEFF")
+	for line := range strings.Lines(rest) {
 		words := strings.Fields(line)
-		if len(words) == 0 {
-			continue
+		if len(words) > 0 && (!strings.EqualFold(words[0], "/lensgate") || len(found) == most) {
+			break
 		}
-		isCommand := strings.EqualFold(words[0], "/lensgate")
-		runsOn := len(found) > 0 && (found[len(found)-1].Verb == "ask" || found[len(found)-1].Verb == "dispute")
-		if isCommand && len(found) < most {
+		rest = rest[len(line):]
+		if len(words) > 0 {
 			words = append(words, "")
-			found = append(found, Command{Verb: strings.ToLower(words[1])})
-			words = words[2:]
-		} else if !runsOn {
-			break
+			found = append(found, Command{strings.ToLower(words[1]), join(words[2:])})
 		}
-		last := &found[len(found)-1]
-		rest := strings.TrimSpace(last.Rest + " " + strings.Join(words, " "))
-		last.Rest = strings.ToValidUTF8(rest[:min(len(rest), longest)], "")
-		if !isCommand && len(rest) > longest {
-			break
-		}
+	}
+	if n := len(found) - 1; n >= 0 && found[n].IsRequest() {
+		found[n].Rest = join(strings.Fields(found[n].Rest + " " + rest))
 	}
 	return found
 }

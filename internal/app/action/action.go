@@ -12,7 +12,9 @@ import (
 	"path/filepath"
 
 	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/app/config"
 	"github.com/lensgate/lensgate/internal/app/process"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/forge/github"
 	"github.com/lensgate/lensgate/internal/forge/hosted"
 	"github.com/lensgate/lensgate/internal/review/git"
@@ -60,6 +62,10 @@ func (j *job) log(format string, args ...any) {
 func (j *job) progress(e pipeline.Event) { j.log("%s", app.ProgressLine(e)) }
 
 func (j *job) serve(ctx context.Context) (hosted.Result, error) {
+	var buildOnly bool
+	if err := parsed(j.env, "build-only", &buildOnly, config.Flag); err != nil || buildOnly {
+		return hosted.Result{Title: "nothing to do: this run only fills the cache (build-only)"}, err
+	}
 	event, err := j.event()
 	if err != nil {
 		return hosted.Result{}, err
@@ -69,13 +75,21 @@ func (j *job) serve(ctx context.Context) (hosted.Result, error) {
 		return hosted.Result{}, err
 	}
 	host, err := j.host(client, event.Repository)
-	if err != nil {
-		return hosted.Result{}, err
-	}
-	if event.Ignored != "" {
+	if err == nil && event.Ignored != "" {
 		return host.Serve(ctx, event), nil
 	}
+	var result hosted.Result
+	if err == nil {
+		result, err = j.review(ctx, host, client, event)
+	}
+	if err != nil && event.Ignored == "" {
+		return host.Refuse(ctx, event, err), nil
+	}
+	return result, err
+}
 
+// review gives the host its objects and its store. An error means that it was not started.
+func (j *job) review(ctx context.Context, host *hosted.Host, client *github.Client, event forge.Event) (hosted.Result, error) {
 	if err := os.MkdirAll(j.dir, 0o777); err != nil {
 		return hosted.Result{}, err
 	}
@@ -93,14 +107,13 @@ func (j *job) serve(ctx context.Context) (hosted.Result, error) {
 	host.Objects = remote
 
 	if where := j.env.Get("LENSGATE_STORE"); where != "" {
-		host.Store, err = store.Open(ctx, where, j.env.Get)
+		if host.Store, err = store.Open(ctx, where, j.env.Get); err != nil {
+			return hosted.Result{}, err
+		}
 		host.Spend = &spend.Ledger{Store: host.Store}
 	} else {
 		host.Store = store.Disk(filepath.Join(scratch, "store"))
 		host.Carrier = &carrier{job: j, store: host.Store, github: client}
-	}
-	if err != nil {
-		return hosted.Result{}, err
 	}
 	return host.Serve(ctx, event), nil
 }

@@ -16,7 +16,7 @@ import (
 
 func TestEveryExamplePayloadIsRead(t *testing.T) {
 	s := githubtest.Start(t)
-	for _, name := range []string{"push", "pull_request", "merge_group", "workflow_dispatch", "issue_comment"} {
+	for _, name := range []string{"push", "pull_request", "merge_group", "workflow_dispatch", "issue_comment", inThread, "check_run", "check_suite"} {
 		assert.Equal(t, name+" has examples", len(s.Examples(name)) > 0, true)
 		for i, payload := range s.Examples(name) {
 			if event, err := github.ParseEvent(name, payload); err != nil || event.Repository == "" {
@@ -133,10 +133,11 @@ func TestAMergeGroupReportsWithThePullRequestsDecisions(t *testing.T) {
 	s.run(0, "issue_comment", s.Comment(number, "maintainer", "/lensgate waive "+id+" it is known"))
 	s.run(0, "merge_group", group)
 	s.checked("success", "it is known")
+	s.gated("[pending failure pending success]")
 	s.calls(1)
 }
 
-// The stand-in has no file list or diff to give: asking for either fails the test.
+// The stand-in lists no more than 3,000 files, and has no diff to give.
 func TestAChangePastGitHubsFileLimitsIsReadWhole(t *testing.T) {
 	s := newSite(t)
 	for _, n := range []int{301, 3001} {

@@ -40,6 +40,7 @@ func TestAFaultAtAnyRequestToGitHubLosesNoReportAndPassesNothing(t *testing.T) {
 				}
 				s.Edit(func() {
 					assert.Equal(t, "approvals", len(s.Reviews), 0)
+					assert.Lacks(t, fmt.Sprint(s.Statuses), "state:success")
 					for _, check := range s.Checks {
 						assert.Lacks(t, fmt.Sprint(check["conclusion"]), "success", "neutral", "skipped")
 					}

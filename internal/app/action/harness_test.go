@@ -67,7 +67,9 @@ func newSite(t *testing.T, files ...string) *site {
 		if script != nil {
 			script(c)
 		}
-		c.Reply(modeltest.ByMarks(c.Lens, c.Prompt))
+		if !c.Answered() {
+			c.Reply(modeltest.ByMarks(c.Lens, c.Prompt))
+		}
 	})
 	t.Cleanup(s.model.Close)
 	s.push(append([]string{"README.md", "# Shop\n", ".lensgate.yml", "profile: quick\n"}, files...)...)

@@ -76,6 +76,7 @@ func (j *job) host(client *github.Client, repository string) (*hosted.Host, erro
 		h.DetailsURL = server + "/" + repository + "/actions/runs/" + run
 	}
 	return h, errors.Join(
+		parsed(env, "comments", &h.Comments, config.Flag),
 		parsed(env, "describe", &h.Describe, config.Flag),
 		parsed(env, "approve", &h.Approve, config.Flag),
 		parsed(env, "max-spend", &h.Choices.MaxSpend, config.Dollars),

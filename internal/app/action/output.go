@@ -21,18 +21,20 @@ import (
 // finish writes the log, the files, the summary and the outputs. None of that can
 // change the decision.
 func (j *job) finish(result *hosted.Result) {
-	outputs := map[string]string{"decision": string(result.Gate.Decision), "verdict": "", "findings": "0", "blockers": "0", "cost-usd": "0"}
-	outputs["cost-unknown"] = "false"
+	outputs := map[string]string{"decision": string(result.Gate.Decision), "verdict": "", "findings": "0", "blockers": "0"}
+	cost, costUnknown := result.Explained.CostUSD, result.Explained.CostUnknown
 	var err error
 	if r := result.Report; r != nil {
 		err = errors.Join(render.Report(j.out, r, "text", false), j.describe(r, outputs), j.write("report/report.html", result.Page))
 		outputs["html"] = filepath.Join(j.dir, "report/report.html")
+		cost, costUnknown = cost+r.Usage.CostUSD, costUnknown || r.CostUnknown()
 	} else {
 		j.log("lensgate: %s", result.Title)
 		if result.Gate.Decision != "" {
 			_, err = fmt.Fprint(j.out, render.Gate(result.Gate, false))
 		}
 	}
+	outputs["cost-usd"], outputs["cost-unknown"] = strconv.FormatFloat(cost, 'f', -1, 64), strconv.FormatBool(costUnknown)
 	if !result.Annotated {
 		j.annotate(result)
 	}
@@ -59,8 +61,7 @@ func (j *job) finish(result *hosted.Result) {
 
 // describe writes a report's files, and adds its outputs.
 func (j *job) describe(r *report.Report, outputs map[string]string) error {
-	outputs["review-id"], outputs["verdict"], outputs["cost-usd"] = r.ID, string(r.Verdict), strconv.FormatFloat(r.Usage.CostUSD, 'f', -1, 64)
-	outputs["cost-unknown"] = strconv.FormatBool(r.CostUnknown())
+	outputs["review-id"], outputs["verdict"] = r.ID, string(r.Verdict)
 	for name, n := range map[string]int{
 		"findings": len(r.Findings), "blockers": len(r.Blockers()), "files-reviewed": r.Count(report.FileReviewed) + r.Count(report.FileReused),
 		"files-skipped": r.Count(report.FileSkipped), "files-failed": r.Count(report.FileFailed),

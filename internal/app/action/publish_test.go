@@ -91,20 +91,12 @@ func TestAnApprovalIsEarnedAndWithdrawn(t *testing.T) {
 func TestAnOlderRunThatFinishesLastChangesNothing(t *testing.T) {
 	s := newSite(t)
 	s.env = []string{"INPUT_APPROVE=true", "INPUT_DESCRIBE=true"}
-	release := make(chan struct{})
-	s.replies(func(c *modeltest.Call) {
-		if c.Nth == 1 && c.Lens == "correctness" {
-			select {
-			case <-release:
-			case <-c.Request.Context().Done():
-			}
-		}
-	})
+	release := s.hold()
 	first := s.propose("a.go", "fine\n")
 	older := s.start("pull_request", first)
 	assert.Equal(t, "the older run is under way", assert.Eventually(func() bool { return len(s.model.Readings()) == 1 }), true)
 	s.run(1, "pull_request", s.propose("a.go", bug))
-	close(release)
+	release()
 	assert.Contains(t, older().log, "has moved on")
 	assert.Contains(t, s.run(3, "pull_request", first).log, "superseded")
 

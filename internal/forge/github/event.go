@@ -47,8 +47,18 @@ type payload struct {
 	}
 	// Comment is of either kind, since one in a thread only has more fields.
 	Comment *api.PullRequestComment
-	Suite   *api.CheckSuite `json:"check_suite"`
-	Run     *api.CheckRun   `json:"check_run"`
+	Suite   checkSuite `json:"check_suite"`
+	Run     struct {
+		Suite checkSuite `json:"check_suite"`
+		Head  string     `json:"head_sha"`
+	} `json:"check_run"`
+}
+
+// checkSuite is read by hand, since go-github fails on the times in some of these payloads.
+type checkSuite struct {
+	Branch string `json:"head_branch"`
+	Head   string `json:"head_sha"`
+	Before string
 }
 
 // ParseEvent reads a payload. The head of a workflow_dispatch is not in it.
@@ -77,7 +87,7 @@ func ParseEvent(name string, data []byte) (forge.Event, error) {
 		e = p.comment(p.Pull.GetNumber(), p.Pull.GetBody(), cmp.Or(p.Comment.GetInReplyTo(), p.Comment.GetID()))
 		e.NoSecrets = getsNoSecrets(newPull(p.Pull))
 	case "check_run":
-		e = p.rerun(p.Run.GetCheckSuite())
+		e = p.rerun(p.Run.Suite)
 	case "check_suite":
 		e = p.rerun(p.Suite)
 	default:
@@ -159,8 +169,8 @@ func (p payload) comment(number int, description string, thread int64) forge.Eve
 
 // rerun reads the Re-run button as the event that made the check. For a fork, GitHub
 // names neither the pull request nor a branch.
-func (p payload) rerun(suite *api.CheckSuite) forge.Event {
-	e := forge.Event{Kind: forge.Pushed, Rerun: true, Branch: suite.GetHeadBranch(), Head: cmp.Or(p.Run.GetHeadSHA(), suite.GetHeadSHA())}
+func (p payload) rerun(suite checkSuite) forge.Event {
+	e := forge.Event{Kind: forge.Pushed, Rerun: true, Branch: suite.Branch, Head: cmp.Or(p.Run.Head, suite.Head)}
 	m := queueBranch.FindStringSubmatch(e.Branch)
 	switch {
 	case p.Action != "rerequested":
@@ -169,7 +179,7 @@ func (p payload) rerun(suite *api.CheckSuite) forge.Event {
 		e.Kind, e.Branch, e.Before = forge.Queued, m[1], commitOrNone(m[3])
 		e.Number, _ = strconv.Atoi(m[2])
 	case e.Branch == p.Repository.DefaultBranch:
-		e.Before = commitOrNone(suite.GetBeforeSHA())
+		e.Before = commitOrNone(suite.Before)
 	}
 	return e
 }

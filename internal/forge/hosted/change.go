@@ -28,6 +28,9 @@ func (r *run) identify(ctx context.Context) (err error) {
 		}
 		if !allowed {
 			r.Title = "nothing to do: " + e.Comment.Author + " has no write access, so the command is ignored"
+			if r.Comments && !e.Comment.Bot {
+				_ = r.Forge.React(ctx, e.Number, e.Comment.Ref(), forge.Denied) // or the next run does
+			}
 			return nil
 		}
 		for _, c := range e.Comment.Commands {
@@ -41,6 +44,8 @@ func (r *run) identify(ctx context.Context) (err error) {
 		if r.pull, err = r.Forge.Pull(ctx, e.Number); err != nil && (e.Head == "" || e.Kind == forge.Requested) {
 			return fmt.Errorf("read pull request %d: %w", e.Number, err)
 		}
+	case e.Rerun && e.Kind == forge.Pushed:
+		return r.identifyRerun(ctx)
 	case e.Branch != e.DefaultBranch && e.Kind != forge.Queued && e.Kind != forge.Compared:
 		// A push and its pull request are one change, with one check.
 		r.pull, err = r.Forge.PullFor(ctx, e.Branch)
@@ -49,7 +54,7 @@ func (r *run) identify(ctx context.Context) (err error) {
 		r.warn("the pull request could not be read, so the event's word is taken (%v)", err)
 	}
 	if r.pull = cmp.Or(r.pull, e.Pull); r.pull == nil {
-		if r.head == "" {
+		if r.head == "" && r.Objects != nil {
 			r.head, err = r.Objects.Tip(ctx, e.Branch)
 			return err
 		}
@@ -67,6 +72,27 @@ func (r *run) identify(ctx context.Context) (err error) {
 		r.Gate = app.Unreviewed("this commit was not reviewed; the run for the newer one decides")
 	}
 	return nil
+}
+
+// identifyRerun is for an event that names only a commit, and perhaps its branch.
+func (r *run) identifyRerun(ctx context.Context) (err error) {
+	e := r.event
+	if r.pull, err = r.Forge.PullAt(ctx, e.Head); err != nil || r.pull != nil {
+		r.event.Before = ""
+		return err
+	}
+	if e.Branch == "" {
+		r.Title = "nothing to do: no open pull request is at this commit"
+		return nil
+	}
+	if e.Branch == e.DefaultBranch {
+		return nil
+	}
+	r.pull, err = r.Forge.PullFor(ctx, e.Branch)
+	if r.pull != nil {
+		r.Title = fmt.Sprintf("nothing to do: the pull request has moved on from %.7s to %.7s", r.head, r.pull.Head)
+	}
+	return err
 }
 
 // superseded allows for the API lagging behind the push that it announced.
@@ -124,6 +150,11 @@ func (r *run) makeEngine(settings *config.Config) {
 			Answer: "open a pull request, and comment /lensgate answer TEXT", AddModel: "Give lensgate an API key",
 		},
 	}
+	r.engine.Disputes = map[string]string{}
+	if r.Resume != nil && (r.event.Kind == forge.Requested || r.event.Kind == forge.Compared) {
+		// A request names no commit, and its review of one head is no answer for another.
+		r.engine.Resume = &app.Resume{Job: r.Resume.Job + " " + r.head, Until: r.Resume.Until}
+	}
 	if r.Carrier == nil && !r.DryRun { // carrying it between runs would cost more than parsing
 		r.engine.IndexCache = &symbols.Cache{Store: r.Store, Prefix: journal.IndexPrefix(r.event.Repository)}
 	}
@@ -152,8 +183,8 @@ func (r *run) locate(ctx context.Context) (tip string, err error) {
 	case e.Kind == forge.Requested:
 		r.base, err = r.Objects.Parent(ctx, r.head)
 		tip = r.head
-	case e.Before == "": // the first push
-	case r.Objects.Have(ctx, e.Before) == nil:
+	case e.Before == "" && !e.Rerun: // the first push
+	case e.Before != "" && r.Objects.Have(ctx, e.Before) == nil:
 		tip, err = e.Before, r.forkAt(ctx, e.Before)
 	default: // a force push, and what it replaced is gone
 		r.base, err = r.Objects.Parent(ctx, cmp.Or(e.FirstCommit, r.head))

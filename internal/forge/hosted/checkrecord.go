@@ -2,6 +2,7 @@ package hosted
 
 import (
 	"bytes"
+	"cmp"
 	"compress/flate"
 	"context"
 	"encoding/base64"
@@ -34,6 +35,8 @@ type checkRecord struct {
 	State    Pointer          `json:"state,omitzero"`
 	// Blockers has those that are open, and then those that would be if their code returned.
 	Blockers []report.TrackedFinding `json:"blockers,omitempty"`
+	// Summary says what the change does, so that a lost store does not have it paid for again.
+	Summary journal.Explanation `json:"summary,omitzero"`
 	// Overflowed is set if some that are open did not fit.
 	Overflowed bool `json:"overflowed,omitempty"`
 
@@ -76,6 +79,8 @@ func (m checkRecord) encode() string {
 func (m checkRecord) smaller() checkRecord {
 	open := slices.DeleteFunc(slices.Clone(m.Blockers), func(t report.TrackedFinding) bool { return t.Status != report.StatusOpen })
 	switch {
+	case m.Summary.Key != "":
+		m.Summary = journal.Explanation{}
 	case len(m.Findings) > 0:
 		m.Findings = m.Findings[:len(m.Findings)/2]
 	case len(open) < len(m.Blockers):
@@ -257,6 +262,7 @@ func (m *checkRecord) absorb(later checkRecord) {
 	}
 	m.Questions = slices.Compact(slices.Sorted(slices.Values(append(m.Questions, later.Questions...))))
 	m.ByHand = m.ByHand || later.ByHand
+	m.Summary = cmp.Or(later.Summary, m.Summary)
 	if later.Review != "" {
 		m.Review, m.Findings, m.State = later.Review, later.Findings, later.State
 		unknown := slices.DeleteFunc(slices.Clone(m.Blockers), func(t report.TrackedFinding) bool { return tracks(later.Blockers, t) })
@@ -300,6 +306,7 @@ func (r *run) checkText(ctx context.Context) string {
 	if !m.checksRead {
 		return "" // so that the next run looks further back
 	}
+	now.Summary = r.summary
 	m.absorb(now)
 	m.Pull = r.pull.Number
 	return m.encode()

@@ -2,14 +2,11 @@ package hosted
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/forge"
-	"github.com/lensgate/lensgate/internal/review/regions"
+	"github.com/lensgate/lensgate/internal/forge/comments"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/internal/state/store"
 	"github.com/lensgate/lensgate/pipeline"
@@ -30,38 +27,77 @@ func (r *run) canWrite(ctx context.Context, login string) (bool, error) {
 	return allowed, nil
 }
 
+// A heard comment is one whose commands this run has read.
+type heard struct {
+	forge.Comment
+	denied bool    // its author has no write access
+	errors []error // for each command, why it was not carried out
+}
+
+// A mistake is a command that no run could carry out.
+type mistake struct{ error }
+
+// isFresh reports whether a comment is the one that started this run.
+func (r *run) isFresh(c forge.Comment) bool {
+	return r.event.Comment != nil && r.event.Comment.Ref() == c.Ref()
+}
+
+// readCommands returns the comments that give commands, oldest first.
+func (r *run) readCommands(ctx context.Context) (all []forge.Comment, err error) {
+	if r.Comments {
+		var page *comments.Page
+		page, err = r.poster(ctx).Read(ctx)
+		all = slices.Clone(page.Commands)
+		if err == nil {
+			r.page = page
+		}
+	} else {
+		var remarks []forge.Remark
+		remarks, err = r.Forge.Comments(ctx, r.pull.Number)
+		for _, remark := range remarks {
+			all = append(all, remark.Comment(0))
+		}
+	}
+	fresh := r.event.Comment
+	if err != nil && fresh != nil && fresh.Thread != 0 {
+		r.Unposted = true // without its thread, it is not known what it is about
+		return nil, err
+	}
+	if fresh != nil && !r.page.IsForAnother(*fresh) {
+		written := *fresh // whatever has been done to it since
+		reacted := slices.ContainsFunc(all, func(c forge.Comment) bool { return r.isFresh(c) && c.Acknowledged })
+		written.Acknowledged = reacted && r.page.HasReplyTo(written) // a reaction alone may be anyone's
+		all = append(slices.DeleteFunc(all, r.isFresh), written)
+	}
+	return slices.DeleteFunc(all, func(c forge.Comment) bool { return len(c.Commands) == 0 || c.Bot && c.Thread != 0 }), err
+}
+
 // recordCommands records the decisions in the pull request's comments that are not
 // yet recorded, and returns the resulting state. It reads them all on every run, since
-// the run that a comment started may have been cancelled. On the last reading it
-// says why it could not carry a command out.
-func (r *run) recordCommands(ctx context.Context, last bool) (*journal.State, error) {
+// the run that a comment started may have been cancelled. Only the first of a run's
+// readings takes up asks and disputes.
+func (r *run) recordCommands(ctx context.Context, first bool) (*journal.State, error) {
 	state, err := r.engine.Journal.Load(ctx)
 	if err != nil || r.pull == nil {
 		return state, err
 	}
-	remarks, err := r.Forge.Comments(ctx, r.pull.Number)
-	var comments []forge.Comment
-	for _, remark := range remarks {
-		comments = append(comments, remark.Comment(0))
-	}
+	all, err := r.readCommands(ctx)
 	if err != nil {
 		r.warn("the pull request's comments could not be read, so a recent decision may be missing (%v)", err)
 	}
-	fresh := r.event.Comment
-	if fresh != nil { // as it was written, whatever has been done to it since
-		comments = append(slices.DeleteFunc(comments, func(c forge.Comment) bool { return c.ID == fresh.ID }), *fresh)
-	}
-	for _, comment := range comments {
-		isFresh := fresh != nil && comment.ID == fresh.ID
-		for _, command := range comment.Commands {
-			events, err := r.interpret(ctx, state, comment, command, isFresh)
-			if store.IsFailure(err) {
-				return nil, err
-			}
-			if err != nil && last && isFresh {
-				r.warn("/lensgate %s by %s was not carried out: %v", command.Verb, comment.Author, err)
-			}
-			if err := r.record(ctx, state, events); err != nil {
+	for _, comment := range all {
+		allowed, err := r.canWrite(ctx, comment.Author)
+		if err != nil {
+			r.warn("the commands of %s were left to a later run (%v)", comment.Author, err)
+			continue
+		}
+		i := slices.IndexFunc(r.heard, func(h heard) bool { return h.Ref() == comment.Ref() })
+		if i < 0 {
+			i = len(r.heard)
+			r.heard = append(r.heard, heard{Comment: comment, denied: !allowed, errors: make([]error, len(comment.Commands))})
+		}
+		if allowed {
+			if err := r.carryOut(ctx, state, r.heard[i], first); err != nil {
 				return nil, err
 			}
 		}
@@ -69,116 +105,37 @@ func (r *run) recordCommands(ctx context.Context, last bool) (*journal.State, er
 	return r.engine.Journal.Load(ctx)
 }
 
-func stampOf(comment forge.Comment) journal.Stamp {
-	return journal.Stamp{At: comment.At, By: comment.Author, Comment: comment.ID}
+// carryOut carries out a comment's commands, and notes in h why any was not. Only the store's failure is an error.
+func (r *run) carryOut(ctx context.Context, state *journal.State, h heard, first bool) error {
+	if h.Edited && !r.isFresh(h.Comment) {
+		return nil
+	}
+	for i, command := range h.Commands {
+		if command.IsRequest() {
+			if first && !h.Bot {
+				h.errors[i] = r.takeRequest(ctx, state, h.Comment, command)
+			}
+			continue
+		}
+		events, err := r.interpret(ctx, state, h.Comment, command)
+		if store.IsFailure(err) {
+			return err
+		}
+		h.errors[i] = err
+		if err := r.record(ctx, state, events); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// decisionOf returns the kind of event that a command records: nil for a command that
-// records none, and false for an unknown one.
-func decisionOf(verb string) (journal.Event, bool) {
-	decision, known := map[string]journal.Event{
-		"review": nil, "waive": journal.Waived{}, "allow": journal.Allowed{}, "answer": journal.Answered{},
-		"sign-off": journal.SignedOff{}, "unsign": journal.Unsigned{}, "owner": journal.Owned{}, "name": journal.Named{},
-	}[verb]
-	return decision, known
-}
-
-// carriedOut reports whether a comment has made a decision of some kind, about the
-// finding or the region id if it is about one.
-func carriedOut(state *journal.State, comment forge.Comment, kind, id string) bool {
-	return slices.ContainsFunc(state.Events, func(event journal.Event) bool {
-		if event.Kind() != kind || event.Stamped().Comment != comment.ID {
-			return false
-		}
-		switch e := event.(type) {
-		case journal.Waived:
-			return strings.HasPrefix(e.Finding, strings.ToLower(id))
-		case journal.RegionEvent:
-			return e.Marked().Region == regions.Slug(id)
-		}
-		return true
-	})
-}
-
-// interpret returns the decisions that one command makes.
-func (r *run) interpret(ctx context.Context, state *journal.State, comment forge.Comment, command forge.Command, fresh bool) ([]journal.Event, error) {
-	decision, known := decisionOf(command.Verb)
-	_, onRegion := decision.(journal.RegionEvent)
-	id, reason, _ := strings.Cut(command.Rest, " ")
-	id = strings.Trim(id, "`<>:,")
-	switch {
-	case !known:
-		return nil, errors.New("the commands are review, waive ID REASON, allow REASON, answer TEXT, and for a region sign-off ID, unsign ID, owner ID TEXT and name ID TEXT")
-	case decision == nil || carriedOut(state, comment, decision.Kind(), id) || comment.Edited && !fresh:
-		return nil, nil
-	case onRegion && id == "":
-		return nil, errors.New("it needs the id of a region; comment again with one")
-	case command.Rest == "" || command.Verb == "waive" && reason == "":
-		return nil, errors.New("it needs a reason; comment again with one")
-	}
-	if allowed, err := r.canWrite(ctx, comment.Author); !allowed {
-		return nil, err
-	}
-
-	if command.Verb == "waive" {
-		f, ok := r.engine.FindFinding(ctx, state, id)
-		if !ok {
-			f, ok = app.Find(r.earlier.Findings, id)
-		}
-		if !ok {
-			return nil, fmt.Errorf("no single finding has the id %q", id)
-		}
-		waiver := app.Waiver(f)
-		waiver.By = comment.Author
-		waiver.At = comment.At
-		waiver.Comment = comment.ID
-		waiver.Reason = reason
-		return []journal.Event{waiver}, nil
-	}
-	if (!onRegion || command.Verb == "sign-off") && !r.wasHead(comment, fresh) {
-		return nil, errors.New("the head moved after the comment was written; read the new commits, and comment again")
-	}
-	if onRegion {
-		return r.mark(ctx, state, app.MarkVerb(command.Verb), id, reason, comment, fresh)
-	}
-	if command.Verb == "allow" {
-		subject, err := r.engine.Subject(ctx, r.target)
-		if err != nil {
-			return nil, err
-		}
-		return []journal.Event{journal.Allowed{Stamp: stampOf(comment), Content: subject.Content, Reason: command.Rest}}, nil
-	}
-	var answers []journal.Event
-	for _, question := range state.OpenQuestions() {
-		if fresh || askedBefore(state, question, comment) {
-			answers = append(answers, journal.Answered{Stamp: stampOf(comment), Question: question, Text: command.Rest})
+// warnOfCommands says why the commands that started this run were not carried out.
+func (r *run) warnOfCommands() {
+	for _, h := range r.heard {
+		for i, err := range h.errors {
+			if err != nil && r.isFresh(h.Comment) {
+				r.warn("/lensgate %s by %s was not carried out: %v", h.Commands[i].Verb, h.Author, err)
+			}
 		}
 	}
-	if answers == nil {
-		return nil, errors.New("no question is open")
-	}
-	return answers, nil
-}
-
-// wasHead reports whether this head is the one that a comment's author was
-// looking at. It goes by GitHub's clock: a commit's date is its author's to choose.
-func (r *run) wasHead(comment forge.Comment, fresh bool) bool {
-	if r.event.Before != "" || r.head != r.pull.Head {
-		return false // this very event moved it
-	}
-	if first := r.earlier.firstCheck; !first.IsZero() && !first.After(comment.At) {
-		return true
-	}
-	pushed := r.pull.HeadRepoPushed
-	return !pushed.After(comment.At) && (fresh || !pushed.IsZero())
-}
-
-// askedBefore keeps an old answer from being taken for that of a new question.
-func askedBefore(state *journal.State, question string, comment forge.Comment) bool {
-	for _, rep := range state.Reviews {
-		if slices.Contains(rep.Questions, question) {
-			return rep.StartedAt.Before(comment.At)
-		}
-	}
-	return false
 }

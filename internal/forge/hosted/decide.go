@@ -31,7 +31,7 @@ func (r *run) decide(ctx context.Context) error {
 	if err := r.fileWalkthrough(ctx); err != nil {
 		return err
 	}
-	state, err := r.recordCommands(ctx, false)
+	state, err := r.recordCommands(ctx, true)
 	if err != nil {
 		return err
 	}
@@ -53,13 +53,17 @@ func (r *run) decide(ctx context.Context) error {
 		}
 		// Someone may have spoken while it ran, and a waiver may name what it found.
 		ctx = context.WithoutCancel(ctx)
-		if state, err = r.recordCommands(ctx, true); err != nil {
+		if err := r.recordNewerDecisions(ctx); err != nil {
+			return err
+		}
+		if state, err = r.recordCommands(ctx, false); err != nil {
 			return err
 		}
 	}
-	if r.Gate, err = r.engine.Gate(ctx, r.target); err != nil {
+	if r.judgement, err = r.engine.Judge(ctx, r.target); err != nil {
 		return err
 	}
+	r.Gate, r.OverriddenBy, r.waivers = r.judgement.Gate, r.judgement.OverriddenBy, state.Waivers
 
 	switch {
 	case skip != "":
@@ -187,6 +191,7 @@ func (r *run) skip(reason string, state *journal.State) {
 		r.Title = "no review was started: " + reason // what a person asked for, or must decide, still gates
 		return
 	}
+	r.OverriddenBy = ""
 	r.Title, r.Skipped = "skipped, because "+reason, true
 	r.Gate = report.Gate{Decision: report.Pass, Reasons: []string{"no model read this change. To have it read: " + r.engine.Ways.Review}}
 	if held.Decision == report.Hold && len(state.Reviews) > 0 {

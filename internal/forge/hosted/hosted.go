@@ -3,6 +3,7 @@
 package hosted
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/forge"
+	"github.com/lensgate/lensgate/internal/forge/comments"
+	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/internal/state/spend"
 	"github.com/lensgate/lensgate/internal/state/store"
 	"github.com/lensgate/lensgate/pipeline"
@@ -42,10 +45,10 @@ type Host struct {
 	Env     app.Env
 	Log     func(pipeline.Event)
 
-	CheckName, DetailsURL string
-	Describe, Approve     bool
-	Never                 bool // gate: never, whatever config says
-	Choices               app.Choices
+	CheckName, DetailsURL       string
+	Comments, Describe, Approve bool
+	Never                       bool // gate: never, whatever config says
+	Choices                     app.Choices
 	// Shared, if set, is an organisation's config, which a repository's own overrides.
 	Shared SharedConfig
 	// Carrier moves a store that does not last from one run to the next. It may be nil.
@@ -56,9 +59,11 @@ type Host struct {
 	Resume *app.Resume
 	Paths  []string
 	DryRun bool
-	// Statuses allows a commit status where the token may not make a check run.
+	// Deadline, if set, is when the process will be ended.
+	Deadline time.Time
+	// Statuses sets a status under the check's own name too, if the token may not make a check run.
 	Statuses bool
-	// Secretless is set on a door to which GitHub gives no secrets for a fork.
+	// Secretless is set on a door to which the forge gives no secrets for a fork.
 	Secretless bool
 }
 
@@ -71,29 +76,11 @@ type Carrier interface {
 	Pack(ctx context.Context) Pointer
 }
 
-// A Result is what came of an event.
-type Result struct {
-	// Title says what happened, where no report does.
-	Title  string
-	Report *report.Report // with the gate as it stands now; nil if there is none
-	Page   []byte         // the report as HTML
-	Gate   report.Gate    // zero if the event called for no decision
-	// Refusal is why there was no review, if that was for bad config or a limit.
-	Refusal error
-	// Retryable is set if GitHub or the store failed us, so that it is worth trying again.
-	Retryable bool
-	// Paused is set if time ran out. Nothing is decided, and the check still runs.
-	Paused  bool
-	Skipped bool
-	// Annotated is set if the findings reached a check run.
-	Annotated bool
-	Warnings  []string
-}
-
 // run is the serving of one event.
 type run struct {
 	*Host
 	Result
+	started time.Time
 	event   forge.Event
 	pull    *forge.Pull   // nil for a branch
 	checker forge.Checker // nil on a forge without check runs
@@ -105,9 +92,25 @@ type run struct {
 	target     app.Target
 
 	earlier checkRecord
-	writers map[string]bool
 	byHand  bool // a person asked for a review
 	fresh   bool // and for nothing to be reused
+
+	conversation
+	judgement app.Judgement // zero until the gate has been asked
+	waivers   []report.Waiver
+	summary   journal.Explanation
+
+	statusForbidden bool
+	overtaken       bool // a later run on this head has the last word
+}
+
+// A conversation is what a run knows of the people on a pull request.
+type conversation struct {
+	login    string // our own, once it is known
+	writers  map[string]bool
+	page     *comments.Page
+	heard    []heard
+	requests []*request
 }
 
 // Serve handles one event. Whatever goes wrong is in the result, and holds.
@@ -128,12 +131,20 @@ func (h *Host) GiveUp(ctx context.Context, event forge.Event, why string) Result
 	})
 }
 
+// Refuse reports that an event cannot be served for a fault in the door's own settings, so
+// that nothing is left waiting for a result. It needs no objects and no store.
+func (h *Host) Refuse(ctx context.Context, event forge.Event, why error) Result {
+	h.Never = false // a setting that is wrong must be seen
+	return h.serve(ctx, event, func(*run, context.Context) error { return final{why} })
+}
+
 func (h *Host) serve(ctx context.Context, event forge.Event, work func(*run, context.Context) error) Result {
-	r := &run{Host: h, event: event, head: event.Head, writers: map[string]bool{}}
+	r := &run{Host: h, started: time.Now(), event: event, head: event.Head}
+	r.conversation = conversation{writers: map[string]bool{}, page: &comments.Page{}}
 	r.checker, _ = h.Forge.(forge.Checker)
 	r.byHand = event.Kind == forge.Requested || event.Kind == forge.Compared
-	if event.Ignored != "" {
-		r.Title = "nothing to do: " + event.Ignored
+	if why := cmp.Or(event.Ignored, r.whyNotForUs()); why != "" {
+		r.Title = "nothing to do: " + why
 		return r.Result
 	}
 	err := r.identify(ctx)
@@ -146,7 +157,10 @@ func (h *Host) serve(ctx context.Context, event forge.Event, work func(*run, con
 		return r.Result
 	case err == nil && r.Title == "":
 		if !quiet {
-			r.startCheck(ctx)
+			r.start(ctx)
+		}
+		if r.isPowerless() {
+			return Result{Title: "nothing to do: a job for a fork's thread can write nothing. The next run for the pull request carries the command out"}
 		}
 		err = work(r, ctx)
 	}
@@ -157,14 +171,42 @@ func (h *Host) serve(ctx context.Context, event forge.Event, work func(*run, con
 		r.refuse(err)
 	}
 
+	r.warnOfCommands()
+	r.explain(ctx)
+
 	// Store first, publish second: and publish even if the run was cancelled.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Minute)
+	deadline := time.Now().Add(publishingTime)
+	if !h.Deadline.IsZero() && h.Deadline.Before(deadline) {
+		deadline = h.Deadline
+	}
+	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
 	defer cancel()
 	r.keepPage(ctx)
 	if !quiet {
 		r.publish(ctx)
 	}
 	return r.Result
+}
+
+// publishingTime allows for some rate limits to be waited out.
+const publishingTime = 10 * time.Minute
+
+// whyNotForUs says why a command in a thread is passed over, or is "".
+func (r *run) whyNotForUs() string {
+	switch c := r.event.Comment; {
+	case c == nil || c.Thread == 0:
+		return ""
+	case !r.Comments:
+		return "commands in threads need comments to be switched on"
+	case c.Bot:
+		return c.Author + " is a bot"
+	}
+	return ""
+}
+
+// isPowerless reports whether a command's run could only fail, with nowhere to say so.
+func (r *run) isPowerless() bool {
+	return r.Secretless && r.event.NoSecrets && r.event.Comment != nil && r.statusForbidden && r.check.ID == 0
 }
 
 // A final error is one that trying again cannot mend, unless it came from a failure of the store.

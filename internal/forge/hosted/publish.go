@@ -3,11 +3,11 @@ package hosted
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/state/journal"
@@ -27,21 +27,22 @@ func (r *run) rejoinCheck(ctx context.Context) {
 	}
 }
 
-func (r *run) startCheck(ctx context.Context) {
-	if r.check.ID != 0 || r.checker == nil {
-		return
+// start shows that a review is under way.
+func (r *run) start(ctx context.Context) {
+	if r.check.ID == 0 && r.checker != nil {
+		job := ""
+		if r.Resume != nil {
+			job = r.Resume.Job
+		}
+		var err error
+		r.check, err = r.checker.StartCheck(ctx, r.CheckName, r.head, r.DetailsURL, job)
+		if err != nil && !r.Statuses {
+			r.warn("no check run was made; that needs an App's or a workflow's token with checks: write, "+
+				"which forks and Dependabot do not get (%v)", err)
+		}
 	}
-	job := ""
-	if r.Resume != nil {
-		job = r.Resume.Job
-	}
-	var err error
-	if r.check, err = r.checker.StartCheck(ctx, r.CheckName, r.head, r.DetailsURL, job); err != nil && r.Statuses {
-		err = r.Forge.SetStatus(ctx, r.head, forge.Status{Name: r.CheckName, State: forge.Pending, Text: "Reviewing"})
-	}
-	if err != nil {
-		r.warn("no check run was made; that needs an App's or a workflow's token with checks: write, which forks and Dependabot do not get (%v)", err)
-	}
+	r.setStatus(ctx, forge.Pending, "Reviewing")
+	r.acknowledge(ctx)
 }
 
 // keepPage renders the report, and stores that beside it in a store that lasts.
@@ -58,7 +59,7 @@ func (r *run) keepPage(ctx context.Context) {
 	}
 }
 
-// publish tells GitHub the result. A failure here is a warning, and changes nothing.
+// publish tells the forge the result. A failure here is a warning, and changes nothing.
 func (r *run) publish(ctx context.Context) {
 	record := r.checkText(ctx)
 	if r.check.ID != 0 {
@@ -71,13 +72,12 @@ func (r *run) publish(ctx context.Context) {
 		} else if err != nil {
 			r.warn("the check could not be finished, and shows as running until lensgate runs again (%v)", err)
 		}
-	} else if r.Statuses && r.head != "" && (r.pull == nil || !r.pull.Closed) {
-		if err := r.Forge.SetStatus(ctx, r.head, forge.Status{Name: r.CheckName, State: r.conclusion().State(), Text: render.Inert(r.Headline())}); err != nil {
-			r.Retryable = true
-			r.warn("the commit status could not be set (%v)", err)
-		}
 	}
-	if r.pull == nil || r.pull.Closed || r.event.Kind == forge.Queued || !r.Describe && !r.Approve {
+	r.finishStatus(ctx)
+	if r.speaks() && r.Comments {
+		r.comment(ctx)
+	}
+	if !r.speaks() || r.pull.Closed || r.overtaken || !r.Describe && !r.Approve {
 		return
 	}
 
@@ -92,8 +92,7 @@ func (r *run) publish(ctx context.Context) {
 		return
 	}
 	if r.Describe {
-		const limit = 4000
-		if err := r.Forge.SetBody(ctx, now.Number, now.WithSection(r.top(limit)+"At "+r.head[:7]+".")); err != nil {
+		if err := r.describe(ctx, now); err != nil {
 			r.warn("the description was not updated; that needs pull-requests: write (%v)", err)
 		}
 	}
@@ -102,6 +101,23 @@ func (r *run) publish(ctx context.Context) {
 			r.warn("the approval was not brought up to date; that needs pull-requests: write, and a repository that lets workflows approve (%v)", err)
 		}
 	}
+}
+
+// describe keeps our section of a description that has just been read.
+func (r *run) describe(ctx context.Context, pull *forge.Pull) error {
+	const limit = 4000
+	text := r.top(limit)
+	if r.summary.Text != "" {
+		text += render.CommentText(r.summary.Text) + "\n\n"
+	}
+	body := pull.WithSection(text + "At " + r.head[:7] + ".")
+	switch {
+	case len(body) > r.Forge.MaxText():
+		return errors.New("the description has no room left")
+	case body == pull.Body:
+		return nil
+	}
+	return r.Forge.SetBody(ctx, pull.Number, body)
 }
 
 // conclusion never holds with a word that would let the merge through.
@@ -118,10 +134,7 @@ func (r *run) conclusion() forge.Conclusion {
 }
 
 func (r *run) approve(ctx context.Context, pull *forge.Pull) error {
-	self := r.check.Bot
-	if self == "" {
-		self = r.Forge.Self(ctx)
-	}
+	self := r.self(ctx)
 	approvals, err := r.Forge.Approvals(ctx, pull.Number, self)
 	if err != nil {
 		return err
@@ -141,65 +154,4 @@ func (r *run) approve(ctx context.Context, pull *forge.Pull) error {
 		err = r.Forge.Approve(ctx, pull.Number, r.head, "lensgate review "+r.Report.ID+" found nothing above medium.")
 	}
 	return err
-}
-
-// Headline says in a line what came of the event.
-func (r *Result) Headline() string {
-	if r.Report != nil {
-		return fmt.Sprintf("%s (%s)", r.Gate.Decision, render.Headline(r.Report))
-	}
-	return r.Title
-}
-
-func (r *Result) top(limit int) string {
-	if r.Report != nil {
-		return render.Verdict(r.Report, limit)
-	}
-	return render.Notice(r.Title, r.Gate, limit)
-}
-
-// Markdown returns the result in at most limit bytes.
-func (r *Result) Markdown(limit int) string {
-	if r.Report == nil {
-		g := r.Gate
-		g.Notes = slices.Concat(g.Notes, r.Warnings)
-		return render.Notice(r.Title, g, limit)
-	}
-	shown := *r.Report
-	shown.Warnings = slices.Concat(r.Warnings, shown.Warnings)
-	if n := len(shown.Findings) - len(r.Annotations()); n > 0 {
-		shown.Warnings = slices.Insert(shown.Warnings, 0, fmt.Sprintf("%d finding(s) have no annotation, being on no line of the head or past the first %d", n, mostAnnotations))
-	}
-	return render.Markdown(&shown, limit)
-}
-
-// mostAnnotations bounds the requests that one review takes.
-const mostAnnotations = 500
-
-// Annotations returns one for each finding on a line of the head, worst first.
-func (r *Result) Annotations() []forge.Annotation {
-	if r.Report == nil {
-		return nil
-	}
-	inHead := map[string]bool{}
-	for _, f := range r.Report.Files {
-		inHead[f.Path] = f.Kind != string(diff.Deleted)
-	}
-	var annotations []forge.Annotation
-	for _, f := range r.Report.Findings {
-		if !inHead[f.File] || f.LineStart == 0 || len(annotations) == mostAnnotations {
-			continue
-		}
-		level := "notice"
-		if f.Holds() {
-			level = "failure"
-		} else if f.Severity == report.Medium {
-			level = "warning"
-		}
-		annotations = append(annotations, forge.Annotation{
-			Path: f.File, Start: f.LineStart, End: max(f.LineEnd, f.LineStart), Level: level,
-			Title: render.Inert(string(f.Severity) + ": " + f.Title), Message: render.Remark(r.Report, f),
-		})
-	}
-	return annotations
 }

@@ -56,21 +56,35 @@ var (
 	// A host links and notifies on these after it has read the Markdown, so an
 	// escape would not do: they are broken with a zero-width space.
 	autoLink      = strings.NewReplacer("@", "@&#8203;", "#", "#&#8203;", "://", ":&#8203;//", "www.", "www&#8203;.")
+	issueName     = regexp.MustCompile(`(?i)(gh)(-\d)`)
 	markdownBlock = regexp.MustCompile(`^(\d*)([#+=.)-])`)
 )
 
 // MarkdownText is prose that also stays text in Markdown.
-func MarkdownText(text string) string {
-	return markdownBlock.ReplaceAllString(autoLink.Replace(markdownSyntax.Replace(prose(text))), `$1\$2`)
+func MarkdownText(text string) string { return guardStart(escapeMarkdown(prose(text))) }
+
+func escapeMarkdown(text string) string {
+	return issueName.ReplaceAllString(autoLink.Replace(markdownSyntax.Replace(text)), "$1&#8203;$2")
+}
+
+// guardStart keeps a line from opening a block, or passing for a command to a bot.
+func guardStart(line string) string {
+	if strings.HasPrefix(line, "/") {
+		return "&#8203;" + line
+	}
+	return markdownBlock.ReplaceAllString(line, `$1\$2`)
 }
 
 // Fenced puts code in a block that it cannot close.
 func Fenced(code string) string { return fence(CodeLines(code)) }
 
-func fence(lines []string) string {
+func fence(lines []string) string { return fenceAs("", lines) }
+
+// fenceAs gives the block an info string.
+func fenceAs(info string, lines []string) string {
 	code, ticks := strings.Join(lines, "\n"), "```"
 	for strings.Contains(code, ticks) {
 		ticks += "```"
 	}
-	return ticks + "\n" + code + "\n" + ticks + "\n"
+	return ticks + info + "\n" + code + "\n" + ticks + "\n"
 }

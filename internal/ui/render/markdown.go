@@ -10,8 +10,11 @@ import (
 
 // Markdown returns a report in at most limit bytes, the most pressing parts
 // first. What does not fit is counted, and left to the stored report.
-func Markdown(r *report.Report, limit int) string {
-	head := Verdict(r, limit/4)
+func Markdown(r *report.Report, limit int) string { return Titled(Headline(r), r, limit) }
+
+// Titled is [Markdown] under another title.
+func Titled(title string, r *report.Report, limit int) string {
+	head := Verdict(title, r, limit/4)
 	read := "### What was read\n\n" + fit(items(facts(r)), limit/8, "more lines") + "\n"
 	left := limit - len(head) - len(read)
 
@@ -41,12 +44,12 @@ func Markdown(r *report.Report, limit int) string {
 }
 
 // Verdict returns only the top of [Markdown]: the verdict, and the gate's reasons.
-func Verdict(r *report.Report, limit int) string {
+func Verdict(title string, r *report.Report, limit int) string {
 	banner := ""
 	if rulesOnly(r) {
 		banner = "> **" + MarkdownText(noModel) + "**\n\n"
 	}
-	return banner + Notice(Headline(r), r.Gate, limit-len(banner))
+	return banner + Notice(title, r.Gate, limit-len(banner))
 }
 
 // Notice returns a heading and a decision, if there is one, as Markdown.

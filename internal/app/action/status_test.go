@@ -1,0 +1,80 @@
+package action
+
+import (
+	"fmt"
+	"testing"
+
+	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
+	"github.com/lensgate/lensgate/internal/testkit/modeltest"
+)
+
+// gated expects the status of the author's head to have had these states, and at last these words.
+func (s *site) gated(want string, words ...string) {
+	s.t.Helper()
+	states, text := s.States(s.head, "lensgate/gate")
+	assert.Equal(s.t, "the status", fmt.Sprint(states), want)
+	assert.Contains(s.t, text, words...)
+}
+
+func TestTheStatusIsPendingAndThenFinalOnEveryPath(t *testing.T) {
+	s := newSite(t, ".lensgate.yml", "profile: quick\ngithub: {skip_drafts: true, skip_labels: [skip]}")
+	s.run(1, "pull_request", s.propose("a.go", bug))
+	s.gated("[pending failure]", "hold (needs_work: 1 finding, 1 blocking)")
+	s.say(0, "/lensgate allow it cannot wait 🙂")
+	s.gated("[pending failure pending success]", "overridden by maintainer (1 finding, 1 blocking)")
+	s.checked("success", "## lensgate: overridden by maintainer")
+	assert.Lacks(t, fmt.Sprint(s.LastCheck()["output"]), "needs_work")
+
+	s.run(2, "pull_request", s.propose("b.go", "b\n"), "INPUT_COMMENTS=perhaps", "INPUT_GATE=never")
+	s.gated("[pending failure]", "not reviewed")
+	s.checked("failure", "input comments")
+	s.run(2, "pull_request", s.propose("b.go", "c\n"), "INPUT_STORE=ftp://nowhere")
+	s.gated("[pending failure]")
+
+	s.SetPull(number, object{"draft": true})
+	s.run(0, "pull_request", s.propose("b.go", "d\n"))
+	s.gated("[pending failure]", "it is a draft")
+	s.run(0, "pull_request", s.again(object{"draft": false, "labels": []object{{"name": "skip"}}}))
+	s.gated("[pending failure pending success]", "has the label")
+}
+
+func TestAWorkflowThatMayNotSetTheStatusIsWarnedAndWorksAsBefore(t *testing.T) {
+	s := newSite(t)
+	s.Edit(func() { s.ReadOnly = []string{"statuses"} })
+	assert.Contains(t, s.run(0, "pull_request", s.propose("a.go", "fine\n")).log, "warning: the commit status lensgate/gate was not set")
+	s.checked("success", "statuses: write")
+	s.gated("[]")
+}
+
+// hold keeps the first reading waiting until release is called.
+func (s *site) hold() (release func()) {
+	released := make(chan struct{})
+	s.replies(func(c *modeltest.Call) {
+		if c.Nth == 1 && c.Lens == "correctness" {
+			select {
+			case <-released:
+			case <-c.Request.Context().Done():
+			}
+		}
+	})
+	return func() { close(released) }
+}
+
+func TestASlowRunDoesNotUndoALaterRunsStatus(t *testing.T) {
+	s := newSite(t)
+	s.propose("a.go", "first\n")
+	release := s.hold()
+	slow := s.start("pull_request", s.propose("a.go", bug))
+	assert.Equal(t, "the slow run is under way", assert.Eventually(func() bool { return len(s.model.Readings()) == 1 }), true)
+	s.say(0, "/lensgate allow it cannot wait")
+	release()
+	slow()
+	s.gated("[pending pending success success]", "overridden by maintainer")
+}
+
+func TestABuildOnlyRunDoesNothingElse(t *testing.T) {
+	s := newSite(t)
+	assert.Contains(t, s.run(0, "push", s.push("a.go", bug), "INPUT_BUILD_ONLY=true").log, "only fills the cache")
+	s.gated("[]")
+	s.calls(0)
+}

@@ -1,0 +1,156 @@
+package hosted
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/forge"
+	"github.com/lensgate/lensgate/internal/review/regions"
+	"github.com/lensgate/lensgate/internal/state/journal"
+	"github.com/lensgate/lensgate/report"
+)
+
+// findFinding also knows the findings of a review whose report is lost.
+func (r *run) findFinding(ctx context.Context, state *journal.State, id string) (report.Finding, bool) {
+	if f, ok := r.engine.FindFinding(ctx, state, id); ok {
+		return f, true
+	}
+	return app.Find(r.earlier.Findings, id)
+}
+
+var wholeID = regexp.MustCompile(`^[0-9a-fA-F]{8}$`)
+
+// splitID returns the id that a command is about, and the rest of its text. In a finding's
+// thread that is the thread's, unless the command starts with a finding's whole id.
+func (r *run) splitID(ctx context.Context, state *journal.State, comment forge.Comment, command forge.Command) (id, rest string) {
+	id, rest, _ = strings.Cut(command.Rest, " ")
+	id = strings.Trim(id, "`<>:,")
+	own := r.page.FindingOf(comment)
+	if own == "" || command.Verb != "waive" && !command.IsRequest() {
+		return id, rest
+	}
+	if wholeID.MatchString(id) {
+		if _, known := r.findFinding(ctx, state, id); known || strings.EqualFold(id, own) {
+			return id, rest
+		}
+	}
+	return own, command.Rest
+}
+
+func stampOf(comment forge.Comment) journal.Stamp {
+	return journal.Stamp{At: comment.At, By: comment.Author, Comment: comment.ID}
+}
+
+// decisionOf returns the kind of event that a command records: nil for a command that
+// records none, and false for an unknown one.
+func decisionOf(verb string) (journal.Event, bool) {
+	decision, known := map[string]journal.Event{
+		"review": nil, "waive": journal.Waived{}, "allow": journal.Allowed{}, "answer": journal.Answered{},
+		"sign-off": journal.SignedOff{}, "unsign": journal.Unsigned{}, "owner": journal.Owned{}, "name": journal.Named{},
+	}[verb]
+	return decision, known
+}
+
+// carriedOut reports whether a comment has made a decision of some kind, about the
+// finding or the region id if it is about one.
+func carriedOut(state *journal.State, comment forge.Comment, kind, id string) bool {
+	return slices.ContainsFunc(state.Events, func(event journal.Event) bool {
+		if event.Kind() != kind || event.Stamped().Comment != comment.ID {
+			return false
+		}
+		switch e := event.(type) {
+		case journal.Waived:
+			return strings.HasPrefix(e.Finding, strings.ToLower(id))
+		case journal.RegionEvent:
+			return e.Marked().Region == regions.Slug(id)
+		}
+		return true
+	})
+}
+
+// interpret returns the decisions that one command makes.
+func (r *run) interpret(ctx context.Context, state *journal.State, comment forge.Comment, command forge.Command) ([]journal.Event, error) {
+	fresh := r.isFresh(comment)
+	decision, known := decisionOf(command.Verb)
+	_, onRegion := decision.(journal.RegionEvent)
+	id, reason := r.splitID(ctx, state, comment, command)
+	recordedAs := id
+	if id == r.page.FindingOf(comment) {
+		recordedAs = "" // a thread may pass to a finding with another id, and its old waiver must not pass with it
+	}
+	switch {
+	case !known:
+		return nil, mistake{errors.New("the commands are review, waive ID REASON, ask ID QUESTION, dispute ID REASON, allow REASON, answer TEXT, " +
+			"and for a region sign-off ID, unsign ID, owner ID TEXT and name ID TEXT. In a finding's thread, leave out its ID")}
+	case decision == nil || carriedOut(state, comment, decision.Kind(), recordedAs):
+		return nil, nil
+	case onRegion && id == "":
+		return nil, mistake{errors.New("it needs the id of a region; comment again with one")}
+	case command.Rest == "" || command.Verb == "waive" && reason == "":
+		return nil, mistake{errors.New("it needs a reason; comment again with one")}
+	}
+
+	if command.Verb == "waive" {
+		f, ok := r.findFinding(ctx, state, id)
+		if !ok {
+			return nil, fmt.Errorf("no single finding has the id %q", id)
+		}
+		waiver := app.Waiver(f)
+		waiver.By = comment.Author
+		waiver.At = comment.At
+		waiver.Comment = comment.ID
+		waiver.Reason = reason
+		return []journal.Event{waiver}, nil
+	}
+	if (!onRegion || command.Verb == "sign-off") && !r.wasHead(comment, fresh) {
+		return nil, errors.New("the head moved after the comment was written; read the new commits, and comment again")
+	}
+	if onRegion {
+		return r.mark(ctx, state, app.MarkVerb(command.Verb), id, reason, comment, fresh)
+	}
+	if command.Verb == "allow" {
+		subject, err := r.engine.Subject(ctx, r.target)
+		if err != nil {
+			return nil, err
+		}
+		return []journal.Event{journal.Allowed{Stamp: stampOf(comment), Content: subject.Content, Reason: command.Rest}}, nil
+	}
+	var answers []journal.Event
+	for _, question := range state.OpenQuestions() {
+		if fresh || askedBefore(state, question, comment) {
+			answers = append(answers, journal.Answered{Stamp: stampOf(comment), Question: question, Text: command.Rest})
+		}
+	}
+	if answers == nil {
+		return nil, errors.New("no question is open")
+	}
+	return answers, nil
+}
+
+// wasHead reports whether this head is the one that a comment's author was
+// looking at. It goes by GitHub's clock: a commit's date is its author's to choose.
+func (r *run) wasHead(comment forge.Comment, fresh bool) bool {
+	if r.event.Before != "" || r.head != r.pull.Head {
+		return false // this very event moved it
+	}
+	if first := r.earlier.firstCheck; !first.IsZero() && !first.After(comment.At) {
+		return true
+	}
+	pushed := r.pull.HeadRepoPushed
+	return !pushed.After(comment.At) && (fresh || !pushed.IsZero())
+}
+
+// askedBefore keeps an old answer from being taken for that of a new question.
+func askedBefore(state *journal.State, question string, comment forge.Comment) bool {
+	for _, rep := range state.Reviews {
+		if slices.Contains(rep.Questions, question) {
+			return rep.StartedAt.Before(comment.At)
+		}
+	}
+	return false
+}

@@ -1,0 +1,116 @@
+package render
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/lensgate/lensgate/report"
+)
+
+var (
+	codeSpan = regexp.MustCompile("`[^`]+`")
+	// active is what must be escaped even inside a code span, in case a host does not take it for one.
+	active = regexp.MustCompile(`(?i)[@#<&\\]|\]\(|!\[|://|www\.|gh-\d`)
+	// botCommand is a line that a bot may act on, whether or not it is in a fence.
+	botCommand = regexp.MustCompile(`(?m)^\s*/[A-Za-z]`)
+)
+
+// CommentText is [MarkdownText] for a comment, where `names` read better as code.
+func CommentText(text string) string {
+	text = prose(text)
+	var b strings.Builder
+	end := 0
+	for _, span := range codeSpan.FindAllStringIndex(text, -1) {
+		touchesTick := strings.HasSuffix(text[:span[0]], "`") || strings.HasPrefix(text[span[1]:], "`")
+		if code := text[span[0]:span[1]]; !touchesTick && !active.MatchString(code) {
+			b.WriteString(escapeMarkdown(text[end:span[0]]) + code)
+			end = span[1]
+		}
+	}
+	return guardStart(b.String() + escapeMarkdown(text[end:]))
+}
+
+// CommentProse is [CommentText] for several paragraphs, which may have fenced code between them.
+func CommentProse(text string) string {
+	parts := []FixPart{{Text: text}}
+	if strings.Contains(text, "```") {
+		parts = FixParts(text)
+	}
+	var blocks []string
+	for _, part := range parts {
+		if part.Code {
+			blocks = append(blocks, commentCode(part.Text))
+			continue
+		}
+		var lines []string
+		for line := range strings.Lines(part.Text) {
+			lines = append(lines, CommentText(line))
+		}
+		blocks = append(blocks, strings.Join(lines, "\n"))
+	}
+	return strings.TrimSpace(strings.Join(blocks, "\n\n"))
+}
+
+// commentCode is a fenced block, with no line that passes for a command.
+func commentCode(code string) string {
+	block := fence(exactLines(code))
+	return strings.TrimSpace(botCommand.ReplaceAllStringFunc(block, func(start string) string {
+		return strings.Replace(start, "/", "\u200B/", 1)
+	}))
+}
+
+// clip cuts a model's text, so that a comment has a known greatest size.
+func clip(text string, bytes int) string {
+	if len(text) <= bytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:bytes], "") + "…"
+}
+
+// Escaping can make a text fourteen times as long, and these keep a finding under 60,000 bytes even then.
+const (
+	longestTitle       = 300
+	longestDetail      = 1500
+	longestFix         = 1000
+	longestReplacement = 1500
+)
+
+// FindingTitle is a finding's severity and title, in bold.
+func FindingTitle(f report.Finding) string {
+	return "**" + CommentText(string(f.Severity)+": "+clip(f.Title, longestTitle)) + "**"
+}
+
+// FindingComment explains a finding. With suggestion, the info string of the host's fence
+// for that, its replacement can be applied with one click.
+func FindingComment(f report.Finding, suggestion string) string {
+	blocks := []string{FindingTitle(f)}
+	if f.Detail != "" {
+		blocks = append(blocks, CommentText(clip(f.Detail, longestDetail)))
+	}
+	for i, part := range FixParts(clip(f.Suggestion, longestFix)) {
+		label := ""
+		if i == 0 {
+			label = "**Fix:** "
+		}
+		if part.Code {
+			blocks = append(blocks, strings.TrimSpace(label+"\n\n"+commentCode(part.Text)))
+		} else {
+			blocks = append(blocks, label+CommentText(part.Text))
+		}
+	}
+	switch code := f.Replacement; {
+	case code == "":
+	case suggestion != "" && canSuggest(code):
+		blocks = append(blocks, strings.TrimSpace(fenceAs(suggestion, []string{code})))
+	default:
+		blocks = append(blocks, "In place of "+MarkdownText(clip(Place(f), longestTitle))+":", commentCode(clip(code, longestReplacement)))
+	}
+	return strings.Join(blocks, "\n\n")
+}
+
+// canSuggest reports whether code may be posted byte for byte: a click must commit what was seen.
+func canSuggest(code string) bool {
+	hidden := func(r rune) bool { return r != '\n' && r != '\t' && invisible(r) }
+	return len(code) <= longestReplacement*3 && !strings.ContainsFunc(strings.ReplaceAll(code, "\r\n", "\n"), hidden) &&
+		!botCommand.MatchString(code) && !strings.Contains(code, "[MASKED-SECRET]")
+}

@@ -1,0 +1,131 @@
+package render
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/report"
+)
+
+// An Overview is what a pull request's summary comment says.
+type Overview struct {
+	Title string
+	Gate  report.Gate
+	// Report is nil if there was no review.
+	Report *report.Report
+	// Summary says what the change does, and SummaryUsage what that cost.
+	Summary      string
+	SummaryUsage report.Usage
+	// Unthreaded has the open findings that are nowhere else on the pull request, worst first.
+	Unthreaded []report.Finding
+	Warnings   []string
+	Head       string
+	URL        string // of the whole result; may be ""
+}
+
+// Markdown returns the comment, in at most limit bytes. What is long is folded, so that it fits a screen.
+func (o Overview) Markdown(limit int) string {
+	const shownReasons, shownNotes = 5, 3
+	top := "### lensgate: " + MarkdownText(clip(o.Title, longestTitle)) + "\n\n"
+	if o.Summary != "" {
+		top += CommentText(o.Summary) + "\n\n"
+	}
+	top += "**Gate: " + MarkdownText(string(o.Gate.Decision)) + "**\n\n" +
+		someFolded(o.Gate.Reasons, shownReasons, limit/6, "more reasons") +
+		someFolded(slices.Concat(o.Gate.Notes, o.Warnings), shownNotes, limit/12, "more notes")
+	bottom := ""
+	if o.Report != nil {
+		bottom = readingOrder(o.Report.Order, limit/12) + notRead(o.Report, limit/12)
+	}
+	bottom += o.footer()
+	return top + o.unthreaded(limit-len(top)-len(bottom)) + bottom
+}
+
+func folded(label, body string) string {
+	return "<details><summary>" + label + "</summary>\n\n" + strings.TrimSpace(body) + "\n\n</details>\n\n"
+}
+
+// ourCommand is a way out, at the end of one of the gate's reasons.
+var ourCommand = regexp.MustCompile(`/lensgate (?:review|[a-z-]+(?: [\w-]+)? (?:REASON|TEXT)|sign-off [\w-]+)`)
+
+// someFolded lists the first few lines, and folds the rest.
+func someFolded(lines []string, shown, limit int, what string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	var list []string
+	for _, line := range lines {
+		list = append(list, "- "+CommentText(ourCommand.ReplaceAllString(clip(line, longestFix), "`$0`"))+"\n")
+	}
+	text := fit(list[:min(len(list), shown)], limit/2, what) + "\n"
+	if len(list) > shown {
+		text += folded(fmt.Sprint(len(list)-shown, " ", what), fit(list[shown:], limit/2, what))
+	}
+	return text
+}
+
+// unthreaded gives each finding whole while there is room, and after that a line.
+func (o Overview) unthreaded(limit int) string {
+	const frame = 200
+	if len(o.Unthreaded) == 0 {
+		return ""
+	}
+	var blocks []string
+	size := 0
+	for _, f := range o.Unthreaded {
+		place := MarkdownText(clip(Place(f), longestTitle) + " (" + Labels(f) + ")")
+		block := place + "\n" + FindingComment(f, "") + "\n\n"
+		if size+len(block) > limit/2 {
+			block = place + " " + FindingTitle(f) + "\n\n"
+		}
+		blocks, size = append(blocks, block), size+len(block)
+	}
+	return folded(Plural(len(o.Unthreaded), "finding")+" with no thread", fit(blocks, limit-frame, "more findings"))
+}
+
+func readingOrder(order *report.Order, limit int) string {
+	_, steps, _ := strings.Cut(guide(order, limit), "\n")
+	if steps == "" {
+		return ""
+	}
+	return folded("Reading order", steps)
+}
+
+func notRead(r *report.Report, limit int) string {
+	var lines []string
+	for _, status := range []report.FileStatus{report.FileFailed, report.FileSkipped} {
+		for _, f := range r.Files {
+			if f.Status == status {
+				lines = append(lines, fmt.Sprintf("%s: %s, %s", f.Path, status, f.Reason))
+			}
+		}
+	}
+	for _, path := range r.Scope.LeftOut {
+		lines = append(lines, path+": outside the paths given")
+	}
+	text := ""
+	if rulesOnly(r) {
+		text = "**No model read this change,** only the built-in rules.\n\n"
+	}
+	if len(lines) > 0 {
+		text += folded("Not read: "+Plural(len(lines), "file"), fit(items(lines), limit, "more files"))
+	}
+	return text
+}
+
+func (o Overview) footer() string {
+	facts := []string{fmt.Sprintf("At %.7s", o.Head)}
+	if r := o.Report; r != nil {
+		facts = append(facts, "files: "+ledgerLine(r))
+		if r.Model != report.NoModel {
+			cost := Spent(r.Usage.CostUSD+o.SummaryUsage.CostUSD, r.CostUnknown() || o.SummaryUsage.CostUnknown)
+			facts = append(facts, MarkdownText(clip(r.Model, longestTitle)), "cost: "+cost)
+		}
+	}
+	if o.URL != "" {
+		facts = append(facts, "[the whole result](<"+o.URL+">)")
+	}
+	return "<sub>" + strings.Join(facts, " · ") + "</sub>\n"
+}
