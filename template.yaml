@@ -25,17 +25,27 @@ Parameters:
     AllowedValues: ["", chat, responses, anthropic, bedrock]
   GitHubApiUrl: {Type: String, Default: "https://api.github.com"}
   SharedConfig: {Type: String, Default: "", Description: "OWNER/REPOSITORY/PATH@REF of a config for every repository"}
+  Comments:
+    Type: String
+    Default: "false"
+    Description: Post findings as threads with suggestions, keep one summary comment, and answer commands
+    AllowedValues: ["false", "true"]
   MaxSpend: {Type: String, Default: "", Description: "US dollars for one review, in place of each repository's cap"}
   DailyCap: {Type: String, Default: "100", Description: US dollars a day overall; empty for no cap}
   MonthlyCap: {Type: String, Default: "1000", Description: US dollars a month overall}
   RepositoryDailyCap: {Type: String, Default: "", Description: US dollars a day for each repository}
   RepositoryMonthlyCap: {Type: String, Default: "", Description: US dollars a month for each repository}
-  Workers: {Type: Number, Default: 10, MinValue: 2, MaxValue: 1000, Description: The most queued reviews that run at once}
-  Concurrency: {Type: Number, Default: 20, MinValue: 2, Description: "The most reviews at once, direct invocations included; at least Workers"}
+  Workers: {Type: Number, Default: 5, MinValue: 2, MaxValue: 1000, Description: The most queued reviews that run at once}
+  Concurrency:
+    Type: Number
+    Default: 0
+    MinValue: 0
+    Description: Executions to reserve for reviews, at least Workers, with 20 more for webhooks. 0 reserves none, as a new account must
   LogDays: {Type: Number, Default: 30, AllowedValues: [7, 14, 30, 90, 365]}
 
 Conditions:
   UsesBedrock: !Equals [!Ref ModelApi, bedrock]
+  Reserves: !Not [!Equals [!Ref Concurrency, 0]]
 
 Globals:
   Function:
@@ -99,11 +109,11 @@ Resources:
   # Open to the internet, so it can do nothing but read its secret and queue.
   Webhook:
     Type: AWS::Serverless::Function
-    Metadata: {BuildMethod: go1.x}
+    Metadata: {BuildMethod: makefile, WorkingDirectory: .}
     Properties:
       MemorySize: 512
       Timeout: 9
-      ReservedConcurrentExecutions: 20
+      ReservedConcurrentExecutions: !If [Reserves, 20, !Ref AWS::NoValue]
       FunctionUrlConfig: {AuthType: NONE}
       LoggingConfig: {LogGroup: !Ref Logs}
       Environment:
@@ -117,11 +127,11 @@ Resources:
 
   Worker:
     Type: AWS::Serverless::Function
-    Metadata: {BuildMethod: go1.x}
+    Metadata: {BuildMethod: makefile, WorkingDirectory: .}
     Properties:
       MemorySize: 1024
       Timeout: 900
-      ReservedConcurrentExecutions: !Ref Concurrency
+      ReservedConcurrentExecutions: !If [Reserves, !Ref Concurrency, !Ref AWS::NoValue]
       EphemeralStorage: {Size: 4096}
       RecursiveLoop: Allow # a long review queues its own continuation, and bounds that itself
       LoggingConfig: {LogGroup: !Ref Logs}
@@ -136,6 +146,7 @@ Resources:
           LENSGATE_STORE: !Sub s3://${Bucket}
           LENSGATE_SECRET: !Ref WorkerSecret
           LENSGATE_SHARED_CONFIG: !Ref SharedConfig
+          LENSGATE_COMMENTS: !Ref Comments
           LENSGATE_MAX_SPEND: !Ref MaxSpend
           LENSGATE_DAILY_CAP: !Ref DailyCap
           LENSGATE_MONTHLY_CAP: !Ref MonthlyCap

@@ -26,13 +26,14 @@ type request struct {
 	Head        string `json:"head,omitempty"`
 	Patch       string `json:"patch,omitempty"` // its text, or its place under patches/ in the store
 
-	Lenses  []string `json:"lenses,omitempty"`
-	Profile string   `json:"profile,omitempty"`
-	Files   []string `json:"files,omitempty"`
-	Fresh   bool     `json:"fresh,omitempty"`
-	DryRun  bool     `json:"dry_run,omitempty"`
-	Async   bool     `json:"async,omitempty"`
-	Status  string   `json:"status,omitempty"` // a job to ask about
+	Lenses   []string `json:"lenses,omitempty"`
+	Profile  string   `json:"profile,omitempty"`
+	Files    []string `json:"files,omitempty"`
+	Fresh    bool     `json:"fresh,omitempty"`
+	DryRun   bool     `json:"dry_run,omitempty"`
+	Comments *bool    `json:"comments,omitempty"` // in place of the deployment's setting
+	Async    bool     `json:"async,omitempty"`
+	Status   string   `json:"status,omitempty"` // a job to ask about
 }
 
 // An answer is a direct invocation's result. Findings are left to the report, so
@@ -52,7 +53,7 @@ type answer struct {
 
 const (
 	linkLife = time.Hour
-	fields   = "repository, pull_request, base, head, patch, lenses, profile, files, fresh, dry_run, async, status"
+	fields   = "repository, pull_request, base, head, patch, lenses, profile, files, fresh, dry_run, comments, async, status"
 )
 
 var jobID = regexp.MustCompile(`^[a-z0-9-]{8,40}$`)
@@ -69,6 +70,11 @@ func (inv *invocation) demand(ctx context.Context, payload []byte) (answer, erro
 		return inv.status(ctx, req.Status)
 	}
 	m := message{Job: journal.NewID()}
+	if !req.Async && !req.DryRun {
+		var end func()
+		m.Job, end = inv.join(ctx, req)
+		defer end()
+	}
 	running := answer{Status: "running", Job: m.Job}
 	if req.Async {
 		if err := inv.put(ctx, requestKey(m.Job), req); err != nil {

@@ -5,10 +5,12 @@ package lambda
 import (
 	"archive/zip"
 	"bytes"
+	"debug/buildinfo"
 	"debug/elf"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"testing"
@@ -24,6 +26,7 @@ func TestTheTemplatePassesCfnLintAndSamBuildsIt(t *testing.T) {
 	for _, args := range [][]string{{"cfn-lint", "template.yaml"}, {"sam", "build", "--build-dir", built, "--cache-dir", t.TempDir()}} {
 		cmd := exec.Command(toolstest.Path(t, "python/bin/"+args[0]), args[1:]...)
 		cmd.Dir, cmd.Env = "../../..", append(append(os.Environ(), toolstest.AWS()...), "SAM_CLI_TELEMETRY=0", "AWS_ENDPOINT_URL=http://"+toolstest.FreeAddress(t))
+		cmd.Env = append(cmd.Env, "PATH="+os.Getenv("PATH")+":"+filepath.Dir(toolstest.Path(t, "bin/zig")))
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v\n%s", args[0], err, out)
 		}
@@ -35,6 +38,11 @@ func TestTheTemplatePassesCfnLintAndSamBuildsIt(t *testing.T) {
 	defer func() { _ = binary.Close() }()
 	libraries, _ := binary.ImportedLibraries()
 	assert.Equal(t, "machine and libraries", fmt.Sprint(binary.Machine, libraries), "EM_AARCH64 []")
+	build, err := buildinfo.ReadFile(built + "/Worker/bootstrap")
+	if err != nil {
+		t.Fatal(err)
+	}
+	assert.Contains(t, build.String(), "CGO_ENABLED=1", "go-tree-sitter") // with which it indexes every language
 
 	var zipped bytes.Buffer
 	archive := zip.NewWriter(&zipped)

@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-lambda-go/events"
 	runtime "github.com/aws/aws-lambda-go/lambda"
@@ -44,6 +45,10 @@ type invocation struct {
 	out     io.Writer
 	log     *slog.Logger
 	store   store.Store // nil for a webhook
+
+	deadline time.Time // for publishing; zero if there is none
+	// limitedFor is how much was left, when the last job ended, of a rate limit that it met.
+	limitedFor time.Duration
 }
 
 func handle(ctx context.Context, payload []byte, env app.Env, scratch string, out io.Writer) (answer any, err error) {
@@ -51,6 +56,9 @@ func handle(ctx context.Context, payload []byte, env app.Env, scratch string, ou
 	_ = os.RemoveAll(scratch)
 	defer func() { _ = os.RemoveAll(scratch) }()
 	inv := &invocation{env: slices.Clone(env), scratch: scratch, out: out, log: slog.New(slog.NewJSONHandler(out, nil))}
+	if deadline, ok := ctx.Deadline(); ok {
+		inv.deadline = deadline.Add(-time.Second) // to answer in
+	}
 
 	var shape struct {
 		RequestContext json.RawMessage

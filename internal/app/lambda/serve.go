@@ -30,18 +30,20 @@ func refused(err error, retryable bool) hosted.Result {
 
 // serve works on a webhook's event, or else on the request.
 func (inv *invocation) serve(ctx context.Context, m message, req request, resume *app.Resume) hosted.Result {
-	host, err := inv.host(req, resume)
-	if err != nil {
-		return refused(err, false)
-	}
+	host, settingsErr := inv.host(req, resume)
 	event := forge.Event{Kind: forge.Requested, Repository: req.Repository, Number: req.PullRequest}
 	switch {
 	case m.Event != nil:
 		event = *m.Event
+	case settingsErr != nil && req.PullRequest == 0:
+		return refused(settingsErr, false)
 	case m.giveUp != "" && req.PullRequest == 0:
 		return refused(errors.New(m.giveUp), false)
 	case req.Patch != "":
 		return inv.servePatch(ctx, host, req)
+	}
+	if req.Comments != nil {
+		host.Comments = *req.Comments
 	}
 	if err := inv.checkRepository(event.Repository); err != nil {
 		return refused(err, false)
@@ -57,6 +59,10 @@ func (inv *invocation) serve(ctx context.Context, m message, req request, resume
 		return refused(err, false)
 	}
 	host.Forge = client
+	defer func() { inv.limitedFor = client.LimitedFor() }()
+	if settingsErr != nil {
+		return host.Refuse(ctx, event, settingsErr)
+	}
 	dir := filepath.Join(inv.scratch, journal.NewID())
 	remote := objects.Open(dir, github.CloneURL(api, event.Repository), token, client)
 	defer func() {
@@ -86,11 +92,12 @@ func (inv *invocation) token(ctx context.Context, repository string) (string, er
 	return inv.env.Get("GITHUB_TOKEN"), nil
 }
 
+// host returns a host even with an error, so that the error can be published.
 func (inv *invocation) host(req request, resume *app.Resume) (*hosted.Host, error) {
 	h := &hosted.Host{
 		Store: inv.store, Env: inv.env, Log: func(pipeline.Event) {}, // progress can quote a model, and so the code
 		CheckName: cmp.Or(inv.env.Get("LENSGATE_CHECK_NAME"), "lensgate"), Statuses: inv.env.Get("GITHUB_APP_ID") == "",
-		Spend: &spend.Ledger{Store: inv.store}, Resume: resume,
+		Spend: &spend.Ledger{Store: inv.store}, Resume: resume, Deadline: inv.deadline,
 		Choices: app.Choices{Lenses: req.Lenses, Profile: req.Profile, Fresh: req.Fresh}, Paths: req.Files, DryRun: req.DryRun,
 	}
 	caps := &h.Spend.Caps
@@ -101,8 +108,14 @@ func (inv *invocation) host(req request, resume *app.Resume) (*hosted.Host, erro
 		if value := inv.env.Get(name); value != "" {
 			var err error
 			if *limit, err = config.Dollars(value); err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
+				return h, fmt.Errorf("%s: %w", name, err)
 			}
+		}
+	}
+	if value := inv.env.Get("LENSGATE_COMMENTS"); value != "" {
+		var err error
+		if h.Comments, err = config.Flag(value); err != nil {
+			return h, fmt.Errorf("LENSGATE_COMMENTS: %w", err)
 		}
 	}
 	if location := inv.env.Get("LENSGATE_SHARED_CONFIG"); location != "" {

@@ -66,6 +66,9 @@ func (inv *invocation) receive(ctx context.Context, payload []byte) (status int,
 		event.Pull.Body = "" // the worker reads it afresh, and a message must stay small
 	}
 	// The job is named by what is signed, so a replay under another delivery id is the same job.
+	if event.Rerun { // but two presses of the button can have one payload
+		name += header.Get("X-GitHub-Delivery")
+	}
 	job := fmt.Sprintf("%.12x", sha256.Sum256(append([]byte(name), body...)))
 	if err := inv.enqueue(ctx, message{Job: job, Event: &event}); err != nil {
 		return http.StatusServiceUnavailable, err.Error()

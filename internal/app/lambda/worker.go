@@ -23,6 +23,8 @@ const (
 	attempts = 3
 	// mostContinuations bounds a chain of invocations, as Lambda has been told not to.
 	mostContinuations = 40
+	// longestDelay bounds the wait for a rate limit, which GitHub resets each hour.
+	longestDelay = 61 * time.Minute
 )
 
 // A message is one job on the queue. Without Event, its request is in the store.
@@ -42,7 +44,8 @@ func (inv *invocation) work(ctx context.Context, records []events.SQSMessage) ev
 		if err := inv.process(ctx, record.Body, received); err != nil {
 			inv.log.Error("the message failed", "message", record.MessageId, "received", received, "error", fmt.Sprintf("%.500v", err))
 			inv.metrics(map[string]float64{"Errors": 1})
-			inv.retrySoon(ctx, record.ReceiptHandle, time.Duration(min(max(received, 1), 20))*30*time.Second)
+			backoff := time.Duration(min(max(received, 1), 20)) * 30 * time.Second
+			inv.retrySoon(ctx, record.ReceiptHandle, max(backoff, min(inv.limitedFor, longestDelay)))
 			response.BatchItemFailures = append(response.BatchItemFailures, events.SQSBatchItemFailure{ItemIdentifier: record.MessageId})
 		}
 	}
@@ -50,6 +53,7 @@ func (inv *invocation) work(ctx context.Context, records []events.SQSMessage) ev
 }
 
 func (inv *invocation) process(ctx context.Context, body string, received int) error {
+	inv.limitedFor = 0
 	var m message
 	if json.Unmarshal([]byte(body), &m) != nil || m.Version != messageVersion || !jobID.MatchString(m.Job) {
 		return errors.New("it is not a message that this lensgate reads")
@@ -70,6 +74,9 @@ func (inv *invocation) process(ctx context.Context, body string, received int) e
 		return err
 	case result.Retryable && (m.giveUp == "" || m.Event != nil):
 		return fmt.Errorf("GitHub or the store failed: %w", errors.Join(result.Refusal, errors.New(result.Headline())))
+	case (result.Unposted || inv.limitedFor > 0) && received < attempts:
+		// Never on the last attempt: giving up would fail a review that went well.
+		return errors.New("not all of the result reached GitHub")
 	case m.Event == nil:
 		return inv.put(ctx, answerKey(m.Job), inv.answer(m.Job, result))
 	}
