@@ -65,7 +65,7 @@ func TestWorkflowsAndScriptsPassTheirLinters(t *testing.T) {
 		assert.Equal(t, "actionlint", lint(workflow), "<nil>")
 	}
 	assert.Contains(t, lint(strings.Replace(workflows[0], "openai-api-key", "api-key", 1)), `input "api-key" is not defined`)
-	cmd := exec.Command(shellcheck, ".ci/run", "scripts/action-binary", "scripts/with-local-model", "scripts/with-test-tools")
+	cmd := exec.Command(shellcheck, ".ci/run", "scripts/action-binary", "scripts/build-lambda", "scripts/with-local-model", "scripts/with-test-tools")
 	cmd.Dir = root
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
@@ -101,10 +101,16 @@ func TestInputsTravelByEnvironmentAndActionsArePinned(t *testing.T) {
 
 func TestAReleaseBinaryIsUsedOnlyWithItsChecksum(t *testing.T) {
 	asset := "lensgate-action_linux_" + runtime.GOARCH
+	// Git's plainest protocol is a list of refs. v1.0.0 is annotated, and v6.6.6 is not.
+	released, swapped, untagged := strings.Repeat("a", 40), strings.Repeat("b", 40), strings.Repeat("c", 40)
+	refs := strings.Repeat("d", 40) + "\trefs/tags/v1.0.0\n" + released + "\trefs/tags/v1.0.0^{}\n" + swapped + "\trefs/tags/v6.6.6\n" +
+		untagged + "\trefs/tags/nightly\n"
 	releases := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch strings.TrimPrefix(r.URL.Path, "/lensgate/lensgate/releases/download/") {
 		case "v1.0.0/checksums.txt", "v6.6.6/checksums.txt":
 			_, _ = fmt.Fprintf(w, "%x  other\n%x  %s\n", sha256.Sum256(nil), sha256.Sum256([]byte("genuine")), asset)
+		case "/lensgate/lensgate/info/refs":
+			_, _ = fmt.Fprint(w, refs)
 		case "v1.0.0/" + asset:
 			_, _ = fmt.Fprint(w, "genuine")
 		case "v6.6.6/" + asset:
@@ -114,7 +120,10 @@ func TestAReleaseBinaryIsUsedOnlyWithItsChecksum(t *testing.T) {
 		}
 	}))
 	defer releases.Close()
-	for ref, want := range map[string]string{"v1.0.0": "0 genuine found", "v6.6.6": "2  ", "v2.0.0": "0  key", "main": "0  key"} {
+	for ref, want := range map[string]string{
+		"v1.0.0": "0 genuine found", "v6.6.6": "2  ", "v2.0.0": "0  key", "main": "0  key",
+		released: "0 genuine found", swapped: "2  ", untagged: "0  key",
+	} {
 		temp := t.TempDir()
 		cmd := exec.Command(root+"/scripts/action-binary", "download")
 		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "RUNNER_TEMP=" + temp, "GITHUB_OUTPUT=" + temp + "/output", "GITHUB_REF=refs/heads/main",
@@ -193,8 +202,16 @@ func TestTheDocumentedWorkflowsRunUnderAct(t *testing.T) {
 		return string(out), err == nil
 	}
 
-	log, passed := job(workflows[0], "pull_request", s.propose("a.go", bug))
-	assert.Contains(t, log, "Main Build lensgate", "decision=hold, blockers=1")
+	// A push to the default branch builds it for every pull request, and reviews nothing.
+	log, passed := job(workflows[0], "push", object{"ref": "refs/heads/main", "after": s.head, "deleted": false})
+	assert.Contains(t, log, "Main Build lensgate", "only fills the cache")
+	assert.Equal(t, "the job passed", passed, true)
+
+	log, passed = job(workflows[0], "pull_request", s.propose("a.go", bug))
+	assert.Contains(t, log, "decision=hold, blockers=1")
+	assert.Lacks(t, log, "Main Build lensgate")
+	s.gated("[pending failure]")
+	s.posted(1, 1)
 	assert.Equal(t, "the job passed", passed, false)
 	s.checked("failure", "Broken")
 	reports, _ := filepath.Glob(kept + "/artifacts/*/report/report.*")
