@@ -140,7 +140,7 @@ func (p *Plan) planLenses(ctx context.Context, sizer calls.Sizer) error {
 		Reminders:  remind.New(p.briefing, append(req.lensIDs(), report.SynthesisLens), req.Disputes, code, sizer),
 		HouseRules: req.HouseRules, Notes: req.Notes, Guidance: req.Guidance,
 		ContextTokens: req.Budget.ContextTokens, RelatedTokens: req.Budget.RelatedTokens, Split: req.Budget.Split,
-		ByRegion: req.ByRegion, Warn: p.progress.warn,
+		ByRegion: req.ByRegion, Together: req.Together, Warn: p.progress.warn,
 	}
 	for _, instruction := range req.Instructions {
 		o.Instructions = append(o.Instructions, plan.Instruction(instruction))
@@ -161,7 +161,8 @@ func (p *Plan) planLenses(ctx context.Context, sizer calls.Sizer) error {
 func (p *Plan) price() (err error) {
 	o := price.Options{
 		Calls: p.lenses.Calls(), Models: p.lenses.Models, Sizer: p.lenses.Sizer, Limits: p.req.Budget.Limits,
-		WallTime: p.req.Budget.WallTime, Batched: p.lenses.Batched, Checks: p.req.SecondCheck, Warn: p.progress.warn,
+		WallTime: p.req.Budget.WallTime, Batched: p.lenses.Batched, Checks: p.req.SecondCheck, Together: p.req.Together,
+		Warn: p.progress.warn,
 	}
 	if limit := o.Limits.MaxSpend; limit != nil {
 		left := max(*limit-p.lenses.Cache.Paid.CostUSD, 0)
@@ -191,8 +192,10 @@ func (p *Plan) Calls() iter.Seq2[int, Call] {
 			return
 		}
 		for i, b := range p.lenses.Batches {
-			for _, lens := range b.Lenses {
-				if call, _ := p.lenses.Prompts.ForBatch(lens, b); !yield(i, publicCall(call)) {
+			for _, group := range b.Groups {
+				tokens, _ := p.lenses.Prompts.Tokens(group, b)
+				call, _ := p.lenses.Prompts.ForBatch(group, b, read.CanLook(p.lenses, tokens))
+				if !yield(i, publicCall(call)) {
 					return
 				}
 			}

@@ -124,6 +124,22 @@ func TestEachFindingIsSaidOnceAndKeptCurrent(t *testing.T) {
 	assert.Equal(t, "resolved", s.thread("Broken")["resolved"], false)
 }
 
+func TestAReplacementIsOneClickAway(t *testing.T) {
+	s := newCommentingSite(t)
+	s.replies(func(c *modeltest.Call) {
+		if c.Lens == "correctness" {
+			c.Reply(`{"verdict": "needs_work", "security": "none found", "data_integrity": "none found", "findings": [{"severity": "medium",
+				"file": "a.txt", "line_start": 2, "line_end": 3, "title": "Swapped", "detail": "@all see #1", "evidence": "two\nthree",
+				"replacement": "\tthree\n\ttwo"}]}`)
+		}
+	})
+	s.run(0, "pull_request", s.propose("a.txt", "one\n\ttwo\n\tthree\n"))
+	first := s.thread("Swapped")
+	assert.Equal(t, "its lines", fmt.Sprint(first["start_line"], first["line"]), "2 3")
+	assert.Contains(t, body(first), "\n```suggestion\n\tthree\n\ttwo\n```\n")
+	assert.Lacks(t, body(first), "@all", "#1")
+}
+
 func TestWhatHasNoAnchorOrIsPastTheLimitGoesInTheSummary(t *testing.T) {
 	s := newCommentingSite(t, ".lensgate.yml", "profile: quick\nmodel: {answer_tokens: 30000}")
 	var minor strings.Builder

@@ -127,9 +127,6 @@ func (r *run) findings() []comments.Finding {
 		if t := tracked[f.ID]; t.HasBlocked {
 			status, f.Check, f.LapsedWaiver = t.Status, t.Finding.Check, t.Finding.LapsedWaiver
 		}
-		if f.Carried {
-			f.Replacement = "" // it was written for the code as it was
-		}
 		all = append(all, r.withState(comments.Finding{Finding: f, Listed: true, InBase: deleted[f.File]}, status))
 		delete(tracked, f.ID)
 	}

@@ -34,6 +34,7 @@ type Index struct {
 	Related func(file string) []Excerpt
 	Links   func() []Excerpt
 	LookUp  func(name string) []Excerpt
+	Parses  func(file string, before, after []byte) bool
 }
 
 // Code reads the two sides of a change. It may be used concurrently.
@@ -49,6 +50,9 @@ type Code struct {
 	sources    map[string]*source
 	lookups    map[lenses.Lookup]string
 	err        error
+
+	searched      map[string]string // texts of the head, by file
+	searchedBytes int
 }
 
 // A side is the head or the base.
@@ -66,7 +70,7 @@ func New(change *collect.Change, masker mask.Masker, exclude []string, index fun
 		Change: change, Mask: masker, exclude: exclude, index: sync.OnceValue(index),
 		head:    side{tree: change.Head, digests: map[string]string{}},
 		base:    side{tree: change.Base, digests: map[string]string{}},
-		sources: map[string]*source{}, lookups: map[lenses.Lookup]string{},
+		sources: map[string]*source{}, lookups: map[lenses.Lookup]string{}, searched: map[string]string{},
 	}
 }
 

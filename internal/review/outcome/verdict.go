@@ -7,6 +7,8 @@ import (
 	"github.com/lensgate/lensgate/internal/review/answers"
 	"github.com/lensgate/lensgate/internal/review/calls"
 	"github.com/lensgate/lensgate/internal/review/mask"
+	"github.com/lensgate/lensgate/internal/review/shorten"
+	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -21,6 +23,23 @@ func AddAccount(rep *report.Report, lens, model string, account calls.Account) {
 		}
 	}
 	AddWarnings(rep, account.Warnings...)
+}
+
+// AddLookups lists what the lenses looked up, in this review or for an answer that it reuses.
+func AddLookups(rep *report.Report, readings []answers.Reading, masker mask.Masker) {
+	const longest = 200
+	plain := func(text string) string { return shorten.Text(masker.Known(text), longest) }
+	positions := map[lenses.Lookup]int{}
+	for _, reading := range readings {
+		for _, l := range reading.Lookups {
+			if _, listed := positions[l]; !listed {
+				positions[l] = len(rep.Lookups)
+				rep.Lookups = append(rep.Lookups, report.Lookup{Tool: plain(l.Tool), Path: plain(l.Path), Query: plain(l.Query), Line: l.Line})
+			}
+			listed := &rep.Lookups[positions[l]]
+			listed.Lenses = appendNew(listed.Lenses, reading.Lens)
+		}
+	}
 }
 
 // AddWarnings adds those that a report does not have.
@@ -51,7 +70,8 @@ func SetVerdict(rep *report.Report, readings []answers.Reading, masker mask.Mask
 	}
 	failed, needsWork := false, false
 	for _, reading := range readings {
-		if l := lensIn(rep, reading.Lens); reading.Err != nil && l.Status != report.LensFailed {
+		l := lensIn(rep, reading.Lens)
+		if reading.Err != nil && l.Status != report.LensFailed {
 			l.Status, l.Error = report.LensFailed, masker.Known(reading.Err.Error())
 			failed = true
 		}

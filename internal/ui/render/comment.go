@@ -73,6 +73,7 @@ const (
 	longestDetail      = 1500
 	longestFix         = 1000
 	longestReplacement = 1500
+	longestSuggestion  = 4500 // which is not escaped
 )
 
 // FindingTitle is a finding's severity and title, in bold.
@@ -111,6 +112,6 @@ func FindingComment(f report.Finding, suggestion string) string {
 // canSuggest reports whether code may be posted byte for byte: a click must commit what was seen.
 func canSuggest(code string) bool {
 	hidden := func(r rune) bool { return r != '\n' && r != '\t' && invisible(r) }
-	return len(code) <= longestReplacement*3 && !strings.ContainsFunc(strings.ReplaceAll(code, "\r\n", "\n"), hidden) &&
+	return len(code) <= longestSuggestion && !strings.ContainsFunc(strings.ReplaceAll(code, "\r\n", "\n"), hidden) &&
 		!botCommand.MatchString(code) && !strings.Contains(code, "[MASKED-SECRET]")
 }

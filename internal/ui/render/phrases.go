@@ -78,6 +78,22 @@ func lensLine(r *report.Report) string {
 	return strings.Join(ids, ", ")
 }
 
+// lookupsLine names what the lenses looked up, each thing once.
+func lookupsLine(r *report.Report) string {
+	const most = 10
+	var names []string
+	for _, l := range r.Lookups {
+		name := fmt.Sprintf("%q", l.Query)
+		if strings.HasPrefix(l.Tool, "read") {
+			name = fmt.Sprintf("%s:%d", l.Path, max(l.Line, 1))
+		}
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return some(names, most)
+}
+
 // tallyLine is "" if every finding given was kept.
 func tallyLine(t report.Tally) string {
 	if t.Given == t.Kept {
