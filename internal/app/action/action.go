@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 
 	"github.com/lensgate/lensgate/internal/app"
-	"github.com/lensgate/lensgate/internal/app/config"
 	"github.com/lensgate/lensgate/internal/app/process"
 	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/forge/github"
@@ -62,8 +61,7 @@ func (j *job) log(format string, args ...any) {
 func (j *job) progress(e pipeline.Event) { j.log("%s", app.ProgressLine(e)) }
 
 func (j *job) serve(ctx context.Context) (hosted.Result, error) {
-	var buildOnly bool
-	if err := parsed(j.env, "build-only", &buildOnly, config.Flag); err != nil || buildOnly {
+	if buildOnly, err := j.isBuildOnly(); err != nil || buildOnly {
 		return hosted.Result{Title: "nothing to do: this run only fills the cache (build-only)"}, err
 	}
 	event, err := j.event()

@@ -45,6 +45,12 @@ func parsed[T any](env app.Env, name string, into *T, parse func(string) (T, err
 	return nil
 }
 
+func (j *job) isBuildOnly() (bool, error) {
+	var buildOnly bool
+	err := parsed(j.env, "build-only", &buildOnly, config.Flag)
+	return buildOnly, err
+}
+
 func (j *job) event() (forge.Event, error) {
 	data, err := os.ReadFile(j.env.Get("GITHUB_EVENT_PATH"))
 	if err != nil {

@@ -72,6 +72,15 @@ func TestASlowRunDoesNotUndoALaterRunsStatus(t *testing.T) {
 	s.gated("[pending pending success success]", "overridden by maintainer")
 }
 
+func TestAPassWaitsForALaterRunThatMayHold(t *testing.T) {
+	s := newSite(t)
+	s.replies(func(*modeltest.Call) {
+		s.Edit(func() { s.Checks = append(s.Checks, object{"id": 2, "name": "lensgate", "head_sha": s.head, "app": s.Checks[0]["app"]}) })
+	})
+	s.run(0, "pull_request", s.propose("a.go", "fine\n"))
+	s.gated("[pending]")
+}
+
 func TestABuildOnlyRunDoesNothingElse(t *testing.T) {
 	s := newSite(t)
 	assert.Contains(t, s.run(0, "push", s.push("a.go", bug), "INPUT_BUILD_ONLY=true").log, "only fills the cache")

@@ -43,8 +43,12 @@ func (r *run) finishStatus(ctx context.Context) {
 		return
 	}
 	state, text := r.conclusion().State(), r.Headline()
-	if newer := r.newerChecks(ctx); len(newer) > 0 && (r.Gate.Decision == report.Pass || r.Gate.Incomplete) {
-		// The last status to be set counts, so a slow run must not undo a later one, unless it found a cause to hold.
+	// The last status to be set counts, so a slow run must not undo a later one, unless it found a cause to hold.
+	switch newer := r.newerChecks(ctx); {
+	case len(newer) == 0:
+	case !newer[0].Done && state == forge.Passed:
+		return // that run may yet hold, and will set it either way
+	case newer[0].Done && (r.Gate.Decision == report.Pass || r.Gate.Incomplete):
 		r.overtaken = true
 		state, text = newer[0].Conclusion.State(), newer[0].Title
 	}
@@ -53,14 +57,14 @@ func (r *run) finishStatus(ctx context.Context) {
 	}
 }
 
-// newerChecks returns those of the runs on this head that began after this one and have ended,
-// newest first. Runs that share a store need none: they know what the others did.
+// newerChecks returns those of the runs on this head that began after this one, newest first.
+// Runs that share a store need none: they know what the others did.
 func (r *run) newerChecks(ctx context.Context) []forge.Check {
 	if r.Carrier == nil || r.check.ID == 0 {
 		return nil
 	}
 	checks, _ := r.checker.Checks(ctx, r.CheckName, r.head) // then this run's word stands
-	return slices.DeleteFunc(checks, func(c forge.Check) bool { return c.ID <= r.check.ID || c.App != r.check.App || !c.Done })
+	return slices.DeleteFunc(checks, func(c forge.Check) bool { return c.ID <= r.check.ID || c.App != r.check.App })
 }
 
 // recordNewerDecisions takes over what later runs on this head have recorded while this one was reviewing.
