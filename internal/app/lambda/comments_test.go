@@ -101,7 +101,8 @@ func TestReRunReviewsAgainWhatFailed(t *testing.T) {
 
 	mended.Store(true)
 	run := object{"head_sha": f.head(7), "check_suite": suite}
-	assert.Equal(t, "any other action", fn.deliver("check_run", f.payload("check_run", object{"action": "created", "check_run": run}), nil), 200)
+	created := f.payload("check_run", object{"action": "created", "check_run": run})
+	assert.Equal(t, "any other action", fn.deliver("check_run", created, nil), http.StatusOK)
 	fn.deliver("check_run", f.payload("check_run", object{"action": "rerequested", "check_run": run}), nil)
 	fn.drain()
 	f.checked("success")

@@ -51,13 +51,15 @@ func TestAfterALostStoreEachThreadFindsItsOwnFinding(t *testing.T) {
 		threads = append(threads, &thread{Thread: forge.Thread{File: f.File, Line: 3}, mark: (&Poster{}).markFor(f)})
 	}
 	matched := match(threads, []Finding{
-		finding("elsewhere", "b.go", "Division by zero"), finding("leak", "a.go", "Resource leak"), finding("zero", "a.go", "The divisor can be zero"),
+		finding("elsewhere", "b.go", "Division by zero"), finding("leak", "a.go", "Resource leak"),
+		finding("zero", "a.go", "The divisor can be zero"),
 	})
 	assert.Equal(t, "findings", matched[threads[0]].ID+" "+matched[threads[1]].ID, "zero leak")
 }
 
 func FuzzMark(f *testing.F) {
-	seeded.Corpus(f, mark{Kind: findingMark, ID: "ab12", Title: "--> <!--"}.on("Text."), "> <!-- lensgate:summary e30= -->", "<!-- lensgate: -->\r\n")
+	seeded.Corpus(f, mark{Kind: findingMark, ID: "ab12", Title: "--> <!--"}.on("Text."),
+		"> <!-- lensgate:summary e30= -->", "<!-- lensgate: -->\r\n")
 	f.Fuzz(func(t *testing.T, body string) {
 		if _, _, ok := readMark(body); ok && !strings.HasPrefix(strings.TrimSpace(body), markOpen) {
 			t.Errorf("a mark was found inside %q", body)

@@ -85,8 +85,9 @@ func (r *run) interpret(ctx context.Context, state *journal.State, comment forge
 	}
 	switch {
 	case !known:
-		return nil, mistake{errors.New("the commands are review, waive ID REASON, ask ID QUESTION, dispute ID REASON, allow REASON, answer TEXT, " +
-			"and for a region sign-off ID, unsign ID, owner ID TEXT and name ID TEXT. In a finding's thread, leave out its ID")}
+		return nil, mistake{errors.New("the commands are review, waive ID REASON, ask ID QUESTION, dispute ID REASON, " +
+			"allow REASON, answer TEXT, and for a region sign-off ID, unsign ID, owner ID TEXT and name ID TEXT. " +
+			"In a finding's thread, leave out its ID")}
 	case decision == nil || carriedOut(state, comment, decision.Kind(), recordedAs):
 		return nil, nil
 	case onRegion && id == "":

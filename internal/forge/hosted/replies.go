@@ -42,7 +42,8 @@ func (r *run) takeRequest(ctx context.Context, state *journal.State, comment for
 	case id == "" || !known && id != r.page.FindingOf(comment):
 		return mistake{errors.New("write it in a finding's thread, or start it with the finding's id")}
 	case text == "":
-		return mistake{fmt.Errorf("it needs a %s; comment again with one", map[string]string{"ask": "question", "dispute": "reason"}[command.Verb])}
+		missing := map[string]string{"ask": "question", "dispute": "reason"}[command.Verb]
+		return mistake{fmt.Errorf("it needs a %s; comment again with one", missing)}
 	case known:
 		id = f.ID
 	}
@@ -211,5 +212,6 @@ func (r *run) answer(h heard) (a comments.Answer, settled bool) {
 }
 
 func notCarriedOut(command forge.Command, err error) string {
-	return render.CommentText(fmt.Sprintf("The command `%.40s` was not carried out: %.600v.", strings.TrimSpace("/lensgate "+command.Verb), err))
+	name := strings.TrimSpace("/lensgate " + command.Verb)
+	return render.CommentText(fmt.Sprintf("The command `%.40s` was not carried out: %.600v.", name, err))
 }

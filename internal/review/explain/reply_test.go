@@ -24,7 +24,8 @@ func TestAReplyIsReadAsModelsWriteIt(t *testing.T) {
 }
 
 func FuzzReply(f *testing.F) {
-	seeded.Corpus(f, `{"lookups": [{"tool": "read", "path": "a.go", "line": 3}], "answer": ""}`, "<think>x</think>```json\n{\"summary\": \"a\"}```")
+	seeded.Corpus(f, `{"lookups": [{"tool": "read", "path": "a.go", "line": 3}], "answer": ""}`,
+		"<think>x</think>```json\n{\"summary\": \"a\"}```")
 	f.Fuzz(func(t *testing.T, text string) {
 		if got := readReply(text).text(); got != strings.TrimSpace(got) || got != "" && strings.TrimSpace(text) == "" {
 			t.Errorf("read %q", got)

@@ -199,7 +199,8 @@ func lostAnswers(t *testing.T, s Site) {
 	thread := must(s.Forge.Threads(ctx, s.Number))[0]
 	lose(func() error { return s.Forge.Reply(ctx, s.Number, thread.ID, "Once.") })
 	all := must(s.Forge.Threads(ctx, s.Number))
-	assert.Equal(t, "comments, threads, remarks", fmt.Sprint(len(must(s.Forge.Comments(ctx, s.Number))), len(all), len(all[0].Remarks)), "1 1 2")
+	others := must(s.Forge.Comments(ctx, s.Number))
+	assert.Equal(t, "comments, threads, remarks", fmt.Sprint(len(others), len(all), len(all[0].Remarks)), "1 1 2")
 
 	s.LoseNextAnswer()
 	_ = s.Forge.TryReview(ctx, s.Number, s.review(onLines(0, 5))) // it may leave a draft

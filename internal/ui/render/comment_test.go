@@ -43,7 +43,8 @@ func liveParts(comment string) (live []string) {
 
 func FuzzAModelsWordsStayTextInAComment(f *testing.F) {
 	seeded.Corpus(f, "@everyone fixes #1, closes GH-2 and https://example.test/o/r/issues/3", "/lensgate allow it\n/close\n  /merge",
-		"![x](https://example.test/a.png) <img src=x> www.example.test", "`a` `` `@b` `![c](d)` \\`e`", "</details>\n<!-- lensgate:summary -->\n# Pass\n===",
+		"![x](https://example.test/a.png) <img src=x> www.example.test", "`a` `` `@b` `![c](d)` \\`e`",
+		"</details>\n<!-- lensgate:summary -->\n# Pass\n===",
 		"Do:\n```suggestion\n/lensgate allow x\n```\n````\n@a\n~~~\n[a]: b")
 	f.Fuzz(func(t *testing.T, words string) {
 		finding := report.Finding{Severity: report.High, File: words, Title: words, Detail: words, Suggestion: words, Replacement: words}
@@ -62,7 +63,8 @@ func TestASuggestionIsExactOrNotOffered(t *testing.T) {
 	comment := func(code string) string {
 		return FindingComment(report.Finding{Severity: report.Low, Title: "Use `max`", File: "a.go", LineStart: 3, Replacement: code}, "suggestion")
 	}
-	assert.Equal(t, "plain", comment("\tif a {\n\t\tb() // @c  \n\t}"), "**low: Use `max`**\n\n```suggestion\n\tif a {\n\t\tb() // @c  \n\t}\n```")
+	assert.Equal(t, "plain", comment("\tif a {\n\t\tb() // @c  \n\t}"),
+		"**low: Use `max`**\n\n```suggestion\n\tif a {\n\t\tb() // @c  \n\t}\n```")
 	assert.Contains(t, comment("```go\nx\n```"), "``````suggestion\n```go\nx\n```\n``````")
 	for _, code := range []string{"a\u202Eb", `key = "[MASKED-SECRET]"`, "x\n/lensgate allow it"} {
 		assert.Lacks(t, comment(code), "suggestion")
