@@ -75,7 +75,9 @@ func TestASlowRunDoesNotUndoALaterRunsStatus(t *testing.T) {
 func TestAPassWaitsForALaterRunThatMayHold(t *testing.T) {
 	s := newSite(t)
 	s.replies(func(*modeltest.Call) {
-		s.Edit(func() { s.Checks = append(s.Checks, object{"id": 2, "name": "lensgate", "head_sha": s.head, "app": s.Checks[0]["app"]}) })
+		s.Edit(func() {
+			s.Checks = append(s.Checks, object{"id": 2, "name": "lensgate", "head_sha": s.head, "app": s.Checks[0]["app"]})
+		})
 	})
 	s.run(0, "pull_request", s.propose("a.go", "fine\n"))
 	s.gated("[pending]")

@@ -3,8 +3,7 @@
 package syntax
 
 import (
-	"path"
-	"slices"
+	"bytes"
 	"strings"
 
 	sitter "github.com/smacker/go-tree-sitter"
@@ -17,7 +16,7 @@ func javascript() []*Language {
 	dialect := func(language func() *sitter.Language, extensions, queries string) *Language {
 		return &Language{
 			Extensions: strings.Fields(extensions), Family: "javascript", Reexports: true, Exports: []string{"exports", "module"},
-			parse:  grammar{language: language, queries: strings.Fields(queries), constructor: "constructor"}.parser(),
+			parse:  grammar{language: language, queries: strings.Fields(queries), constructor: "constructor", prepare: blankTypeOnly}.parser(),
 			Home:   func(file, _ string) string { return strings.TrimSuffix(withoutExtension(file), ".d") },
 			Locate: locateJavaScript,
 		}
@@ -29,15 +28,12 @@ func javascript() []*Language {
 	}
 }
 
-// locateJavaScript follows relative paths only: what any other means is up to a bundler.
-func locateJavaScript(_ Layout, file, _, spec string) ([]string, bool) {
-	if !strings.HasPrefix(spec, ".") {
-		return nil, false
-	}
-	target := path.Join(path.Dir(file), spec)
-	spaces := []string{target, path.Join(target, "index")}
-	if slices.Contains(strings.Fields(".js .jsx .mjs .cjs .ts .tsx .mts .cts"), path.Ext(target)) {
-		spaces = append(spaces, withoutExtension(target))
-	}
-	return spaces, false // it may be a file of another kind, or one that a build makes
+// blankTypeOnly rewrites a re-export of types, which is newer than the grammar and common in barrels.
+func blankTypeOnly(source []byte) []byte {
+	return bytes.ReplaceAll(source, []byte("export type *"), []byte("export      *"))
+}
+
+func locateJavaScript(repo Layout, file, _, spec string) ([]string, bool) {
+	// What is not found may be a file of another kind, or one that a build makes.
+	return []string{repo.JavaScriptModule(file, spec)}, false
 }

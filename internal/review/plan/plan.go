@@ -53,6 +53,8 @@ type Plan struct {
 	Batches []*Batch
 	// Batched is set if the whole change would take several batches, whatever is reused.
 	Batched bool
+
+	widened map[*Part]int // the tokens that each part's hunks were widened by
 }
 
 // New puts the files that need reading into batches, whole and in diff order. An error
@@ -67,7 +69,8 @@ func New(ctx context.Context, o Options) (*Plan, error) {
 	// The notes depend on what is reused, so until that is known they are taken at their largest.
 	p.Prompts = &Prompts{
 		groups: p.Groups, sizer: o.Sizer, reminders: o.Reminders, narrowed: len(o.Code.Change.LeftOut) > 0,
-		shared: lenses.Material{Context: project.Text, Notes: o.notes(nil)},
+		hasTree: o.Code.Change.Head != nil,
+		shared:  lenses.Material{Context: project.Text, Notes: o.notes(nil)},
 	}
 
 	files, err := o.showFiles(ctx)
