@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/app/config"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/forge/github"
 	"github.com/lensgate/lensgate/internal/forge/hosted"
 	"github.com/lensgate/lensgate/internal/review/objects"
@@ -30,18 +30,20 @@ func refused(err error, retryable bool) hosted.Result {
 
 // serve works on a webhook's event, or else on the request.
 func (inv *invocation) serve(ctx context.Context, m message, req request, resume *app.Resume) hosted.Result {
-	host, err := inv.host(req, resume)
-	if err != nil {
-		return refused(err, false)
-	}
-	event := github.Event{Name: github.Dispatch, Repository: req.Repository, Number: req.PullRequest}
+	host, settingsErr := inv.host(req, resume)
+	event := forge.Event{Kind: forge.Requested, Repository: req.Repository, Number: req.PullRequest}
 	switch {
 	case m.Event != nil:
 		event = *m.Event
+	case settingsErr != nil && req.PullRequest == 0:
+		return refused(settingsErr, false)
 	case m.giveUp != "" && req.PullRequest == 0:
 		return refused(errors.New(m.giveUp), false)
 	case req.Patch != "":
 		return inv.servePatch(ctx, host, req)
+	}
+	if req.Comments != nil {
+		host.Comments = *req.Comments
 	}
 	if err := inv.checkRepository(event.Repository); err != nil {
 		return refused(err, false)
@@ -49,14 +51,20 @@ func (inv *invocation) serve(ctx context.Context, m message, req request, resume
 
 	api := inv.env.Get("GITHUB_API_URL")
 	token, err := inv.token(ctx, event.Repository)
-	if err == nil {
-		host.GitHub, err = github.New(api, token, event.Repository)
-	}
 	if err != nil {
 		return refused(err, true)
 	}
+	client, err := github.New(api, token, event.Repository)
+	if err != nil {
+		return refused(err, false)
+	}
+	host.Forge = client
+	defer func() { inv.limitedFor = client.LimitedFor() }()
+	if settingsErr != nil {
+		return host.Refuse(ctx, event, settingsErr)
+	}
 	dir := filepath.Join(inv.scratch, journal.NewID())
-	remote := objects.Open(dir, github.CloneURL(api, event.Repository), token, host.GitHub)
+	remote := objects.Open(dir, github.CloneURL(api, event.Repository), token, client)
 	defer func() {
 		remote.Close()
 		_ = os.RemoveAll(dir)
@@ -65,7 +73,7 @@ func (inv *invocation) serve(ctx context.Context, m message, req request, resume
 		return host.GiveUp(ctx, event, m.giveUp)
 	}
 	if req.Head != "" {
-		event.Name, event.Branch = github.Comparison, req.Head
+		event.Kind, event.Branch = forge.Compared, req.Head
 		if event.Before, err = remote.Resolve(ctx, req.Base); err != nil {
 			return refused(fmt.Errorf("base: %w", err), false)
 		}
@@ -84,11 +92,12 @@ func (inv *invocation) token(ctx context.Context, repository string) (string, er
 	return inv.env.Get("GITHUB_TOKEN"), nil
 }
 
+// host returns a host even with an error, so that the error can be published.
 func (inv *invocation) host(req request, resume *app.Resume) (*hosted.Host, error) {
 	h := &hosted.Host{
 		Store: inv.store, Env: inv.env, Log: func(pipeline.Event) {}, // progress can quote a model, and so the code
 		CheckName: cmp.Or(inv.env.Get("LENSGATE_CHECK_NAME"), "lensgate"), Statuses: inv.env.Get("GITHUB_APP_ID") == "",
-		Spend: &spend.Ledger{Store: inv.store}, Resume: resume,
+		Spend: &spend.Ledger{Store: inv.store}, Resume: resume, Deadline: inv.deadline,
 		Choices: app.Choices{Lenses: req.Lenses, Profile: req.Profile, Fresh: req.Fresh}, Paths: req.Files, DryRun: req.DryRun,
 	}
 	caps := &h.Spend.Caps
@@ -99,16 +108,26 @@ func (inv *invocation) host(req request, resume *app.Resume) (*hosted.Host, erro
 		if value := inv.env.Get(name); value != "" {
 			var err error
 			if *limit, err = config.Dollars(value); err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
+				return h, fmt.Errorf("%s: %w", name, err)
 			}
+		}
+	}
+	if value := inv.env.Get("LENSGATE_COMMENTS"); value != "" {
+		var err error
+		if h.Comments, err = config.Flag(value); err != nil {
+			return h, fmt.Errorf("LENSGATE_COMMENTS: %w", err)
 		}
 	}
 	if location := inv.env.Get("LENSGATE_SHARED_CONFIG"); location != "" {
 		h.Shared = func(ctx context.Context) (config.File, error) {
-			parts := append(strings.SplitN(location, "/", 3), "")
-			token, tokenErr := inv.token(ctx, parts[0]+"/"+parts[1])
-			fetch, err := hosted.Shared(location, inv.env.Get("GITHUB_API_URL"), token)
-			if err := cmp.Or(err, tokenErr); err != nil {
+			fetch, err := hosted.Shared(location, func(repository string) (*github.Client, error) {
+				token, err := inv.token(ctx, repository)
+				if err != nil {
+					return nil, err
+				}
+				return github.New(inv.env.Get("GITHUB_API_URL"), token, repository)
+			})
+			if err != nil {
 				return config.File{}, fmt.Errorf("LENSGATE_SHARED_CONFIG: %w", err)
 			}
 			return fetch(ctx)

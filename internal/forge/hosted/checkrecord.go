@@ -2,6 +2,7 @@ package hosted
 
 import (
 	"bytes"
+	"cmp"
 	"compress/flate"
 	"context"
 	"encoding/base64"
@@ -14,7 +15,7 @@ import (
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/app"
-	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/report"
 )
@@ -34,6 +35,8 @@ type checkRecord struct {
 	State    Pointer          `json:"state,omitzero"`
 	// Blockers has those that are open, and then those that would be if their code returned.
 	Blockers []report.TrackedFinding `json:"blockers,omitempty"`
+	// Summary says what the change does, so that a lost store does not have it paid for again.
+	Summary journal.Explanation `json:"summary,omitzero"`
 	// Overflowed is set if some that are open did not fit.
 	Overflowed bool `json:"overflowed,omitempty"`
 
@@ -51,6 +54,7 @@ type Pointer struct {
 const (
 	recordVersion           = 1
 	recordOpen, recordClose = "<!-- lensgate:memory ", " -->"
+	longestRecord           = 65_535  // packed: what a check's text can hold
 	largestRecord           = 4 << 20 // unpacked
 	commitsSearched         = 20
 )
@@ -64,7 +68,7 @@ func (m checkRecord) encode() string {
 		_, _ = w.Write(data) // into memory
 		_ = w.Close()
 		text := recordOpen + base64.StdEncoding.EncodeToString(packed.Bytes()) + recordClose
-		if len(text) <= github.MaxText && len(data) <= largestRecord {
+		if len(text) <= longestRecord && len(data) <= largestRecord {
 			return text
 		}
 		m = m.smaller()
@@ -75,6 +79,8 @@ func (m checkRecord) encode() string {
 func (m checkRecord) smaller() checkRecord {
 	open := slices.DeleteFunc(slices.Clone(m.Blockers), func(t report.TrackedFinding) bool { return t.Status != report.StatusOpen })
 	switch {
+	case m.Summary.Key != "":
+		m.Summary = journal.Explanation{}
 	case len(m.Findings) > 0:
 		m.Findings = m.Findings[:len(m.Findings)/2]
 	case len(open) < len(m.Blockers):
@@ -208,7 +214,7 @@ func subjectOf(event journal.Event) string {
 // change's commits until it finds a record.
 func (r *run) readChecks(ctx context.Context) error {
 	commits := []string{r.pull.Head, r.head}
-	if r.event.Name != github.MergeGroup && r.event.Before != "" {
+	if r.event.Kind != forge.Queued && r.event.Before != "" {
 		commits = append(commits, r.event.Before)
 	}
 	commits = slices.Compact(commits)
@@ -225,7 +231,7 @@ func (r *run) readChecks(ctx context.Context) error {
 
 	found := map[int64]checkRecord{} // by check, whose ids rise with time
 	for i := 0; i < len(commits) && (i < always || len(found) == 0); i++ {
-		checks, err := r.GitHub.Checks(ctx, r.CheckName, commits[i])
+		checks, err := r.checker.Checks(ctx, r.CheckName, commits[i])
 		if err != nil && commits[i] == r.head { // another commit may simply be gone
 			return err
 		}
@@ -256,6 +262,7 @@ func (m *checkRecord) absorb(later checkRecord) {
 	}
 	m.Questions = slices.Compact(slices.Sorted(slices.Values(append(m.Questions, later.Questions...))))
 	m.ByHand = m.ByHand || later.ByHand
+	m.Summary = cmp.Or(later.Summary, m.Summary)
 	if later.Review != "" {
 		m.Review, m.Findings, m.State = later.Review, later.Findings, later.State
 		unknown := slices.DeleteFunc(slices.Clone(m.Blockers), func(t report.TrackedFinding) bool { return tracks(later.Blockers, t) })
@@ -299,6 +306,7 @@ func (r *run) checkText(ctx context.Context) string {
 	if !m.checksRead {
 		return "" // so that the next run looks further back
 	}
+	now.Summary = r.summary
 	m.absorb(now)
 	m.Pull = r.pull.Number
 	return m.encode()

@@ -10,7 +10,7 @@ import (
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/app"
-	"github.com/lensgate/lensgate/internal/forge/github"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/internal/state/store"
 	"github.com/lensgate/lensgate/report"
@@ -31,7 +31,7 @@ func (r *run) decide(ctx context.Context) error {
 	if err := r.fileWalkthrough(ctx); err != nil {
 		return err
 	}
-	state, err := r.recordCommands(ctx, false)
+	state, err := r.recordCommands(ctx, true)
 	if err != nil {
 		return err
 	}
@@ -53,13 +53,17 @@ func (r *run) decide(ctx context.Context) error {
 		}
 		// Someone may have spoken while it ran, and a waiver may name what it found.
 		ctx = context.WithoutCancel(ctx)
-		if state, err = r.recordCommands(ctx, true); err != nil {
+		if err := r.recordNewerDecisions(ctx); err != nil {
+			return err
+		}
+		if state, err = r.recordCommands(ctx, false); err != nil {
 			return err
 		}
 	}
-	if r.Gate, err = r.engine.Gate(ctx, r.target); err != nil {
+	if r.judgement, err = r.engine.Judge(ctx, r.target); err != nil {
 		return err
 	}
+	r.Gate, r.OverriddenBy, r.waivers = r.judgement.Gate, r.judgement.OverriddenBy, state.Waivers
 
 	switch {
 	case skip != "":
@@ -100,11 +104,11 @@ func (r *run) plan(ctx context.Context) error {
 // review runs the review that is due, if any, or returns the one that stands.
 func (r *run) review(ctx context.Context, state *journal.State) (rep *report.Report, err error) {
 	job := r.job()
-	if r.pull != nil && r.event.Name != github.MergeGroup && r.Carrier == nil {
+	if r.pull != nil && r.event.Kind != forge.Queued && r.Carrier == nil {
 		r.supersede(ctx, state, &job)
 	}
-	// GitHub gives no secret to a fork or to Dependabot. Without one the rules still run.
-	secretless := r.Secretless && r.event.Name == github.PullRequest && (r.pull.Fork || r.pull.Author == "dependabot[bot]")
+	// A fork's job gets no secret. Without one the rules still run.
+	secretless := r.Secretless && r.event.NoSecrets
 	if !r.engine.CanCallModel(secretless) {
 		job.Model = report.NoModel
 		if secretless {
@@ -144,7 +148,7 @@ func (r *run) supersede(ctx context.Context, state *journal.State, job *app.Job)
 		_ = r.engine.Journal.Stop(ctx, h, fmt.Sprintf("superseded by %.7s", r.head)) // or it simply ends first
 	}
 	job.Admit = func(*report.Report) error {
-		if now, err := r.GitHub.Pull(ctx, r.pull.Number); err == nil && r.superseded(now) {
+		if now, err := r.Forge.Pull(ctx, r.pull.Number); err == nil && r.superseded(now) {
 			return fmt.Errorf("superseded by %.7s", now.Head)
 		}
 		return nil
@@ -154,7 +158,7 @@ func (r *run) supersede(ctx context.Context, state *journal.State, job *app.Job)
 // settled reports whether a decision has left nothing for a review to add. A
 // command is no declaration, so it pays for one only if the gate still wants one.
 func (r *run) settled(ctx context.Context) bool {
-	if r.event.Name != github.IssueComment {
+	if r.event.Kind != forge.Commented {
 		return false
 	}
 	g, err := r.engine.Gate(ctx, r.target)
@@ -187,6 +191,7 @@ func (r *run) skip(reason string, state *journal.State) {
 		r.Title = "no review was started: " + reason // what a person asked for, or must decide, still gates
 		return
 	}
+	r.OverriddenBy = ""
 	r.Title, r.Skipped = "skipped, because "+reason, true
 	r.Gate = report.Gate{Decision: report.Pass, Reasons: []string{"no model read this change. To have it read: " + r.engine.Ways.Review}}
 	if held.Decision == report.Hold && len(state.Reviews) > 0 {
