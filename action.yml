@@ -17,6 +17,8 @@ inputs:
     description: 'Headers for the model server, one on each line, as "Name: value".'
   model:
     description: The model's name, if not the one in config.
+  execution:
+    description: together, parallel or sequential, if not the one in config. With together, one call reads for all the lenses.
   github-token:
     description: The token for git and for GitHub's API.
     default: ${{ github.token }}
@@ -151,6 +153,7 @@ runs:
         INPUT_MODEL: ${{ inputs.model }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         INPUT_GATE: ${{ inputs.gate }}
+        INPUT_EXECUTION: ${{ inputs.execution }}
         INPUT_MAX_SPEND: ${{ inputs.max-spend }}
         INPUT_STORE: ${{ inputs.store }}
         INPUT_SHARED_CONFIG: ${{ inputs.shared-config }}

@@ -86,6 +86,9 @@ func (j *job) host(client *github.Client, repository string) (*hosted.Host, erro
 		parsed(env, "describe", &h.Describe, config.Flag),
 		parsed(env, "approve", &h.Approve, config.Flag),
 		parsed(env, "max-spend", &h.Choices.MaxSpend, config.Dollars),
+		parsed(env, "execution", &h.Choices.Execution, func(s string) (string, error) {
+			return config.OneOf("execution", s, config.Executions)
+		}),
 		parsed(env, "gate", &h.Never, func(s string) (bool, error) {
 			word, err := config.OneOf("gate", s, []string{"auto", "never"})
 			return word == "never", err

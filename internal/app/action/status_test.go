@@ -89,3 +89,14 @@ func TestABuildOnlyRunDoesNothingElse(t *testing.T) {
 	s.gated("[]")
 	s.calls(0)
 }
+
+func TestTheInputExecutionHasTheLensesReadTogether(t *testing.T) {
+	s := newSite(t, ".lensgate.yml", "lenses: [correctness, security]")
+	s.replies(func(c *modeltest.Call) {
+		if c.Lens != "together" && c.Lens != "check" {
+			t.Errorf("a call was made for %s alone", c.Lens)
+		}
+	})
+	s.run(1, "pull_request", s.propose("a.go", bug), "INPUT_EXECUTION=Together")
+	s.gated("[pending failure]", "1 blocking")
+}

@@ -36,7 +36,8 @@ func TestASmallChangeIsOneCallPerLens(t *testing.T) {
 		"[1/4] Collect diff, [2/4] Project context, [3/4] Review issues, [4/4] Generate report")
 	shared, _, _ := strings.Cut(p.lastPrompt(), "## Your brief")
 	for _, call := range p.server.Readings() {
-		assert.Equal(t, "the prompt starts with the shared text", strings.HasPrefix(call.Prompt, shared+"## Your brief\n\nYour lens is "+call.Lens), true)
+		brief := "## Your brief\n\n" + strings.ToUpper(call.Lens[:1]) + call.Lens[1:] + ":"
+		assert.Equal(t, "the prompt starts with the shared text", strings.HasPrefix(call.Prompt, shared+brief), true)
 	}
 	assert.Equal(t, "stored", p.want(0, "show", "--format", "json").stdout, o.stdout)
 }

@@ -89,6 +89,7 @@ func (m checkRecord) smaller() checkRecord {
 		for i := range open {
 			f := &open[i].Finding
 			open[i].History, f.Detail, f.Suggestion, f.AlsoTitled, f.Check = nil, "", "", nil, nil
+			f.Replacement, f.Replaces = "", ""
 		}
 		m.Blockers = open
 	case len(open) > len(m.Decisions):
