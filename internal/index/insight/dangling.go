@@ -61,7 +61,7 @@ func danglingFinding(uses []symbols.Dangling) report.Finding {
 	}
 	if !first.Certain {
 		f.Severity = report.Medium
-		f.Detail += " This does not block, since the language could supply the name in a way that the index cannot see."
+		f.Detail += " This does not block, since the name may be supplied in a way that the index cannot see, or the use may not need it."
 	}
 	return f
 }

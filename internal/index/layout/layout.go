@@ -32,8 +32,8 @@ func IsManifest(file string) bool {
 
 func readText(repo Repository, file string) string { return typed.Text(repo.Read(file)) }
 
-// upward yields a folder and each one above it, ending with ".".
-func upward(dir string) iter.Seq[string] {
+// Upward yields a folder and each one above it, ending with ".".
+func Upward(dir string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for at := dir; yield(at) && at != path.Dir(at); {
 			at = path.Dir(at)

@@ -19,6 +19,8 @@ type pythonProject struct {
 	dir, name string
 	roots     []sourceRoot
 	needs     map[string]bool
+	// pins has the needs with a highest version or an address, and linked those that are taken from a folder.
+	pins, linked map[string]bool
 }
 
 // A sourceRoot is a folder of top-level modules, or else the folder of the one package that it names.
@@ -60,17 +62,23 @@ func (p *pythonProject) addRoot(dir, name string) {
 	p.roots = append(p.roots, sourceRoot{dir: path.Join(p.dir, strings.TrimSpace(dir)), name: strings.TrimSpace(name)})
 }
 
-var requirementName = regexp.MustCompile(`(?m)^\s*(?:-e\s+)?(?:\.[./\w-]*/)?([A-Za-z0-9][\w.-]*)`)
+var (
+	requirement = regexp.MustCompile(`(?m)^\s*(?:-e\s+)?(\.[./\w-]*/)?([A-Za-z0-9][\w.-]*)([^;#\n]*)`)
+	pin         = regexp.MustCompile(`==|~=|<|@\s*(git|https?)\b`)
+)
 
 // require takes requirements, one a line. Of one that is a path, the last folder counts as the name.
 func (p *pythonProject) require(lines string) {
-	for _, m := range requirementName.FindAllStringSubmatch(lines, -1) {
-		p.needs[normalise(m[1])] = true
+	for _, m := range requirement.FindAllStringSubmatch(lines, -1) {
+		name := normalise(m[2])
+		p.needs[name] = true
+		p.pins[name] = p.pins[name] || pin.MatchString(m[3])
+		p.linked[name] = p.linked[name] || m[1] != ""
 	}
 }
 
 func readPythonProject(repo Repository, dir string) *pythonProject {
-	p := &pythonProject{dir: dir, needs: map[string]bool{}}
+	p := &pythonProject{dir: dir, needs: map[string]bool{}, pins: map[string]bool{}, linked: map[string]bool{}}
 	p.readPyproject(readText(repo, path.Join(dir, "pyproject.toml")))
 	p.readSetupConfig(readText(repo, path.Join(dir, "setup.cfg")))
 	p.readSetupScript(readText(repo, path.Join(dir, "setup.py")))
@@ -105,6 +113,17 @@ func (p *pythonProject) readPyproject(text string) {
 	for key := range strings.FieldsSeq(`project.dependencies project.optional-dependencies.@values.@flatten dependency-groups.@values.@flatten
 		tool.poetry.dependencies.@keys tool.poetry.group.@values.#.dependencies.@keys|@flatten tool.uv.sources.@keys`) {
 		p.require(strings.Join(stringList(settings.Get(key)), "\n"))
+	}
+	sources := append(settings.Get("tool.poetry.group.@values.#.dependencies").Array(),
+		settings.Get("tool.poetry.dependencies"), settings.Get("tool.uv.sources"))
+	for _, table := range sources {
+		for name, source := range table.ForEach {
+			if source.Get("path").Exists() || source.Get("workspace").Bool() {
+				p.linked[normalise(name.Str)] = true
+			} else if source.Str != "*" {
+				p.pins[normalise(name.Str)] = true
+			}
+		}
 	}
 }
 
@@ -147,7 +166,7 @@ var (
 	setupFolders  = regexp.MustCompile(`\bpackage_dir\s*=\s*\{[^}]*`)
 	setupFolder   = regexp.MustCompile(`["']([\w.]*)["']\s*:\s*["']([\w./-]+)["']`)
 	setupRequires = regexp.MustCompile(`(?s)\binstall_requires\s*=\s*\[.*?(["',\s]\]|$)`)
-	quotedName    = regexp.MustCompile(`["']([A-Za-z0-9][\w.-]*)`)
+	quotedName    = regexp.MustCompile(`["']([A-Za-z0-9][^"'\n]*)`)
 )
 
 // readSetupScript takes only what a setup.py spells out. The script is never run.

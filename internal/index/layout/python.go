@@ -63,7 +63,7 @@ func (p *Python) Resolve(file, spec string) []string {
 		if p.isRegular(topModule) {
 			return append(modules, module) // it hides every other of its name
 		}
-		if !installed { // an installed package hides a mere folder
+		if !installed && !p.holdsOwnPackage(topModule) { // an installed package hides a mere folder
 			modules = append(modules, module)
 		}
 	}
@@ -89,6 +89,35 @@ func (p *Python) Resolve(file, spec string) []string {
 	return modules
 }
 
+// Pins reports whether a file's project asks for a release of the project that holds another
+// file, and so need not get the code that is in the repository.
+func (p *Python) Pins(file, other string) bool {
+	supplier := &pythonProject{}
+	for _, project := range p.projects { // inner ones last
+		if within(other, project.dir) {
+			supplier = project
+		}
+	}
+	pinned := false
+	for _, project := range p.projects {
+		if !within(file, project.dir) {
+			continue
+		}
+		if project.linked[supplier.name] {
+			return false
+		}
+		pinned = project != supplier && (pinned || project.pins[supplier.name])
+	}
+	return pinned
+}
+
+// holdsOwnPackage reports whether a folder is a project with a package of the folder's name, as in money/src/money.
+func (p *Python) holdsOwnPackage(dir string) bool {
+	isProject := slices.ContainsFunc(p.projects, func(project *pythonProject) bool { return project.dir == dir })
+	return isProject && (p.repo.Has(path.Join(dir, path.Base(dir), "__init__.py")) ||
+		p.repo.Has(path.Join(dir, "src", path.Base(dir), "__init__.py")))
+}
+
 // isRegular tells a module or a package from a part of a namespace package.
 func (p *Python) isRegular(module string) bool {
 	return slices.ContainsFunc([]string{".py", ".pyi", "/__init__.py", "/__init__.pyi"}, func(end string) bool { return p.repo.Has(module + end) })
@@ -96,7 +125,7 @@ func (p *Python) isRegular(module string) bool {
 
 // rootsAround returns where a file's own project looks for modules, nearest first.
 func (p *Python) rootsAround(file string, own []*pythonProject) (roots []sourceRoot) {
-	for dir := range upward(path.Dir(file)) {
+	for dir := range Upward(path.Dir(file)) {
 		// A script may be run from any folder that is not a package.
 		isPackage := dir != "." && p.repo.Has(dir+"/__init__.py")
 		inNamespace := slices.ContainsFunc(own, func(project *pythonProject) bool { return project.isBelowSourceRoot(dir) })

@@ -109,7 +109,7 @@ func (c *tsconfig) includes(file string) bool {
 // the file still counts within its own package, since tests are often left off the list.
 func (j *JavaScript) configOf(file string) *tsconfig {
 	owner := j.owner(path.Dir(file))
-	for dir := range upward(path.Dir(file)) {
+	for dir := range Upward(path.Dir(file)) {
 		c := cmp.Or(j.config(path.Join(dir, "tsconfig.json")), j.config(path.Join(dir, "jsconfig.json")))
 		if c == nil {
 			continue

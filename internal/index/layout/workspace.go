@@ -42,7 +42,7 @@ func (j *JavaScript) packageAt(dir string) *nodePackage {
 
 // owner returns the nearest package with a name or dependencies. One with neither only sets a module type.
 func (j *JavaScript) owner(dir string) *nodePackage {
-	for at := range upward(dir) {
+	for at := range Upward(dir) {
 		if p := j.packageAt(at); p != nil && (p.name != "" || len(p.needs) > 0 || !p.manifest.Get("type").Exists()) {
 			return p
 		}
@@ -52,7 +52,7 @@ func (j *JavaScript) owner(dir string) *nodePackage {
 
 // dependent returns the nearest package that depends on a name, or nil.
 func (j *JavaScript) dependent(dir, name string) *nodePackage {
-	for at := range upward(dir) {
+	for at := range Upward(dir) {
 		if p := j.packageAt(at); p != nil {
 			if _, needed := p.needs[name]; needed {
 				return p
@@ -147,7 +147,7 @@ func (w *workspace) includes(dir string) bool {
 
 // workspaceOf returns the nearest workspace that a package belongs to, or nil.
 func (j *JavaScript) workspaceOf(dir string) *workspace {
-	for at := range upward(dir) {
+	for at := range Upward(dir) {
 		if w := j.workspaceAt(at); w != nil && w.includes(dir) {
 			return w
 		}
@@ -175,7 +175,7 @@ func (j *JavaScript) localPackage(dir, name string) *nodePackage {
 	}
 	dependent := j.dependent(dir, name)
 	if dependent == nil {
-		for at := range upward(dir) {
+		for at := range Upward(dir) {
 			if w := j.workspaceAt(at); w != nil && w.hoists && (owner == nil || w.includes(owner.dir)) {
 				return w.member(name)
 			}

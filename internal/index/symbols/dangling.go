@@ -15,7 +15,7 @@ type Dangling struct {
 	Link
 	// Name is what is gone, and File where from: the definition, or a re-export of it.
 	Name, File string
-	// Certain is set if the language leaves no other way for it to be defined.
+	// Certain is set if the language leaves no other way for it to be defined, and the use needs it.
 	Certain bool
 }
 
@@ -23,7 +23,7 @@ type Dangling struct {
 var inherent = strings.Fields(`toString equals hashCode clone ToString Equals GetHashCode to_s inspect hash fmt default from into to_string ` + syntax.Constructor)
 
 // Dangling finds the references that resolve only with the removed symbols, and the
-// removed re-exports, put back.
+// removed exports and re-exports, put back.
 func (x *Index) Dangling(removed []Symbol) (found []Dangling) {
 	x.Base.open()
 	edited := slices.DeleteFunc(slices.Clone(x.Head.Files()), func(f *File) bool { return x.Base.blobs[f.Path] == f.blob })
@@ -39,36 +39,29 @@ func (x *Index) Dangling(removed []Symbol) (found []Dangling) {
 			maps.Copy(words, lost)
 		}
 	}
+	withdrawn := x.withdrawn(removed, edited)
+	for _, s := range withdrawn {
+		words[s.word()] = true
+	}
 	delete(words, "")
 	if len(words) == 0 {
 		return nil
 	}
-	restored, originals := x.restore(removed, barrels)
+	c := &comparison{Index: x, edited: edited, current: x.Head, tolerant: map[fileName]bool{}}
+	if len(withdrawn) > 0 {
+		c.current = newView(x.Head.blobs, x.Head.listing)
+		c.current.withdrawn = withdrawn
+	}
+	c.restored, c.originals = x.restore(removed, barrels)
 	x.Head.mentions(words, func(f *File, ref syntax.Ref) {
-		now := f.evaluate(ref.Node)
-		if now.found() || now.miss == elsewhere {
-			return
-		}
-		before := restored.files[f.Path].evaluate(ref.Node)
-		d := Dangling{Link: Link{From: f, Line: int(ref.Line)}, Certain: now.miss == missing}
-		if before.through != nil && len(before.symbols) > 0 {
-			d.To, d.Name, d.File = before.symbols[0], f.facts.Names[f.facts.Nodes[ref.Node].Name], before.through.Path
-			// What CommonJS exports is decided as it runs.
-			d.Certain = d.Certain && !x.stillSpelt(d.Name, d.File, f) && !x.stillSpelt("exports", d.File, nil)
-		}
-		if i := slices.IndexFunc(before.symbols, func(s Symbol) bool { return originals[s.Def].Def != nil }); i >= 0 {
-			d.To = originals[before.symbols[i].Def]
-			d.Name, d.File = d.To.Name(), d.To.File.Path
-			d.Certain = d.Certain && (d.To.File.lang.Closed || !x.stillSpelt(d.To.word(), d.File, f))
-		}
-		if d.Name != "" {
+		if d := c.check(f, ref); d.Name != "" {
 			found = append(found, d)
 		}
 	})
 	return found
 }
 
-// lostImports returns the names that others could import through a file, but no longer
+// lostImports returns the names that others could import through a file, but perhaps no longer
 // can. "" stands for an import of every name, which may be of another module now.
 func (x *Index) lostImports(now *File) map[string]bool {
 	before := x.Base.File(now.Path)
@@ -79,12 +72,35 @@ func (x *Index) lostImports(now *File) map[string]bool {
 	for _, i := range before.unpacked().Imports {
 		lost[before.facts.Names[i.Name]] = true
 	}
+	kept := map[string]bool{}
 	for _, i := range now.unpacked().Imports {
 		if i.Name != 0 {
 			delete(lost, now.facts.Names[i.Name])
+		} else if s := now.evaluate(i.Node).space; s != nil {
+			kept[s.name] = true
+		}
+	}
+	for _, i := range before.facts.Imports {
+		if i.Name != 0 || !now.isScript() {
+			continue
+		}
+		if s := before.evaluate(i.Node).space; s != nil && !kept[s.name] {
+			addNames(lost, passedThrough(s))
 		}
 	}
 	return lost
+}
+
+// addNames adds the names that files define or import.
+func addNames(names map[string]bool, files []*File) {
+	for _, f := range files {
+		for _, s := range f.Symbols() {
+			names[s.Name()] = true
+		}
+		for _, i := range f.facts.Imports {
+			names[f.facts.Names[i.Name]] = true
+		}
+	}
 }
 
 // mayLiveOn reports whether one of the edited files may still supply a removed symbol's
@@ -148,22 +164,4 @@ func (v *View) addGhost(f *File) *File {
 	ghost := v.add(f.Path, f.blob)
 	ghost.home.files = ghost.home.files[:len(ghost.home.files)-1]
 	return ghost
-}
-
-// stillSpelt reports whether a file that had a symbol still has its name, and so may
-// define it in a way that the index does not follow.
-func (x *Index) stillSpelt(name, file string, user *File) bool {
-	f := x.Head.File(file)
-	if f == nil || !bytes.Contains(f.text(), []byte(name)) {
-		return false
-	}
-	word := regexp.QuoteMeta(name)
-	// Neither "name as other" nor the path of an import defines the name.
-	text := regexp.MustCompile(`\b`+word+`\s+as\s|\bfrom\s+('[^'\n]*'|"[^"\n]*"|[\w.]+ import\b)`).ReplaceAll(f.text(), nil)
-	if f == user {
-		word += `\b\s*[=:,)}\]]` // as it would be where it is bound
-	} else {
-		word += `\b`
-	}
-	return regexp.MustCompile(`\b` + word).Match(text)
 }

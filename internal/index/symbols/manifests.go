@@ -93,10 +93,14 @@ func (v *View) JavaScriptModule(file, spec string) string {
 
 // PythonModules implements [syntax.Layout].
 func (v *View) PythonModules(file, spec string) []string {
+	return v.pythonLayout().Resolve(file, spec)
+}
+
+func (v *View) pythonLayout() *layout.Python {
 	if v.python == nil {
 		v.python = layout.NewPython(v.listing, v.hasSpace("python"))
 	}
-	return v.python.Resolve(file, spec)
+	return v.python
 }
 
 var packageName = map[string]*regexp.Regexp{

@@ -2,6 +2,7 @@ package symbols
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -207,7 +208,11 @@ func (f *File) wholeImports() (all []thing) {
 
 // inSpace looks for a top-level name. For a search from outside, what the space imports counts too.
 func (f *File) inSpace(s *space, name string, n syntax.Node, outside *search) thing {
-	if t := f.choose(s.lookUp(name), n); t.found() {
+	defs := s.lookUp(name)
+	if outside != nil {
+		defs = f.view.offered(s, name)
+	}
+	if t := f.choose(defs, n); t.found() {
 		return t
 	}
 	why := missing
@@ -253,7 +258,11 @@ func (f *File) reexport(s *space, name string, n syntax.Node, outside *search) t
 					return t
 				}
 			case bound == "", slices.Contains(s.lang.Exports, bound):
-				wholes = append(wholes, from.evaluate(i.Node))
+				whole := from.evaluate(i.Node)
+				if slices.Contains(s.former, from) {
+					whole.through = from
+				}
+				wholes = append(wholes, whole)
 			}
 		}
 	}
@@ -269,6 +278,7 @@ func (f *File) reexport(s *space, name string, n syntax.Node, outside *search) t
 	for _, whole := range wholes {
 		t := outside.in(whole)
 		if t.found() {
+			t.through = cmp.Or(t.through, whole.through)
 			return t
 		}
 		why = min(why, t.miss)

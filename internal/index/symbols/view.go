@@ -21,6 +21,8 @@ type View struct {
 	spaces  map[spaceName]*space
 	globals []*File
 	depth   int
+	// withdrawn has the definitions that cannot be imported. See [Index.withdrawn].
+	withdrawn map[*syntax.Def]Symbol
 
 	// These are read from the manifests when they are first needed.
 	packages   map[string]map[string]string
@@ -40,6 +42,8 @@ type File struct {
 	memo   []*thing
 	source []byte
 	lines  []string
+	// dynamic remembers the answer of [File.makesNames].
+	dynamic *bool
 }
 
 type spaceName struct{ family, name string }

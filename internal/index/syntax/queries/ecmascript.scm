@@ -43,6 +43,9 @@
 (variable_declarator name: (identifier) @alias value: (member_expression
   object: (call_expression function: (identifier) @_require arguments: (arguments . (string) @from)) property: (_) @name) (#eq? @_require "require")) @import
 (call_expression function: (identifier) @_require @default arguments: (arguments . (string) @from) (#eq? @_require "require")) @module
+(variable_declarator name: (object_pattern (shorthand_property_identifier_pattern) @name @import)
+  value: (await_expression (call_expression function: (import) arguments: (arguments . (string) @from))))
+(await_expression (call_expression function: (import) arguments: (arguments . (string) @from))) @module
 (assignment_expression left: (member_expression object: (identifier) @_module property: (_) @alias)
   right: [(identifier) (call_expression)] @of (#eq? @_module "module") (#eq? @alias "exports")) @import
 (variable_declarator name: (identifier) @of value: (assignment_expression
