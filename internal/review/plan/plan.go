@@ -11,6 +11,7 @@ import (
 	"github.com/lensgate/lensgate/internal/review/answers"
 	"github.com/lensgate/lensgate/internal/review/calls"
 	"github.com/lensgate/lensgate/internal/review/evidence"
+	"github.com/lensgate/lensgate/internal/review/project"
 	"github.com/lensgate/lensgate/internal/review/remind"
 	"github.com/lensgate/lensgate/lenses"
 )
@@ -60,17 +61,17 @@ type Plan struct {
 // New puts the files that need reading into batches, whole and in diff order. An error
 // means that the review is refused.
 func New(ctx context.Context, o Options) (*Plan, error) {
-	project := o.projectContext()
+	snapshot := o.projectContext()
 	p := &Plan{Options: o, Groups: o.groups()}
 	p.Answers = &answers.PerFile{
-		Cache: o.Cache, Code: o.Code, Models: o.Models, Reminders: o.Reminders, Guidance: o.Guidance, HouseRules: project.Rules,
+		Cache: o.Cache, Code: o.Code, Models: o.Models, Reminders: o.Reminders, Guidance: o.Guidance, HouseRules: snapshot.Rules,
 	}
 	p.Answers.Prepare(p.calledAs())
 	// The notes depend on what is reused, so until that is known they are taken at their largest.
 	p.Prompts = &Prompts{
 		groups: p.Groups, sizer: o.Sizer, reminders: o.Reminders, narrowed: len(o.Code.Change.LeftOut) > 0,
 		hasTree: o.Code.Change.Head != nil,
-		shared:  lenses.Material{Context: project.Text, Notes: o.notes(nil)},
+		shared:  lenses.Material{Context: snapshot.Text, Notes: o.notes(nil)},
 	}
 
 	files, err := o.showFiles(ctx)
@@ -149,5 +150,6 @@ func (p *Plan) shortenShared() {
 	p.Prompts.shared.Notes = p.notes(p.ReviewedCommits)
 	if list := compactFileList(p.Code.Change.Files); p.Sizer.Count(list) < p.Prompts.listTokens {
 		p.Prompts.shared.Files = list
+		p.Prompts.shared.Context = project.WithoutFolders(p.Prompts.shared.Context)
 	}
 }

@@ -61,6 +61,15 @@ func Take(in Input) (Snapshot, error) {
 	return s, nil
 }
 
+const foldersLabel = "Folders touched: "
+
+// WithoutFolders returns a snapshot's text for a prompt whose list of files is by folder already.
+func WithoutFolders(text string) string {
+	before, folders, _ := strings.Cut(text, foldersLabel)
+	_, after, _ := strings.Cut(folders, "\n")
+	return strings.TrimSpace(before + after)
+}
+
 // fit keeps the leading lines of text that fit in a number of tokens.
 func fit(text string, tokens int) (kept string, cut bool) {
 	end := 0
@@ -85,7 +94,7 @@ func summarise(tree diff.Tree, changed []string) (string, error) {
 	if languages := commonest(paths, language.Of, 6); languages != "" {
 		fmt.Fprintf(&b, "Languages, most used first: %s\n", languages)
 	}
-	fmt.Fprintf(&b, "Folders touched: %s\n", commonest(changed, func(p string) string { return path.Dir(p) + "/" }, 12))
+	fmt.Fprintf(&b, foldersLabel+"%s\n", commonest(changed, func(p string) string { return path.Dir(p) + "/" }, 12))
 	for _, m := range modules(tree, paths, changed) {
 		b.WriteString(m.String() + "\n")
 	}
