@@ -214,6 +214,34 @@ func TestCommandsInAThreadNeedNoID(t *testing.T) {
 	s.posted(1, 2)
 }
 
+func TestAWaiverWithAnIDIsNeverForTheThreadsOwnFinding(t *testing.T) {
+	s := newCommentingSite(t)
+	minor := s.run(1, "pull_request", s.propose("a.go", bug, "b.go", marked("low", "Vague name"))).report.Findings[1].ID
+	s.run(1, inThread, s.reply("Broken", "maintainer", "/lensgate waive "+minor[:6]+" only a name\n/lensgate waive 0123abcd mistyped"))
+	assert.Contains(t, body(s.thread("Vague name")), "**Waived** by maintainer: only a name")
+	s.only(&s.Remarks, "start the reason with another word")
+	s.run(0, inThread, s.reply("Broken", "maintainer", "/lensgate waive added on purpose"))
+}
+
+func TestAWaiverDoesNotPassWithItsThreadToOtherCode(t *testing.T) {
+	s := newCommentingSite(t)
+	s.run(1, "pull_request", s.propose("a.go", bug))
+	s.run(0, inThread, s.reply("Broken", "maintainer", "/lensgate waive harmless as it is"))
+	s.run(1, "pull_request", s.propose("a.go", "worse "+bug))
+
+	// Two force pushes, the first with no run, leave no check to remember the waiver by.
+	var pushed object
+	for _, code := range []string{"bad ", "worst "} {
+		s.Author.Git("reset", "--hard", "--quiet", "main")
+		pushed = s.propose("a.go", code+bug)
+	}
+	s.forget()
+	s.run(1, "pull_request", pushed)
+	s.run(1, "pull_request", s.again(nil))
+	s.run(0, inThread, s.reply("Broken", "maintainer", "/lensgate waive this too is harmless"))
+	s.posted(1, 1)
+}
+
 func TestEveryCommandGetsAReactionAndAMistakeAReply(t *testing.T) {
 	s := newCommentingSite(t)
 	s.run(1, "pull_request", s.propose("a.go", bug, "b.go", marked("low", "Vague name")))

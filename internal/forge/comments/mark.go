@@ -23,6 +23,8 @@ type mark struct {
 	Lenses   []string        `json:"lenses,omitempty"`
 	State    State           `json:"state,omitempty"`
 	Why      string          `json:"why,omitempty"` // a digest
+	// Former has the findings that the thread was about before this one, oldest first.
+	Former []former `json:"former,omitempty"`
 	// Unsettled is set while the thread has yet to be resolved, or opened again.
 	Unsettled bool `json:"unsettled,omitempty"`
 
@@ -33,6 +35,12 @@ type mark struct {
 
 	// Key identifies a review, or the comment that a reply is to.
 	Key string `json:"key,omitempty"`
+}
+
+// A former finding is the one that a thread's remarks are about, up to the one with the id Until.
+type former struct {
+	ID    string `json:"id"`
+	Until int64  `json:"until"`
 }
 
 type kind string

@@ -114,12 +114,19 @@ func (page *Page) thread(id int64) *thread {
 	return nil
 }
 
-// FindingOf returns the id of the finding in whose thread a comment is, or "".
+// FindingOf returns the id of the finding in whose thread a comment was written, or "". A thread
+// may have passed to another finding since, and a waiver in it must not pass with it.
 func (page *Page) FindingOf(c forge.Comment) string {
-	if t := page.thread(c.Thread); t != nil {
-		return t.mark.ID
+	t := page.thread(c.Thread)
+	if t == nil {
+		return ""
 	}
-	return ""
+	for _, f := range t.mark.Former {
+		if c.ID <= f.Until {
+			return f.ID
+		}
+	}
+	return t.mark.ID
 }
 
 // IsForAnother reports whether a comment is in the thread of another lensgate's finding.

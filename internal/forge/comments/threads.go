@@ -140,6 +140,18 @@ func (w *posting) keepThreads(ctx context.Context) (failures error) {
 	return failures
 }
 
+// formerOnceAbout returns the thread's former findings, once it is about the one with some id.
+func (t *thread) formerOnceAbout(id string) []former {
+	if id == t.mark.ID || len(t.Remarks) < 2 {
+		return t.mark.Former
+	}
+	last := t.Remarks[len(t.Remarks)-1].ID
+	if slices.ContainsFunc(t.mark.Former, func(f former) bool { return f.Until >= last }) {
+		return t.mark.Former // nobody has spoken of this finding
+	}
+	return append(slices.Clip(t.mark.Former), former{ID: t.mark.ID, Until: last})
+}
+
 // rewrite returns a thread's first remark as it should be now. The words that people have
 // answered stay, unless the finding has another id or severity.
 func (w *posting) rewrite(t *thread, f Finding) (mark, string) {
@@ -152,6 +164,7 @@ func (w *posting) rewrite(t *thread, f Finding) (mark, string) {
 		// The thread's lines may not be the finding's any more, so no click may replace them.
 		m, text = w.markFor(f), w.findingText(f, "")
 		m.State, m.Why, m.Unsettled = t.mark.State, t.mark.Why, t.mark.Unsettled
+		m.Former = t.formerOnceAbout(f.ID)
 	}
 	why := ""
 	if f.Why != "" {

@@ -23,10 +23,18 @@ func (r *run) findFinding(ctx context.Context, state *journal.State, id string) 
 	return app.Find(r.earlier.Findings, id)
 }
 
-var wholeID = regexp.MustCompile(`^[0-9a-fA-F]{8}$`)
+var idOrItsStart = regexp.MustCompile(`^[0-9a-fA-F]{4,8}$`)
+
+// looksLikeID tells an id from a word such as "added", and from a number.
+func looksLikeID(word string) bool {
+	const whole = 8
+	mixed := strings.ContainsAny(word, "0123456789") && strings.ContainsAny(word, "abcdefABCDEF")
+	return idOrItsStart.MatchString(word) && (mixed || len(word) == whole)
+}
 
 // splitID returns the id that a command is about, and the rest of its text. In a finding's
-// thread that is the thread's, unless the command starts with a finding's whole id.
+// thread that is the thread's, unless the command starts with an id. A mistyped one must not
+// have the thread's finding waived in its place.
 func (r *run) splitID(ctx context.Context, state *journal.State, comment forge.Comment, command forge.Command) (id, rest string) {
 	id, rest, _ = strings.Cut(command.Rest, " ")
 	id = strings.Trim(id, "`<>:,")
@@ -34,7 +42,10 @@ func (r *run) splitID(ctx context.Context, state *journal.State, comment forge.C
 	if own == "" || command.Verb != "waive" && !command.IsRequest() {
 		return id, rest
 	}
-	if wholeID.MatchString(id) {
+	if command.Verb == "waive" && looksLikeID(id) {
+		return id, rest
+	}
+	if idOrItsStart.MatchString(id) {
 		if _, known := r.findFinding(ctx, state, id); known || strings.EqualFold(id, own) {
 			return id, rest
 		}
@@ -79,16 +90,12 @@ func (r *run) interpret(ctx context.Context, state *journal.State, comment forge
 	decision, known := decisionOf(command.Verb)
 	_, onRegion := decision.(journal.RegionEvent)
 	id, reason := r.splitID(ctx, state, comment, command)
-	recordedAs := id
-	if id == r.page.FindingOf(comment) {
-		recordedAs = "" // a thread may pass to a finding with another id, and its old waiver must not pass with it
-	}
 	switch {
 	case !known:
 		return nil, mistake{errors.New("the commands are review, waive ID REASON, ask ID QUESTION, dispute ID REASON, " +
 			"allow REASON, answer TEXT, and for a region sign-off ID, unsign ID, owner ID TEXT and name ID TEXT. " +
 			"In a finding's thread, leave out its ID")}
-	case decision == nil || carriedOut(state, comment, decision.Kind(), recordedAs):
+	case decision == nil || carriedOut(state, comment, decision.Kind(), id):
 		return nil, nil
 	case onRegion && id == "":
 		return nil, mistake{errors.New("it needs the id of a region; comment again with one")}
@@ -98,6 +105,9 @@ func (r *run) interpret(ctx context.Context, state *journal.State, comment forge
 
 	if command.Verb == "waive" {
 		f, ok := r.findFinding(ctx, state, id)
+		if own := r.page.FindingOf(comment); !ok && own != "" && own != id {
+			return nil, fmt.Errorf("no single finding has the id %q; for this thread's finding, start the reason with another word", id)
+		}
 		if !ok {
 			return nil, fmt.Errorf("no single finding has the id %q", id)
 		}
