@@ -83,6 +83,69 @@ func TestAPassWaitsForALaterRunThatMayHold(t *testing.T) {
 	s.gated("[pending]")
 }
 
+func TestAPassDoesNotHideTheBlockerOfARunThatOverlapsIt(t *testing.T) {
+	s := newCommentingSite(t)
+	opened := s.propose("a.go", bug)
+	first, second := make(chan struct{}), make(chan struct{})
+	s.replies(func(c *modeltest.Call) {
+		switch {
+		case c.Lens == "correctness" && c.Nth == 1:
+			<-first
+		case c.Lens == "correctness":
+			c.Reply(modeltest.Clean)
+		case c.Lens == "summary" && c.Nth == 1:
+			close(first)
+			<-second
+		}
+	})
+	finds := s.start("pull_request", opened)
+	assert.Equal(t, "the first run is under way", assert.Eventually(func() bool { return len(s.model.Readings()) == 1 }), true)
+	misses := s.start("pull_request", s.again(nil))
+	finds()
+	close(second)
+	assert.Equal(t, "exit code", misses().exit, 1)
+	s.gated("[pending pending failure failure]")
+	assert.Contains(t, s.summary(), "Gate: hold", "Broken")
+	assert.Lacks(t, body(s.thread("Broken")), "No longer reported")
+}
+
+// proposeOverABug makes a head that is clean against the branch other, and not against main.
+func (s *site) proposeOverABug() object {
+	s.push("a.go", bug)
+	s.Author.Git("push", "--quiet", "origin", "HEAD:refs/heads/other")
+	return s.propose("b.go", "fine\n")
+}
+
+func TestAPassForAnOldBaseDoesNotUndoAHoldInASharedStore(t *testing.T) {
+	s := newCommentingSite(t)
+	s.env = append(s.env, "INPUT_STORE="+t.TempDir())
+	s.proposeOverABug()
+	released := make(chan struct{})
+	s.replies(func(c *modeltest.Call) {
+		if c.Lens == "summary" && c.Nth == 1 {
+			<-released
+		}
+	})
+	slow := s.start("pull_request", s.again(object{"base": object{"ref": "other"}}))
+	assert.Equal(t, "the slow run has its verdict", assert.Eventually(func() bool { return len(s.model.Of("summary")) == 1 }), true)
+	s.start("pull_request", s.again(object{"base": object{"ref": "main"}}))()
+	close(released)
+	slow()
+	s.gated("[pending pending failure failure]")
+	assert.Contains(t, s.summary(), "Gate: hold")
+}
+
+func TestASecondPullRequestDoesNotPassTheHeadOfOneThatIsHeld(t *testing.T) {
+	s := newSite(t)
+	s.run(1, "pull_request", s.proposeOverABug())
+	twin := object{"action": "opened", "pull_request": s.SetPull(8, object{"head": object{"sha": s.head}, "base": object{"ref": "other"}})}
+	s.run(0, "pull_request", twin)
+	s.gated("[pending failure pending failure]", "pull request 7 has the same commit")
+	s.SetPull(number, object{"state": "closed"})
+	s.run(0, "pull_request", twin)
+	s.gated("[pending failure pending failure pending success]")
+}
+
 func TestABuildOnlyRunDoesNothingElse(t *testing.T) {
 	s := newSite(t)
 	assert.Contains(t, s.run(0, "push", s.push("a.go", bug), "INPUT_BUILD_ONLY=true").log, "only fills the cache")

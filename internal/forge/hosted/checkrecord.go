@@ -41,6 +41,7 @@ type checkRecord struct {
 	Overflowed bool `json:"overflowed,omitempty"`
 
 	checksRead bool      // earlier checks have been read
+	checks     []int64   // those whose records were
 	firstCheck time.Time // on this head, other than this run's
 }
 
@@ -248,7 +249,8 @@ func (r *run) readChecks(ctx context.Context) error {
 			}
 		}
 	}
-	for _, id := range slices.Sorted(maps.Keys(found)) {
+	r.earlier.checks = slices.Sorted(maps.Keys(found))
+	for _, id := range r.earlier.checks {
 		r.earlier.absorb(found[id])
 	}
 	return nil

@@ -60,10 +60,9 @@ func (r *run) decide(ctx context.Context) error {
 			return err
 		}
 	}
-	if r.judgement, err = r.engine.Judge(ctx, r.target); err != nil {
+	if err := r.judge(ctx, state); err != nil {
 		return err
 	}
-	r.Gate, r.OverriddenBy, r.waivers = r.judgement.Gate, r.judgement.OverriddenBy, state.Waivers
 
 	switch {
 	case skip != "":
@@ -81,6 +80,14 @@ func (r *run) decide(ctx context.Context) error {
 			r.Report.ApplyRegions(state.Regions.Partition(r.Report.Files))
 		}
 	}
+	return nil
+}
+
+func (r *run) judge(ctx context.Context, state *journal.State) (err error) {
+	if r.judgement, err = r.engine.Judge(ctx, r.target); err != nil {
+		return err
+	}
+	r.Gate, r.OverriddenBy, r.waivers = r.judgement.Gate, r.judgement.OverriddenBy, state.Waivers
 	return nil
 }
 

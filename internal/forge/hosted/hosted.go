@@ -181,6 +181,9 @@ func (h *Host) serve(ctx context.Context, event forge.Event, work func(*run, con
 	}
 	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
 	defer cancel()
+	if err := r.reconsiderPass(ctx); err != nil {
+		r.refuse(err)
+	}
 	r.keepPage(ctx)
 	if !quiet {
 		r.publish(ctx)

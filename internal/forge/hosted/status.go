@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"fmt"
 
 	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/ui/render"
@@ -43,47 +43,24 @@ func (r *run) finishStatus(ctx context.Context) {
 		return
 	}
 	state, text := r.conclusion().State(), r.Headline()
+	others := r.otherRuns(ctx)
 	// The last status to be set counts, so a slow run must not undo a later one, unless it found a cause to hold.
-	switch newer := r.newerChecks(ctx); {
-	case len(newer) == 0:
-	case !newer[0].Done && state == forge.Passed:
+	switch newest, ok := r.newestRun(others); {
+	case !ok:
+	case !newest.Done && state == forge.Passed:
 		return // that run may yet hold, and will set it either way
-	case newer[0].Done && (r.Gate.Decision == report.Pass || r.Gate.Incomplete):
+	case newest.Done && (r.Gate.Decision == report.Pass || r.Gate.Incomplete):
 		r.overtaken = true
-		state, text = newer[0].Conclusion.State(), newer[0].Title
+		state, text = newest.Conclusion.State(), newest.Title
+	}
+	if state == forge.Passed {
+		if twin := r.heldTwin(ctx, others); twin != 0 {
+			state = forge.Failed
+			text = fmt.Sprintf("pull request %d has the same commit, and is held. Settle or close it, then comment /lensgate review", twin)
+			r.warn("the status %s fails, since %s", r.statusName(), text)
+		}
 	}
 	if !r.setStatus(ctx, state, text) {
 		r.Retryable = true
 	}
-}
-
-// newerChecks returns those of the runs on this head that began after this one, newest first.
-// Runs that share a store need none: they know what the others did.
-func (r *run) newerChecks(ctx context.Context) []forge.Check {
-	if r.Carrier == nil || r.check.ID == 0 {
-		return nil
-	}
-	checks, _ := r.checker.Checks(ctx, r.CheckName, r.head) // then this run's word stands
-	return slices.DeleteFunc(checks, func(c forge.Check) bool { return c.ID <= r.check.ID || c.App != r.check.App })
-}
-
-// recordNewerDecisions takes over what later runs on this head have recorded while this one was reviewing.
-func (r *run) recordNewerDecisions(ctx context.Context) error {
-	if r.pull == nil {
-		return nil
-	}
-	var newer checkRecord
-	for _, check := range slices.Backward(r.newerChecks(ctx)) {
-		if record, ok := decodeCheckRecord(check.Text); ok && record.Pull == r.pull.Number {
-			newer.absorb(record)
-		}
-	}
-	if len(newer.Decisions) == 0 {
-		return nil
-	}
-	state, err := r.engine.Journal.Load(ctx)
-	if err != nil {
-		return err
-	}
-	return r.record(ctx, state, newer.Decisions)
 }
