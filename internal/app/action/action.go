@@ -61,8 +61,9 @@ func (j *job) log(format string, args ...any) {
 func (j *job) progress(e pipeline.Event) { j.log("%s", app.ProgressLine(e)) }
 
 func (j *job) serve(ctx context.Context) (hosted.Result, error) {
-	if buildOnly, err := j.isBuildOnly(); err != nil || buildOnly {
-		return hosted.Result{Title: "nothing to do: this run only fills the cache (build-only)"}, err
+	buildOnly, buildOnlyErr := j.isBuildOnly()
+	if buildOnly {
+		return hosted.Result{Title: "nothing to do: this run only fills the cache (build-only)"}, nil
 	}
 	event, err := j.event()
 	if err != nil {
@@ -73,6 +74,7 @@ func (j *job) serve(ctx context.Context) (hosted.Result, error) {
 		return hosted.Result{}, err
 	}
 	host, err := j.host(client, event.Repository)
+	err = errors.Join(buildOnlyErr, err)
 	if err == nil && event.Ignored != "" {
 		return host.Serve(ctx, event), nil
 	}

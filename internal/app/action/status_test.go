@@ -61,7 +61,7 @@ func (s *site) hold() (release func()) {
 }
 
 func TestASlowRunDoesNotUndoALaterRunsStatus(t *testing.T) {
-	s := newSite(t)
+	s := newCommentingSite(t)
 	s.propose("a.go", "first\n")
 	release := s.hold()
 	slow := s.start("pull_request", s.propose("a.go", bug))
@@ -70,6 +70,8 @@ func TestASlowRunDoesNotUndoALaterRunsStatus(t *testing.T) {
 	release()
 	slow()
 	s.gated("[pending pending success success]", "overridden by maintainer")
+	assert.Contains(t, s.summary(), "overridden by maintainer (1 finding, 1 blocking)")
+	s.posted(1, 1)
 }
 
 func TestAPassWaitsForALaterRunThatMayHold(t *testing.T) {
@@ -151,6 +153,9 @@ func TestABuildOnlyRunDoesNothingElse(t *testing.T) {
 	assert.Contains(t, s.run(0, "push", s.push("a.go", bug), "INPUT_BUILD_ONLY=true").log, "only fills the cache")
 	s.gated("[]")
 	s.calls(0)
+	s.run(2, "pull_request", s.propose("b.go", "b\n"), "INPUT_BUILD_ONLY=perhaps")
+	s.gated("[pending failure]")
+	s.checked("failure", "input build-only")
 }
 
 func TestTheInputExecutionHasTheLensesReadTogether(t *testing.T) {

@@ -49,6 +49,8 @@ func (r *run) finishStatus(ctx context.Context) {
 	case !ok:
 	case !newest.Done && state == forge.Passed:
 		return // that run may yet hold, and will set it either way
+	case r.OverriddenBy != "" && r.Report != nil && newest.Conclusion.State() == forge.Passed:
+		// The override came during this review, so only this run can show what it passes over.
 	case newest.Done && (r.Gate.Decision == report.Pass || r.Gate.Incomplete):
 		r.overtaken = true
 		state, text = newest.Conclusion.State(), newest.Title
