@@ -242,6 +242,17 @@ func TestAWaiverDoesNotPassWithItsThreadToOtherCode(t *testing.T) {
 	s.posted(1, 1)
 }
 
+func TestAnotherPersonsReactionDoesNotPassForAnAnswer(t *testing.T) {
+	s := newCommentingSite(t)
+	s.run(1, "pull_request", s.propose("a.go", bug))
+	s.reply("Broken", "maintainer", "/lensgate ask why?") // its own run never comes
+	s.Edit(func() { s.Remarks[len(s.Remarks)-1]["reactions"] = object{"+1": 1} })
+	for range 2 {
+		s.run(1, "pull_request", s.again(nil))
+		s.only(&s.Remarks, "<!-- lensgate:reply")
+	}
+}
+
 func TestEveryCommandGetsAReactionAndAMistakeAReply(t *testing.T) {
 	s := newCommentingSite(t)
 	s.run(1, "pull_request", s.propose("a.go", bug, "b.go", marked("low", "Vague name")))

@@ -53,7 +53,8 @@ func (r *run) takeRequest(ctx context.Context, state *journal.State, comment for
 		}
 		r.engine.Disputes[id] = text
 	}
-	if r.page.HasReplyTo(comment) || comment.Acknowledged || len(r.requests) >= mostRequests && !r.isFresh(comment) {
+	// Only our reply shows that it was answered, since a reaction may be anyone's.
+	if r.page.HasReplyTo(comment) || len(r.requests) >= mostRequests && !r.isFresh(comment) {
 		return nil
 	}
 	r.byHand = r.byHand || command.Verb == "dispute"
@@ -144,7 +145,8 @@ func (r *run) answers() (answers []comments.Answer) {
 	const mostLate = 20
 	for _, h := range r.heard {
 		fresh := r.isFresh(h.Comment)
-		if h.Bot || h.Acknowledged || !fresh && (h.Edited || len(answers) >= mostLate) {
+		takenUp := slices.ContainsFunc(r.requests, func(q *request) bool { return q.comment.Ref() == h.Ref() })
+		if h.Bot || h.Acknowledged && !takenUp || !fresh && (h.Edited || len(answers) >= mostLate) {
 			continue
 		}
 		if answer, settled := r.answer(h); settled || fresh {
