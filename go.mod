@@ -49,9 +49,9 @@ require (
 	github.com/zricethezav/gitleaks/v8 v8.30.1
 	golang.org/x/mod v0.44.0
 	golang.org/x/sys v0.51.0
-	golang.org/x/time v0.15.0
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.45.0
+	golang.org/x/time v0.15.0
 	golang.org/x/tools v0.54.0
 	gopkg.in/yaml.v3 v3.0.1
 	pgregory.net/rapid v1.3.0

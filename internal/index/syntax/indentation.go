@@ -25,7 +25,8 @@ func indentationErrors(source []byte) (count int) {
 			continue
 		}
 		if brackets <= 0 && !continued {
-			indent, outer := line[:strings.Index(line, text)], open[len(open)-1]
+			indent, _, _ := strings.Cut(line, text)
+			outer := open[len(open)-1]
 			level := slices.Index(open, indent)
 			isDeeper := level < 0 && strings.HasPrefix(indent, outer)
 			if opensBlock != isDeeper || level < 0 && !isDeeper {
