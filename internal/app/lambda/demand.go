@@ -45,6 +45,7 @@ type answer struct {
 	ID       string         `json:"id,omitempty"`
 	Verdict  report.Verdict `json:"verdict,omitempty"`
 	Gate     report.Gate    `json:"gate,omitzero"`
+	Warnings []string       `json:"warnings,omitempty"` // such as what did not reach the forge
 	Usage    *report.Usage  `json:"usage,omitempty"`
 	Plan     *report.Plan   `json:"plan,omitempty"`
 	Location string         `json:"location,omitempty"`
@@ -156,7 +157,7 @@ func (inv *invocation) patch(ctx context.Context, req request) (string, error) {
 
 func (inv *invocation) answer(job string, result hosted.Result) answer {
 	const most = 50
-	a := answer{Status: "done", Job: job, Gate: result.Gate}
+	a := answer{Status: "done", Job: job, Gate: result.Gate, Warnings: result.Warnings[:min(len(result.Warnings), most)]}
 	for _, list := range []*[]string{&a.Gate.Reasons, &a.Gate.Notes} {
 		if n := len(*list) - most; n > 0 {
 			*list = append((*list)[:most:most], fmt.Sprintf("%d more are in the report", n))

@@ -44,6 +44,9 @@ func (inv *invocation) join(ctx context.Context, req request) (job string, end f
 		if err != nil {
 			return journal.NewID(), func() {}
 		}
+		if !c.Ended.IsZero() {
+			return c.Job, func() {} // a new end would have each further request pass for a repeat too
+		}
 		return c.Job, func() {
 			c.Ended = time.Now()
 			_ = inv.put(ctx, key, c) // or it counts as under way until an invocation's time is up

@@ -54,6 +54,8 @@ func (r *Result) heading() string {
 		return fmt.Sprintf("overridden by %s (%s)", r.OverriddenBy, withoutVerdict(r.Report))
 	case r.OverriddenBy != "":
 		return fmt.Sprintf("overridden by %s (%s)", r.OverriddenBy, r.Title)
+	case r.Report != nil && r.Gate.Decision == report.Pass:
+		return withoutVerdict(r.Report)
 	case r.Report != nil:
 		return render.Headline(r.Report)
 	}

@@ -10,7 +10,7 @@ import (
 var (
 	codeSpan = regexp.MustCompile("`[^`]+`")
 	// active is what must be escaped even inside a code span, in case a host does not take it for one.
-	active = regexp.MustCompile(`(?i)[@#<&\\]|\]\(|!\[|://|www\.|gh-\d`)
+	active = regexp.MustCompile(`(?i)[@#\\]|<[a-z/!?]|&\w+;|\]\(|!\[|://|www\.|gh-\d`)
 	// botCommand is a line that a bot may act on, whether or not it is in a fence.
 	botCommand = regexp.MustCompile(`(?m)^\s*/[A-Za-z]`)
 )
@@ -32,12 +32,8 @@ func CommentText(text string) string {
 
 // CommentProse is [CommentText] for several paragraphs, which may have fenced code between them.
 func CommentProse(text string) string {
-	parts := []FixPart{{Text: text}}
-	if strings.Contains(text, "```") {
-		parts = FixParts(text)
-	}
 	var blocks []string
-	for _, part := range parts {
+	for _, part := range divide(text, false) {
 		if part.Code {
 			blocks = append(blocks, commentCode(part.Text))
 			continue

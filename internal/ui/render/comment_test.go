@@ -87,3 +87,20 @@ func TestCommentsStayWithinTheirLimitWhateverIsFound(t *testing.T) {
 	assert.Equal(t, "the summary fits", len(o.Markdown(limit)) <= limit, true)
 	assert.Contains(t, o.Markdown(limit), "600 findings with no thread", "more findings are left to the stored report", "295 more reasons")
 }
+
+func TestOperatorsInCodeSpansStayCode(t *testing.T) {
+	const plain = "If `a < b && ok`, `ch <- &cfg` blocks."
+	assert.Equal(t, "operators", CommentText(plain), plain)
+	assert.Lacks(t, CommentText("`<img src=x>` `</details>` `<!-- x` `&commat;all`"), "<", "&commat;")
+}
+
+func TestOnlyWhatAnAnswerFencesIsCode(t *testing.T) {
+	assert.Equal(t, "an indented line", CommentProse("Yes, since\n  it is nil:\n```go\nx()\n```"), "Yes, since\nit is nil:\n\n```\nx()\n```")
+	assert.Lacks(t, CommentProse("It looks for ``` first.\nThen it stops."), "```")
+}
+
+func TestTheSummarySetsNotesApartAndCountsWhatWasDropped(t *testing.T) {
+	o := Overview{Gate: report.Gate{Decision: report.Hold, Reasons: []string{"why"}}, Warnings: []string{"a", "b", "c", "d"}, Report: stored(t)}
+	o.Report.Tally = report.Tally{Given: 3, Dropped: 1}
+	assert.Contains(t, o.Markdown(60_000), "- why\n\nNotes:\n- a\n", ">1 more note<", "1 finding dropped")
+}

@@ -10,24 +10,27 @@ type FixPart struct {
 
 // FixParts divides a suggested fix. What it fences is code. With no fence, one line is
 // a sentence, and several are code, whose line breaks and indentation matter.
-func FixParts(fix string) []FixPart {
+func FixParts(fix string) []FixPart { return divide(fix, true) }
+
+// divide parts a text at its fences. With guess, what is outside them may be taken for code too.
+func divide(text string, guess bool) []FixPart {
 	var parts []FixPart
 	var lines []string
 	add := func(code bool) {
-		text := trimBlankLines(lines)
-		if text != "" {
-			parts = append(parts, FixPart{Text: text, Code: code})
+		part := trimBlankLines(lines)
+		if part != "" {
+			parts = append(parts, FixPart{Text: part, Code: code})
 		}
 		lines = nil
 	}
 	open, fenced := "", false // open is the fence of the block that is being read
-	for line := range strings.Lines(fix) {
+	for line := range strings.Lines(text) {
 		bare := strings.TrimSpace(line)
 		info := strings.TrimLeft(bare, "`")
 		ticks := strings.TrimSuffix(bare, info)
 		switch {
 		case open == "" && len(ticks) >= 3 && !strings.ContainsAny(info, "` "):
-			add(isIndented(lines))
+			add(guess && isIndented(lines))
 			open, fenced = ticks, true
 		case open != "" && info == "" && len(ticks) >= len(open):
 			add(true)
@@ -37,9 +40,9 @@ func FixParts(fix string) []FixPart {
 		}
 	}
 	if fenced {
-		add(open != "" || isIndented(lines))
+		add(open != "" || guess && isIndented(lines))
 	} else {
-		add(strings.Contains(trimBlankLines(lines), "\n"))
+		add(guess && strings.Contains(trimBlankLines(lines), "\n"))
 	}
 	return parts
 }

@@ -33,8 +33,11 @@ func (o Overview) Markdown(limit int) string {
 		top += CommentText(o.Summary) + "\n\n"
 	}
 	top += "**Gate: " + MarkdownText(string(o.Gate.Decision)) + "**\n\n" +
-		someFolded(o.Gate.Reasons, shownReasons, limit/6, "more reasons") +
-		someFolded(slices.Concat(o.Gate.Notes, o.Warnings), shownNotes, limit/12, "more notes")
+		someFolded(o.Gate.Reasons, shownReasons, limit/6, "more reason")
+	if notes := slices.Concat(o.Gate.Notes, o.Warnings); len(notes) > 0 {
+		// Without a label the two lists would be one, and a note would read as a cause to hold.
+		top += "Notes:\n" + someFolded(notes, shownNotes, limit/12, "more note")
+	}
 	bottom := ""
 	if o.Report != nil {
 		bottom = readingOrder(o.Report.Order, limit/12) + notRead(o.Report, limit/12)
@@ -51,17 +54,18 @@ func folded(label, body string) string {
 var ourCommand = regexp.MustCompile(`/lensgate (?:review|[a-z-]+(?: [\w-]+)? (?:REASON|TEXT)|sign-off [\w-]+)`)
 
 // someFolded lists the first few lines, and folds the rest.
-func someFolded(lines []string, shown, limit int, what string) string {
+func someFolded(lines []string, shown, limit int, noun string) string {
 	if len(lines) == 0 {
 		return ""
 	}
+	what := noun + "s"
 	var list []string
 	for _, line := range lines {
 		list = append(list, "- "+CommentText(ourCommand.ReplaceAllString(clip(line, longestFix), "`$0`"))+"\n")
 	}
 	text := fit(list[:min(len(list), shown)], limit/2, what) + "\n"
 	if len(list) > shown {
-		text += folded(fmt.Sprint(len(list)-shown, " ", what), fit(list[shown:], limit/2, what))
+		text += folded(Plural(len(list)-shown, noun), fit(list[shown:], limit/2, what))
 	}
 	return text
 }
@@ -119,6 +123,9 @@ func (o Overview) footer() string {
 	facts := []string{fmt.Sprintf("At %.7s", o.Head)}
 	if r := o.Report; r != nil {
 		facts = append(facts, "files: "+ledgerLine(r))
+		if r.Tally.Dropped > 0 {
+			facts = append(facts, Plural(r.Tally.Dropped, "finding")+" dropped as incomplete or unverified")
+		}
 		if r.Model != report.NoModel {
 			cost := Spent(r.Usage.CostUSD+o.SummaryUsage.CostUSD, r.CostUnknown() || o.SummaryUsage.CostUnknown)
 			facts = append(facts, MarkdownText(clip(r.Model, longestTitle)), "cost: "+cost)
