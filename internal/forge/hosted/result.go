@@ -43,6 +43,8 @@ func (r *Result) Headline() string {
 		return r.heading()
 	case r.Gate.Decision == report.Pass:
 		return fmt.Sprintf("%s (%s)", r.Gate.Decision, withoutVerdict(r.Report))
+	case r.Gate.Decision == report.Hold && r.Report.Verdict == report.Clean:
+		return "hold (for a cause other than this review's findings)"
 	}
 	return fmt.Sprintf("%s (%s)", r.Gate.Decision, render.Headline(r.Report))
 }

@@ -14,3 +14,8 @@ func TestAPassIsNeverHeadedNeedsWork(t *testing.T) {
 	r.Gate.Decision = report.Hold
 	assert.Contains(t, r.heading(), "needs_work")
 }
+
+func TestAHoldIsNeverCalledClean(t *testing.T) {
+	r := Result{Report: &report.Report{Verdict: report.Clean}, Gate: report.Gate{Decision: report.Hold}}
+	assert.Equal(t, "the headline", r.Headline(), "hold (for a cause other than this review's findings)")
+}
