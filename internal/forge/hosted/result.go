@@ -43,6 +43,8 @@ func (r *Result) Headline() string {
 		return r.heading()
 	case r.Gate.Decision == report.Pass:
 		return fmt.Sprintf("%s (%s)", r.Gate.Decision, withoutVerdict(r.Report))
+	case r.Gate.Decision == report.Hold && r.Report.Verdict == report.Clean:
+		return "hold (for a cause other than this review's findings)"
 	}
 	return fmt.Sprintf("%s (%s)", r.Gate.Decision, render.Headline(r.Report))
 }
@@ -54,6 +56,8 @@ func (r *Result) heading() string {
 		return fmt.Sprintf("overridden by %s (%s)", r.OverriddenBy, withoutVerdict(r.Report))
 	case r.OverriddenBy != "":
 		return fmt.Sprintf("overridden by %s (%s)", r.OverriddenBy, r.Title)
+	case r.Report != nil && r.Gate.Decision == report.Pass:
+		return withoutVerdict(r.Report)
 	case r.Report != nil:
 		return render.Headline(r.Report)
 	}
