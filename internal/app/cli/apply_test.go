@@ -47,14 +47,6 @@ func withFix(t *testing.T, text string, f fix) (*project, *report.Report) {
 	return p, p.push(exitHeld, topicByOneLens...)
 }
 
-func (p *project) textOf(file string) string {
-	data, err := os.ReadFile(filepath.Join(p.Dir, file))
-	if err != nil {
-		p.t.Fatal(err)
-	}
-	return string(data)
-}
-
 func TestAReplacementIsKeptOnlyIfItAppliesAndParses(t *testing.T) {
 	const noFit = "does not fit the quoted lines"
 	for name, test := range map[string]struct {
@@ -117,12 +109,12 @@ func TestApplyMakesTheEditOnceAndKeepsTheRestOfTheFile(t *testing.T) {
 			id, file := r.Findings[0].ID, filepath.Join(p.Dir, test.file)
 			assert.Equal(t, "chmod", os.Chmod(file, 0o775), nil)
 			assert.Contains(t, p.want(exitPass, "apply", id).stdout, "Edited "+test.file, "\n+ ")
-			assert.Equal(t, "the file", p.textOf(test.file), test.after)
+			assert.Equal(t, "the file", p.read(test.file), test.after)
 			info, _ := os.Stat(file)
 			assert.Equal(t, "its mode", info.Mode().Perm(), 0o775)
 
 			p.refused([]string{"apply", id}, "made already")
-			assert.Equal(t, "the file afterwards", p.textOf(test.file), test.after)
+			assert.Equal(t, "the file afterwards", p.read(test.file), test.after)
 			assert.Equal(t, "status", strings.TrimSpace(p.Git("status", "--short")), "M "+test.file)
 		})
 	}
@@ -138,19 +130,19 @@ func TestApplyFollowsCodeThatMovedAndRefusesCodeThatChanged(t *testing.T) {
 	edited := strings.Replace(cart, "items[i]", "items[i-1]", 1)
 	p.Write("a.go", edited)
 	p.refused([]string{"apply", id}, "has changed since the review")
-	assert.Equal(t, "the file", p.textOf("a.go"), edited)
+	assert.Equal(t, "the file", p.read("a.go"), edited)
 
 	p.Write("copy.go", cart)
 	p.Git("rm", "-qf", "a.go")
 	p.refused([]string{"apply", id}, "no such file")
 	p.Link("a.go", "copy.go")
 	p.refused([]string{"apply", id}, "is a link")
-	assert.Equal(t, "the link's target", p.textOf("copy.go"), cart)
+	assert.Equal(t, "the link's target", p.read("copy.go"), cart)
 
 	assert.Equal(t, "remove", os.Remove(filepath.Join(p.Dir, "a.go")), nil)
 	p.Write("a.go", "// Package a.\n"+cart)
 	assert.Contains(t, p.want(exitPass, "apply", id, "--format", "json").stdout, `"line": 5`)
-	assert.Contains(t, p.textOf("a.go"), rightLoop)
+	assert.Contains(t, p.read("a.go"), rightLoop)
 }
 
 func TestApplyNeverChoosesBetweenCopiesThatLookTheSame(t *testing.T) {

@@ -93,6 +93,11 @@ func LastLine(f report.Finding) int {
 	return min(max(f.LineEnd, f.LineStart), f.LineStart+longestFinding)
 }
 
+// Overlap reports whether two findings have a line number in common, whatever their files.
+func Overlap(a, b report.Finding) bool {
+	return a.LineStart <= max(b.LineStart, b.LineEnd) && b.LineStart <= max(a.LineStart, a.LineEnd)
+}
+
 // InDiff reports whether a hunk shows one of a finding's lines, or it has none in a changed file.
 func (c *Code) InDiff(f report.Finding) bool {
 	src := c.source(f.File)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lensgate/lensgate/internal/review/answers"
 	"github.com/lensgate/lensgate/internal/review/calls"
+	"github.com/lensgate/lensgate/internal/review/evidence"
 	"github.com/lensgate/lensgate/internal/review/shorten"
 	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/report"
@@ -124,7 +125,7 @@ func (x *exchange) allFindings() []report.Finding {
 	all := slices.Clone(x.findings)
 	for _, draft := range x.drafts {
 		supersedes := func(f report.Finding) bool {
-			sameLines := f.File == draft.File && f.LineStart <= max(draft.LineStart, draft.LineEnd) && draft.LineStart <= max(f.LineStart, f.LineEnd)
+			sameLines := f.File == draft.File && evidence.Overlap(f, draft)
 			return sameLines && (f.Severity.Blocks() || !draft.Severity.Blocks()) && report.SameDefect(draft, f)
 		}
 		if !slices.ContainsFunc(x.findings, supersedes) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensgate/lensgate/internal/review/evidence"
 	"github.com/lensgate/lensgate/internal/review/track"
 	"github.com/lensgate/lensgate/report"
 )
@@ -75,7 +76,6 @@ func (r *Reminders) Repeated(lens string, f report.Finding) bool {
 	return f.Severity.Blocks() && slices.ContainsFunc(r.byFile[lensFile{lens, f.File}], func(e *entry) bool {
 		before := strings.TrimSpace(e.Finding.Evidence)
 		sameCode := now != "" && before != "" && (strings.Contains(now, before) || strings.Contains(before, now))
-		sameLines := f.LineStart <= max(e.Finding.LineStart, e.Finding.LineEnd) && e.Finding.LineStart <= max(f.LineStart, f.LineEnd)
-		return e.isOpenBlocker() && (sameCode || sameLines)
+		return e.isOpenBlocker() && (sameCode || evidence.Overlap(f, e.Finding))
 	})
 }
