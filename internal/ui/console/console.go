@@ -163,15 +163,7 @@ func (c *Console) routes() http.Handler {
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { c.answer(w, r, handle) })
 	}
-	asset := func(name, kind, shared string) {
-		own, _ := web.ReadFile("web/" + name)
-		mux.HandleFunc("GET /"+name, func(w http.ResponseWriter, _ *http.Request) {
-			w.Header().Set("Content-Type", kind+"; charset=utf-8")
-			_, _ = fmt.Fprintf(w, "%s%s", shared, own)
-		})
-	}
-	asset("console.css", "text/css", page.Style)
-	asset("console.js", "text/javascript", "")
+	serveAssets(mux)
 	return mux
 }
 

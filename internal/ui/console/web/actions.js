@@ -1,0 +1,38 @@
+// What buttons do. A button names its action in data-do, and each module defines its own actions.
+
+import { around, copyOf, find, findAll } from "./dom.js";
+
+/** @typedef {(button: HTMLElement) => unknown} Action */
+
+/** @type {Record<string, Action>} */
+export const actions = {
+  reload: () => location.reload(),
+  dismiss: (button) => button.parentElement?.remove(),
+};
+
+/** @param {Record<string, Action>} more @returns {void} */
+export function define(more) {
+  Object.assign(actions, more);
+}
+
+/** @param {string} text @returns {void} */
+export function announce(text) {
+  if (findAll("#notices span").some((shown) => shown.textContent === text)) return;
+  const notice = copyOf("#notice");
+  notice.children[0].textContent = text;
+  find("#notices")?.append(notice);
+}
+
+// Each action waits for the one before it, so that quick keys lose no step.
+/** @type {Promise<unknown>} */
+let queue = Promise.resolve();
+
+/** @param {() => unknown} action @returns {void} */
+export function perform(action) {
+  queue = queue.then(action).catch((error) => announce(error.message));
+}
+
+document.addEventListener("click", (event) => {
+  const button = around(/** @type {Element} */ (event.target), "[data-do]");
+  if (button) perform(() => actions[button.dataset.do ?? ""](button));
+});

@@ -1,0 +1,15 @@
+// Requests to the console. Each names the version of the change that this page was made from.
+
+/** @typedef {Record<string, string> | string[][] | URLSearchParams} Fields */
+
+const version = document.body.dataset.version ?? "";
+
+/** @param {string} path @param {Fields} [fields] to post @returns {Promise<string>} */
+export async function ask(path, fields) {
+  const address = new URL(path, location.href);
+  address.searchParams.set("v", version);
+  const response = await fetch(address, fields && { method: "POST", body: new URLSearchParams(fields) });
+  const text = await response.text();
+  if (!response.ok) throw new Error(text);
+  return text;
+}
