@@ -15,6 +15,21 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
+// changeRoutes are the routes of the Changes tab, and of its drafts.
+func (c *Console) changeRoutes() map[string]func(request) (reply, error) {
+	return map[string]func(request) (reply, error){
+		"GET /changes":  c.changes,
+		"GET /steps":    c.steps,
+		"GET /files":    c.files,
+		"GET /send":     c.sendBox,
+		"POST /mark":    c.mark,
+		"POST /preview": c.preview,
+		"POST /draft":   c.draft,
+		"POST /discard": c.discard,
+		"POST /send":    c.send,
+	}
+}
+
 // A page of changes ends at the first step past either of these.
 const mostSteps, mostBytes = 25, 60_000
 

@@ -156,11 +156,13 @@ type reply struct {
 func (c *Console) routes() http.Handler {
 	mux := http.NewServeMux()
 	for pattern, handle := range map[string]func(request) (reply, error){
-		"GET /{$}": c.summary, "GET /reviews": c.reviews, "GET /regions": c.regions, "GET /changes": c.changes,
-		"GET /steps": c.steps, "GET /files": c.files, "GET /news": c.news, "GET /send": c.sendBox,
+		"GET /{$}": c.summary, "GET /reviews": c.reviews, "GET /regions": c.regions, "GET /news": c.news,
 		"POST /refresh": c.doRefresh, "POST /review": c.review, "POST /stop": c.stop, "POST /fix": c.fix, "POST /waive": c.waive, "POST /test": c.test,
-		"POST /mark": c.mark, "POST /reading": c.reading, "POST /preview": c.preview, "POST /draft": c.draft, "POST /discard": c.discard, "POST /send": c.send,
+		"POST /reading": c.reading,
 	} {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { c.answer(w, r, handle) })
+	}
+	for pattern, handle := range c.changeRoutes() {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { c.answer(w, r, handle) })
 	}
 	serveAssets(mux)

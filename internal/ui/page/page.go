@@ -15,9 +15,12 @@ import (
 var (
 	//go:embed *.html
 	files embed.FS
-	// Style is the style sheet.
 	//go:embed style.css
-	Style string
+	pageStyle string
+	//go:embed hunk.css
+	hunkStyle string
+	// Style is the style sheet.
+	Style = pageStyle + hunkStyle
 )
 
 // Templates returns the shared templates, to which more can be added.
