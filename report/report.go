@@ -74,7 +74,7 @@ type Change struct {
 	Repository  string   `json:"repository"`
 	Branch      string   `json:"branch"`
 	PullRequest int      `json:"pull_request,omitempty"`
-	Source      string   `json:"source"` // unstaged, staged, range, worktree or patch
+	Source      string   `json:"source"` // unstaged, staged, range, work, worktree or patch
 	Base        string   `json:"base,omitempty"`
 	Head        string   `json:"head,omitempty"`
 	Commits     []string `json:"commits,omitempty"`

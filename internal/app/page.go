@@ -77,6 +77,8 @@ func (w *Workspace) Reviewed(ctx context.Context, r *report.Report) Target {
 		return w.Target(w.Repo.Commits(cmp.Or(c.Base, empty), c.Head))
 	case c.Source == git.KindUnstaged && w.Repo.Unstaged().Changed(ctx) > 0:
 		return w.Target(w.Repo.Unstaged())
+	case c.Source == git.KindWork:
+		return w.Target(w.Repo.Work(c.Base))
 	default:
 		return w.Target(w.Repo.Worktree(c.Base)) // it may have been staged or committed since
 	}

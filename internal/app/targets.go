@@ -144,11 +144,17 @@ func (w *Workspace) Head(ctx context.Context, branch string) (Head, error) {
 	if from != "" && from != tip && repo.MergeBase(ctx, from, tip) == from && (fork == "" || last.Change.Head == tip) {
 		return commits(from[:12], from), nil
 	}
+	uncommitted := repo.Worktree("")
+	if last.Change.Source == git.KindWork { // Untracked files count once a review has taken them in.
+		uncommitted = repo.Work("")
+		uncommitted.Ignore = w.storeDir
+		dirty = dirty || current && uncommitted.Changed(ctx) > 0
+	}
 	if dirty || fork != "" || tip == "" {
 		if !current {
 			return commits(baseName, tip), nil
 		}
-		return Head{Source: repo.Worktree(""), Flags: "--staged, after git add"}, nil
+		return Head{Source: uncommitted, Flags: "--work"}, nil
 	}
 	empty, err := repo.EmptyTree(ctx)
 	return Head{Source: repo.Commits(empty, tip), Flags: "--range BASE...HEAD", Guessed: true}, err

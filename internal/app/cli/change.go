@@ -17,19 +17,20 @@ import (
 
 // changeFlags choose a change. With none, it is what is unstaged.
 type changeFlags struct {
-	span, patch string
-	staged      bool
-	again       bool // it will be collected more than once
+	span, patch  string
+	staged, work bool
+	again        bool // it will be collected more than once
 }
 
-func (f changeFlags) given() bool { return f.span != "" || f.patch != "" || f.staged }
+func (f changeFlags) given() bool { return f.span != "" || f.patch != "" || f.staged || f.work }
 
 func (c *cli) addChangeFlags(cmd *cobra.Command, f *changeFlags) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.span, "range", "", "take what HEAD did since it left BASE: `BASE...HEAD`")
+	flags.BoolVar(&f.work, "work", false, "take the branch's commits with all staged, unstaged and untracked files")
 	flags.BoolVar(&f.staged, "staged", false, "take what is staged")
 	flags.StringVar(&f.patch, "patch", "", "take the patch in `FILE`, or - for standard input")
-	cmd.MarkFlagsMutuallyExclusive("staged", "range", "patch")
+	cmd.MarkFlagsMutuallyExclusive("work", "staged", "range", "patch")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		c.place.Loose = f.patch != ""
 		return refuseEmpty(cmd.Flags())
@@ -55,6 +56,8 @@ func (c *cli) target(ctx context.Context, w *app.Workspace, f changeFlags) (t ap
 	case f.span != "":
 		t, c.branch, err = w.Range(ctx, f.span)
 		return t, err
+	case f.work:
+		return w.Work(ctx)
 	case f.staged:
 		return w.Target(w.Repo.Staged()), nil
 	}

@@ -52,6 +52,7 @@ func Run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stder
 		Use:   "lensgate",
 		Short: "Review a change through model lenses, inside a budget, and gate it",
 		Long: `lensgate reviews a change through model lenses, inside a budget, and gates it.
+Start with: lensgate review --work
 
 Exit codes: 0 passes; 1 held by findings or a question; 2 bad usage or refused before
 any call; 3 held for want of a whole, current review; 4 busy.`,
@@ -68,12 +69,7 @@ any call; 3 held for want of a whole, current review; 4 busy.`,
 	flags.StringVarP(&c.place.Dir, "directory", "C", ".", "run as if started in `DIR`")
 	flags.StringVar(&c.place.ConfigFile, "config", "", "your own config `FILE` (default ~/.config/lensgate/config.yml)")
 	flags.StringVar(&c.place.Store, "store", "", "keep reports and decisions in `DIR` or s3://BUCKET/PREFIX (default lensgate/ in git's directory)")
-	root.AddCommand(
-		c.reviewCommand(), c.diffCommand(), c.regionsCommand(), c.serveCommand(), c.mcpCommand(), c.notesCommand(), c.backtestCommand(), c.evalCommand(), c.showCommand(), c.historyCommand(), c.waitCommand(), c.stopCommand(),
-		c.gateCommand(), c.applyCommand(), c.waiveCommand(), c.answerCommand(), c.modeCommand(), c.closeCommand(),
-		c.doneCommand(), c.unparkCommand(), c.prePushCommand(),
-		c.usageCommand(), c.pruneCommand(), c.initCommand(), c.doctorCommand(), c.versionCommand(),
-	)
+	c.addCommands(root)
 
 	err := root.ExecuteContext(ctx)
 	for _, file := range c.opened {

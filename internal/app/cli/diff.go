@@ -61,7 +61,7 @@ func (c *cli) diff(ctx context.Context, w *app.Workspace, f diffFlags, typed []s
 		return err
 	}
 	if len(s.Change.Files) == 0 && !f.given() {
-		s.Listing.Notes = append(s.Listing.Notes, "nothing is unstaged; name a change with --staged or --range BASE...HEAD")
+		s.Listing.Notes = append(s.Listing.Notes, "nothing is unstaged; name a change with --work, --staged or --range BASE...HEAD")
 	}
 	if f.unread {
 		var unknown error

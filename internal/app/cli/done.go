@@ -9,6 +9,7 @@ import (
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/review/git"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/internal/ui/render"
 )
@@ -67,12 +68,20 @@ func (c *cli) unparkCommand() *cobra.Command {
 			return err
 		}
 		if c.atWork(ctx, w, s) {
-			s.target = w.Target(w.Repo.Worktree(s.head.Base)) // the last round's edits may be uncommitted
+			s.target = s.upToWorkTree(w, s.head.Base) // the last round's edits may be uncommitted
 		}
 		return c.declare(ctx, w, s, f)
 	})
 	f.add(cmd.Flags())
 	return cmd
+}
+
+// upToWorkTree returns the change from base to the work tree. It has the untracked files if the proposal does.
+func (s proposal) upToWorkTree(w *app.Workspace, base string) app.Target {
+	if s.head.Kind == git.KindWork {
+		return w.Target(w.Repo.Work(base))
+	}
+	return w.Target(w.Repo.Worktree(base))
 }
 
 // atWork reports whether the work tree is that of the change.
@@ -103,7 +112,7 @@ func (c *cli) declare(ctx context.Context, w *app.Workspace, s proposal, f runFl
 		if base == "" {
 			base = w.Repo.Commit(ctx, "HEAD")
 		}
-		next.Target = w.Target(w.Repo.Worktree(base))
+		next.Target = s.upToWorkTree(w, base)
 		fixer := app.CommandFixer(settings.FixCommand, w.Root(), c.env, func(line string) { c.tell("      | %s", line) })
 		r, err = s.RunFixRounds(ctx, r, fixer, next)
 		if r.Change.Source == next.Kind && dirty() {

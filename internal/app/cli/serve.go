@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/review/git"
 	"github.com/lensgate/lensgate/internal/ui/agent"
 	"github.com/lensgate/lensgate/internal/ui/console"
 	"github.com/lensgate/lensgate/internal/ui/desk"
@@ -36,7 +37,10 @@ func following(w *app.Workspace, f changeFlags, branch string, first app.Target)
 		switch {
 		case f.span != "":
 			t, now, err = w.Range(ctx, f.span)
-		case first.Kind == "range":
+		case first.Kind == git.KindWork: // Its base moves with a merge or a rebase.
+			now = w.Branch(ctx)
+			t, err = w.Work(ctx)
+		case first.Kind == git.KindRange:
 			var head app.Head
 			if head, err = w.Head(ctx, branch); err == nil {
 				t = w.Target(head.Source)

@@ -21,6 +21,7 @@ const (
 	KindStaged   = "staged"
 	KindRange    = "range"
 	KindWorktree = "worktree"
+	KindWork     = "work"
 )
 
 // A Source is one comparison in a repository.
@@ -66,13 +67,15 @@ func (s *Source) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) 
 	if from != empty {
 		change.BaseCommit = from
 	}
+	var untracked []string
 	if s.Kind != KindRange {
-		if change.Untracked, err = s.inspectWorktree(ctx); err != nil {
+		if untracked, err = s.inspectWorktree(ctx); err != nil {
 			return nil, err
 		}
 	}
 
 	base := r.tree(ctx, from)
+	differ := r
 	var args []string
 	switch s.Kind {
 	case KindUnstaged:
@@ -81,11 +84,22 @@ func (s *Source) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) 
 		change.Head, args = r.index(ctx), []string{"diff-index", "--cached", from}
 	case KindWorktree:
 		change.Head, args = r.Files(ctx), []string{"diff-index", from}
+	case KindWork:
+		scratch, err := r.scratchIndex(ctx, untracked)
+		if err != nil {
+			return nil, err
+		}
+		defer scratch.remove()
+		differ, untracked = scratch.repo, scratch.leftOut
+		change.Head, args = scratch.files(), []string{"diff-index", from}
 	default:
 		change.Head, args = r.tree(ctx, s.Head), []string{"diff-tree", "-r", from, s.Head}
 	}
+	for _, name := range untracked {
+		change.Untracked = append(change.Untracked, diff.Text(name))
+	}
 	change.Base = base
-	if change.Files, err = r.diff(ctx, args, func(f *diff.File) error { return visit(base, f) }); err != nil {
+	if change.Files, err = differ.diff(ctx, args, func(f *diff.File) error { return visit(base, f) }); err != nil {
 		return nil, err
 	}
 	if change.State, err = base.stateAfter(change.Files); err != nil {
@@ -127,7 +141,7 @@ func (s *Source) Changed(ctx context.Context) int {
 }
 
 // inspectWorktree refuses a work tree that has no plain diff, and lists the
-// files that no diff will show.
+// files that git does not know.
 func (s *Source) inspectWorktree(ctx context.Context) (untracked []string, err error) {
 	if s.repo.Root == "" {
 		return nil, errors.New("this repository has no work tree; review a --range")
@@ -138,12 +152,12 @@ func (s *Source) inspectWorktree(ctx context.Context) (untracked []string, err e
 	}
 	if len(unmerged) > 0 {
 		_, file, _ := strings.Cut(unmerged[0], "\t")
-		return nil, fmt.Errorf("%s has an unresolved merge conflict; resolve it, git add it, and review with --staged", file)
+		return nil, fmt.Errorf("%s has an unresolved merge conflict; resolve it, git add it, and review again", file)
 	}
 	others, err := s.repo.list(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 	for _, file := range others {
 		if s.Ignore == "" || !strings.HasPrefix(file, s.Ignore+"/") {
-			untracked = append(untracked, diff.Text(file))
+			untracked = append(untracked, file)
 		}
 	}
 	return untracked, err

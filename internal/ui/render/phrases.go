@@ -37,6 +37,10 @@ func subject(r *report.Report) string {
 	switch {
 	case c.Head != "":
 		what = fmt.Sprintf("%.7s...%.7s", c.Base, c.Head)
+	case c.Source == "work" && c.Base != "":
+		what = fmt.Sprintf("all work since %.7s", c.Base)
+	case c.Source == "work":
+		what = "all work"
 	case c.Source == "patch":
 		what = "a patch"
 	}
