@@ -48,7 +48,7 @@ type changesView struct {
 	Unknown           bool // whether anything has been read
 
 	Elsewhere []threadView
-	Rest      []report.Finding
+	Rest      []page.Finding
 
 	inScope []order.Step
 }
@@ -115,7 +115,7 @@ func (c *Console) lay(r request, name string) (reply, error) {
 	if end < v.Total {
 		v.Next = end
 	}
-	v.Steps, v.Rest = page.Lay(v.inScope[v.From:end], v.inScope, r.Findings(v.Latest))
+	v.Steps, v.Rest = page.Lay(v.inScope[v.From:end], v.inScope, v.Findings)
 	c.annotate(r, &v, read)
 	return reply{name, v}, nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/lensgate/lensgate/internal/index/order"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/internal/ui/desk"
+	"github.com/lensgate/lensgate/internal/ui/page"
 	"github.com/lensgate/lensgate/internal/ui/render"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
@@ -24,7 +25,9 @@ type frame struct {
 	Drafts       []desk.Draft
 	Gate         report.Gate
 	Latest       *report.Report
-	Map          *app.Map
+	// Findings are those that are open on the content in view, blockers first.
+	Findings []page.Finding
+	Map      *app.Map
 
 	state *journal.State
 }
@@ -37,6 +40,10 @@ func (c *Console) frame(r request, tab string) (f frame, err error) {
 	}
 	f.Map, f.Gate = e.AsOf(*r.regions, f.state)
 	f.Latest = desk.Latest(f.state)
+	f.Findings = page.Findings(r.Findings(f.Latest), f.state.Waivers)
+	for i := range f.Findings {
+		f.Findings[i].Live = true
+	}
 	f.Drafts, err = c.desk.Drafts(r.Context())
 	return f, err
 }

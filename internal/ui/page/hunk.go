@@ -25,7 +25,7 @@ type Hunk struct {
 	order.Passage
 	Rows []Row
 	// Above has the file's findings that are on no line of a hunk.
-	Above []report.Finding
+	Above []Finding
 
 	// The rest is for the console.
 	Live, Read bool
@@ -39,7 +39,10 @@ type Row struct {
 	Kind     string // add, del or same
 	Old, New int    // 0 on the side that lacks it
 	Code     template.HTML
-	Findings []report.Finding
+	Findings []Finding
+	// Anchors are the ids of links that lead to this row, and Class names the links that highlight it.
+	Anchors []string
+	Class   string
 
 	Unit, UnitTitle string // that wrote it
 	StartsRun       bool
@@ -48,7 +51,7 @@ type Row struct {
 
 // Lay highlights steps, and puts each finding on its line, or else above the first hunk
 // of its file among all the steps in view. It returns those whose file is in none.
-func Lay(steps, inView []order.Step, findings []report.Finding) (laid []Step, rest []report.Finding) {
+func Lay(steps, inView []order.Step, findings []Finding) (laid []Step, rest []Finding) {
 	first, shown := map[string]report.Placement{}, map[string][]order.Passage{}
 	for _, step := range inView {
 		for _, p := range step.Passages {
@@ -58,7 +61,7 @@ func Lay(steps, inView []order.Step, findings []report.Finding) (laid []Step, re
 			shown[p.File] = append(shown[p.File], p)
 		}
 	}
-	on := map[report.Placement][]report.Finding{}
+	on := map[report.Placement][]Finding{}
 	for _, f := range findings {
 		at, ok := first[f.File]
 		for _, p := range shown[f.File] {
@@ -93,7 +96,7 @@ func Lay(steps, inView []order.Step, findings []report.Finding) (laid []Step, re
 	return laid, rest
 }
 
-func (h *Hunk) attach(f report.Finding) {
+func (h *Hunk) attach(f Finding) {
 	line := min(max(f.LineEnd, f.LineStart), h.LineEnd)
 	for i, row := range h.Rows {
 		if h.Holds(f.File, f.LineStart) && (row.New == line && !h.Deleted || row.Old == line && h.Deleted) {

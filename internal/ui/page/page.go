@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"html/template"
 	"strings"
+	"time"
 
 	"github.com/lensgate/lensgate/internal/ui/render"
-	"github.com/lensgate/lensgate/report"
 )
 
 var (
@@ -32,15 +32,8 @@ func Templates() *template.Template {
 		"headline": render.Headline, "signature": render.SignatureLines, "plural": render.Plural, "join": strings.Join,
 		"fixParts": render.FixParts, "remarkFix": render.RemarkFix,
 		"dollars": render.Dollars, "spent": render.Spent, "add": func(a, b int) int { return a + b },
-		"tone": func(f report.Finding) string {
-			switch {
-			case f.Holds():
-				return "bad"
-			case f.Severity == report.Medium:
-				return "warn"
-			}
-			return "quiet"
-		},
-		"short": func(id string) string { return fmt.Sprintf("%.7s", id) },
+		"exact": render.ExactCode, "detailParts": render.DetailParts, "sentences": sentences,
+		"moment": func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 MST") },
+		"tone":   tone, "short": func(id string) string { return fmt.Sprintf("%.7s", id) },
 	}).ParseFS(files, "*.html"))
 }

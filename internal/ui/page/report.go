@@ -25,14 +25,16 @@ func Report(w io.Writer, r *report.Report, hunks map[string][]diff.Hunk) error {
 	steps := order.Keep(order.Steps(r.Order, r.Files, hunks), func(p order.Passage) bool { return p.Body != "" })
 	view := struct {
 		*report.Report
-		Style   template.CSS
-		Steps   []Step
-		Rest    []report.Finding
-		Columns []string
-		Ledger  []ledgerRow
-		Unshown int
+		Style            template.CSS
+		Steps            []Step
+		Rest             []Finding
+		Findings, Folded []Finding
+		Columns          []string
+		Ledger           []ledgerRow
+		Unshown          int
 	}{Report: r, Style: template.CSS(Style)}
-	view.Steps, view.Rest = Lay(steps, steps, r.Findings)
+	view.Findings, view.Folded = Findings(r.Findings, r.Waivers), Findings(r.Folded, nil)
+	view.Steps, view.Rest = Lay(steps, steps, view.Findings)
 	for _, lens := range r.Lenses {
 		if lens.ID != report.SynthesisLens {
 			view.Columns = append(view.Columns, lens.ID)

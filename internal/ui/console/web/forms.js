@@ -11,7 +11,7 @@ async function submit(form) {
   find(".error", form)?.remove();
   try {
     const answer = await ask(form.dataset.post ?? "", [...new FormData(form)].map(([name, value]) => [name, String(value)]));
-    if (form.dataset.then === "replace") form.outerHTML = answer;
+    if (form.dataset.then) form.outerHTML = answer;
   } catch (error) {
     const message = Object.assign(document.createElement("p"), { className: "error", role: "alert", textContent: /** @type {Error} */ (error).message });
     form.append(message);
