@@ -77,6 +77,9 @@ type Job struct {
 	Map    *Map
 	Region string
 
+	// Task, if set, names the work that this review is one attempt at. Its report then
+	// counts the answers that earlier attempts paid for, as usage.resumed_usd.
+	Task string
 	// Limit, if set, is what is left of a budget that several reviews share.
 	Limit *float64
 	// Admit, if set, sees the plan before any call. An error withdraws the review.
@@ -141,7 +144,7 @@ func (e *Engine) Review(ctx context.Context, job Job) (*report.Report, error) {
 	for _, lens := range req.Lenses {
 		outline.Lenses = append(outline.Lenses, report.Lens{ID: lens.ID, Status: report.LensPlanned})
 	}
-	start := journal.ReviewStarted{ID: req.ID, Review: &outline}
+	start := journal.ReviewStarted{ID: req.ID, Review: &outline, Disputes: e.Disputes}
 	if e.Resume != nil {
 		start.Job = e.Resume.Job
 	}

@@ -54,6 +54,7 @@ func (e *Engine) request(job Job, dry bool) (pipeline.Request, pipeline.Model, e
 		}
 	}
 	req.Memory, req.Fresh, req.SecondCheck = e.Journal, job.Fresh, c.Review.SecondCheck
+	req.Job = job.Task
 	if e.Resume != nil {
 		req.Job = e.Resume.Job
 	}

@@ -88,7 +88,7 @@ func (h *history) add(state *journal.State, heading bool) {
 			}
 		default:
 			record := journal.Encode(e)
-			record.Process = nil
+			record.Process, record.Review = nil, nil
 			h.Events = append(h.Events, record)
 		}
 		h.text.WriteString(sentence("%s  %s", event.Stamped().At.Local().Format("2006-01-02 15:04"), line))

@@ -16,6 +16,8 @@ type ReviewStarted struct {
 	Review  *report.Report // the outline of the report that is stored if the process dies
 	Job     string         // the queued job that it is for
 	Process *Process
+	// Disputes has the objections that people made on a forge, by finding.
+	Disputes map[string]string
 }
 
 // Kind implements [Event].
@@ -29,6 +31,7 @@ func (e *ReviewStarted) bind(c codec) {
 	link(c, &e.ID, &c.ID)
 	link(c, &e.Review, &c.Review)
 	link(c, &e.Job, &c.Job)
+	link(c, &e.Disputes, &c.Disputes)
 	link(c, &e.Process, &c.Process)
 }
 
@@ -63,6 +66,8 @@ func (e Withdrawn) ends() string { return e.ID }
 type Pruned struct {
 	Stamp
 	ID string
+	// Review is what statistics need of the report. Earlier releases did not keep it.
+	Review *report.Report
 }
 
 // Kind implements [Event].
@@ -74,6 +79,7 @@ func (e Pruned) Describe() string { return "the report of review " + e.ID + " wa
 func (e *Pruned) bind(c codec) {
 	e.Stamp.bind(c)
 	link(c, &e.ID, &c.ID)
+	link(c, &e.Review, &c.Review)
 }
 
 func (Pruned) apply(*State) {}

@@ -76,7 +76,16 @@ func (j *Journal) forgetReports() {
 func (j *Journal) removeReport(ctx context.Context, start Holder) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if err := j.seriesAt(start.prefix).append(ctx, Encode(Pruned{ID: start.ID})); err != nil {
+	defer clear(j.reports)
+	r, err := j.readReport(ctx, start)
+	if err != nil {
+		return err
+	}
+	pruned := Pruned{ID: start.ID}
+	if r != nil {
+		pruned.Review = abridge(r)
+	}
+	if err := j.seriesAt(start.prefix).append(ctx, Encode(pruned)); err != nil {
 		return err
 	}
 	return errors.Join(j.store.Delete(ctx, ReportKey(start.ID)), j.store.Delete(ctx, PageKey(start.ID)))
