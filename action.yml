@@ -19,6 +19,8 @@ inputs:
     description: The model's name, if not the one in config.
   execution:
     description: together, parallel or sequential, if not the one in config. With together, one call reads for all the lenses.
+  overrides:
+    description: Who may override the gate, as well as by review.overrides in config. Either not_author, code_owners, or both.
   github-token:
     description: The token for git and for GitHub's API.
     default: ${{ github.token }}
@@ -154,6 +156,7 @@ runs:
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         INPUT_GATE: ${{ inputs.gate }}
         INPUT_EXECUTION: ${{ inputs.execution }}
+        INPUT_OVERRIDES: ${{ inputs.overrides }}
         INPUT_MAX_SPEND: ${{ inputs.max-spend }}
         INPUT_STORE: ${{ inputs.store }}
         INPUT_SHARED_CONFIG: ${{ inputs.shared-config }}

@@ -89,6 +89,7 @@ func (j *job) host(client *github.Client, repository string) (*hosted.Host, erro
 		parsed(env, "execution", &h.Choices.Execution, func(s string) (string, error) {
 			return config.OneOf("execution", s, config.Executions)
 		}),
+		parsed(env, "overrides", &h.Overrides, config.OverrideRules),
 		parsed(env, "gate", &h.Never, func(s string) (bool, error) {
 			word, err := config.OneOf("gate", s, []string{"auto", "never"})
 			return word == "never", err

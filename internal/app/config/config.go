@@ -51,6 +51,7 @@ type Review struct {
 	Mode        gate.Mode
 	Gate        string
 	SignOff     []string
+	Overrides   []string
 	AutoFix     bool
 	SecondCheck bool
 	FixCommand  string

@@ -53,6 +53,7 @@ func (l *loader) keys() map[string]setter {
 		"review.gate":           word(&l.Review.Gate, "gate", []string{"auto", "never"}),
 		"review.second_check":   flag(&l.Review.SecondCheck),
 		"review.sign_off":       words(&l.Review.SignOff, "tier", regions.Tiers()),
+		"review.overrides":      words(&l.Review.Overrides, "rule", overrideRules),
 		"review.auto_fix":       flag(&l.Review.AutoFix),
 		"review.fix_command":    text(&l.Review.FixCommand),
 		"github.skip_drafts":    flag(&l.GitHub.SkipDrafts),

@@ -120,6 +120,7 @@ func (r *run) open(ctx context.Context) error {
 	}
 
 	r.makeEngine(settings)
+	r.limitOverrides()
 	r.target.Source, err = r.Objects.Between(ctx, r.base, r.head)
 	r.target.Kind = r.engine.Change.Source
 	r.engine.Head = func(context.Context) (app.Target, error) { return r.target, nil }

@@ -77,7 +77,7 @@ func (r *run) readCommands(ctx context.Context) (all []forge.Comment, err error)
 // the run that a comment started may have been cancelled. Only the first of a run's
 // readings takes up asks and disputes.
 func (r *run) recordCommands(ctx context.Context, first bool) (*journal.State, error) {
-	state, err := r.engine.Journal.Load(ctx)
+	state, err := r.loadVetted(ctx)
 	if err != nil || r.pull == nil {
 		return state, err
 	}
@@ -102,7 +102,7 @@ func (r *run) recordCommands(ctx context.Context, first bool) (*journal.State, e
 			}
 		}
 	}
-	return r.engine.Journal.Load(ctx)
+	return r.loadVetted(ctx)
 }
 
 // carryOut carries out a comment's commands, and notes in h why any was not. Only the store's failure is an error.
@@ -118,10 +118,16 @@ func (r *run) carryOut(ctx context.Context, state *journal.State, h heard, first
 			continue
 		}
 		events, err := r.interpret(ctx, state, h.Comment, command)
+		if err == nil {
+			err = r.admitDecisions(ctx, state, events)
+		}
 		if store.IsFailure(err) {
 			return err
 		}
 		h.errors[i] = err
+		if err != nil {
+			continue
+		}
 		if err := r.record(ctx, state, events); err != nil {
 			return err
 		}

@@ -36,7 +36,7 @@ func (r *run) decide(ctx context.Context) error {
 		return err
 	}
 
-	skip := r.skipReason()
+	skip := r.skipReason(ctx)
 	var refusal error
 	if skip == "" {
 		r.Report, refusal = r.review(ctx, state)
@@ -88,6 +88,7 @@ func (r *run) judge(ctx context.Context, state *journal.State) (err error) {
 		return err
 	}
 	r.Gate, r.OverriddenBy, r.waivers = r.judgement.Gate, r.judgement.OverriddenBy, state.Waivers
+	r.noteWhoCan()
 	return nil
 }
 
@@ -172,7 +173,7 @@ func (r *run) settled(ctx context.Context) bool {
 	return err == nil && !g.Incomplete
 }
 
-func (r *run) skipReason() string {
+func (r *run) skipReason(ctx context.Context) string {
 	if r.pull == nil || r.byHand {
 		return ""
 	}
@@ -184,7 +185,7 @@ func (r *run) skipReason() string {
 		return "its author, " + r.pull.Author + ", is a bot (github.skip_bots)"
 	}
 	for _, label := range r.pull.Labels {
-		if slices.ContainsFunc(c.SkipLabels, func(skip string) bool { return strings.EqualFold(skip, label) }) {
+		if slices.ContainsFunc(c.SkipLabels, func(skip string) bool { return strings.EqualFold(skip, label) }) && r.labelCounts(ctx, label) {
 			return fmt.Sprintf("it has the label %q (github.skip_labels)", label)
 		}
 	}

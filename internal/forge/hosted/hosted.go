@@ -49,6 +49,8 @@ type Host struct {
 	Comments, Describe, Approve bool
 	Never                       bool // gate: never, whatever config says
 	Choices                     app.Choices
+	// Overrides has rules for who may override, which apply as well as those of review.overrides.
+	Overrides []string
 	// Shared, if set, is an organisation's config, which a repository's own overrides.
 	Shared SharedConfig
 	// Carrier moves a store that does not last from one run to the next. It may be nil.
@@ -96,6 +98,7 @@ type run struct {
 	fresh   bool // and for nothing to be reused
 
 	conversation
+	vetting   vetting
 	judgement app.Judgement // zero until the gate has been asked
 	waivers   []report.Waiver
 	summary   journal.Explanation

@@ -118,7 +118,7 @@ func (r *run) reconsiderPass(ctx context.Context) error {
 	if err := r.record(ctx, state, append(unseen.holdsUnknownTo(state), unseen.Decisions...)); err != nil {
 		return err
 	}
-	if state, err = r.engine.Journal.Load(ctx); err != nil {
+	if state, err = r.loadVetted(ctx); err != nil {
 		return err
 	}
 	if err := r.judge(ctx, state); err != nil {

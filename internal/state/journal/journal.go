@@ -29,6 +29,7 @@ type Journal struct {
 	series   map[string]*series // by prefix: its own, and those of its former names
 	reports  map[string][]byte  // by id
 	writable bool               // its own series has been read, and records every rename
+	counts   func(Event) bool   // nil if every event does
 }
 
 // Open returns the journal of a change. repository is "" in a store that only

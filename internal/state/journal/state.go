@@ -85,7 +85,9 @@ func (j *Journal) addUp(ctx context.Context, v *view, job string) (*State, error
 				continue
 			}
 		}
-		event.apply(s)
+		if j.counts == nil || j.counts(event) {
+			event.apply(s)
+		}
 		s.Events = append(s.Events, event)
 	}
 	lastOfJob := map[string]int{}

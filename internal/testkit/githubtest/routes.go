@@ -65,6 +65,7 @@ func (s *Server) routes() map[string]handler {
 	}
 	maps.Copy(routes, s.commentRoutes())
 	maps.Copy(routes, s.reviewRoutes())
+	maps.Copy(routes, s.peopleRoutes())
 	return routes
 }
 

@@ -51,7 +51,10 @@ type Server struct {
 	Reactions   []Object // each with the path of what it is on, as "on"
 	AppKey      *rsa.PublicKey
 	Permissions map[string]string
-	Files       map[string]string // "owner/name/path"
+	Activity    []Object // of branches, oldest first
+	IssueEvents []Object
+	Teams       map[string][]string // the members of each "organisation/team" that the token can see
+	Files       map[string]string   // "owner/name/path"
 	// Intercept sees each API request first, and says whether it answered it.
 	Intercept func(http.ResponseWriter, *http.Request) bool
 	// Lose says whether the answer to a request is lost, after it has been carried out.

@@ -1,0 +1,111 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	api "github.com/google/go-github/v60/github"
+
+	"github.com/lensgate/lensgate/internal/forge"
+)
+
+var _ forge.People = (*Client)(nil)
+
+// Pushers implements [forge.People]. It reads the branch's activity, since the names
+// in a commit are whatever its maker chose.
+func (c *Client) Pushers(ctx context.Context, number int) ([]string, error) {
+	pull, _, err := c.api.PullRequests.Get(ctx, c.owner, c.name, number)
+	if err != nil {
+		return nil, err
+	}
+	repository := pull.GetHead().GetRepo().GetFullName()
+	if CheckName(repository) != nil {
+		return nil, errors.New("the repository that the branch was in is gone")
+	}
+	query := url.Values{"ref": {"refs/heads/" + pull.GetHead().GetRef()}, "per_page": {fmt.Sprint(perPage)}}
+	var logins []string
+	for {
+		request, err := c.api.NewRequest(http.MethodGet, "repos/"+repository+"/activity?"+query.Encode(), nil)
+		if err != nil {
+			return nil, err
+		}
+		var page []struct {
+			Type      string `json:"activity_type"`
+			Timestamp api.Timestamp
+			Actor     struct{ Login string }
+		}
+		response, err := c.api.Do(ctx, request, &page)
+		if err != nil {
+			return nil, err
+		}
+		for _, activity := range page {
+			// What came before this was another branch of the same name. A later deletion was undone.
+			if activity.Type == "branch_deletion" && activity.Timestamp.Before(pull.GetCreatedAt().Time) {
+				return logins, nil
+			}
+			logins = append(logins, activity.Actor.Login)
+		}
+		if response.After == "" || response.After == query.Get("after") {
+			return logins, nil
+		}
+		query.Set("after", response.After)
+	}
+}
+
+// Labeller implements [forge.People].
+func (c *Client) Labeller(ctx context.Context, number int, label string) (forge.Person, error) {
+	events, err := all(func(o api.ListOptions) ([]*api.IssueEvent, *api.Response, error) {
+		return c.api.Issues.ListIssueEvents(ctx, c.owner, c.name, number, &o)
+	})
+	if err != nil {
+		return forge.Person{}, err
+	}
+	var person forge.Person
+	for _, event := range events {
+		if !strings.EqualFold(event.GetLabel().GetName(), label) {
+			continue
+		}
+		person = forge.Person{}
+		if event.GetEvent() == "labeled" {
+			person = forge.Person{Login: event.GetActor().GetLogin(), Bot: event.GetActor().GetType() == "Bot"}
+		}
+	}
+	if person.Login == "" {
+		return person, errors.New("GitHub does not say who set it")
+	}
+	return person, nil
+}
+
+// IsOwner implements [forge.People].
+func (c *Client) IsOwner(ctx context.Context, login, owner string) (bool, error) {
+	name, isName := strings.CutPrefix(owner, "@")
+	organisation, team, isTeam := strings.Cut(name, "/")
+	switch {
+	case !isName:
+		return c.hasAddress(ctx, login, owner)
+	case !isTeam:
+		return strings.EqualFold(login, name), nil
+	}
+	membership, _, err := c.api.Teams.GetTeamMembershipBySlug(ctx, organisation, team, login)
+	if statusOf(err) == http.StatusNotFound {
+		// GitHub gives the same answer for a team that the token may not see.
+		_, _, err = c.api.Teams.GetTeamBySlug(ctx, organisation, team)
+	}
+	if errors.Is(classify(err), forge.ErrForbidden) {
+		return false, fmt.Errorf("the team %s is unknown, or hidden from this token. A workflow's own token sees no team; "+
+			"use an App's token with the permission members: read", owner)
+	}
+	return membership.GetState() == "active", err
+}
+
+func (c *Client) hasAddress(ctx context.Context, login, address string) (bool, error) {
+	user, _, err := c.api.Users.Get(ctx, login)
+	if err == nil && user.GetEmail() == "" {
+		err = fmt.Errorf("their profile shows no address to compare with %s; name owners by their logins", address)
+	}
+	return strings.EqualFold(user.GetEmail(), address), err
+}
