@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/lensgate/lensgate/report"
@@ -29,7 +30,7 @@ func (d *decider) needed(lenses []string) []string {
 		return []string{report.RulesLens}
 	}
 	known := slices.DeleteFunc(slices.Clone(lenses), func(id string) bool {
-		return id != report.RulesLens && !slices.Contains(d.policy.Lenses, id) && !slices.Contains(d.policy.Known, id)
+		return id != report.RulesLens && !d.policy.hasLens(id) && !slices.Contains(d.policy.Known, id)
 	})
 	if len(known) == 0 {
 		return d.policy.Lenses
@@ -41,6 +42,15 @@ func (d *decider) needed(lenses []string) []string {
 // read every file that a review takes up.
 func readBy(f report.File, lens string) bool {
 	return f.Path != "" && (lens == report.RulesLens || slices.Contains(f.ReadBy, lens))
+}
+
+// readFor is readBy, except that a lens which the policy keeps for other paths is stood in
+// for by the file's own lenses.
+func (d *decider) readFor(f report.File, lens string) bool {
+	if readBy(f, lens) || len(d.policy.Paths) == 0 || len(d.policy.Lenses) == 0 || !d.policy.hasLens(lens) {
+		return readBy(f, lens)
+	}
+	return !slices.ContainsFunc(d.policy.forFile(f).Lenses, func(own string) bool { return !readBy(f, own) })
 }
 
 // readSince reports whether reviews after the i-th took over from it for path:
@@ -73,7 +83,7 @@ func (d *decider) fileReadSince(i int, path, lens string) bool {
 		later := d.ledgers[j][path]
 		// A reading from another base may have covered only a part of the edit.
 		sameBase := later.BaseBlob == now.BaseBlob || inReview && later.BaseBlob == then.BaseBlob
-		if readBy(later, lens) && (later.Digest == now.Digest || sameBase && (!unchanged || d.current(d.Reviews[j]))) {
+		if d.readFor(later, lens) && (later.Digest == now.Digest || sameBase && (!unchanged || d.current(d.Reviews[j]))) {
 			return true
 		}
 	}
@@ -88,7 +98,7 @@ func (d *decider) allReadSince(i int, lens string) bool {
 			later.Change.Base == then.Change.Base && later.Change.Source == then.Change.Source &&
 			(d.current(later) || !d.current(then))
 		for _, f := range d.ledgers[j] {
-			whole = whole && readBy(f, lens)
+			whole = whole && d.readFor(f, lens)
 		}
 		// An unstaged diff says nothing of what has been staged since.
 		if whole && later.Change.Source != "unstaged" {
@@ -130,20 +140,44 @@ func (d *decider) madeUpFor(i int) bool {
 // unread lists the subject's files that a required lens has not read as they
 // are now, and those lenses.
 func (d *decider) unread() (paths, lenses []string) {
-	required := d.needed(d.policy.Lenses)
-	missing := map[string]bool{}
-	for path, now := range d.files {
-		for _, lens := range required {
+	for _, path := range slices.Sorted(maps.Keys(d.files)) {
+		now := d.files[path]
+		for _, lens := range d.needed(d.policy.forFile(now).Lenses) {
 			read := false
 			for i, r := range d.Reviews {
 				then := d.ledgers[i][path]
 				read = read || d.current(r) && then.Digest == now.Digest && readBy(then, lens)
 			}
-			if !read {
-				paths, missing[lens] = append(paths, path), true
+			if read {
+				continue
+			}
+			paths = append(paths, path)
+			if !slices.Contains(lenses, lens) {
+				lenses = append(lenses, lens)
 			}
 		}
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths), slices.DeleteFunc(slices.Clone(required), func(id string) bool { return !missing[id] })
+	inConfigOrder := func(a, b string) int { return slices.Index(d.policy.Lenses, a) - slices.Index(d.policy.Lenses, b) }
+	slices.SortStableFunc(lenses, inConfigOrder)
+	return slices.Compact(paths), lenses
+}
+
+// hidesBlocker reports whether the last reading of a file by one of its lenses, or by the
+// rules, left out a finding that would now block.
+func (d *decider) hidesBlocker(path string) bool {
+	now := d.files[path]
+	policy := d.policy.forFile(now)
+	for _, lens := range append(slices.Clip(policy.Lenses), report.RulesLens) {
+		for i := len(d.Reviews) - 1; i >= 0; i-- {
+			then := d.ledgers[i][path]
+			if then.Digest != now.Digest || !readBy(then, lens) {
+				continue
+			}
+			if then.Unlisted.Reaches(policy.BlockAt) && !then.Unlisted.Reaches(then.BlockAt) {
+				return true
+			}
+			break
+		}
+	}
+	return false
 }

@@ -72,7 +72,7 @@ func (d *decider) release() {
 		see = fmt.Sprintf("; see: %s %s", d.policy.Ways.Show, d.Reviews[n-1].ID)
 	}
 	if d.policy.Never {
-		d.note("gate: never passes over %s%s", summary(d.lift(report.ByNever)), see)
+		d.note("gate: never passes over %s%s", d.summary(d.lift(report.ByNever)), see)
 		d.passed = "the gate is switched off (gate: never)"
 		return
 	}
@@ -82,7 +82,7 @@ func (d *decider) release() {
 		}
 		if lifted := d.lift(report.ByOverride); len(lifted) > 0 {
 			d.note("%s allowed this content on %s (%s), passing over %s%s",
-				o.By, o.At.Format(time.DateOnly), o.Reason, summary(lifted), see)
+				o.By, o.At.Format(time.DateOnly), o.Reason, d.summary(lifted), see)
 		}
 		d.passed = "a person allowed this content"
 		return

@@ -32,6 +32,11 @@ type Policy struct {
 	// both lists left open, Lenses can clear.
 	Known []string
 
+	// BlockAt is the least severity that holds. Empty means high.
+	BlockAt report.Severity
+	// Paths take the place of Lenses and BlockAt for some files. The last that covers a file counts.
+	Paths []PathPolicy
+
 	// SignOff lists the tiers whose regions need a current sign-off. With any, so do
 	// the files that no group claims.
 	SignOff []string
@@ -47,7 +52,7 @@ type Ways struct{ Review, Waive, Allow, Answer, Show, AddModel, SignOff, Declare
 type Subject struct {
 	Content, State string
 	Aside          bool
-	// Files needs Path, Digest and BaseBlob, and Status and Reason if skipped.
+	// Files needs Path, OldPath, Digest and BaseBlob, and Status and Reason if skipped.
 	Files []report.File
 	// Regions is nil if no walkthrough is filed.
 	Regions []report.Region
@@ -116,6 +121,7 @@ func Decide(p Policy, s Subject, h History, now time.Time) report.Gate {
 		d.weighFindings(h.Tracked(p, s), now)
 		d.weighFailures()
 		d.weighCoverage()
+		d.weighUnlisted()
 		d.weighSignOffs()
 	}
 	d.release()

@@ -49,8 +49,20 @@ func skipRules(files []report.File) string {
 	return strings.Join(slices.Compact(rules), ", ")
 }
 
+// blockers names the kind of finding that holds, in the singular for one and else in the plural.
+func (d *decider) blockers(n int) string {
+	noun := "findings"
+	if n == 1 {
+		noun = "finding"
+	}
+	if len(d.policy.Paths) > 0 || d.policy.forPath("").BlockAt != "" {
+		return "blocking " + noun
+	}
+	return noun + " above medium"
+}
+
 // summary says in a few words what a set of holds amounts to.
-func summary(holds []hold) string {
+func (d *decider) summary(holds []hold) string {
 	count := map[report.CauseKind]int{}
 	var regions []string
 	for _, h := range holds {
@@ -60,10 +72,8 @@ func summary(holds []hold) string {
 		}
 	}
 	var parts []string
-	if n := count[report.CauseBlocker]; n == 1 {
-		parts = append(parts, "1 finding above medium")
-	} else if n > 1 {
-		parts = append(parts, fmt.Sprintf("%d findings above medium", n))
+	if n := count[report.CauseBlocker]; n > 0 {
+		parts = append(parts, fmt.Sprintf("%d %s", n, d.blockers(n)))
 	}
 	if count[report.CauseQuestion] > 0 {
 		parts = append(parts, "a question for a person")

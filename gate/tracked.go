@@ -7,10 +7,19 @@ import (
 )
 
 // Tracked returns the findings that bear on the subject, as it has them or else as
-// the reviews left them. Each report has all those of the reports before it.
+// the reviews left them. Each report has all those of the reports before it. Their BlockAt
+// is by the given policy, whichever they were found under.
 func (h History) Tracked(p Policy, s Subject) []report.TrackedFinding {
+	thresholds := p.Thresholds(s.Files)
+	judged := func(tracked []report.TrackedFinding) []report.TrackedFinding {
+		tracked = slices.Clone(tracked)
+		for i := range tracked {
+			tracked[i].Finding.BlockAt = thresholds(tracked[i].Finding.File)
+		}
+		return tracked
+	}
 	if s.Tracked != nil && s.TrackedReviews == len(h.Reviews) {
-		return s.Tracked
+		return judged(s.Tracked)
 	}
 	// Every review counts here. Whether an automatic one gates is decided for each finding.
 	p.Mode = Separate
@@ -24,17 +33,17 @@ func (h History) Tracked(p Policy, s Subject) []report.TrackedFinding {
 	}
 	var tracked []report.TrackedFinding
 	if latest >= 0 {
-		tracked = d.Reviews[latest].Tracked
+		tracked = judged(d.Reviews[latest].Tracked)
 	}
-	tracked = overlay(tracked, d.untracked(latest+1), opens)
+	tracked = overlay(tracked, judged(d.untracked(latest+1)), opens)
 	// A patch with this very content was reviewed apart from the branch's own work.
 	for _, r := range d.Reviews {
 		if r.Change.Aside != s.Aside {
-			tracked = overlay(tracked, r.Tracked, opens)
+			tracked = overlay(tracked, judged(r.Tracked), opens)
 		}
 	}
 	if !s.Aside {
-		tracked = overlay(tracked, h.Recovered, func(_, _ report.TrackedFinding) bool { return true })
+		tracked = overlay(tracked, judged(h.Recovered), func(_, _ report.TrackedFinding) bool { return true })
 	}
 	return tracked
 }
@@ -64,7 +73,7 @@ func overlay(earlier, later []report.TrackedFinding, replaces func(was, now repo
 // opens reports whether the later form of a finding holds where the earlier did not.
 func opens(was, now report.TrackedFinding) bool {
 	blocks := func(t report.TrackedFinding) bool {
-		return t.Status == report.StatusOpen && t.Finding.Severity.Blocks()
+		return t.Status == report.StatusOpen && t.Finding.Blocks()
 	}
 	return blocks(now) && !blocks(was)
 }

@@ -18,7 +18,7 @@ func (d *decider) weighQuestions() {
 func (d *decider) weighFindings(tracked []report.TrackedFinding, now time.Time) {
 	for _, t := range tracked {
 		counts := !t.Automatic || d.policy.Mode == Separate
-		if counts && t.Status == report.StatusOpen && t.Finding.Severity.Blocks() {
+		if counts && t.Status == report.StatusOpen && t.Finding.Blocks() {
 			d.weighBlocker(t, now)
 		}
 	}
@@ -32,6 +32,9 @@ func (d *decider) weighBlocker(t report.TrackedFinding, now time.Time) {
 	f := t.Finding
 	cause := report.Cause{Kind: report.CauseBlocker, Finding: f.ID, Review: t.Review}
 	what := fmt.Sprintf("%s finding %s%s: %s", f.Severity, f.ID, place(f), sentence(f.Title))
+	if !f.Severity.Blocks() {
+		what += fmt.Sprintf(" It blocks because block_at is %s here.", f.BlockAt)
+	}
 	waiver := slices.IndexFunc(d.Waivers, func(w report.Waiver) bool { return w.Covers(f, now) })
 	switch {
 	case f.Refuted():
@@ -76,7 +79,7 @@ func (d *decider) whyStillOpen(t report.TrackedFinding, now time.Time) string {
 		why += fmt.Sprintf(" It stays open until it is fixed and read again by %s.", strings.Join(blockingLenses(t.Finding), " and "))
 	}
 	for _, lens := range lenses {
-		if slices.Contains(d.policy.Known, lens) && !slices.Contains(d.policy.Lenses, lens) {
+		if slices.Contains(d.policy.Known, lens) && !d.policy.hasLens(lens) {
 			why += fmt.Sprintf(" The lens %s runs only when it is named (--lens %[1]s).", lens)
 		}
 	}
@@ -88,7 +91,7 @@ func blockingLenses(f report.Finding) (lenses []string) {
 		return f.Lenses
 	}
 	for _, o := range f.Origins {
-		if o.Severity.Blocks() {
+		if o.Severity.Reaches(f.BlockAt) {
 			lenses = append(lenses, o.Name)
 		}
 	}
@@ -120,7 +123,7 @@ func (d *decider) weighFailures() {
 func (d *decider) weighCoverage() {
 	ways, required := d.policy.Ways, d.policy.Mode == Separate
 	cause := report.Cause{Kind: report.CauseUnreviewed}
-	d.passed = "no finding above medium is open"
+	d.passed = "no " + d.blockers(1) + " is open"
 	if d.Running != "" {
 		cause.Review = d.Running
 		d.hold(cause, "review %s is still running. Wait for it: lensgate wait", d.Running)
@@ -159,6 +162,26 @@ func (d *decider) weighCoverage() {
 		d.hold(cause, "no model read the change: %s. %s, or: %s", what, ways.AddModel, ways.Allow)
 	default:
 		d.hold(cause, "%s. Review the whole change: %s", what, ways.Review)
+	}
+}
+
+// weighUnlisted holds if the threshold has been lowered to take in a finding that a review
+// left out of its report, and so is not tracked.
+func (d *decider) weighUnlisted() {
+	if d.holdsFor(report.CauseFailed) || d.holdsFor(report.CauseUnreviewed) {
+		return
+	}
+	var paths []string
+	for path := range d.files {
+		if d.hidesBlocker(path) {
+			paths = append(paths, path)
+		}
+	}
+	if len(paths) > 0 {
+		slices.Sort(paths)
+		d.hold(report.Cause{Kind: report.CauseUnreviewed},
+			"%s reviewed under a milder block_at, which left out a finding that now blocks. "+
+				"Review again, which reuses the stored answers: %s", some(paths), d.policy.Ways.Review)
 	}
 }
 

@@ -66,6 +66,8 @@ type Request struct {
 	// Model. Fallback, if set, takes over a call that its own model fails.
 	LensModels map[string]ModelInfo
 	Fallback   *ModelInfo
+	// LensesByPath has each file read only by those of Lenses that Policy needs for it.
+	LensesByPath bool
 	// Together has the lenses that use one model read a batch in one call.
 	Together bool
 	// Concurrency is how many calls may be under way at once; 0 means one.

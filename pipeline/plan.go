@@ -31,6 +31,7 @@ type Plan struct {
 	survey   *survey
 	tracked  []report.TrackedFinding // before this review
 	briefing track.Briefing
+	readers  plan.Readers
 
 	// These are nil if no lens has anything to read.
 	lenses    *plan.Plan
@@ -66,7 +67,8 @@ func NewPlan(ctx context.Context, req Request) (*Plan, error) {
 	if err := p.takeContext(ctx); err != nil {
 		return nil, err
 	}
-	if len(req.Lenses) == 0 || len(p.change().Read) == 0 {
+	p.chooseReaders()
+	if len(p.req.Lenses) == 0 || len(p.change().Read) == 0 {
 		return p, nil
 	}
 	if err := p.planLenses(ctx, sizer); err != nil {
@@ -141,7 +143,7 @@ func (p *Plan) planLenses(ctx context.Context, sizer calls.Sizer) error {
 		p.progress.warn("not all earlier answers could be read, so some files may be read again: %v", err)
 	}
 	o := plan.Options{
-		Code: code, Lenses: req.Lenses, Models: req.models(), Sizer: sizer, Cache: cache,
+		Code: code, Lenses: req.Lenses, Readers: p.readers, Models: req.models(), Sizer: sizer, Cache: cache,
 		Reminders:  remind.New(p.briefing, append(req.lensIDs(), report.SynthesisLens), req.Disputes, code, sizer),
 		HouseRules: req.HouseRules, Notes: req.Notes, Guidance: req.Guidance,
 		ContextTokens: req.Budget.ContextTokens, RelatedTokens: req.Budget.RelatedTokens, Split: req.Budget.Split,

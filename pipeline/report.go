@@ -38,7 +38,7 @@ func (p *Plan) outline() *report.Report {
 		SchemaVersion: report.SchemaVersion, ID: req.ID, Change: req.Change, Automatic: req.Automatic, Model: report.NoModel,
 		Scope:     report.Scope{Paths: req.Paths, Region: req.Region, LeftOut: change.LeftOut, Untracked: change.Untracked},
 		StartedAt: p.started.UTC().Truncate(time.Second), DurationMS: time.Since(p.started).Milliseconds(),
-		Files: slices.Clone(change.Ledger), Plan: p.Summary(), Warnings: slices.Clone(p.progress.warnings),
+		Files: req.Policy.Apply(change.Ledger), Plan: p.Summary(), Warnings: slices.Clone(p.progress.warnings),
 	}
 	if p.survey.study != nil {
 		rep.Order = p.survey.study.Order
@@ -62,7 +62,7 @@ func (p *Plan) outline() *report.Report {
 }
 
 func (p *Plan) coverage(all []answers.Reading) outcome.Coverage {
-	coverage := outcome.Coverage{Lenses: p.req.lensIDs(), All: all, Narrowed: len(p.change().LeftOut) > 0}
+	coverage := outcome.Coverage{Lenses: p.req.lensIDs(), Reads: p.readers.Reads, All: all, Narrowed: len(p.change().LeftOut) > 0}
 	if p.lenses != nil {
 		coverage.Parts = p.lenses.AnswerParts()
 	}
@@ -83,8 +83,9 @@ func (p *Plan) addFindings(rep *report.Report, all []answers.Reading) {
 	given, dropped := outcome.Given(code, review.Findings, all, p.briefing.Settled)
 	outcome.VerifyReplacements(rep, code, given)
 	review.Findings, rep.Tally = report.Merge(given, p.req.MinSeverity)
-	rep.Tally.Given += dropped
-	rep.Tally.Dropped += dropped
+	rep.Tally.Given += len(dropped)
+	rep.Tally.Dropped += len(dropped)
+	outcome.NoteUnlisted(rep.Files, slices.Concat(given, dropped), review.Findings)
 	coverage.AddTo(&review)
 
 	change := p.req.forTracking(code)

@@ -72,8 +72,10 @@ func unreadable(code *evidence.Code) error {
 // collect keeps the text of the wanted files, and of those that have had a blocker or a rule's finding.
 func (req *Request) collect(ctx context.Context, wanted func(*diff.File) bool) (*collect.Change, error) {
 	watched := map[string]bool{}
+	// Under a policy of its own a project may hold for any finding, whatever held when it was found.
+	anyMayBlock := len(req.Policy.Paths) > 0 || req.Policy.BlockAt != ""
 	watch := func(f report.Finding) {
-		if f.File != "" && (f.Severity.Blocks() || isByRule(f)) {
+		if f.File != "" && (f.Serious() || isByRule(f) || anyMayBlock) {
 			watched[f.File] = true
 		}
 	}
@@ -110,6 +112,7 @@ func (req *Request) forTracking(code *evidence.Code) track.Change {
 	change := track.Change{
 		Code: code, Files: code.Change.Rows, Content: code.Change.Content(), State: code.Change.State, Uncommitted: req.isUncommitted(),
 		Waivers: req.History.Waivers, Now: time.Now(), Reviews: req.History.Reviews, Required: req.Policy.Lenses,
+		BlockAt: code.BlockAt,
 	}
 	// With no lens required and none running, there is no model to be asked.
 	if len(req.Policy.Lenses)+len(req.Lenses) > 0 {

@@ -42,6 +42,7 @@ func newSurvey(ctx context.Context, req *Request, change *collect.Change) (*surv
 		}
 		return s.study.forEvidence()
 	})
+	s.code.BlockAt = req.Policy.Thresholds(change.Rows)
 	s.inDiff = inDiff
 	return s, nil
 }

@@ -1,6 +1,9 @@
 package report
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A Finding is one defect.
 type Finding struct {
@@ -15,6 +18,9 @@ type Finding struct {
 	Evidence   string   `json:"evidence"`
 	Suggestion string   `json:"suggestion"`
 	Lenses     []string `json:"lenses"`
+
+	// BlockAt is the least severity that holds the gate in the finding's file. Empty means High.
+	BlockAt Severity `json:"block_at,omitempty"`
 
 	// Replacement, if set, is the whole fix: the new text of the lines from LineStart to LineEnd,
 	// with no line ending after the last.
@@ -49,8 +55,15 @@ type Finding struct {
 // Refuted reports whether the second check disproved the finding.
 func (f Finding) Refuted() bool { return f.Check != nil && f.Check.Result == Refuted }
 
+// Blocks reports whether the finding is severe enough to hold the gate, by the policy of its file.
+func (f Finding) Blocks() bool { return f.Severity.Reaches(f.BlockAt) }
+
+// Serious reports whether the finding blocks, or would by the default policy. Such a one is
+// never left out of a report, and stays open until it is cleared.
+func (f Finding) Serious() bool { return f.Blocks() || f.Severity.Blocks() }
+
 // Holds reports whether the finding held the gate when the report was written.
-func (f Finding) Holds() bool { return f.Severity.Blocks() && !f.Waived && !f.Refuted() }
+func (f Finding) Holds() bool { return f.Blocks() && !f.Waived && !f.Refuted() }
 
 // An Origin is one reviewer's report of a finding.
 type Origin struct {
@@ -121,8 +134,14 @@ const (
 // Severities lists the severities, worst first.
 func Severities() []Severity { return []Severity{Critical, High, Medium, Low, Nit} }
 
-// Blocks reports whether a finding of this severity holds the gate.
-func (s Severity) Blocks() bool { return s == Critical || s == High }
+// Blocks reports whether a finding of this severity holds the gate by the default policy.
+// [Finding.Blocks] allows for the policy in force.
+func (s Severity) Blocks() bool { return s.Reaches(High) }
+
+// Reaches reports whether a severity is at or above a threshold. An empty threshold is High.
+func (s Severity) Reaches(threshold Severity) bool {
+	return s.rank() >= 0 && s.rank() <= cmp.Or(threshold, High).rank()
+}
 
 // rank is 0 for the worst severity and -1 for an unknown one.
 func (s Severity) rank() int { return slices.Index(Severities(), s) }

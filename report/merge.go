@@ -27,7 +27,7 @@ func Merge(findings []Finding, floor Severity) ([]Finding, Tally) {
 		tally.Merged += len(group) - 1
 		f := collapse(group)
 		switch {
-		case f.Severity.Blocks():
+		case f.Serious():
 			f.Title = cmp.Or(f.Title, firstWords(f.Detail), "A serious problem was reported without a description")
 			kept = append(kept, f)
 		case floor != "" && f.Severity.rank() > floor.rank():

@@ -107,6 +107,15 @@ type File struct {
 	ReusedBy []string `json:"reused_by,omitempty"` // those of ReadBy that read it in an earlier review
 	BaseBlob string   `json:"base_blob,omitempty"`
 	Digest   string   `json:"digest"`
+
+	// Policy names the policy by path that the file got, if any. Needs lists the lenses that
+	// must read it, and is set only in a project that has such policies.
+	Policy string   `json:"policy,omitempty"`
+	Needs  []string `json:"needs,omitempty"`
+	// BlockAt is the least severity that holds the gate here. Empty means High.
+	BlockAt Severity `json:"block_at,omitempty"`
+	// Unlisted is the worst severity among its findings that were filtered or dropped.
+	Unlisted Severity `json:"unlisted,omitempty"`
 }
 
 // A FileStatus is the one state in which a changed file ends.

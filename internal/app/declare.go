@@ -61,6 +61,13 @@ func (e *Engine) declaredBefore(ctx context.Context, t Target, state *journal.St
 	if !declared || g.Incomplete || awaited {
 		return nil
 	}
+	thresholds := policy.Thresholds(subject.Files)
+	for i, f := range earlier.Findings {
+		earlier.Findings[i].BlockAt = thresholds(f.File)
+		if earlier.Findings[i].Blocks() && !f.Refuted() && earlier.Verdict == report.Clean {
+			earlier.Verdict = report.NeedsWork
+		}
+	}
 	addNewBlockers(earlier, subject.Tracked)
 	earlier.ApplyWaivers(state.Waivers, time.Now())
 	return earlier
@@ -71,7 +78,7 @@ func addNewBlockers(r *report.Report, tracked []report.TrackedFinding) {
 	for _, t := range tracked {
 		f := t.Finding
 		listed := slices.ContainsFunc(r.Findings, func(other report.Finding) bool { return other.ID == f.ID })
-		if listed || t.Status != report.StatusOpen || !f.Severity.Blocks() {
+		if listed || t.Status != report.StatusOpen || !f.Blocks() {
 			continue
 		}
 		r.Findings = slices.Insert(r.Findings, 0, f)
@@ -97,7 +104,7 @@ func (e *Engine) RunFixRounds(ctx context.Context, r *report.Report, fix Fixer, 
 			return r, err
 		}
 		findings := Unwaived(r, state)
-		switch blocked := len(findings) > 0 && findings[0].Severity.Blocks(); {
+		switch blocked := slices.ContainsFunc(findings, report.Finding.Blocks); {
 		case r.Verdict == report.Failed || len(state.OpenQuestions()) > 0:
 			return r, nil
 		case !blocked && (state.Rounds > 0 || state.Direction != ""):

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/lensgate/lensgate/batching"
 	"github.com/lensgate/lensgate/gate"
@@ -39,6 +38,9 @@ func (e *Engine) request(job Job, dry bool) (pipeline.Request, pipeline.Model, e
 	req.Lenses, req.Profile, err = c.Choose(job.Lenses, job.Profile)
 	if err != nil {
 		return req, nil, err
+	}
+	if len(job.Lenses) == 0 && job.Profile == "" {
+		req.Lenses, req.LensesByPath = withPolicyLenses(c, req.Lenses), true
 	}
 	execution, err := chosenExecution(job.Choices, c)
 	if err != nil {
@@ -115,13 +117,8 @@ func (e *Engine) Mode(state *journal.State) gate.Mode {
 }
 
 func (e *Engine) policy(state *journal.State) gate.Policy {
-	p := gate.Policy{Mode: e.Mode(state), Never: e.Config.Review.Gate == "never", Known: e.Config.LensIDs(), SignOff: e.Config.Review.SignOff, Ways: e.Ways}
-	if !strings.EqualFold(e.Config.Model.Name, report.NoModel) {
-		required, _, _ := e.Config.Choose(nil, "") // Load has checked config's own names
-		for _, lens := range required {
-			p.Lenses = append(p.Lenses, lens.ID)
-		}
-	}
+	p := configPolicy(e.Config)
+	p.Mode, p.Never, p.SignOff, p.Ways = e.Mode(state), e.Config.Review.Gate == "never", e.Config.Review.SignOff, e.Ways
 	return p
 }
 

@@ -15,7 +15,8 @@ func (e *Engine) Trial(ctx context.Context, job Job, offline bool, wrap func(pip
 	if err != nil {
 		return nil, err
 	}
-	req.Memory, req.Policy = nil, gate.Policy{Mode: gate.LowHigh}
+	req.Memory, req.Policy = nil, configPolicy(e.Config)
+	req.Policy.Mode = gate.LowHigh
 	plan, err := pipeline.NewPlan(ctx, req)
 	if err != nil {
 		return nil, err

@@ -22,6 +22,7 @@ type Config struct {
 	Profiles     map[string][]string
 	CustomLenses []lenses.Lens
 	Instructions []pipeline.Instruction
+	Policies     []Policy
 	Execution    string
 	Concurrency  int
 	MinSeverity  report.Severity
@@ -50,6 +51,7 @@ type Budget struct {
 type Review struct {
 	Mode        gate.Mode
 	Gate        string
+	BlockAt     report.Severity
 	SignOff     []string
 	Overrides   []string
 	AutoFix     bool

@@ -29,7 +29,7 @@ func (w *posting) unthreaded() []Finding {
 // leftKeys identify a finding that a review left to the summary, by its id and by its code.
 // One that has since become a blocker has other keys, and so is news.
 func leftKeys(f Finding) []string {
-	blocks := fmt.Sprint(f.Severity.Blocks())
+	blocks := fmt.Sprint(f.Blocks())
 	return []string{digest.Short(f.ID, blocks)[:8], digest.Short(f.File, f.Anchor.Digest, fmt.Sprint(f.Lenses), blocks)[:8]}
 }
 
@@ -80,8 +80,8 @@ func (w *posting) draftThreads(news []Finding, hunks map[string][]forge.Hunk) (d
 		if !ok {
 			continue
 		}
-		room[f.Severity.Blocks()]--
-		if room[f.Severity.Blocks()] < 0 {
+		room[f.Blocks()]--
+		if room[f.Blocks()] < 0 {
 			left = append(left, leftKeys(f)...)
 			continue
 		}
@@ -127,7 +127,7 @@ func (w *posting) review(drafts []draft, left []string) (review forge.Review, ke
 	parts, blockers := []string{w.Head, fmt.Sprint(len(w.page.reviews))}, 0
 	for _, d := range drafts {
 		review.Remarks, parts = append(review.Remarks, d.LineRemark), append(parts, d.finding.ID)
-		if d.finding.Severity.Blocks() {
+		if d.finding.Blocks() {
 			blockers++
 		}
 	}

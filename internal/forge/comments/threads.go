@@ -86,7 +86,7 @@ func (w *posting) findingText(f Finding, suggestion string) string {
 		id, how = " "+f.ID, "Comment on the pull request"
 	}
 	ways := fmt.Sprintf("`/lensgate waive%s REASON` or `/lensgate ask%[1]s QUESTION`", id)
-	if f.Severity.Blocks() && !slices.Contains(f.Lenses, report.RulesLens) {
+	if f.Blocks() && !slices.Contains(f.Lenses, report.RulesLens) {
 		ways = fmt.Sprintf("`/lensgate dispute%s REASON`, ", id) + ways
 	}
 	about := render.MarkdownText(f.ID + ", " + strings.Join(f.Lenses, ", "))

@@ -151,7 +151,7 @@ func (r *run) approve(ctx context.Context, pull *forge.Pull) error {
 	case strings.EqualFold(self, pull.Author):
 		r.warn("not approved: %s opened the pull request, and this is its own token", self)
 	case !slices.ContainsFunc(approvals, func(a forge.Approval) bool { return a.Commit == r.head }):
-		err = r.Forge.Approve(ctx, pull.Number, r.head, "lensgate review "+r.Report.ID+" found nothing above medium.")
+		err = r.Forge.Approve(ctx, pull.Number, r.head, "lensgate review "+r.Report.ID+" found nothing that blocks.")
 	}
 	return err
 }

@@ -66,7 +66,7 @@ func (r *run) takeRequest(ctx context.Context, state *journal.State, comment for
 func (r *run) checkDisputable(state *journal.State, f report.Finding) error {
 	f.Waived = slices.ContainsFunc(state.Waivers, func(w report.Waiver) bool { return w.Covers(f, time.Now()) })
 	switch {
-	case f.Waived || !f.Severity.Blocks():
+	case f.Waived || !f.Blocks():
 		return errors.New("this finding does not hold the gate, so it has no second check; a waiver closes it")
 	case !track.NeedsCheck(f):
 		return errors.New("a built-in rule found this, and no model may overrule one; fix it or waive it")

@@ -45,7 +45,7 @@ func (r *PerFile) divide(reading *Reading, id string) []*answer {
 	tied := reading.Question != ""
 	for _, f := range reading.Findings {
 		i, own := partOf(f, reading.Parts)
-		tied = tied || !own && f.Severity.Blocks()
+		tied = tied || !own && f.Serious()
 		a := answers[i]
 		a.Findings = append(a.Findings, f)
 		a.NeedsWork = reading.Verdict == report.NeedsWork

@@ -46,26 +46,52 @@ type PerFile struct {
 	Guidance   []string
 	HouseRules []project.Rule
 
-	prompts map[string]string // by lens: identifies what it is told, whatever it reads
+	prompts map[string][]prompt // by lens
 	content string
 	// unchanged says, for each record that has been asked for, whether its lookups still show the same.
 	unchanged map[*record]bool
 }
 
-// Prepare must be called first. It takes the id of every lens that will be asked about,
-// with the lens that its calls are made as.
-func (r *PerFile) Prepare(calledAs map[string]lenses.Lens) {
+// A Caller is a lens that calls are made as, with the lenses that it reads for and the
+// files that it reads. If Files is nil, that is all.
+type Caller struct {
+	Lens    lenses.Lens
+	Members []string
+	Files   map[string]bool
+}
+
+// A prompt identifies what a lens is told when it reads any of some files.
+type prompt struct {
+	digest string
+	files  map[string]bool
+}
+
+// Prepare must be called first, with callers for every lens that will be asked about.
+func (r *PerFile) Prepare(callers []Caller) {
 	r.content = digest.Long(r.Code.Change.Content(), r.Code.Change.State)
-	r.prompts, r.unchanged = map[string]string{}, map[*record]bool{}
-	for id, lens := range calledAs {
-		prompt := lens.Prompt(lenses.Material{Earlier: "\n", Partial: true})
-		r.prompts[id] = digest.Long(lenses.Instructions(), lenses.ReplySchema(), prompt)
+	r.prompts, r.unchanged = map[string][]prompt{}, map[*record]bool{}
+	for _, caller := range callers {
+		text := caller.Lens.Prompt(lenses.Material{Earlier: "\n", Partial: true})
+		told := prompt{digest.Long(lenses.Instructions(), lenses.ReplySchema(), text), caller.Files}
+		for _, id := range caller.Members {
+			r.prompts[id] = append(r.prompts[id], told)
+		}
 	}
+}
+
+// promptFor is "" for a file that a lens does not read.
+func (r *PerFile) promptFor(lens, file string) string {
+	for _, told := range r.prompts[lens] {
+		if told.files == nil || told.files[file] {
+			return told.digest
+		}
+	}
+	return ""
 }
 
 // reader identifies a lens, a model and what they were told about a file.
 func (r *PerFile) reader(lens string, model calls.Model, file string) string {
-	parts := append([]string{lens, r.prompts[lens], model.Identity(), model.Effort}, r.Guidance...)
+	parts := append([]string{lens, r.promptFor(lens, file), model.Identity(), model.Effort}, r.Guidance...)
 	for _, rule := range r.HouseRules {
 		if file == "" || rule.Covers(file) {
 			parts = append(parts, rule.Text)

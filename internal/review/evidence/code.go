@@ -17,6 +17,7 @@ import (
 	"github.com/lensgate/lensgate/internal/review/mask"
 	"github.com/lensgate/lensgate/internal/review/skip"
 	"github.com/lensgate/lensgate/lenses"
+	"github.com/lensgate/lensgate/report"
 )
 
 const largestRead = 2 << 20
@@ -42,6 +43,8 @@ type Index struct {
 type Code struct {
 	Change *collect.Change
 	Mask   mask.Masker
+	// BlockAt gives the threshold of a finding in a file. It starts as the default for all.
+	BlockAt func(file string) report.Severity
 
 	exclude []string
 	index   func() Index
@@ -69,6 +72,7 @@ type side struct {
 func New(change *collect.Change, masker mask.Masker, exclude []string, index func() Index) *Code {
 	return &Code{
 		Change: change, Mask: masker, exclude: exclude, index: sync.OnceValue(index),
+		BlockAt: func(string) report.Severity { return "" },
 		head:    side{tree: change.Head, digests: map[string]string{}},
 		base:    side{tree: change.Base, digests: map[string]string{}},
 		sources: map[string]*source{}, lookups: map[lenses.Lookup]string{}, searched: map[string]string{},

@@ -10,8 +10,8 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// Credit gives findings their origin and their files' true names, and masks secrets
-// before anything is cut to length.
+// Credit gives findings their origin, their files' true names and their thresholds, and masks
+// secrets before anything is cut to length.
 func (c *Code) Credit(findings []report.Finding, kind report.OriginKind, name string) []report.Finding {
 	const longestTitle, longestText = 240, 4000
 	findings = slices.Clone(findings)
@@ -20,6 +20,7 @@ func (c *Code) Credit(findings []report.Finding, kind report.OriginKind, name st
 		f.Lenses = []string{name}
 		f.Origins = []report.Origin{{Kind: kind, Name: name, Severity: f.Severity}}
 		f.File = c.TrueName(f.File)
+		f.BlockAt = c.BlockAt(f.File)
 		f.Category = shorten.Text(c.Mask.Known(cmp.Or(f.Category, name)), longestTitle)
 		f.Title = shorten.Text(strings.Join(strings.Fields(c.Mask.Known(f.Title)), " "), longestTitle)
 		for _, text := range []*string{&f.Detail, &f.Evidence, &f.Suggestion} {

@@ -12,6 +12,8 @@ import (
 // Coverage is all that the lenses read in one review.
 type Coverage struct {
 	Lenses []string
+	// Reads reports whether a lens was to read a file.
+	Reads func(lens, file string) bool
 	// Parts are those of the whole change, whoever read them.
 	Parts []*answers.Part
 	All   []answers.Reading
@@ -64,7 +66,8 @@ func (r Coverage) byLens(lens string) track.Reading {
 		}
 	}
 	joined.Files = r.wholeFiles(read)
-	joined.Whole = len(read) == len(r.Parts) && !r.Narrowed
+	own := slices.DeleteFunc(slices.Clone(r.Parts), func(part *answers.Part) bool { return !r.Reads(lens, part.File) })
+	joined.Whole = len(read) == len(own) && !r.Narrowed
 	for id, parts := range readWith {
 		joined.Asked[id] = r.wholeFiles(parts)
 	}

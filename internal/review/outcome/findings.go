@@ -21,7 +21,7 @@ func ListFindings(rep *report.Report, result track.Result, reaches func(report.O
 		f, reported := result.Reported[t.Finding.ID]
 		if !reported {
 			f = t.Finding
-			isOpenBlocker := t.Status == report.StatusOpen && f.Severity.Blocks()
+			isOpenBlocker := t.Status == report.StatusOpen && f.Serious()
 			carried := isOpenBlocker && !leftOut[f.File] && slices.ContainsFunc(f.Origins, reaches)
 			if !carried {
 				continue
@@ -41,6 +41,29 @@ func ListFindings(rep *report.Report, result track.Result, reaches func(report.O
 	t := &rep.Tally
 	t.Kept, t.Folded = len(rep.Findings), len(rep.Folded)
 	t.Merged = t.Given - t.Filtered - t.Dropped - t.Folded - t.Kept
+}
+
+// NoteUnlisted records for each file the worst severity of the findings that were given
+// and not kept, so that the gate can tell if a later threshold takes one in.
+func NoteUnlisted(files []report.File, given, kept []report.Finding) {
+	keptTitles := map[[2]string]bool{}
+	for _, f := range kept {
+		for _, title := range append([]string{f.Title}, f.AlsoTitled...) {
+			keptTitles[[2]string{f.File, title}] = true
+		}
+	}
+	worst := map[string]report.Severity{}
+	for _, f := range given {
+		if f.Serious() || keptTitles[[2]string{f.File, f.Title}] {
+			continue
+		}
+		if f.Severity.Reaches(cmp.Or(worst[f.File], report.Nit)) {
+			worst[f.File] = f.Severity
+		}
+	}
+	for i := range files {
+		files[i].Unlisted = worst[files[i].Path]
+	}
 }
 
 func worstFirst(a, b report.Finding) int {

@@ -13,8 +13,8 @@ import (
 )
 
 // Given returns the rules' findings and every finding of some readings, less those about
-// code that does not exist, which it counts. An answer that is settled reports nothing.
-func Given(code *evidence.Code, byRules []report.Finding, readings []answers.Reading, settled map[string]bool) (given []report.Finding, dropped int) {
+// code that does not exist, which it returns apart. An answer that is settled reports nothing.
+func Given(code *evidence.Code, byRules []report.Finding, readings []answers.Reading, settled map[string]bool) (given, dropped []report.Finding) {
 	given = slices.Clone(byRules)
 	for _, reading := range readings {
 		for _, f := range reading.Findings {
@@ -26,8 +26,9 @@ func Given(code *evidence.Code, byRules []report.Finding, readings []answers.Rea
 			}
 			f.Lenses = []string{reading.Lens}
 			code.VerifyQuote(&f)
-			if f.Unverified && !f.Severity.Blocks() {
-				dropped++
+			f.BlockAt = code.BlockAt(f.File) // a reused answer may be from under another policy
+			if f.Unverified && !f.Serious() {
+				dropped = append(dropped, f)
 			} else {
 				given = append(given, f)
 			}

@@ -2,6 +2,7 @@ package outcome
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/lensgate/lensgate/internal/review/mask"
 	"github.com/lensgate/lensgate/report"
@@ -40,7 +41,8 @@ func (r Coverage) FillLedger(files []report.File, fresh report.FileStatus, maske
 		if len(r.Lenses) == 0 && fresh == report.FileReviewed {
 			f.Reason = cmp.Or(f.Reason, "by the built-in rules only")
 		}
-		for _, lens := range r.Lenses {
+		readers := slices.DeleteFunc(slices.Clone(r.Lenses), func(lens string) bool { return !r.Reads(lens, f.Path) })
+		for _, lens := range readers {
 			switch c := cells[[2]string{lens, f.Path}]; {
 			case c.err != nil:
 				if len(f.FailedBy) == 0 {
@@ -54,7 +56,7 @@ func (r Coverage) FillLedger(files []report.File, fresh report.FileStatus, maske
 				f.ReadBy = append(f.ReadBy, lens)
 			}
 		}
-		if n := len(f.ReusedBy); n > 0 && n == len(r.Lenses) {
+		if n := len(f.ReusedBy); n > 0 && n == len(readers) {
 			f.Status = report.FileReused
 		}
 	}

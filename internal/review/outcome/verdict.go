@@ -81,15 +81,16 @@ func SetVerdict(rep *report.Report, readings []answers.Reading, masker mask.Mask
 		rep.Questions = appendNew(rep.Questions, reading.Question)
 	}
 
-	worst := slices.IndexFunc(rep.Findings, func(f report.Finding) bool { return !f.Refuted() })
+	standing := slices.DeleteFunc(slices.Clone(rep.Findings), report.Finding.Refuted)
+	matters := func(f report.Finding) bool { return f.Blocks() || f.Severity.Reaches(report.Medium) }
 	switch {
 	case failed:
 		rep.Verdict = report.Failed
 	case len(rep.Questions) > 0:
 		rep.Verdict = report.NeedsHuman
-	case worst < 0:
+	case len(standing) == 0:
 		rep.Verdict = report.Clean
-	case needsWork || rep.Findings[worst].Severity.Blocks() || rep.Findings[worst].Severity == report.Medium:
+	case needsWork || slices.ContainsFunc(standing, matters):
 		rep.Verdict = report.NeedsWork
 	default:
 		rep.Verdict = report.Clean

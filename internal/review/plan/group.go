@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensgate/lensgate/internal/review/answers"
 	"github.com/lensgate/lensgate/internal/review/calls"
 	"github.com/lensgate/lensgate/lenses"
 )
@@ -14,15 +15,57 @@ type Group struct {
 	Lens    lenses.Lens
 	Members []string
 	Model   calls.Model
+	// files are those that it reads. If it is nil, that is all.
+	files map[string]bool
 }
 
 // name stands for the members in the reminders.
 func (g Group) name() string { return strings.Join(g.Members, "\x00") }
 
-// groups joins the lenses that use the same model, if they are to read together.
+// reads reports whether a file is the group's to read.
+func (g Group) reads(file string) bool { return g.files == nil || g.files[file] }
+
+// groups returns the groups that the files need. Lenses that read together may be in
+// several, since a call has the briefs of only those lenses that its files need.
 func (o *Options) groups() (groups []Group) {
+	if o.Readers == nil {
+		groups = o.groupsOf(o.Lenses)
+	} else {
+		groups = o.groupsByFile()
+	}
+	for _, g := range groups {
+		if len(g.Members) > 1 {
+			o.Reminders.Join(g.name(), g.Members)
+		}
+	}
+	return groups
+}
+
+func (o *Options) groupsByFile() (groups []Group) {
+	bySet := map[string][]Group{}
+	for _, f := range o.Code.Change.Read {
+		set := strings.Join(o.Readers[f.Path], "\x00")
+		if bySet[set] == nil {
+			isOther := func(lens lenses.Lens) bool { return !o.Readers.Reads(lens.ID, f.Path) }
+			bySet[set] = o.groupsOf(slices.DeleteFunc(slices.Clone(o.Lenses), isOther))
+		}
+		for _, needed := range bySet[set] {
+			i := slices.IndexFunc(groups, func(g Group) bool { return slices.Equal(g.Members, needed.Members) })
+			if i < 0 {
+				i = len(groups)
+				needed.files = map[string]bool{}
+				groups = append(groups, needed)
+			}
+			groups[i].files[f.Path] = true
+		}
+	}
+	return groups
+}
+
+// groupsOf joins those of some lenses that use the same model, if they are to read together.
+func (o *Options) groupsOf(chosen []lenses.Lens) (groups []Group) {
 	var briefs [][]lenses.Lens
-	for _, lens := range o.Lenses {
+	for _, lens := range chosen {
 		model := o.Models.For(lens.ID)
 		i := slices.IndexFunc(groups, func(g Group) bool {
 			return o.Together && g.Model.Identity() == model.Identity() && g.Model.Effort == model.Effort
@@ -38,20 +81,17 @@ func (o *Options) groups() (groups []Group) {
 	for i, g := range groups {
 		if len(g.Members) > 1 {
 			groups[i].Lens = lenses.Together(briefs[i])
-			o.Reminders.Join(g.name(), g.Members)
 		}
 	}
 	return groups
 }
 
-// calledAs returns the lens that each lens's calls are made as, by id.
-func (p *Plan) calledAs() map[string]lenses.Lens {
+// callers returns the lenses that calls are made as, and whose calls those are.
+func (p *Plan) callers() []answers.Caller {
 	synthesis := lenses.Synthesis()
-	all := map[string]lenses.Lens{synthesis.ID: synthesis}
+	all := []answers.Caller{{Lens: synthesis, Members: []string{synthesis.ID}}}
 	for _, g := range p.Groups {
-		for _, id := range g.Members {
-			all[id] = g.Lens
-		}
+		all = append(all, answers.Caller{Lens: g.Lens, Members: g.Members, Files: g.files})
 	}
 	return all
 }

@@ -4,6 +4,7 @@ package plan
 
 import (
 	"context"
+	"slices"
 
 	"github.com/sourcegraph/conc/iter"
 
@@ -20,6 +21,7 @@ import (
 type Options struct {
 	Code      *evidence.Code
 	Lenses    []lenses.Lens
+	Readers   Readers
 	Models    calls.Models
 	Sizer     calls.Sizer
 	Reminders *remind.Reminders
@@ -66,7 +68,7 @@ func New(ctx context.Context, o Options) (*Plan, error) {
 	p.Answers = &answers.PerFile{
 		Cache: o.Cache, Code: o.Code, Models: o.Models, Reminders: o.Reminders, Guidance: o.Guidance, HouseRules: snapshot.Rules,
 	}
-	p.Answers.Prepare(p.calledAs())
+	p.Answers.Prepare(p.callers())
 	// The notes depend on what is reused, so until that is known they are taken at their largest.
 	p.Prompts = &Prompts{
 		groups: p.Groups, sizer: o.Sizer, reminders: o.Reminders, narrowed: len(o.Code.Change.LeftOut) > 0,
@@ -91,7 +93,7 @@ func New(ctx context.Context, o Options) (*Plan, error) {
 	if len(p.Reused) > 0 {
 		p.shortenShared()
 	}
-	if p.Batched || len(p.Reused) > 0 || o.Reminders.Any() {
+	if p.Batched || len(p.Reused) > 0 || o.Reminders.Any() || o.Readers != nil {
 		frame = p.Prompts.setFileList(p.Prompts.shared.Files, true)
 	}
 	p.makeBatches(unread, frame)
@@ -134,9 +136,10 @@ func (p *Plan) chooseFileList(files []*Part) (frame int, divided bool) {
 func (p *Plan) recall() [][]*Part {
 	unread := make([][]*Part, len(p.Groups))
 	for i, group := range p.Groups {
-		reused, isUnread := p.Answers.Recall(group.Members, p.AnswerParts())
+		own := slices.DeleteFunc(slices.Clone(p.Parts), func(part *Part) bool { return !group.reads(part.File) })
+		reused, isUnread := p.Answers.Recall(group.Members, answerParts(own))
 		p.Reused = append(p.Reused, reused...)
-		for j, part := range p.Parts {
+		for j, part := range own {
 			if isUnread[j] {
 				unread[i] = append(unread[i], part)
 			}

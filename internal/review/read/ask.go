@@ -34,7 +34,7 @@ func (r *Reader) ask(ctx context.Context, call calls.Call, looking *looking, div
 		}
 	}
 	// What a spoilt reply did say is kept; merging removes what is said again.
-	reading.Findings, reading.Question = x.allFindings(), x.question
+	reading.Findings, reading.Question = x.allFindings(r.plan.Code), x.question
 	reading.Lookups = looking.ran
 	reading.Denied = looking.warnings
 	return reading, x.cutOff
@@ -121,12 +121,15 @@ func (x *exchange) note(reply lenses.Reply, given int, cutOff bool) {
 
 // allFindings adds each draft that the answer did not report as severely on the same lines.
 // A draft's replacement was written before the lens had seen what it needed.
-func (x *exchange) allFindings() []report.Finding {
+func (x *exchange) allFindings(code *evidence.Code) []report.Finding {
 	all := slices.Clone(x.findings)
 	for _, draft := range x.drafts {
+		draft.BlockAt = code.BlockAt(code.TrueName(draft.File))
 		supersedes := func(f report.Finding) bool {
+			f.BlockAt = draft.BlockAt
+			asSevere := (f.Blocks() || !draft.Blocks()) && (f.Serious() || !draft.Serious())
 			sameLines := f.File == draft.File && evidence.Overlap(f, draft)
-			return sameLines && (f.Severity.Blocks() || !draft.Severity.Blocks()) && report.SameDefect(draft, f)
+			return sameLines && asSevere && report.SameDefect(draft, f)
 		}
 		if !slices.ContainsFunc(x.findings, supersedes) {
 			draft.Replacement = ""

@@ -34,6 +34,7 @@ func (r *Reader) divide(whole answers.Reading, g plan.Group) []answers.Reading {
 // first, or its silence would look like a fix. Then comes the one that the category names.
 func (r *Reader) lensOf(f report.Finding, members []string) string {
 	f.File = r.plan.Code.TrueName(f.File)
+	f.BlockAt = r.plan.Code.BlockAt(f.File)
 	candidates := slices.DeleteFunc(slices.Clone(members), func(lens string) bool { return !r.plan.Reminders.Repeated(lens, f) })
 	if len(candidates) == 0 {
 		candidates = members

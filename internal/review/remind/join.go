@@ -73,7 +73,7 @@ func (r *Reminders) Repeated(lens string, f report.Finding) bool {
 		return true
 	}
 	now := strings.TrimSpace(f.Evidence)
-	return f.Severity.Blocks() && slices.ContainsFunc(r.byFile[lensFile{lens, f.File}], func(e *entry) bool {
+	return f.Serious() && slices.ContainsFunc(r.byFile[lensFile{lens, f.File}], func(e *entry) bool {
 		before := strings.TrimSpace(e.Finding.Evidence)
 		sameCode := now != "" && before != "" && (strings.Contains(now, before) || strings.Contains(before, now))
 		return e.isOpenBlocker() && (sameCode || evidence.Overlap(f, e.Finding))

@@ -33,7 +33,7 @@ type entry struct {
 	dispute string
 }
 
-func (e *entry) isOpenBlocker() bool { return e.Stance == track.Open && e.Finding.Severity.Blocks() }
+func (e *entry) isOpenBlocker() bool { return e.Stance == track.Open && e.Blocker }
 
 // New words a briefing for some lenses. disputes has the author's objections, by id.
 // What is about a file outside the review's paths is left out.

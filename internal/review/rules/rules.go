@@ -65,7 +65,7 @@ func bound(findings []report.Finding) []report.Finding {
 	}
 	rest := findings[most]
 	for _, f := range findings[most:] {
-		if f.Severity.Blocks() && !rest.Severity.Blocks() {
+		if !rest.Severity.Reaches(f.Severity) {
 			rest = f
 		}
 	}

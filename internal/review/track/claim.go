@@ -48,7 +48,7 @@ func (t *tracker) applyReading(reading Reading, shown map[string]string) {
 	for _, r := range t.records {
 		for _, s := range r.Sightings {
 			for _, c := range s.Claims {
-				if c.Severity.Blocks() && c.Kind != report.FromRule && t.owner(c) == reading.Lens {
+				if c.blocks && c.Kind != report.FromRule && t.owner(c) == reading.Lens {
 					t.clear(r, s, c, reading, shown[s.File])
 				}
 			}
@@ -163,7 +163,7 @@ func (t *tracker) codeChanged(s *sighting, c *claim) *clearance {
 func (t *tracker) dropMinorClaims(r *record, s *sighting, reading Reading) {
 	read := slices.Contains(reading.Files, s.File) || reading.Whole && !t.Uncommitted
 	s.Claims = slices.DeleteFunc(s.Claims, func(c *claim) bool {
-		if !read || c.Severity.Blocks() || c.Kind == report.FromRule || t.owner(c) != reading.Lens || c.repeated || c.reused {
+		if !read || c.blocks || c.Kind == report.FromRule || t.owner(c) != reading.Lens || c.repeated || c.reused {
 			return false
 		}
 		r.Withdrawn = s.presence == intact && !t.absent(s) && !slices.Contains(reading.Resolved, r.Finding.ID)

@@ -54,7 +54,7 @@ func (t *tracker) identify(review Review) []*reportedFinding {
 	// A blocker may have merged with a minor remark, whose record must not draw it from its own.
 	for _, same := range grounds {
 		match(reports, candidates, func(c candidate, f *reportedFinding) bool {
-			return f.Severity.Blocks() == slices.ContainsFunc(c.Sightings, (*sighting).blocks) && same(c, f)
+			return t.blocks(f.File, f.Severity) == slices.ContainsFunc(c.Sightings, (*sighting).blocks) && same(c, f)
 		})
 	}
 	for _, same := range grounds {
@@ -115,11 +115,12 @@ func (t *tracker) candidates(review Review) map[string][]candidate {
 }
 
 func (t *tracker) candidate(r *record, review Review) candidate {
-	origins := t.origins(r)
-	c := candidate{record: r, open: len(origins) > 0, wording: r.Finding}
-	for _, o := range origins {
-		if o.Severity.Blocks() {
-			c.blockedBy = append(c.blockedBy, o.Name)
+	c := candidate{record: r, open: len(t.origins(r)) > 0, wording: r.Finding}
+	for _, s := range r.Sightings {
+		for _, made := range s.Claims {
+			if made.blocks && t.live(s, made) {
+				c.blockedBy = append(c.blockedBy, made.Name)
+			}
 		}
 	}
 	for _, reading := range review.Readings {
@@ -177,7 +178,7 @@ func (t *tracker) saidToRepeat(c candidate, f *reportedFinding) bool {
 
 // sameWordsAsOpen goes first, so that a closed finding is not opened beside one that took its place.
 func (t *tracker) sameWordsAsOpen(c candidate, f *reportedFinding) bool {
-	isOpen := c.open && (len(c.blockedBy) > 0 || !f.Severity.Blocks())
+	isOpen := c.open && (len(c.blockedBy) > 0 || !t.blocks(f.File, f.Severity))
 	return isOpen && t.sameWordsHere(c, f)
 }
 

@@ -34,6 +34,7 @@ func load(tracked []report.TrackedFinding, change Change) *tracker {
 	for _, r := range t.records {
 		for _, s := range r.Sightings {
 			t.locate(s)
+			t.applyThreshold(s)
 			s.retouched = s.blocks() && t.isRetouched(r, s)
 		}
 		s, _ := t.main(r)
@@ -46,6 +47,18 @@ func load(tracked []report.TrackedFinding, change Change) *tracker {
 		t.followMoves(r)
 	}
 	return t
+}
+
+// applyThreshold says which of a sighting's claims block by the present policy. One that has
+// come to block is treated from now on as if it always had.
+func (t *tracker) applyThreshold(s *sighting) {
+	for _, c := range s.Claims {
+		c.blocks = t.blocks(s.File, c.Severity)
+		if c.blocks && c.Made != (contentID{}) {
+			s.Seen = append(s.Seen, c.Made)
+			c.Made = contentID{}
+		}
+	}
 }
 
 func (t *tracker) add(r *record) {

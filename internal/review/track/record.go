@@ -86,7 +86,10 @@ type claim struct {
 	// Asked is the last content on which its reviewer was shown it.
 	Asked   contentID  `json:"asked,omitzero"`
 	Cleared *clearance `json:"cleared,omitempty"`
+	// Made is the content on which a model made a claim that did not block then.
+	Made contentID `json:"made,omitzero"`
 
+	blocks   bool // by the present policy
 	repeated bool // by the review at hand
 	reused   bool // by the review at hand, from the answer that made the claim
 }
@@ -150,7 +153,7 @@ func (t *tracker) see(s *sighting) {
 }
 
 func (s *sighting) blocks() bool {
-	return slices.ContainsFunc(s.Claims, func(c *claim) bool { return c.Severity.Blocks() })
+	return slices.ContainsFunc(s.Claims, func(c *claim) bool { return c.blocks })
 }
 
 // claimedBy reports whether one of a finding's reviewers has a claim here.

@@ -70,21 +70,26 @@ func (t *tracker) waived(r *record) *report.Waiver {
 // rule finds is not a model's to overrule.
 func (t *tracker) check(r *record) *report.Check {
 	c := r.Check
-	if c == nil || c.Digest == "" || slices.ContainsFunc(t.origins(r), blocksByRule) {
+	if c == nil || c.Digest == "" {
 		return nil
 	}
-	if t.Code.CheckDigest(t.atPlace(r), c.Check, c.Lookups) != c.Digest {
+	f := t.atPlace(r)
+	f.Origins = t.origins(r)
+	if blocksByRule(f) || t.Code.CheckDigest(f, c.Check, c.Lookups) != c.Digest {
 		return nil
 	}
 	check := c.Check
 	return &check
 }
 
-func blocksByRule(o report.Origin) bool { return o.Kind == report.FromRule && o.Severity.Blocks() }
+// blocksByRule reports whether a finding would block on a rule's word alone.
+func blocksByRule(f report.Finding) bool {
+	return slices.ContainsFunc(f.Origins, func(o report.Origin) bool { return o.Kind == report.FromRule && o.Severity.Reaches(f.BlockAt) })
+}
 
 // NeedsCheck reports whether a finding is one that a second check may refute.
 func NeedsCheck(f report.Finding) bool {
-	return f.Severity.Blocks() && !f.Waived && !slices.ContainsFunc(f.Origins, blocksByRule)
+	return f.Blocks() && !f.Waived && !blocksByRule(f)
 }
 
 // WithCheck returns a tracked finding with the result of a second check. One that failed is

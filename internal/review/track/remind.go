@@ -14,6 +14,9 @@ type Reminder struct {
 	Stance Stance
 	Reason string // of a waiver or a refutation
 
+	// Blocker is set if one of the lens's live claims blocks.
+	Blocker bool
+
 	// The rest is for an open blocker. Fixable is set if the content is other than it was
 	// reported on, and Due if the lens has yet to be shown it on this content.
 	Fixable, Due bool
@@ -50,7 +53,7 @@ func Brief(tracked []report.TrackedFinding, change Change, recheck bool) Briefin
 		for _, s := range r.Sightings {
 			for _, c := range s.Claims {
 				lenses = append(lenses, t.owner(c))
-				if c.Answer != "" && c.Severity.Blocks() && !t.live(s, c) {
+				if c.Answer != "" && (c.blocks || c.Cleared != nil) && !t.live(s, c) {
 					b.Settled[c.Answer] = true
 				}
 			}
@@ -79,6 +82,7 @@ func (t *tracker) remind(r *record, lens string, recheck bool) Reminder {
 				severity = c.Severity
 			}
 			m.Files = append(m.Files, t.filesOf(s)...)
+			m.Blocker = m.Blocker || c.blocks
 			m.Fixable = m.Fixable || t.fixable(s, c)
 			m.Due = m.Due || t.due(s, c)
 			m.Edited = m.Edited || t.due(s, c) && s.presence != intact
@@ -101,7 +105,7 @@ func (t *tracker) remind(r *record, lens string, recheck bool) Reminder {
 
 // fixable reports whether a reading of the present content could clear a claim.
 func (t *tracker) fixable(s *sighting, c *claim) bool {
-	if c.Kind == report.FromRule || !c.Severity.Blocks() || !t.live(s, c) {
+	if c.Kind == report.FromRule || !c.blocks || !t.live(s, c) {
 		return false
 	}
 	return !slices.ContainsFunc(s.Seen, t.sameContent)

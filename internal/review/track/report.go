@@ -11,13 +11,13 @@ import (
 func (t *tracker) addReport(f *reportedFinding, review Review) {
 	r := f.record
 	released := len(r.Sightings) > 0 && t.candidate(r, review).released
-	_, severity := t.main(r)
+	main, severity := t.main(r)
 	r.Withdrawn, r.listed = false, r.listed || !f.rechecked
 
 	news := false
 	for _, o := range f.Origins {
 		// Reuse must change nothing, so an answer makes its claim only once.
-		if c := r.madeBefore(f.place, o, review.Answers[o.Answer]); c != nil {
+		if c := t.madeBefore(r, f.place, o, review.Answers[o.Answer]); c != nil {
 			c.reused = true
 			continue
 		}
@@ -29,7 +29,7 @@ func (t *tracker) addReport(f *reportedFinding, review Review) {
 	}
 
 	// A release is for the words that were released, and a milder word does not replace a blocker's.
-	milder := severity.Blocks() && !f.Severity.Blocks()
+	milder := main != nil && t.blocks(main.File, severity) && !t.blocks(f.File, f.Severity)
 	if released && !worse(f.Severity, severity) || milder || r.wordedNow {
 		r.Finding.AlsoTitled = otherTitles(r.Finding, f.Finding)
 		return
@@ -49,7 +49,7 @@ func (t *tracker) addReport(f *reportedFinding, review Review) {
 
 // madeBefore returns the claim that a reused answer has made already, or that a later
 // answer has made for it. It is nil for a report that is news.
-func (r *record) madeBefore(place *sighting, o report.Origin, answer Answer) *claim {
+func (t *tracker) madeBefore(r *record, place *sighting, o report.Origin, answer Answer) *claim {
 	if !answer.Reused {
 		return nil
 	}
@@ -58,7 +58,7 @@ func (r *record) madeBefore(place *sighting, o report.Origin, answer Answer) *cl
 	}
 	for _, s := range r.Sightings {
 		for _, c := range s.Claims {
-			if s.presence == intact && s.overlaps(place) && c.Name == o.Name && o.Severity.Blocks() && !worse(o.Severity, c.Severity) {
+			if s.presence == intact && s.overlaps(place) && c.Name == o.Name && t.blocks(s.File, o.Severity) && !worse(o.Severity, c.Severity) {
 				return c
 			}
 		}
@@ -91,18 +91,22 @@ func (t *tracker) addClaim(r *record, place *sighting, o report.Origin, shown st
 	}
 	s := r.Sightings[i]
 
-	made := &claim{Origin: o, repeated: true}
+	made := &claim{Origin: o, repeated: true, blocks: t.blocks(s.File, o.Severity)}
 	s.Claims = slices.DeleteFunc(s.Claims, func(c *claim) bool {
-		replaced := c.Name == o.Name && c.Severity.Blocks() == o.Severity.Blocks()
-		if replaced && o.Severity.Blocks() && o.Kind != report.FromRule && worse(c.Severity, made.Severity) {
+		replaced := c.Name == o.Name && c.blocks == made.blocks
+		if replaced && made.blocks && o.Kind != report.FromRule && worse(c.Severity, made.Severity) {
 			made.Severity = c.Severity // a milder word about the same code changes nothing
 		}
 		return replaced
 	})
 	s.Claims = append(s.Claims, made)
-	if o.Severity.Blocks() && o.Kind != report.FromRule {
+	switch {
+	case o.Kind == report.FromRule:
+	case made.blocks:
 		s.Shown = shown
 		t.see(s)
 		t.snapshot(s)
+	default:
+		made.Made = t.contentID()
 	}
 }

@@ -68,8 +68,8 @@ func (t *tracker) describe(r *record, reviewed bool) report.TrackedFinding {
 			f.Lenses = append(f.Lenses, o.Name)
 		}
 		f.Anchor, f.Check = t.presentAnchor(s), t.check(r)
-		f.Carried = severity.Blocks() && t.isCarried(r, f, reviewed)
-		f.Late = f.Late && !severity.Blocks()
+		f.Carried = f.Serious() && t.isCarried(r, f, reviewed)
+		f.Late = f.Late && !f.Serious()
 		tracked.Awaiting = t.awaiting(r, f)
 	}
 	if w := t.waiver(r); w != nil && !t.waiverFits(r, *w, s, severity) {
@@ -93,16 +93,22 @@ func (t *tracker) status(r *record) report.Status {
 }
 
 // main returns the sighting that a record is shown at, with the severity of its worst
-// live claim. That is the one of that claim, or else the latest.
+// live claim. That is the one of that claim, or else the latest. A claim that holds the gate
+// where it is counts as worse than any that does not.
 func (t *tracker) main(r *record) (main *sighting, severity report.Severity) {
+	mainHolds := false
 	for _, s := range r.Sightings {
 		if severity == "" && (main == nil || s.presence >= main.presence) {
 			main = s
 		}
 		for _, c := range s.Claims {
-			asBad := !worse(severity, c.Severity)
-			if t.live(s, c) && (worse(c.Severity, severity) || asBad && s.presence >= main.presence) {
-				main, severity = s, c.Severity
+			holds := c.Severity.Reaches(t.threshold(s.File))
+			replaces := worse(c.Severity, severity) || !worse(severity, c.Severity) && s.presence >= main.presence
+			if holds != mainHolds {
+				replaces = holds
+			}
+			if replaces && t.live(s, c) {
+				main, severity, mainHolds = s, c.Severity, holds
 			}
 		}
 	}
@@ -113,6 +119,7 @@ func (t *tracker) main(r *record) (main *sighting, severity report.Severity) {
 func (t *tracker) atPlace(r *record) report.Finding {
 	f := r.Finding
 	s, _ := t.main(r)
+	f.BlockAt = t.threshold(s.File)
 	isNear := distance(f.LineStart, s.Line) < max(s.Anchor.Lines, f.LineEnd-f.LineStart+1)
 	if r.wordedNow && f.File == s.File && (s.presence == gone || isNear) {
 		return f
@@ -148,14 +155,14 @@ func (t *tracker) origins(r *record) (origins []report.Origin) {
 
 // isCarried reports whether a lens's blocker is open although the last review did not report it.
 func (t *tracker) isCarried(r *record, f report.Finding, reviewed bool) bool {
-	if slices.ContainsFunc(f.Origins, blocksByRule) {
+	if blocksByRule(f) {
 		return false
 	}
 	if !reviewed {
 		return r.Finding.Carried || r.Status != report.StatusOpen
 	}
 	return !slices.ContainsFunc(r.Sightings, func(s *sighting) bool {
-		return slices.ContainsFunc(s.Claims, func(c *claim) bool { return c.Severity.Blocks() && (c.repeated || c.reused) })
+		return slices.ContainsFunc(s.Claims, func(c *claim) bool { return c.blocks && (c.repeated || c.reused) })
 	})
 }
 

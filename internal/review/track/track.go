@@ -6,6 +6,9 @@
 // reported, and has a claim from each reviewer that reported it. A claim is live until
 // its own reviewer clears it, and is live again if what cleared it is undone. A finding
 // is open while any of its claims is live.
+//
+// A claim "blocks" here if it is [report.Finding.Serious]. So a high one is followed as closely
+// where only critical ones hold, and is still there if the policy is tightened.
 package track
 
 import (
@@ -46,6 +49,8 @@ type Change struct {
 	// Required are the lenses that the gate asks for, and Available those that can be run.
 	// What any other lens found is the first required one's to answer for.
 	Required, Available []string
+	// BlockAt gives the threshold of a finding in a file. If it is nil, that is the default.
+	BlockAt func(file string) report.Severity
 }
 
 // A Review is what the reviewers said about a change. The zero Review says nothing.
@@ -146,6 +151,18 @@ func cachedText(cache map[string]*text, file string, read func(string) []string)
 func (t *tracker) readable(file string) bool {
 	row, changed := t.changed[file]
 	return changed && row.Status != report.FileSkipped
+}
+
+func (t *tracker) threshold(file string) report.Severity {
+	if t.BlockAt == nil {
+		return ""
+	}
+	return t.BlockAt(file)
+}
+
+// blocks reports whether a claim of some severity in a file is followed as a blocker.
+func (t *tracker) blocks(file string, severity report.Severity) bool {
+	return report.Finding{Severity: severity, BlockAt: t.threshold(file)}.Serious()
 }
 
 // owner returns who can clear a claim.

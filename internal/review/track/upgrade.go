@@ -42,7 +42,7 @@ func (t *tracker) firstHistory(tracked report.TrackedFinding) history {
 		if tracked.Status != report.StatusOpen {
 			c.Cleared = &clearance{}
 		}
-		if c.Cleared == nil || o.Severity.Blocks() {
+		if c.Cleared == nil || t.blocks(s.File, o.Severity) {
 			s.Claims = append(s.Claims, c)
 		}
 	}

@@ -86,7 +86,7 @@ func keepForFindings(reviews []*report.Report, needed map[string]bool) {
 		}
 		needed[r.ID] = true
 		for _, t := range r.Tracked {
-			if t.Status == report.StatusOpen && t.Finding.Severity.Blocks() {
+			if t.Status == report.StatusOpen && t.Finding.Serious() {
 				needed[t.Review] = true
 			}
 		}

@@ -90,7 +90,7 @@ func sarifRule(id string) object {
 		report.SynthesisLens: "A model found parts of the change that do not fit together.",
 		report.RulesLens:     "A built-in rule, which needs no model, matched the change.",
 	}[id], "A reviewer of this project's own reported it.")
-	help := about + " The alert's message says what fails, and how to fix it. A finding above medium holds the gate. " +
+	help := about + " The alert's message says what fails, and how to fix it. An alert of level error holds the gate. " +
 		"If it is wrong, waive it in lensgate: dismissing the alert releases nothing."
 	return object{
 		"id": id, "shortDescription": object{"text": "lensgate: " + id}, "fullDescription": object{"text": about},
@@ -100,7 +100,7 @@ func sarifRule(id string) object {
 
 func sarifResult(r *report.Report, f report.Finding, rule string) object {
 	level := "note"
-	if f.Severity.Blocks() {
+	if f.Blocks() {
 		level = "error"
 	} else if f.Severity == report.Medium {
 		level = "warning"
