@@ -90,7 +90,8 @@ func commands(body string) []Command {
 		text := strings.TrimSpace(strings.Join(words, " "))
 		return strings.ToValidUTF8(text[:min(len(text), longest)], "")
 	}
-	rest := strings.TrimPrefix(body, "\uFEFF")
+	// What a person sends through lensgate ends with a hidden mark, which is no part of a question.
+	rest, _, _ := strings.Cut(strings.TrimPrefix(body, "\uFEFF"), "\n<!-- lensgate:sent ")
 	for line := range strings.Lines(rest) {
 		words := strings.Fields(line)
 		if len(words) > 0 && (!strings.EqualFold(words[0], "/lensgate") || len(found) == most) {

@@ -34,9 +34,17 @@ type Thread struct {
 	Line     int  `json:"line"`
 	Old      bool `json:"old_side,omitempty"`
 	Outdated bool `json:"outdated"`
+	// Resolved is left unset by a forge that is a [ResolvedLister].
+	Resolved bool `json:"resolved,omitempty"`
 	// Hunk is the host's copy of the diff, up to the line that was commented on.
 	Hunk    string   `json:"diff_hunk"`
 	Remarks []Remark `json:"comments"`
+}
+
+// A ResolvedLister is a forge whose list of threads does not say which of them are resolved.
+type ResolvedLister interface {
+	// ResolvedThreads returns the ids of those that are.
+	ResolvedThreads(ctx context.Context, number int) ([]int64, error)
 }
 
 // A Hunk is the lines that one part of a diff shows, of the base and of the head.

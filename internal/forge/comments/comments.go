@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/ui/render"
@@ -133,32 +132,17 @@ func (w *posting) hasAnythingToAdd() bool {
 	return len(w.news()) > 0 || len(w.page.summaries) == 0 && !w.Quiet || slices.ContainsFunc(w.Answers, w.needsReply)
 }
 
-// once makes a write that must not be doubled. If its answer is lost, it reads the
-// pull request again, and repeats the write only if that is not there.
+// once makes a write through [Once]. If it reads the pull request again, it keeps what it read.
 func (w *posting) once(ctx context.Context, write func() error, isThere func(*Page) bool) error {
-	const attempts, settling = 3, time.Second
-	for attempt := 1; ; attempt++ {
-		err := write()
-		if err == nil || forge.IsRefusal(err) {
-			return err
-		}
-		select {
-		case <-time.After(settling): // a write whose answer was lost may still be under way
-		case <-ctx.Done():
-			return err
-		}
-		page, readErr := w.readAll(ctx)
-		if readErr != nil {
-			return err
+	const attempts = 3
+	return Once(ctx, attempts, write, func() (bool, error) {
+		page, err := w.readAll(ctx)
+		if err != nil {
+			return false, err
 		}
 		w.page = page
-		if isThere(page) {
-			return nil
-		}
-		if attempt == attempts {
-			return err
-		}
-	}
+		return isThere(page), nil
+	})
 }
 
 func (w *posting) postSummary(ctx context.Context) error {

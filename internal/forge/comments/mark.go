@@ -35,6 +35,8 @@ type mark struct {
 
 	// Key identifies a review, or the comment that a reply is to.
 	Key string `json:"key,omitempty"`
+	// Keys identify the drafts that a person's comment is made of.
+	Keys []string `json:"keys,omitempty"`
 }
 
 // A former finding is the one that a thread's remarks are about, up to the one with the id Until.
@@ -50,6 +52,8 @@ const (
 	reviewMark  kind = "review"
 	summaryMark kind = "summary"
 	replyMark   kind = "reply"
+	// sentMark is the last line of what a person sent, and not the first.
+	sentMark kind = "sent"
 
 	markOpen, markClose = "<!-- lensgate:", " -->"
 )

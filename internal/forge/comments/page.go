@@ -142,7 +142,7 @@ func (page *Page) Before(c forge.Comment) (said []string) {
 		if remark.ID == c.ID {
 			break
 		}
-		text := remark.Body
+		text, _ := cutKeys(remark.Body)
 		if _, unmarked, ok := readMark(text); ok {
 			text = unmarked
 		}

@@ -1,12 +1,12 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
 
 	api "github.com/google/go-github/v60/github"
@@ -79,8 +79,40 @@ const threadsQuery = `query($owner: String!, $name: String!, $number: Int!, $aft
   } } }
 }`
 
-func (c *Client) findThread(ctx context.Context, number int, thread int64) (threadNode, error) {
-	id := json.Number(strconv.FormatInt(thread, 10))
+// firstComment returns the id by which the rest of the API knows the thread.
+func (n threadNode) firstComment() int64 {
+	if len(n.Comments.Nodes) == 0 {
+		return 0
+	}
+	first := n.Comments.Nodes[0]
+	id, _ := cmp.Or(first.FullDatabaseID, first.DatabaseID).Int64()
+	return id
+}
+
+// ResolvedThreads implements [forge.ResolvedLister].
+func (c *Client) ResolvedThreads(ctx context.Context, number int) (resolved []int64, err error) {
+	err = c.eachThread(ctx, number, func(node threadNode) bool {
+		if node.IsResolved {
+			resolved = append(resolved, node.firstComment())
+		}
+		return true
+	})
+	return resolved, err
+}
+
+func (c *Client) findThread(ctx context.Context, number int, thread int64) (last threadNode, err error) {
+	err = c.eachThread(ctx, number, func(node threadNode) bool {
+		last = node
+		return node.firstComment() != thread
+	})
+	if err == nil && last.firstComment() != thread {
+		err = fmt.Errorf("pull request %d has no thread %d", number, thread)
+	}
+	return last, err
+}
+
+// eachThread visits the threads until visit returns false.
+func (c *Client) eachThread(ctx context.Context, number int, visit func(threadNode) bool) error {
 	variables := map[string]any{"owner": c.owner, "name": c.name, "number": number}
 	for {
 		var data struct {
@@ -97,16 +129,16 @@ func (c *Client) findThread(ctx context.Context, number int, thread int64) (thre
 			}
 		}
 		if err := c.graphQL(ctx, threadsQuery, variables, &data); err != nil {
-			return threadNode{}, err
+			return err
 		}
 		page := data.Repository.PullRequest.ReviewThreads
 		for _, node := range page.Nodes {
-			if first := node.Comments.Nodes; len(first) > 0 && (first[0].FullDatabaseID == id || first[0].DatabaseID == id) {
-				return node, nil
+			if !visit(node) {
+				return nil
 			}
 		}
 		if !page.PageInfo.HasNextPage || variables["after"] == page.PageInfo.EndCursor {
-			return threadNode{}, fmt.Errorf("pull request %d has no thread %d", number, thread)
+			return nil
 		}
 		variables["after"] = page.PageInfo.EndCursor
 	}

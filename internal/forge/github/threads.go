@@ -77,6 +77,7 @@ func (c *Client) Reviews(ctx context.Context, number int) ([]forge.PostedReview,
 	var reviews []forge.PostedReview
 	for _, r := range listed {
 		remark := forge.Remark{ID: r.GetID(), Author: r.GetUser().GetLogin(), Body: r.GetBody(), Bot: r.GetUser().GetType() == "Bot"}
+		remark.At = r.GetSubmittedAt().UTC()
 		reviews = append(reviews, forge.PostedReview{Remark: remark, Draft: r.GetState() == "PENDING"})
 	}
 	return reviews, err

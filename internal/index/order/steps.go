@@ -37,7 +37,10 @@ type Passage struct {
 	diff.Hunk
 	Deleted bool
 	// ID is that of the hunk's content, context included, wherever in its file it is.
+	// Hunks of one file that read the same are told apart by their order.
 	ID string
+	// Bare is set if it stands for a change to the file that no hunk shows. Reason says what that is.
+	Bare bool
 }
 
 // Holds reports whether the passage shows a line of a file.
@@ -71,15 +74,33 @@ func Steps(o *report.Order, files []report.File, hunks map[string][]diff.Hunk) (
 			for _, at := range s.Hunks {
 				p, content := Passage{Placement: at, Deleted: byPath[at.File].Kind == string(diff.Deleted)}, fmt.Sprint(byPath[at.File].Digest, at.Index)
 				if text := hunks[at.File]; at.Index < len(text) {
-					p.Hunk, content = text[at.Index], text[at.Index].Body
+					p.Hunk, content = text[at.Index], identity(text, at.Index)
 				}
-				p.ID = fmt.Sprintf("%.12x", sha256.Sum256([]byte(at.File+"\x00"+content)))
+				p.ID = passageID(at.File, content)
 				step.Passages = append(step.Passages, p)
 			}
 			steps = append(steps, step)
 		}
 	}
 	return steps
+}
+
+// identity returns what tells a hunk from the others of its file.
+func identity(hunks []diff.Hunk, index int) string {
+	twins := 0
+	for _, earlier := range hunks[:index] {
+		if earlier.Body == hunks[index].Body {
+			twins++
+		}
+	}
+	if twins == 0 {
+		return hunks[index].Body
+	}
+	return fmt.Sprint(hunks[index].Body, "\x00", twins)
+}
+
+func passageID(file, content string) string {
+	return fmt.Sprintf("%.12x", sha256.Sum256([]byte(file+"\x00"+content)))
 }
 
 // Keep returns the steps with only the passages that are wanted, and none left empty.
@@ -116,7 +137,8 @@ func Narrowed(o *report.Order, steps []Step) *report.Order {
 	for _, step := range steps {
 		kept[step.Number] = step
 	}
-	n := &report.Order{Groups: []report.Group{}, Count: report.OrderCount{Hunks: Count(steps), Placed: Count(steps), NoHunk: o.Count.NoHunk}}
+	hunks := Count(Keep(steps, func(p Passage) bool { return !p.Bare }))
+	n := &report.Order{Groups: []report.Group{}, Count: report.OrderCount{Hunks: hunks, Placed: hunks, NoHunk: o.Count.NoHunk}}
 	for _, g := range o.Groups {
 		all := g.Steps
 		g.Steps = nil

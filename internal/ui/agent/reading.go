@@ -80,9 +80,12 @@ func (s *server) diff(c call, in diffInput) (any, error) {
 	}
 	var all []shownHunk
 	folded := 0
+	noHunk := map[string]string{} // what was done to a file, where no hunk shows it
 	for _, step := range snapshot.Steps {
 		for _, p := range step.Passages {
-			if step.Kind == report.Generated && !in.Generated {
+			if p.Bare {
+				noHunk[p.File] = p.Reason
+			} else if step.Kind == report.Generated && !in.Generated {
 				folded++
 			} else {
 				all = append(all, shownHunk{Placement: p.Placement, Step: step.Number})
@@ -107,7 +110,8 @@ func (s *server) diff(c call, in diffInput) (any, error) {
 		}
 	}
 	return map[string]any{
-		"hunks": page, "total": len(all), "truncated": int(start)+len(page) < len(all), "folded": folded, "region": snapshot.Listing.Region, "notes": snapshot.Listing.Notes,
+		"hunks": page, "total": len(all), "truncated": int(start)+len(page) < len(all), "folded": folded,
+		"no_hunk": noHunk, "region": snapshot.Listing.Region, "notes": snapshot.Listing.Notes,
 	}, err
 }
 

@@ -82,7 +82,8 @@ func (d *Desk) Scoped(ctx context.Context, target app.Target, region string, pat
 		return nil, err
 	}
 	o := reading.Outline
-	s := &Snapshot{Reading: reading, Target: target, Steps: order.Steps(o.Order, o.Files, reading.Hunks), Listing: d.List(ctx, d.Branch, reading)}
+	steps := order.WithBareSteps(order.Steps(o.Order, o.Files, reading.Hunks), o.Files, reading.Change.Files)
+	s := &Snapshot{Reading: reading, Target: target, Steps: steps, Listing: d.List(ctx, d.Branch, reading)}
 	s.Listing.Region, s.Listing.Notes = job.Region, append(append([]string{}, job.Warnings...), s.Listing.Notes...)
 	if s.Version = commits(target); s.Version == "" {
 		s.Version = o.Change.Content

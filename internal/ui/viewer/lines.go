@@ -106,7 +106,11 @@ func (m *model) page() []line {
 		s.write(dim, "", strings.Join(render.SignatureLines(signature), "\n"))
 	}
 	for _, p := range step.Passages {
-		s.write(bold, map[bool]string{true: "[read] "}[m.read[p.ID]], render.HunkPlace(p.Placement)+"  "+m.Facts[p.File])
+		place := render.HunkPlace(p.Placement)
+		if p.Bare {
+			place = p.File
+		}
+		s.write(bold, map[bool]string{true: "[read] "}[m.read[p.ID]], place+"  "+m.Facts[p.File])
 		s.write(dim, "", p.Reason)
 		if all := byFile[p.File]; all[0].Placement == p.Placement {
 			s.said(func(f report.Finding) bool {
