@@ -62,6 +62,8 @@ type Comment struct {
 	Thread       int64 `json:",omitempty"` // that it is in, if any
 	Bot          bool  `json:",omitempty"`
 	Acknowledged bool  `json:",omitempty"`
+	// ThreadUnknown is set if an event does not say whether it is in a thread. Its id is then unique among all remarks.
+	ThreadUnknown bool `json:",omitempty"`
 }
 
 // Ref names the comment's remark.

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// A Forge is one repository on a code host. It may also be a [Checker].
+// A Forge is one repository on a code host. It may also be a [Checker] or a [Recorder].
 //
 // A call that adds a comment or a review is not repeated after a lost answer, since it
 // may have been carried out. The caller looks for what it wrote, and then tries again.
@@ -43,6 +43,14 @@ var commitID = regexp.MustCompile(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
 
 // IsCommit reports whether s is a whole commit id.
 func IsCommit(s string) bool { return commitID.MatchString(s) && strings.Trim(s, "0") != "" }
+
+// CommitOrNone keeps what is not a commit id from reaching git's command line.
+func CommitOrNone(s string) string {
+	if IsCommit(s) {
+		return s
+	}
+	return ""
+}
 
 // A Commit is a commit's id and message.
 type Commit struct{ ID, Message string }

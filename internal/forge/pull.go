@@ -33,6 +33,8 @@ type Pull struct {
 	Head, Branch   string
 	BaseTip, Base  string    // the base's commit, which may be out of date, and its branch
 	HeadRepoPushed time.Time // the last push to any branch of the head's repository
+	// PushTimeUnknown is set on a forge that does not tell HeadRepoPushed.
+	PushTimeUnknown bool `json:",omitempty"`
 }
 
 const sectionStart, sectionEnd = "<!-- lensgate:start -->", "<!-- lensgate:end -->"

@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"time"
 
@@ -87,38 +86,19 @@ func (c *Client) React(ctx context.Context, _ int, remark forge.Ref, reaction fo
 	return classify(err)
 }
 
-// lockLife is how old a lock must be before its holder counts as dead.
-const lockLife = 30 * time.Second
-
-// Lock implements [forge.Comments]. Workflow runs share no store, so the lock is our own
-// reaction on the pull request: GitHub adds one only if it is absent, and says which it did.
+// Lock implements [forge.Comments]. GitHub adds a reaction only if it is absent, and says which it did.
 func (c *Client) Lock(ctx context.Context, number int) (unlock func(), err error) {
-	const poll, patience = time.Second, 3 * lockLife
-	unsure := 0 // attempts whose answer was lost, and which may have taken the lock
-	for start := time.Now(); time.Since(start) < patience; {
-		lock, err := c.addLock(ctx, number)
-		remove := func() error {
+	var lock lockReaction
+	return forge.ReactionLock{
+		Add: func() (added bool, age time.Duration, err error) {
+			lock, err = c.addLock(ctx, number)
+			return lock.isNew, lock.age, err
+		},
+		Remove: func() error {
 			_, err := c.api.Reactions.DeleteIssueReaction(ctx, c.owner, c.name, number, lock.ID)
 			return unlessGone(err)
-		}
-		switch {
-		case err != nil && (forge.IsRefusal(err) || unsure == requestAttempts):
-			return nil, err
-		case err != nil:
-			unsure++
-			err = ctx.Err()
-		case lock.isNew || unsure > 0:
-			return func() { _ = remove() }, nil // or it runs out
-		case lock.age > lockLife:
-			err = remove()
-		default:
-			err = sleep(ctx, poll)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return nil, errors.New("other runs kept posting on the pull request")
+		},
+	}.Take(ctx)
 }
 
 // A lockReaction is GitHub's answer to adding the lock.

@@ -105,21 +105,13 @@ func ParseEvent(name string, data []byte) (forge.Event, error) {
 	return e, nil
 }
 
-// commitOrNone keeps what is not a commit id from reaching git's command line.
-func commitOrNone(s string) string {
-	if forge.IsCommit(s) {
-		return s
-	}
-	return ""
-}
-
 func getsNoSecrets(pull *forge.Pull) bool { return pull.Fork || pull.Author == "dependabot[bot]" }
 
 func (p payload) push(kind forge.EventKind) forge.Event {
 	branch, isBranch := strings.CutPrefix(p.Ref, "refs/heads/")
-	e := forge.Event{Kind: kind, Branch: branch, Head: commitOrNone(p.After), Before: commitOrNone(p.Before)}
+	e := forge.Event{Kind: kind, Branch: branch, Head: forge.CommitOrNone(p.After), Before: forge.CommitOrNone(p.Before)}
 	if len(p.Commits) > 0 {
-		e.FirstCommit = commitOrNone(p.Commits[0].ID)
+		e.FirstCommit = forge.CommitOrNone(p.Commits[0].ID)
 	}
 	switch {
 	case !isBranch && strings.HasPrefix(p.Ref, "refs/"):
@@ -136,7 +128,7 @@ func blocks(body string) string { return (&forge.Pull{Body: body}).Blocks() }
 
 func (p payload) pullRequest() forge.Event {
 	pull := newPull(p.Pull)
-	e := forge.Event{Kind: forge.Proposed, Pull: pull, Number: pull.Number, Head: pull.Head, Before: commitOrNone(p.Before)}
+	e := forge.Event{Kind: forge.Proposed, Pull: pull, Number: pull.Number, Head: pull.Head, Before: forge.CommitOrNone(p.Before)}
 	sameBlocks := p.Changes.Body == nil || blocks(p.Changes.Body.From) == pull.Blocks()
 	if !slices.Contains(pullActions, p.Action) || p.Action == "edited" && p.Changes.Base == nil && sameBlocks {
 		e.Ignored = "the pull request was " + p.Action + ", which changes nothing to be reviewed"
@@ -145,7 +137,7 @@ func (p payload) pullRequest() forge.Event {
 }
 
 func (p payload) mergeGroup() forge.Event {
-	e := forge.Event{Kind: forge.Queued, Head: p.Group.GetHeadSHA(), Before: commitOrNone(p.Group.GetBaseSHA())}
+	e := forge.Event{Kind: forge.Queued, Head: p.Group.GetHeadSHA(), Before: forge.CommitOrNone(p.Group.GetBaseSHA())}
 	e.Branch = strings.TrimPrefix(p.Group.GetBaseRef(), "refs/heads/")
 	if m := queueBranch.FindStringSubmatch(p.Group.GetHeadRef()); m != nil {
 		e.Number, _ = strconv.Atoi(m[2])
@@ -176,10 +168,10 @@ func (p payload) rerun(suite checkSuite) forge.Event {
 	case p.Action != "rerequested":
 		e.Ignored = "nobody asked for the check to be run again"
 	case m != nil && m[1] != "":
-		e.Kind, e.Branch, e.Before = forge.Queued, m[1], commitOrNone(m[3])
+		e.Kind, e.Branch, e.Before = forge.Queued, m[1], forge.CommitOrNone(m[3])
 		e.Number, _ = strconv.Atoi(m[2])
 	case e.Branch == p.Repository.DefaultBranch:
-		e.Before = commitOrNone(suite.Before)
+		e.Before = forge.CommitOrNone(suite.Before)
 	}
 	return e
 }

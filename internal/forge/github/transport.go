@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/lensgate/lensgate/internal/forge"
 )
 
 const (
@@ -72,7 +74,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		if response != nil {
 			_ = response.Body.Close()
 		}
-		if err := sleep(ctx, wait); err != nil {
+		if err := forge.Sleep(ctx, wait); err != nil {
 			return nil, err
 		}
 	}
@@ -112,13 +114,4 @@ func speaksOfLimit(message string) bool {
 	message = strings.ToLower(message)
 	return strings.Contains(message, "rate limit") || strings.Contains(message, "abuse detection") ||
 		strings.Contains(message, "submitted too quickly")
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }

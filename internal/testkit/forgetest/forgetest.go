@@ -33,6 +33,8 @@ type Site struct {
 	Resolved func(thread int64) bool
 	// LoseNextAnswer has the next write carried out, and answered with an error.
 	LoseNextAnswer func()
+	// TrialsAreLocal is set if TryReview writes nothing, and so has no answer to lose.
+	TrialsAreLocal bool
 }
 
 // An Opener makes a site whose pull request turns the file [File] from before into after.
@@ -202,7 +204,9 @@ func lostAnswers(t *testing.T, s Site) {
 	others := must(s.Forge.Comments(ctx, s.Number))
 	assert.Equal(t, "comments, threads, remarks", fmt.Sprint(len(others), len(all), len(all[0].Remarks)), "1 1 2")
 
-	s.LoseNextAnswer()
+	if !s.TrialsAreLocal {
+		s.LoseNextAnswer()
+	}
 	_ = s.Forge.TryReview(ctx, s.Number, s.review(onLines(0, 5))) // it may leave a draft
 	for _, review := range must(s.Forge.Reviews(ctx, s.Number)) {
 		if review.Draft {

@@ -117,7 +117,7 @@ func Start(t testing.TB) *Server {
 			s.Tokens[login] = s.NewToken(t, login, "all")
 		}
 	}
-	s.Tokens[Bot] = s.NewToken(t, Bot, "write:repository", "write:issue", "read:user") // as the manual says
+	s.Tokens[Bot] = s.NewToken(t, Bot, "write:repository", "write:issue", "read:user", "read:organization") // as the manual says
 	s.ReadToken = s.NewToken(t, Bot, "read:repository", "read:issue", "read:user")
 	return s
 }
