@@ -11,9 +11,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"net/http/cgi"
 	"net/http/httptest"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -99,7 +97,7 @@ func Start(t testing.TB) *Server {
 	mux.Handle("/api/v3/", http.StripPrefix("/api/v3", api))
 	mux.HandleFunc("POST /api/graphql", func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, s.graphQL) })
 	mux.HandleFunc("/storage/{id}", s.storage)
-	mux.HandleFunc("/", s.git)
+	mux.Handle("/", gittest.Handler(s.root, mayFetch))
 	s.Server = httptest.NewServer(mux)
 	t.Cleanup(s.Close)
 	return s
@@ -122,17 +120,8 @@ func (s *Server) Edit(f func()) {
 	f()
 }
 
-func (s *Server) git(w http.ResponseWriter, r *http.Request) {
-	_, token, _ := r.BasicAuth()
-	if len(r.Header.Values("Authorization")) != 1 || !slices.Contains([]string{Token, ReadToken, UserToken}, token) {
-		http.Error(w, "one good credential is needed", http.StatusForbidden)
-		return
-	}
-	program, _ := exec.LookPath("git")
-	body, _ := io.ReadAll(r.Body) // CGI cannot take a chunked request
-	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
-	(&cgi.Handler{Path: program, Args: []string{"http-backend"}, Stderr: io.Discard,
-		Env: []string{"GIT_PROJECT_ROOT=" + s.root, "GIT_HTTP_EXPORT_ALL=1"}}).ServeHTTP(w, r)
+func mayFetch(_, token string) bool {
+	return slices.Contains([]string{Token, ReadToken, UserToken}, token)
 }
 
 // A call is one valid request.
