@@ -11,7 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/internal/index/syntax"
+	"github.com/lensgate/lensgate/internal/review/git"
 	"github.com/lensgate/lensgate/internal/review/track"
 	"github.com/lensgate/lensgate/report"
 )
@@ -52,6 +54,18 @@ func (e *Engine) Apply(ctx context.Context, dir, id string) (Applied, error) {
 		return Applied{}, fmt.Errorf("apply %s to %s: %w", f.ID, f.File, err)
 	}
 	return Applied{Finding: f.ID, File: f.File, Line: line, Replaces: f.Replaces, Replacement: f.Replacement}, nil
+}
+
+// CanApply reports whether a finding's replacement fits its file under dir as that is now.
+func CanApply(dir string, f report.Finding) bool {
+	if f.Replacement == "" || f.Refuted() {
+		return false
+	}
+	text, err := git.Folder(dir).Read(f.File, diff.MaxSize)
+	if err == nil {
+		_, _, err = replaceLines(string(text), f)
+	}
+	return err == nil
 }
 
 // editFile returns the line at which it made the edit.

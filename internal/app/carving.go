@@ -46,7 +46,11 @@ func (m *Map) Listing(page Page) (*render.Regions, error) {
 	}
 	size := sizer(m.Files)
 	for _, r := range all {
-		l.Regions = append(l.Regions, size(r))
+		row := size(r)
+		if u := m.Unit(r.ID); u != nil {
+			row.Commits, row.Lines, row.Shared = len(u.Commits), u.Lines, u.Shared
+		}
+		l.Regions = append(l.Regions, row)
 	}
 	return paged(l, page), nil
 }
@@ -164,7 +168,7 @@ func (w *Workspace) Authors(ctx context.Context, e *Engine, t Target, m *Map) (m
 	carve := m.carve
 	if carve == nil {
 		var err error
-		if carve, err = w.units(ctx, e, t); err == nil {
+		if carve, err = w.units(ctx, e, w.committedPart(ctx, t)); err == nil {
 			err = carve.Attribute(ctx)
 		}
 		if errors.Is(err, errNoCommits) {
@@ -179,7 +183,11 @@ func (w *Workspace) Authors(ctx context.Context, e *Engine, t Target, m *Map) (m
 			byFile[run.File] = append(byFile[run.File], Authorship{run, u.ID, u.Title})
 		}
 	}
-	return byFile, nil
+	edited, err := w.uncommittedFiles(ctx, t)
+	for _, path := range edited {
+		delete(byFile, path) // Its lines have moved since the commits wrote them.
+	}
+	return byFile, err
 }
 
 // UnitMap returns one unit of history as a map, so that it can be named and owned.

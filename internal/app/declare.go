@@ -174,7 +174,9 @@ func (e *Engine) round(ctx context.Context, before *journal.State, number int, f
 		if number > before.Rounds {
 			e.tell(pipeline.Event{Detail: fmt.Sprintf("fix round %d of %d", number, fixRounds)})
 		}
+		end.Before = e.snapshotWork(ctx)
 		end.Disputes, err = fix(lease.Context, brief)
+		end.After = e.snapshotWork(context.WithoutCancel(ctx))
 	}
 	if err != nil {
 		end.Failure = err.Error()

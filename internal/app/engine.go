@@ -53,6 +53,8 @@ type Engine struct {
 	// Head returns the content that the change puts forward. It may be nil.
 	Head       func(context.Context) (Target, error)
 	IndexCache *symbols.Cache // may be nil
+	// SnapshotWork identifies the work tree, so that a fixer's edits can be shown. It may be nil.
+	SnapshotWork func(context.Context) (string, error)
 	// Disputes, if set, has the objections to findings, by id, in place of those of the last fix.
 	Disputes map[string]string
 	Lengths  *AnswerLengths // may be nil; for plans that a person sees

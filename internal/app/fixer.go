@@ -50,3 +50,15 @@ func CommandFixer(command, dir string, env Env, show func(line string)) Fixer {
 		return disputes, nil
 	}
 }
+
+// snapshotWork returns "" if no snapshot can be taken. Pages then say that the edits were not recorded.
+func (e *Engine) snapshotWork(ctx context.Context) string {
+	if e.SnapshotWork == nil {
+		return ""
+	}
+	tree, err := e.SnapshotWork(ctx)
+	if err != nil {
+		return ""
+	}
+	return tree
+}

@@ -18,6 +18,10 @@ import (
 // HTML renders a report as HTML, with the diff of each file that the target still has
 // as it was reviewed. Files with findings have first claim on the page's size.
 func HTML(ctx context.Context, r *report.Report, t Target) ([]byte, error) {
+	return renderPage(ctx, r, t, nil)
+}
+
+func renderPage(ctx context.Context, r *report.Report, t Target, present *page.Present) ([]byte, error) {
 	digests, flagged := map[string]string{}, map[string]bool{}
 	for _, f := range r.Files {
 		if f.Status != report.FileSkipped {
@@ -47,7 +51,7 @@ func HTML(ctx context.Context, r *report.Report, t Target) ([]byte, error) {
 		return nil, err
 	}
 	var b bytes.Buffer
-	err = page.Report(&b, r, hunks)
+	err = page.Report(&b, r, hunks, present)
 	return b.Bytes(), err
 }
 

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/app/config"
@@ -54,7 +53,8 @@ func SourceOf(file config.File) string {
 
 // A Map is a change's regions.
 type Map struct {
-	// Source is "walkthrough", "merges" for regions derived from merged children, or "none".
+	// Source is "walkthrough", "description" for the unfiled one of a pull request, "merges" for
+	// regions derived from merged children, or "none".
 	Source  string
 	Regions []report.Region
 	Files   []report.File
@@ -74,7 +74,7 @@ func (w *Workspace) Regions(ctx context.Context, e *Engine, t Target) (*Map, err
 		return m, err
 	}
 	var groups []regions.Group
-	if carve, err := w.units(ctx, e, t); err != nil && !errors.Is(err, errNoCommits) {
+	if carve, err := w.units(ctx, e, w.committedPart(ctx, t)); err != nil && !errors.Is(err, errNoCommits) {
 		return nil, err
 	} else if err == nil {
 		if groups, err = children(ctx, carve); err != nil {
@@ -114,19 +114,6 @@ func (e *Engine) Regions(ctx context.Context, t Target) (*Map, error) {
 		}
 	}
 	return m, nil
-}
-
-// AsOf returns the map with what has been recorded since it was made, and the gate's
-// decision on its content.
-func (e *Engine) AsOf(m Map, state *journal.State) (*Map, report.Gate) {
-	m.subject.Regions = state.Regions.Partition(m.Files)
-	if m.subject.Regions != nil && m.Source != "walkthrough" {
-		m.Source, m.Notes = "walkthrough", nil
-	}
-	if m.Source != derived {
-		m.Regions = m.subject.Regions
-	}
-	return &m, gate.Decide(e.policy(state), m.subject, state.History, time.Now())
 }
 
 // unsigned partitions by groups that nobody declared, and so nobody can have signed off.

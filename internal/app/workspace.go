@@ -209,6 +209,9 @@ func (w *Workspace) Engine(branch string) *Engine {
 	}
 	if w.Repo != nil { // beside the store, to which a dry run writes nothing
 		e.IndexCache = &symbols.Cache{Store: store.Disk(filepath.Join(w.Repo.CommonDir, "lensgate-index"))}
+		work := w.Repo.Work("")
+		work.Ignore = w.storeDir
+		e.SnapshotWork = work.Snapshot
 		e.Head = func(ctx context.Context) (Target, error) {
 			head, err := w.Head(ctx, branch)
 			if err != nil {

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lensgate/lensgate/internal/app"
-	"github.com/lensgate/lensgate/internal/review/git"
 	"github.com/lensgate/lensgate/internal/ui/agent"
 	"github.com/lensgate/lensgate/internal/ui/console"
 	"github.com/lensgate/lensgate/internal/ui/desk"
@@ -30,31 +29,31 @@ func (c *cli) desk(ctx context.Context, w *app.Workspace) *desk.Desk {
 	return d
 }
 
-// following returns a function that resolves the change again, as the same kind of thing.
-func following(w *app.Workspace, f changeFlags, branch string, first app.Target) func(context.Context) (app.Target, error) {
-	return func(ctx context.Context) (t app.Target, err error) {
-		now := branch
-		switch {
-		case f.span != "":
-			t, now, err = w.Range(ctx, f.span)
-		case first.Kind == git.KindWork: // Its base moves with a merge or a rebase.
-			now = w.Branch(ctx)
-			t, err = w.Work(ctx)
-		case first.Kind == git.KindRange:
-			var head app.Head
-			if head, err = w.Head(ctx, branch); err == nil {
-				t = w.Target(head.Source)
-			}
-		case first.Kind != "patch":
-			t, now = first, w.Branch(ctx)
-		default:
-			t = first
+// openConsoleDesk returns the desk of the change that the flags name, or else of all of the work.
+func (c *cli) openConsoleDesk(ctx context.Context, w *app.Workspace, f changeFlags) (*desk.Desk, error) {
+	if f.span == "" && f.patch == "" {
+		d, first := c.desk(ctx, w), desk.AllWork
+		if f.staged {
+			first = desk.Staged
 		}
-		if err == nil && now != branch {
-			err = fmt.Errorf("this console is for %s, and %s is checked out now; start it again", branch, now)
-		}
-		return t, err
+		return d, d.Offer(ctx, first, "")
 	}
+	target, err := c.target(ctx, w, f)
+	if err != nil {
+		return nil, err
+	}
+	d := c.desk(ctx, w)
+	d.Resolve = func(ctx context.Context) (app.Target, error) {
+		if f.patch != "" {
+			return target, nil
+		}
+		now, branch, err := w.Range(ctx, f.span)
+		if err == nil && branch != d.Branch {
+			err = fmt.Errorf("this console is for %s, and %s is checked out now; start it again", d.Branch, branch)
+		}
+		return now, err
+	}
+	return d, d.Offer(ctx, "", cmp.Or(f.span, "The patch"))
 }
 
 func (c *cli) serveCommand() *cobra.Command {
@@ -62,14 +61,12 @@ func (c *cli) serveCommand() *cobra.Command {
 	var port int
 	cmd := c.command(&cobra.Command{
 		Use: "serve", Short: "Read and answer a review in a browser, on this machine", Args: cobra.NoArgs,
-		Long: "Read and answer a review in a browser, on this machine. By default the change is what is unstaged or, if nothing is, the branch.",
+		Long: "Read and answer a review in a browser, on this machine. By default the change is all of your work, as with --work.",
 	}, textOrJSON, func(ctx context.Context, w *app.Workspace, _ []string) error {
-		target, err := c.targetOrBranch(ctx, w, f)
+		d, err := c.openConsoleDesk(ctx, w, f)
 		if err != nil {
 			return err
 		}
-		d := c.desk(ctx, w)
-		d.Resolve = following(w, f, c.branch, target)
 		server, err := console.Listen(ctx, d, port)
 		if err != nil {
 			return err

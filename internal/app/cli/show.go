@@ -46,7 +46,14 @@ func (c *cli) showCommand() *cobra.Command {
 			text := render.Brief(r, app.Unwaived(r, state), state.Direction)
 			return c.result(map[string]string{"id": r.ID, "brief": text}, text)
 		}
-		return c.print(ctx, w, r)
+		if c.format != "html" {
+			return c.print(ctx, w, r)
+		}
+		page, err := w.PresentHTML(ctx, r)
+		if err == nil {
+			_, err = c.stdout.Write(page)
+		}
+		return err
 	})
 	cmd.Flags().BoolVar(&brief, "brief", false, "print the findings as a brief for whoever will fix them")
 	return cmd

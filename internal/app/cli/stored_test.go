@@ -121,7 +121,7 @@ func FuzzStoredRecords(f *testing.F) {
 				_ = render.Report(&out, r, format, false)
 			}
 			assert.Lacks(t, out.String(), "\x1b", "\u202e")
-			_ = page.Report(io.Discard, r, nil)
+			_ = page.Report(io.Discard, r, nil, nil)
 		}
 	})
 }

@@ -78,6 +78,8 @@ type Record struct {
 	Mode     gate.Mode         `json:"mode,omitempty"`
 	Round    int               `json:"round,omitempty"`
 	Disputes map[string]string `json:"disputes,omitempty"`
+	Before   string            `json:"before,omitempty"`
+	After    string            `json:"after,omitempty"`
 	Region   string            `json:"region,omitempty"`
 	Groups   []regions.Group   `json:"groups,omitempty"`
 	Moves    []Move            `json:"moves,omitempty"`

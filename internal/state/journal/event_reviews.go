@@ -32,6 +32,8 @@ func (e *ReviewStarted) bind(c codec) {
 	link(c, &e.Review, &c.Review)
 	link(c, &e.Job, &c.Job)
 	link(c, &e.Disputes, &c.Disputes)
+	link(c, &e.Before, &c.Before)
+	link(c, &e.After, &c.After)
 	link(c, &e.Process, &c.Process)
 }
 
@@ -125,6 +127,8 @@ type FixEnded struct {
 	Round    int
 	Failure  string            // why it ended early, if it did
 	Disputes map[string]string // the fixer's reasons, by finding
+	// Before and After are git's trees of the work tree around the run, or "" if they are not known.
+	Before, After string
 }
 
 // Kind implements [Event].

@@ -2,26 +2,36 @@ package console
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/lensgate/lensgate/internal/app"
-	"github.com/lensgate/lensgate/internal/ui/desk"
+	"github.com/lensgate/lensgate/internal/state/journal"
+	"github.com/lensgate/lensgate/internal/ui/render"
 )
 
-func (c *Console) doRefresh(request) (reply, error) { return reply{}, c.refresh() }
+// refresh has nothing to do but say if the change cannot be read: every request is given the present view.
+func (c *Console) refresh(r request) (reply, error) { return reply{}, r.outdated }
+
+// show switches what all the tabs show.
+func (c *Console) show(r request) (reply, error) {
+	return reply{}, c.desk.Choose(r.Context(), r.FormValue("choice"))
+}
 
 func (c *Console) review(r request) (reply, error) {
 	target, err := c.desk.Resolve(c.life)
 	if err != nil {
 		return reply{}, err
 	}
+	job := app.Job{Target: target, Choices: app.Choices{Fresh: r.FormValue("fresh") != ""}}
 	select {
-	case err = <-c.desk.Review(c.life, app.Job{Target: target, Choices: app.Choices{Fresh: r.FormValue("fresh") != ""}}, r.FormValue("confirmed") != ""):
+	case err = <-c.desk.Review(c.life, job, r.FormValue("confirmed") != ""):
 	case <-time.After(time.Second / 5): // its first stages are worth watching too
 	}
-	if errors.Is(err, desk.ErrCostly) {
-		err = nil
+	if !errors.Is(err, journal.ErrBusy) {
+		return reply{}, nil // The run shows any other error, and it is to be shown once.
 	}
 	return reply{}, err
 }
@@ -45,6 +55,33 @@ func (c *Console) waive(r request) (reply, error) {
 	}
 	_, err := c.desk.Engine().Waive(r.Context(), r.FormValue("finding"), c.desk.User(r.Context()), reason, time.Time{})
 	return reply{template: "waived"}, err
+}
+
+func (c *Console) apply(r request) (reply, error) {
+	edit, err := c.desk.Apply(r.Context(), r.FormValue("finding"))
+	said := fmt.Sprintf("Edited %s at line %d. Nothing was staged. The finding stays open until a review reads the new code.", edit.File, edit.Line)
+	return reply{data: render.Inert(said)}, err
+}
+
+// answerQuestion takes the question's text, so that one that was asked since is not answered unseen.
+func (c *Console) answerQuestion(r request) (reply, error) {
+	text := strings.TrimSpace(r.FormValue("answer"))
+	if text == "" {
+		return reply{}, errors.New("write the answer first")
+	}
+	ctx, e := r.Context(), c.desk.Engine()
+	state, err := e.Journal.Load(ctx)
+	if err != nil {
+		return reply{}, err
+	}
+	for _, question := range state.OpenQuestions() {
+		// A form may change the line breaks of a field.
+		if slices.Equal(strings.Fields(question), strings.Fields(r.FormValue("question"))) {
+			answer := journal.Answered{Stamp: journal.Stamp{By: c.desk.User(ctx)}, Question: question, Text: text}
+			return reply{}, e.Journal.Append(ctx, answer)
+		}
+	}
+	return reply{}, errors.New("this question is no longer open")
 }
 
 func (c *Console) reading(r request) (reply, error) {

@@ -16,12 +16,10 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/ui/desk"
 	"github.com/lensgate/lensgate/internal/ui/page"
 )
@@ -41,15 +39,8 @@ type Console struct {
 	// agentToken lets an MCP server of this user leave an outline, and do nothing else.
 	token, agentToken string
 
-	mu    sync.Mutex
-	views []*view // the newest last; older ones serve pages that are still open
-}
-
-// A view is a snapshot with its regions and who wrote its lines.
-type view struct {
-	*desk.Snapshot
-	regions *app.Map
-	authors map[string][]app.Authorship
+	views      views
+	askingHost atomic.Bool
 }
 
 // Listen reads the change, and opens a port on loopback: any, if port is 0. The
@@ -57,7 +48,8 @@ type view struct {
 func Listen(ctx context.Context, d *desk.Desk, port int) (*Console, error) {
 	c := &Console{desk: d, life: ctx, token: strings.ToLower(rand.Text()), agentToken: strings.ToLower(rand.Text())}
 	c.templates = template.Must(page.Templates().ParseFS(web, "web/*.html"))
-	err := c.refresh()
+	c.views.desk, c.views.life = d, ctx
+	_, err := c.views.present()
 	if err != nil {
 		return nil, err
 	}
@@ -69,36 +61,6 @@ func Listen(ctx context.Context, d *desk.Desk, port int) (*Console, error) {
 	_ = os.WriteFile(addressFile(d), fmt.Appendf(nil, "http://%s/%s/outline", c.listener.Addr(), c.agentToken), 0o600)
 	c.URL = fmt.Sprintf("http://%s/%s/", c.listener.Addr(), c.token)
 	return c, nil
-}
-
-func (c *Console) refresh() (err error) {
-	const kept = 3
-	v, e := &view{}, c.desk.Engine()
-	if v.Snapshot, err = c.desk.Snapshot(c.life); err != nil {
-		return err
-	}
-	if v.regions, err = c.desk.Regions(c.life, e, v.Target); err != nil {
-		return err
-	}
-	if v.authors, err = c.desk.Authors(c.life, e, v.Target, v.regions); err != nil {
-		return err
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.views = append(c.views[max(len(c.views)-kept+1, 0):], v)
-	return nil
-}
-
-// view returns the one that a page was made from, or the newest if it names none.
-func (c *Console) view(version string) (*view, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, v := range slices.Backward(c.views) {
-		if version == "" || v.Version == version {
-			return v, nil
-		}
-	}
-	return nil, errors.New("the change has moved on since this page was made; refresh it")
 }
 
 // Serve returns once the console's context has ended, and all that it started has.
@@ -153,26 +115,30 @@ type reply struct {
 	data     any
 }
 
+// A handler answers one route.
+type handler = func(request) (reply, error)
+
 func (c *Console) routes() http.Handler {
 	mux := http.NewServeMux()
-	for pattern, handle := range map[string]func(request) (reply, error){
+	for pattern, handle := range map[string]handler{
 		"GET /{$}": c.summary, "GET /reviews": c.reviews, "GET /regions": c.regions, "GET /news": c.news,
-		"POST /refresh": c.doRefresh, "POST /review": c.review, "POST /stop": c.stop, "POST /fix": c.fix, "POST /waive": c.waive, "POST /test": c.test,
-		"POST /reading": c.reading,
+		"POST /refresh": c.refresh, "POST /show": c.show, "POST /review": c.review, "POST /stop": c.stop, "POST /fix": c.fix,
+		"POST /waive": c.waive, "POST /apply": c.apply, "POST /answer": c.answerQuestion, "POST /test": c.test, "POST /reading": c.reading,
 	} {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { c.answer(w, r, handle) })
+		// These are about the change as it is now, whichever view the page was made from.
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { c.answer(w, r, "", handle) })
 	}
 	for pattern, handle := range c.changeRoutes() {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { c.answer(w, r, handle) })
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { c.answer(w, r, r.FormValue("v"), handle) })
 	}
 	serveAssets(mux)
 	return mux
 }
 
-func (c *Console) answer(w http.ResponseWriter, r *http.Request, handle func(request) (reply, error)) {
+func (c *Console) answer(w http.ResponseWriter, r *http.Request, version string, handle handler) {
 	var out reply
 	var body bytes.Buffer
-	v, err := c.view(r.FormValue("v"))
+	v, err := c.views.of(version)
 	if err == nil {
 		out, err = handle(request{r, v})
 	}

@@ -78,6 +78,7 @@ func (s *site) serve() *site {
 		target, _, err := w.Range(ctx, "main...topic")
 		return target, err
 	}
+	s.must(s.desk.Offer(ctx, "", "main...topic"))
 	s.desk.AskEvery = 0
 	c, err := Listen(ctx, s.desk, 0)
 	s.must(err)

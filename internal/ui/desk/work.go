@@ -20,6 +20,7 @@ import (
 type work struct {
 	sending sync.Mutex
 	all     sync.WaitGroup
+	choices choices
 
 	mu    sync.Mutex
 	run   Run
@@ -29,10 +30,14 @@ type work struct {
 // A Run is the review or the fix that was last started from this desk.
 type Run struct {
 	Fix, Running bool
+	Fresh        bool // The review is to read everything again.
 	ID           string
 	Stage        pipeline.Stage
 	Log          []string
-	Err          error
+	Ended        time.Time
+	// Report is the review's, whether it failed or not. Err says why there is none, or why it was not stored.
+	Report *report.Report
+	Err    error
 }
 
 // Run returns its present state.
@@ -51,13 +56,14 @@ func (d *Desk) update(change func(*Run)) {
 // Wait returns once all that was started has ended. Ending its context hastens that.
 func (d *Desk) Wait() { d.work.all.Wait() }
 
-func (d *Desk) start(fix bool, do func(*app.Engine) error) (err error) {
+func (d *Desk) start(run Run, do func(*app.Engine) error) (err error) {
 	const mostLines = 12
 	d.update(func(r *Run) {
 		if r.Running {
 			err = fmt.Errorf("%w: a review or a fix is running", journal.ErrBusy)
 		} else {
-			*r = Run{Fix: fix, Running: true}
+			*r = run
+			r.Running = true
 		}
 	})
 	if err != nil {
@@ -66,14 +72,16 @@ func (d *Desk) start(fix bool, do func(*app.Engine) error) (err error) {
 	e := d.Engine()
 	e.Progress = func(event pipeline.Event) {
 		d.update(func(r *Run) {
-			if r.Stage = max(r.Stage, event.Stage); event.Stage == 0 {
+			r.Stage = max(r.Stage, event.Stage)
+			// A fix's only warning is of its failure, which the journal has.
+			if event.Stage == 0 && (!r.Fix || event.Warning == "") {
 				r.Log = append(slices.Clip(r.Log[max(len(r.Log)-mostLines, 0):]), event.Detail+event.Warning)
 			}
 		})
 	}
 	d.work.all.Go(func() {
 		err := do(e)
-		d.update(func(r *Run) { r.Running, r.Err = false, err })
+		d.update(func(r *Run) { r.Running, r.Ended, r.Err = false, time.Now(), err })
 	})
 	return nil
 }
@@ -85,32 +93,32 @@ var ErrCostly = errors.New("no call was made")
 // under way, with its id in [Desk.Run], or else why it is not.
 func (d *Desk) Review(ctx context.Context, job app.Job, confirmed bool) <-chan error {
 	admitted := make(chan error, 2)
-	job.Admit = func(plan *report.Report) error {
-		if question := app.Costly(plan, d.Config); question != "" && !confirmed {
-			return fmt.Errorf("%s So far %w", question, ErrCostly)
-		}
-		d.update(func(r *Run) { r.ID = plan.ID })
-		admitted <- nil
-		return nil
-	}
-	if err := d.start(false, func(e *app.Engine) error {
-		_, err := e.Review(ctx, job)
+	err := d.start(Run{Fresh: job.Fresh}, func(e *app.Engine) error {
+		err := d.review(ctx, e, job, confirmed, func() { admitted <- nil })
 		admitted <- err
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		admitted <- err
 	}
 	return admitted
 }
 
-// Fix gives the last review's findings to the fix command of the user's own config.
-func (d *Desk) Fix(ctx context.Context) error {
-	if d.Config.Review.FixCommand == "" || d.Branch != d.Workspace.Branch(ctx) {
-		return errors.New("a fix needs this branch checked out, and review.fix_command in your own config; lensgate show --brief prints the brief")
+// review runs a job as the desk's run, and calls admitted once it is under way.
+func (d *Desk) review(ctx context.Context, e *app.Engine, job app.Job, confirmed bool, admitted func()) error {
+	job.Admit = func(plan *report.Report) error {
+		if question := app.Costly(plan, d.Config); question != "" && !confirmed {
+			return fmt.Errorf("%s So far %w", question, ErrCostly)
+		}
+		d.update(func(r *Run) { r.ID = plan.ID })
+		admitted()
+		return nil
 	}
-	return d.start(true, func(e *app.Engine) error {
-		return e.Fix(ctx, app.CommandFixer(d.Config.Review.FixCommand, d.Root(), d.Env, func(line string) { e.Progress(pipeline.Event{Detail: line}) }))
-	})
+	result, err := e.Review(ctx, job)
+	if !errors.Is(err, app.ErrNothing) {
+		d.update(func(r *Run) { r.Report = result })
+	}
+	return err
 }
 
 // A TestRun is a test target, and its last result.

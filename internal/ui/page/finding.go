@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"html/template"
 	"slices"
 	"strings"
@@ -49,6 +50,9 @@ func (f Finding) rank() []int {
 	}
 	return []int{1, severity}
 }
+
+// Address is that of the finding's lines, or else of the finding itself on the same page.
+func (f Finding) Address() string { return cmp.Or(f.Link, "#finding-"+f.ID) }
 
 // Released reports whether the finding is waived or refuted.
 func (f Finding) Released() bool { return f.Waived || f.Refuted() }

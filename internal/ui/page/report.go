@@ -1,9 +1,12 @@
 package page
 
 import (
+	"cmp"
 	"html/template"
 	"io"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/internal/index/order"
@@ -13,36 +16,109 @@ import (
 // LargestDiff is how many bytes of a change's text a report shows.
 const LargestDiff = 1 << 20
 
+// Present is where a change stands when the page of one of its reviews is made.
+type Present struct {
+	At time.Time
+	// Unknown, if set, says why the rest could not be worked out.
+	Unknown string
+
+	Gate        report.Gate
+	Of          string // the content that the gate answers for
+	ModelRead   bool
+	LaterReview string // the id of the change's last review, if that is another
+}
+
+// reportView is the data of the template "report".
+type reportView struct {
+	*report.Report
+	Present          *Present
+	Style            template.CSS
+	Gate             Gate
+	Findings, Folded []Finding
+	Regions          []regionView
+	Steps            []Step
+	Rest             []Finding // in files whose text is not shown
+	Unshown          int       // files
+	Columns          []string
+	Ledger           []ledgerRow
+}
+
+// A regionView has links to a region's files and snippets. A link to what the page lacks is "".
+type regionView struct {
+	report.Region
+	FileLinks, SnippetLinks []string
+}
+
 // A ledgerRow is a file, and how each lens fared on it.
 type ledgerRow struct {
 	report.File
 	Cells []report.FileStatus
 }
 
-// Report writes a report as one file that makes no request. hunks has the text of the
-// files to show, with any secret masked.
-func Report(w io.Writer, r *report.Report, hunks map[string][]diff.Hunk) error {
+// Report writes a report as one file that makes no request. hunks has the text of the files to
+// show, with any secret masked. Without present, the page has the gate as the review left it.
+func Report(w io.Writer, r *report.Report, hunks map[string][]diff.Hunk, present *Present) error {
 	steps := order.Keep(order.Steps(r.Order, r.Files, hunks), func(p order.Passage) bool { return p.Body != "" })
-	view := struct {
-		*report.Report
-		Style            template.CSS
-		Steps            []Step
-		Rest             []Finding
-		Findings, Folded []Finding
-		Columns          []string
-		Ledger           []ledgerRow
-		Unshown          int
-	}{Report: r, Style: template.CSS(Style)}
-	view.Findings, view.Folded = Findings(r.Findings, r.Waivers), Findings(r.Folded, nil)
+	links := newLinks(steps)
+	view := reportView{Report: r, Present: present, Findings: Findings(r.Findings, r.Waivers), Folded: Findings(r.Folded, nil)}
+	for _, findings := range [][]Finding{view.Findings, view.Folded} {
+		for i, f := range findings {
+			findings[i].Link = links.toLines(f.File, f.LineStart, f.LineEnd)
+		}
+	}
+	for _, region := range r.Regions {
+		view.Regions = append(view.Regions, linkRegion(region, links))
+	}
 	view.Steps, view.Rest = Lay(steps, steps, view.Findings)
+	view.Style = template.CSS(Style) + links.mark(view.Steps)
+	view.Gate = reportGate(r, present)
+	view.Gate.Findings, view.Gate.FailureShown = view.Findings, r.ID
+	view.Columns, view.Ledger = ledger(r)
+	for _, f := range r.Files {
+		if f.Status != report.FileSkipped && f.Added+f.Deleted > 0 && hunks[f.Path] == nil {
+			view.Unshown++
+		}
+	}
+	return Templates().ExecuteTemplate(w, "report", view)
+}
+
+func reportGate(r *report.Report, present *Present) Gate {
+	if present != nil && present.Unknown == "" {
+		of := "For " + present.Of + ", on " + moment(present.At) + ", when this page was made."
+		return Gate{Gate: present.Gate, ModelRead: present.ModelRead, Of: of}
+	}
+	g := Gate{Gate: r.Gate, ModelRead: r.Model != report.NoModel, Of: "When this review ended. Later commits and waivers are not on this page."}
+	if present != nil {
+		g.Past = true
+		g.Of = "When this review ended. The present gate is not known: " + present.Unknown + "."
+	}
+	return g
+}
+
+func linkRegion(region report.Region, links *links) regionView {
+	view := regionView{Region: region}
+	for _, file := range region.Files {
+		view.FileLinks = append(view.FileLinks, links.toFile(file))
+	}
+	for _, s := range region.Snippets {
+		view.SnippetLinks = append(view.SnippetLinks, cmp.Or(links.toLines(s.File, s.LineStart, s.LineEnd), links.toFile(s.File)))
+	}
+	return view
+}
+
+// ledger returns the lenses that read files, and a row for each file.
+func ledger(r *report.Report) (columns []string, rows []ledgerRow) {
 	for _, lens := range r.Lenses {
 		if lens.ID != report.SynthesisLens {
-			view.Columns = append(view.Columns, lens.ID)
+			columns = append(columns, lens.ID)
 		}
 	}
 	for _, f := range r.Files {
 		row := ledgerRow{File: f}
-		for _, lens := range view.Columns {
+		if len(f.FailedBy) > 0 && r.Verdict == report.Failed {
+			row.Reason = "not read by " + strings.Join(f.FailedBy, ", ") // The top of the page says why.
+		}
+		for _, lens := range columns {
 			cell := f.Status
 			switch {
 			case slices.Contains(f.FailedBy, lens):
@@ -54,9 +130,7 @@ func Report(w io.Writer, r *report.Report, hunks map[string][]diff.Hunk) error {
 			}
 			row.Cells = append(row.Cells, cell)
 		}
-		if view.Ledger = append(view.Ledger, row); f.Status != report.FileSkipped && f.Added+f.Deleted > 0 && hunks[f.Path] == nil {
-			view.Unshown++
-		}
+		rows = append(rows, row)
 	}
-	return Templates().ExecuteTemplate(w, "report", view)
+	return columns, rows
 }

@@ -14,7 +14,7 @@ func TestAFixOfSeveralLinesIsAnInertBlockOfCode(t *testing.T) {
 		{ID: "b", Suggestion: "Check <b>it</b>."},
 	}}
 	var out strings.Builder
-	assert.Equal(t, "error", Report(&out, r, nil), nil)
+	assert.Equal(t, "error", Report(&out, r, nil, nil), nil)
 	assert.Contains(t, out.String(),
 		"<p><b>Fix:</b></p><pre class=\"quote\">  if a:\n    run(&lt;/pre&gt;&lt;script&gt;)</pre>",
 		"<p><b>Fix:</b> Check &lt;b&gt;it&lt;/b&gt;.</p>")

@@ -109,6 +109,9 @@ func (r RegionRow) facts() string {
 		return r.Provenance + ", superseded"
 	case r.Provenance != "" && r.Provenance != "area":
 		size = fmt.Sprintf("%s, %s, %s, %s written", r.Provenance, Plural(r.Commits, "commit"), Plural(len(r.Files), "file"), Plural(r.Lines, "line"))
+	case r.Provenance == "" && len(r.Shared) > 0:
+		size = fmt.Sprintf("%s, %s written, in %s of its own and %d shared",
+			r.Tier, Plural(r.Lines, "line"), Plural(len(r.Files), "file"), len(r.Shared))
 	case r.Provenance == "":
 		size = r.Tier + ", " + size
 	}

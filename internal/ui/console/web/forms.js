@@ -1,6 +1,6 @@
 // Forms are posted without leaving the page. A form names its route in data-post.
 
-import { perform } from "./actions.js";
+import { announce, perform } from "./actions.js";
 import { find, typing } from "./dom.js";
 import { news } from "./live.js";
 import { ask } from "./server.js";
@@ -11,12 +11,13 @@ async function submit(form) {
   find(".error", form)?.remove();
   try {
     const answer = await ask(form.dataset.post ?? "", [...new FormData(form)].map(([name, value]) => [name, String(value)]));
-    if (form.dataset.then) form.outerHTML = answer;
+    if (form.dataset.then === "replace") form.outerHTML = answer;
+    if (form.dataset.then === "announce") announce(JSON.parse(answer));
   } catch (error) {
     const message = Object.assign(document.createElement("p"), { className: "error", role: "alert", textContent: /** @type {Error} */ (error).message });
     form.append(message);
   }
-  await news();
+  news();
 }
 
 document.addEventListener("submit", (event) => {

@@ -1,38 +1,75 @@
-// Asks for news, and never replaces anything that a person is reading or typing.
+// Keeps the page true. The gate and the tabs follow the change as it moves. A page of changes keeps
+// its diff, and offers a refresh.
 
-import { announce, define } from "./actions.js";
-import { find, findAll } from "./dom.js";
+import { announce, define, perform } from "./actions.js";
+import { find } from "./dom.js";
+import { patch, patchWhole } from "./patch.js";
 import { ask } from "./server.js";
 
-let lastComment = document.body.dataset.comment ?? "0";
+/**
+ * @typedef {object} News
+ * @property {boolean} moved
+ * @property {string[]} notices
+ * @property {number} comment
+ * @property {string} revision
+ * @property {string} review
+ * @property {Record<string, string>} parts
+ * @property {Record<string, string> | null} findings
+ */
 
-/** @type {Map<string, string>} */
-const shownParts = new Map();
+const page = document.body.dataset;
+
+/** @type {WeakMap<HTMLElement, string>} */
+const shownParts = new WeakMap();
+
+/** @param {string} id @param {string} html @returns {boolean} whether the part is now up to date */
+function showPart(id, html) {
+  const part = document.getElementById(id);
+  if (!part || shownParts.get(part) === html) return true;
+  if (!patch(part, html)) return false;
+  shownParts.set(part, html);
+  return true;
+}
 
 /** @returns {Promise<void>} */
-export async function news() {
-  /** @type {{moved: boolean, notices: string[], comment: number, parts: Record<string, string>}} */
-  const latest = JSON.parse(await ask(`news?comment=${lastComment}`));
-  lastComment = String(latest.comment);
+async function fetchNews() {
+  const round = new URLSearchParams(location.search).get("id") ?? "";
+  const query = new URLSearchParams({ tab: page.tab ?? "", revision: page.revision ?? "", comment: page.comment ?? "0", id: round });
+  /** @type {News} */
+  const latest = JSON.parse(await ask(`news?${query}`));
+  page.comment = String(latest.comment);
   /** @type {HTMLElement} */ (find("#moved")).hidden = !latest.moved;
   latest.notices.forEach(announce);
-  for (const [id, html] of Object.entries(latest.parts)) {
-    const part = find(`#${id}`);
-    if (!part || shownParts.get(id) === html) continue;
-    const hadFocus = part !== document.activeElement && part.contains(document.activeElement);
-    const opened = findAll("details", part).map((details) => details.hasAttribute("open"));
-    part.innerHTML = html;
-    shownParts.set(id, html);
-    findAll("details", part).forEach((details, i) => details.toggleAttribute("open", opened[i] ?? false));
-    if (hadFocus) find("button, a", part)?.focus();
+
+  // The body has parts of its own, which come after it.
+  const { body, ...parts } = latest.parts;
+  let whole = body === undefined || showPart("body", body);
+  for (const [id, html] of Object.entries(parts)) whole = showPart(id, html) && whole;
+  for (const [id, html] of Object.entries(latest.findings ?? {})) {
+    const finding = document.getElementById(id);
+    if (finding) whole = patchWhole(finding, html) && whole;
   }
+  if (whole) page.revision = latest.revision;
+  if (page.version && latest.review !== page.review) announce("A review has ended. Reload to put its findings on their lines.");
+  page.review = latest.review;
+}
+
+/** @type {Promise<void>} */
+let asking = Promise.resolve();
+
+/** Asks in turn, so that an older answer never replaces a newer. It never fails. @returns {Promise<void>} */
+export function news() {
+  asking = asking.then(fetchNews).catch((error) => {
+    announce(error instanceof TypeError ? "The console does not answer. Is lensgate serve still running?" : error.message);
+  });
+  return asking;
 }
 
 /** @returns {Promise<void>} */
 async function poll() {
   // Notices are given once, so a tab that nobody is looking at must not take them.
-  if (!document.hidden) await news().catch(() => announce("The console does not answer, or the change has moved too far. Is lensgate serve still running?"));
-  setTimeout(poll, find("#run .now") ? 400 : 1500);
+  if (!document.hidden) await news();
+  setTimeout(poll, find("#run .running") ? 400 : 1500);
 }
 
 define({
@@ -40,6 +77,21 @@ define({
     await ask("refresh", {});
     location.reload();
   },
+});
+
+document.addEventListener("change", (event) => {
+  const select = /** @type {HTMLSelectElement} */ (event.target);
+  if (select.id !== "choice") return;
+  perform(async () => {
+    try {
+      await ask("show", { choice: select.value });
+    } catch (error) {
+      select.selectedIndex = [...select.options].findIndex((option) => option.defaultSelected);
+      throw error;
+    }
+    if (page.version) location.assign("changes");
+    else news();
+  });
 });
 
 poll();

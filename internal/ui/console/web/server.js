@@ -1,4 +1,4 @@
-// Requests to the console. Each names the version of the change that this page was made from.
+// Requests to the console. Those of a page of changes name the version that it was made from.
 
 /** @typedef {Record<string, string> | string[][] | URLSearchParams} Fields */
 

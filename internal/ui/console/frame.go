@@ -1,0 +1,127 @@
+package console
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net/url"
+
+	"github.com/lensgate/lensgate/gate"
+	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/state/journal"
+	"github.com/lensgate/lensgate/internal/ui/desk"
+	"github.com/lensgate/lensgate/internal/ui/page"
+	"github.com/lensgate/lensgate/report"
+)
+
+// A frame is where the change stands. Every tab takes its gate, findings and regions from here.
+type frame struct {
+	Tab string
+	// Version is set on a page of changes, which stays with the view that it was made from.
+	Version string
+	Change  report.Change
+	Choices []desk.Choice
+	Shown   desk.Choice
+	// Outdated says why the page may be behind the change, or is "".
+	Outdated string
+
+	Gate   page.Gate
+	Latest *report.Report
+	// Findings are those that are open on the content in view, blockers first.
+	Findings  []page.Finding
+	Questions []string // that wait for an answer
+	Map       *app.Map
+
+	Host   desk.Conversation
+	Drafts []desk.Draft
+	// Revision changes whenever a page would, but for the parts that news always brings.
+	Revision string
+
+	state *journal.State
+}
+
+const changesTab = "Changes"
+
+func (c *Console) frame(r request, tab string) (f frame, err error) {
+	f = frame{Tab: tab, Change: r.Outline.Change, Choices: c.desk.Choices(), Shown: c.desk.Chosen(), Host: c.desk.Known()}
+	if tab == changesTab {
+		f.Version = r.Version
+		c.views.keep(r.view)
+	}
+	e := c.desk.Engine()
+	if f.state, err = e.Journal.Load(r.Context()); err != nil {
+		return f, err
+	}
+	status := e.Status(*r.regions, f.state)
+	f.Map, f.Latest, f.Questions = status.Map, desk.Latest(f.state), f.state.OpenQuestions()
+	description := ""
+	if f.Host.Pull != nil {
+		description = f.Host.Pull.Title + "\n" + f.Host.Pull.Description()
+		f.Map = f.Map.WithDescription(f.Host.Pull.Description())
+	}
+	f.Findings = page.Findings(status.Findings, f.state.Waivers)
+	for i := range f.Findings {
+		finding := &f.Findings[i]
+		finding.Live, finding.Link = true, "changes?finding="+url.QueryEscape(finding.ID)
+		finding.CanApply = c.desk.CanEdit() && app.CanApply(c.desk.Root(), finding.Finding)
+	}
+	f.Gate = page.Gate{Gate: status.Gate, ModelRead: status.ModelRead || len(r.Outline.Files) == 0, Findings: f.Findings, Live: true}
+	if f.Change.Head == "" && len(r.Outline.Files) > 0 && !f.Change.Aside {
+		f.Gate.Of = "This is the decision on what is shown. Until that is committed, lensgate gate may answer for other content."
+	}
+	if r.outdated != nil {
+		f.Outdated = fmt.Sprintf("This is the change as it was at %s. It cannot be read now: %v", r.checked.Format("15:04"), r.outdated)
+		f.Gate.Past, f.Gate.Of = true, ""
+	}
+	news := fmt.Sprint(r.fingerprint, r.tracked, len(f.state.Events), f.state.Running, status.Gate, f.Shown.Name, f.Outdated,
+		description, f.Host.Absent, len(f.Host.Threads), f.Comments())
+	f.Revision = fmt.Sprintf("%.8x", sha256.Sum256([]byte(news)))
+	f.Drafts, err = c.desk.Drafts(r.Context())
+	return f, err
+}
+
+// Comments is the id of the newest comment, by which news knows what a page lacks.
+func (f frame) Comments() (last int64) {
+	for _, t := range f.Host.Threads {
+		last = max(last, t.Remarks[len(t.Remarks)-1].ID)
+	}
+	return last
+}
+
+// GateChip words the gate for the top of every page.
+func (f frame) GateChip() page.Label {
+	switch {
+	case f.Outdated != "":
+		return page.Label{Label: "Gate unknown", Tone: "warn"}
+	case f.state.Holder != nil && f.state.Holder.Review != nil:
+		return page.Label{Label: "Reviewing…", Tone: "warn"}
+	case f.Gate.Decision != report.Pass:
+		return page.Label{Label: "Gate holds", Tone: "bad"}
+	case !f.Gate.ModelRead:
+		return page.Label{Label: "No model read it", Tone: "warn"}
+	}
+	return page.Label{Label: "Gate passes", Tone: "good"}
+}
+
+// Answers lists what people have answered, for the next review to read.
+func (f frame) Answers() []gate.Answer { return f.state.Answers }
+
+// Blockers counts the findings that hold.
+func (f frame) Blockers() (n int) {
+	for _, finding := range f.Findings {
+		if finding.Holds() {
+			n++
+		}
+	}
+	return n
+}
+
+// linesLink is the address of some lines in the change view, or of a file if first is 0.
+func linesLink(file string, first, last int) string {
+	link := "changes?file=" + url.QueryEscape(file)
+	if first > 0 {
+		link += fmt.Sprintf("&line=%d&end=%d&side=new", first, max(first, last))
+	}
+	return link
+}
+
+func regionLink(id string) string { return "changes?region=" + url.QueryEscape(id) }

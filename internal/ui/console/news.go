@@ -1,0 +1,89 @@
+package console
+
+import (
+	"cmp"
+	"html/template"
+
+	"github.com/lensgate/lensgate/internal/ui/desk"
+	"github.com/lensgate/lensgate/internal/ui/render"
+)
+
+// newsReply is what a page lacks.
+type newsReply struct {
+	// Moved is set for a page of changes that no longer shows the present content.
+	Moved    bool     `json:"moved"`
+	Notices  []string `json:"notices"`
+	Comment  int64    `json:"comment"`
+	Revision string   `json:"revision"`
+	Review   string   `json:"review"` // the id of the latest
+	// Parts has the content of elements, by their ids.
+	Parts map[string]template.HTML `json:"parts"`
+	// Findings has whole elements, by their ids, for a page of changes.
+	Findings map[string]template.HTML `json:"findings"`
+}
+
+// news is what a page asks for every few seconds. The page names its tab and its revision,
+// and gets its body again only if that has changed.
+func (c *Console) news(r request) (reply, error) {
+	c.askHost()
+	f, err := c.frame(r, "")
+	if err != nil {
+		return reply{}, err
+	}
+	version := r.FormValue("v")
+	news := newsReply{Moved: version != "" && (r.outdated != nil || version != r.Version), Revision: f.Revision}
+	news.Notices, news.Comment = c.notices(r, f.Host)
+	if f.Latest != nil {
+		news.Review = f.Latest.ID
+	}
+	news.Parts = map[string]template.HTML{
+		"run": c.part("run", c.runView(f.state)), "tests": c.part("tests", c.desk.Tests(r.Context())),
+		"reading": c.part("reading", c.readingState(r)), "drafts": c.part("draftCount", f.Drafts),
+	}
+	if r.FormValue("revision") == f.Revision {
+		return reply{data: news}, nil
+	}
+
+	news.Parts["state"], news.Parts["outdated"] = c.part("state", f), c.part("outdated", f)
+	tabs := map[string]handler{"Summary": c.summary, "Reviews": c.reviews, "Regions": c.regions}
+	if handle := tabs[r.FormValue("tab")]; handle != nil {
+		tab, err := handle(r)
+		if err != nil {
+			return reply{}, err
+		}
+		news.Parts["body"] = c.part(tab.template+"Body", tab.data)
+	} else if !news.Moved {
+		news.Findings = map[string]template.HTML{}
+		for _, finding := range f.Findings {
+			news.Findings["finding-"+finding.ID] = c.part("finding", finding)
+		}
+	}
+	return reply{data: news}, nil
+}
+
+// askHost asks in the background, so that a slow host holds up no other news. The next news has the answer.
+func (c *Console) askHost() {
+	if !c.askingHost.CompareAndSwap(false, true) {
+		return
+	}
+	go func() {
+		defer c.askingHost.Store(false)
+		c.desk.Conversation(c.life)
+	}()
+}
+
+// notices returns what the host has that a page has not been told, and the id of the newest comment.
+func (c *Console) notices(r request, host desk.Conversation) (notices []string, newest int64) {
+	notices = append([]string{}, c.desk.Notices(r.Context(), host)...)
+	known := number(r, "comment")
+	newest = known
+	for _, t := range host.Threads {
+		for _, remark := range t.Remarks {
+			if remark.ID > known && remark.Author != host.Login {
+				notices = append(notices, render.Inert("New remark by "+cmp.Or(remark.Author, "someone")+" on "+t.File+"."))
+			}
+			newest = max(newest, remark.ID)
+		}
+	}
+	return notices, newest
+}

@@ -1,0 +1,80 @@
+package console
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/state/journal"
+	"github.com/lensgate/lensgate/internal/ui/desk"
+	"github.com/lensgate/lensgate/pipeline"
+	"github.com/lensgate/lensgate/report"
+)
+
+// runView is the state of what is running, or else of what was last started here.
+type runView struct {
+	desk.Run
+	// Elsewhere is the review or the fix that another process is running, or nil.
+	Elsewhere *journal.Holder
+	Costly    bool
+	Stages    []stageView
+}
+
+type stageView struct {
+	Name  string
+	State string // done, now, failed, skipped or to-come
+}
+
+func (c *Console) runView(state *journal.State) runView {
+	run := c.desk.Run()
+	switch {
+	case run.Running:
+	case state.Holder != nil && state.Holder.ID != run.ID:
+		return runView{Elsewhere: state.Holder}
+	case overtaken(run, state):
+		return runView{}
+	case errors.Is(run.Err, journal.ErrBusy):
+		return runView{} // Whoever pressed the button was told.
+	case errors.Is(run.Err, app.ErrNothing):
+		return runView{Run: desk.Run{Err: errors.New("there is nothing to review: what is shown has no changed file")}}
+	}
+	v := runView{Run: run, Costly: errors.Is(run.Err, desk.ErrCostly)}
+	if run.Fix || v.Costly || !run.Running && run.Stage == 0 {
+		return v
+	}
+	for stage := pipeline.CollectDiff; stage <= pipeline.GenerateReport; stage++ {
+		v.Stages = append(v.Stages, stageView{Name: stage.String(), State: stageState(run, stage)})
+	}
+	return v
+}
+
+// overtaken reports whether a review from elsewhere has come after a run.
+func overtaken(run desk.Run, state *journal.State) bool {
+	own := slices.IndexFunc(state.Reviews, func(r *report.Report) bool { return r.ID == run.ID })
+	if own >= 0 {
+		return own < len(state.Reviews)-1
+	}
+	return state.Latest() != nil && state.Latest().StartedAt.After(run.Ended)
+}
+
+func stageState(run desk.Run, stage pipeline.Stage) string {
+	reached, last := run.Stage, "done"
+	switch {
+	case run.Running:
+		last = "now"
+	case run.Report != nil && run.Report.Verdict == report.Failed:
+		// A failed review writes a report too, but that is no sign of success.
+		reached, last = min(reached, pipeline.ReviewIssues), "failed"
+	case run.Err != nil:
+		last = "failed"
+	}
+	switch {
+	case stage == reached:
+		return last
+	case stage > reached:
+		return "to-come"
+	case stage == pipeline.ReviewIssues && run.Report != nil && run.Report.Model == report.NoModel:
+		return "skipped"
+	}
+	return "done"
+}
