@@ -32,8 +32,6 @@ func (e *ReviewStarted) bind(c codec) {
 	link(c, &e.Review, &c.Review)
 	link(c, &e.Job, &c.Job)
 	link(c, &e.Disputes, &c.Disputes)
-	link(c, &e.Before, &c.Before)
-	link(c, &e.After, &c.After)
 	link(c, &e.Process, &c.Process)
 }
 
@@ -148,6 +146,8 @@ func (e *FixEnded) bind(c codec) {
 	link(c, &e.ID, &c.ID)
 	link(c, &e.Round, &c.Round)
 	link(c, &e.Failure, &c.Text)
+	link(c, &e.Before, &c.Before)
+	link(c, &e.After, &c.After)
 	link(c, &e.Disputes, &c.Disputes)
 }
 

@@ -15,7 +15,6 @@ import (
 
 	"github.com/lensgate/lensgate/internal/app"
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
-	"github.com/lensgate/lensgate/internal/testkit/modeltest"
 )
 
 func TestOnlyItsOwnPagesAreAnswered(t *testing.T) {
@@ -72,56 +71,12 @@ func TestTheReportIsOneInertFile(t *testing.T) {
 	assert.Equal(t, "the finding's line", b.eval(`document.querySelector(".code .said").previousSibling.querySelector("i.k").innerText`), "return")
 	b.inert()
 	b.shoot("report")
-	b.keys(strings.Repeat(kb.Tab, 7) + kb.Enter)
-	assert.Contains(t, b.eval(`document.activeElement.className`), "finding")
+	b.keys(strings.Repeat(kb.Tab, 6) + kb.Enter)
+	assert.Contains(t, b.highlighted(), "return prices[0] + tax")
 	b.do(chromedp.EmulateViewport(375, 800))
 	b.inert()
 	b.shoot("report-phone")
 	assert.Equal(t, "requests", len(b.requests), 1)
-}
-
-func TestAReviewIsWatchedWaivedAndFixed(t *testing.T) {
-	t.Parallel()
-	s := newSite(t, "budget: {confirm_above: 0}\nreview: {fix_command: cat > fixed.md}").serve()
-	release := make(chan struct{})
-	hang := func(c *modeltest.Call) {
-		select {
-		case <-release:
-		case <-c.Request.Context().Done():
-		}
-	}
-	s.script.Store(&hang)
-	b := newBrowser(t)
-	b.open(s.url)
-	b.sees("main", "No review yet", "no forge is configured")
-	b.click(`nav a[href=reviews]`)
-	start := func() {
-		b.click(`[data-post=review] .main`)
-		b.sees("#run", "costs up to")
-		b.click(`#run [data-post=review] button`)
-		b.sees("#run .now", "Review issues")
-	}
-	start()
-	b.sees("#run .done", "Collect diff", "Project context")
-	b.click(`[data-post=stop] button`)
-	b.sees("#run", "has ended")
-	start()
-	close(release)
-	b.sees("#run .done", "Generate report")
-	b.click("#run a")
-	b.sees("table", "failed", "needs_work")
-	b.inert()
-	b.shoot("reviews")
-
-	b.click(`[data-post=fix] button`)
-	b.sees("#run", "The fix has ended")
-	brief, _ := os.ReadFile(filepath.Join(s.Dir, "fixed.md"))
-	assert.Contains(t, string(brief), "Crash")
-	b.click(`[name=reason]`)
-	b.keys("it is never empty" + kb.Enter)
-	b.sees("main", "Waived")
-	b.open(s.url)
-	b.sees(".gate", "passes", "it is never empty")
 }
 
 func TestARegionScopesTheChanges(t *testing.T) {

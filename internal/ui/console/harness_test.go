@@ -31,6 +31,8 @@ type site struct {
 	desk   *desk.Desk
 	url    string
 	script atomic.Pointer[func(*modeltest.Call)]
+	// unnamed starts the console as lensgate serve does with no flag, and not on the range main...topic.
+	unnamed bool
 }
 
 func newSite(t testing.TB, settings string) *site {
@@ -74,11 +76,13 @@ func (s *site) serve() *site {
 	w, err := app.Open(ctx, app.Place{Dir: s.Dir}, s.Env)
 	s.must(err)
 	s.desk = desk.Open(ctx, w, "topic")
-	s.desk.Resolve = func(ctx context.Context) (app.Target, error) {
-		target, _, err := w.Range(ctx, "main...topic")
-		return target, err
+	if !s.unnamed {
+		s.desk.Resolve = func(ctx context.Context) (app.Target, error) {
+			target, _, err := w.Range(ctx, "main...topic")
+			return target, err
+		}
 	}
-	s.must(s.desk.Offer(ctx, "", "main...topic"))
+	s.must(s.desk.Offer(ctx, desk.AllWork, "main...topic"))
 	s.desk.AskEvery = 0
 	c, err := Listen(ctx, s.desk, 0)
 	s.must(err)
