@@ -42,6 +42,8 @@ func (c *cli) addCommands(root *cobra.Command) {
 	group("Measuring and upkeep",
 		c.backtestCommand(),
 		c.evalCommand(),
+		c.statsCommand(),
+		c.learnCommand(),
 		c.usageCommand(),
 		c.pruneCommand(),
 	)

@@ -36,7 +36,7 @@ func abridge(r *report.Report) *report.Report {
 func abridgeFinding(f report.Finding) report.Finding {
 	short := report.Finding{
 		ID: f.ID, Severity: f.Severity, File: f.File, Title: f.Title, Lenses: f.Lenses, Origins: f.Origins,
-		Waived: f.Waived, LapsedWaiver: f.LapsedWaiver,
+		BlockAt: f.BlockAt, Waived: f.Waived, LapsedWaiver: f.LapsedWaiver,
 	}
 	if f.Check != nil {
 		short.Check = &report.Check{Result: f.Check.Result}
