@@ -4,12 +4,15 @@ import (
 	"fmt"
 
 	"github.com/lensgate/lensgate/internal/ui/render"
+	"github.com/lensgate/lensgate/report"
 )
 
 // A Forecast is a month of first reviews, at the pace of these changes.
 type Forecast struct {
 	Days    float64 `json:"days"`
 	Changes float64 `json:"changes_a_month"`
+	// From is how many changes the sums rest on.
+	From int `json:"from_changes"`
 	// InputUSD is the prompts alone, uncached, and MaxUSD adds every answer at full length.
 	InputUSD float64 `json:"monthly_input_usd"`
 	MaxUSD   float64 `json:"monthly_max_usd"`
@@ -21,18 +24,19 @@ type Forecast struct {
 	CostUSD float64 `json:"monthly_usd"`
 }
 
-// forecast takes the pace from all the changes, and the cost of one from those that were replayed.
-func forecast(changes []*Change, replayed int) Forecast {
+// forecast takes the pace from all the changes, and the cost of one from a sample that was
+// replayed to the end. What failed attempts cost is no part of a usual month.
+func forecast(changes, sample []*Change) Forecast {
 	const daysInAMonth = 30.44
 	newest, oldest := changes[0], changes[len(changes)-1]
-	f := Forecast{Days: newest.MergedAt.Sub(oldest.entry.ParentAt).Hours() / 24}
+	f := Forecast{Days: newest.MergedAt.Sub(oldest.entry.ParentAt).Hours() / 24, From: len(sample)}
 	f.Changes = float64(len(changes)) / max(f.Days, 1) * daysInAMonth
-	scale := f.Changes / float64(max(replayed, 1))
-	for _, c := range changes {
+	scale := f.Changes / float64(max(len(sample), 1))
+	for _, c := range sample {
 		f.InputUSD += c.InputUSD * scale
 		f.MaxUSD += c.MaxCostUSD * scale
 		f.LikelyUSD += c.LikelyCostUSD * scale
-		f.CostUSD += c.CostUSD * scale
+		f.CostUSD += c.onceUSD * scale
 		f.LikelyFromReviews = max(f.LikelyFromReviews, c.likelyFrom)
 	}
 	return f
@@ -42,8 +46,12 @@ func forecast(changes []*Change, replayed int) Forecast {
 func (r *Result) monthlyBill() string {
 	f := r.Forecast
 	switch {
+	case r.Model == report.NoModel:
+		return "nothing, with no model; backtest --dry-run forecasts it with one"
 	case !r.Priced:
 		return "an unknown sum; set model.input_price and model.output_price"
+	case f.From == 0:
+		return "not known, since no review ran to its end"
 	case !r.DryRun || f.MaxUSD == 0:
 		return fmt.Sprintf("about %s a month", render.Dollars(f.CostUSD))
 	}

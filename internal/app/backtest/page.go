@@ -24,8 +24,11 @@ type bar struct {
 // Rest is what the bar leaves of the plot's height.
 func (b bar) Rest() float64 { return 100 - b.Size }
 
-func tone(o Outcome) string {
-	switch {
+// Tone is the class that colours a change's outcome.
+func (c *Change) Tone() string { return tone(c.Label()) }
+
+func tone(label string) string {
+	switch o := Outcome(label); {
 	case o == Passed:
 		return "good"
 	case o == Blocked:
@@ -44,10 +47,12 @@ func (r *Result) WritePage(w io.Writer) error {
 		Costs, Holds, Fixes []bar
 		Width, Dearest      float64
 		Oldest, Newest      *Change
+		HeldFirst           []*Change
 	}{
 		Result: r, Style: template.CSS(page.Style), Width: 100 / float64(len(r.Changes)),
 		Oldest: r.Changes[len(r.Changes)-1], Newest: r.Changes[0],
 	}
+	view.HeldFirst = append(r.HeldChanges(), slices.DeleteFunc(slices.Clone(r.Changes), func(c *Change) bool { return c.Outcome.Held() })...)
 	cost := func(c *Change) float64 {
 		if r.DryRun {
 			return c.LikelyCostUSD
@@ -59,13 +64,14 @@ func (r *Result) WritePage(w io.Writer) error {
 	}
 	for i, c := range r.Changes {
 		size := 2 + 98*cost(c)/max(view.Dearest, 1e-9)
-		view.Costs = append(view.Costs, bar{Tone: tone(c.Outcome), At: 100 - float64(i+1)*view.Width, Size: size, Change: c})
+		view.Costs = append(view.Costs, bar{Tone: c.Tone(), At: 100 - float64(i+1)*view.Width, Size: size, Change: c})
 	}
 	count := func(label, tone string, n, of int) bar {
 		return bar{Label: label, Tone: tone, Count: n, Size: 100 * float64(n) / float64(max(of, 1))}
 	}
-	for _, outcome := range slices.Sorted(maps.Keys(r.Outcomes)) {
-		view.Holds = append(view.Holds, count(string(outcome), tone(outcome), r.Outcomes[outcome], len(r.Changes)))
+	labels := r.labels()
+	for _, label := range slices.Sorted(maps.Keys(labels)) {
+		view.Holds = append(view.Holds, count(label, tone(label), labels[label], len(r.Changes)))
 	}
 	for _, lens := range slices.Sorted(maps.Keys(r.HeldBy)) {
 		view.Holds = append(view.Holds, count("with a blocker from "+lens, "quiet", r.HeldBy[lens], len(r.Changes)))

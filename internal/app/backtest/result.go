@@ -1,12 +1,7 @@
 package backtest
 
 import (
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
-
-	"github.com/lensgate/lensgate/internal/ui/render"
 )
 
 // A Result is a whole backtest.
@@ -16,6 +11,12 @@ type Result struct {
 	DryRun  bool      `json:"dry_run"`
 	Priced  bool      `json:"priced"`  // false if the sums leave out a model whose price is not known
 	Changes []*Change `json:"changes"` // newest first
+
+	// StoppedByCap is set if the cap had no room for some change.
+	StoppedByCap bool     `json:"stopped_by_cap"`
+	CapUSD       *float64 `json:"cap_usd,omitempty"`
+	// Against is what a proposal would have changed. No other figure has its reviews.
+	Against *Comparison `json:"against,omitempty"`
 
 	Replayed int             `json:"replayed"`
 	Held     int             `json:"held"`
@@ -56,6 +57,41 @@ func (c *Change) Verdict() string {
 	return "missed"
 }
 
+// Label words a change's outcome for a person. A pass by the built-in rules alone says so.
+func (c *Change) Label() string {
+	if c.Outcome == Passed && c.noModel {
+		return unread
+	}
+	return string(c.Outcome)
+}
+
+const unread = "no model read it"
+
+// labels counts the changes by their Label.
+func (r *Result) labels() map[string]int {
+	counts := map[string]int{}
+	for _, c := range r.Changes {
+		counts[c.Label()]++
+	}
+	return counts
+}
+
+// HeldChanges returns the changes that would have been held, newest first.
+func (r *Result) HeldChanges() []*Change {
+	return slices.DeleteFunc(slices.Clone(r.Changes), func(c *Change) bool { return !c.Outcome.Held() })
+}
+
+// shown returns the changes whose blockers the page shows.
+func (r *Result) shown() []*Change {
+	changes := r.HeldChanges()
+	if r.Against != nil {
+		for _, d := range r.Against.Differences {
+			changes = append(changes, d.after)
+		}
+	}
+	return changes
+}
+
 func (r *Result) sum() {
 	r.Outcomes, r.HeldBy, r.Evidence.Caveat = map[Outcome]int{}, map[string]int{}, heuristic
 	verdicts := map[string]int{}
@@ -65,7 +101,6 @@ func (r *Result) sum() {
 			r.Replayed++
 		}
 		r.CostUSD += c.CostUSD
-		r.Priced = r.Priced && !c.CostUnknown
 		verdicts[c.Verdict()]++
 		if c.Outcome.Held() {
 			r.Held++
@@ -87,63 +122,14 @@ func (r *Result) sum() {
 	e.Fixed = len(r.Changes) - verdicts[""]
 	e.Caught, e.Flagged, e.Missed = verdicts["caught"], verdicts["flagged"], verdicts["missed"]
 
-	r.Forecast = forecast(r.Changes, r.Replayed)
+	r.Forecast = forecast(r.Changes, slices.DeleteFunc(slices.Clone(r.Changes), func(c *Change) bool { return !c.finished() }))
+	if r.StoppedByCap {
+		r.Notes = append([]string{r.capNote()}, r.Notes...)
+	}
 	if r.Forecast.Days < 7 {
 		r.Notes = append(r.Notes,
 			"these changes span less than a week, so the forecast is rough; a span under a day is taken as one")
 	}
-	if n := r.Outcomes[NotReached]; n > 0 {
-		r.Notes = append(r.Notes, "the spend cap stopped it with "+render.Plural(n, "change")+
-			" to go; run it again with a higher --max-spend to go on")
-	}
 	r.Notes = append(r.Notes,
 		"the forecast is of one review a change; each further push adds what it changes, and each blocker its second check")
-}
-
-// Sentences say what came of it.
-func (r *Result) Sentences() []string {
-	e := r.Evidence
-	changes := render.Plural(r.Replayed, "change")
-	cost := render.Spent(r.CostUSD, !r.Priced)
-	if !r.Priced {
-		cost = "cost " + cost
-	}
-	first := fmt.Sprintf("%d of the last %s on %s would have been held (model %s, %s).",
-		r.Held, changes, r.Branch, r.Model, cost)
-	if r.DryRun {
-		first = fmt.Sprintf("Dry run of the last %s on %s, for %s: no call was made.", changes, r.Branch, r.Model)
-	}
-	lines := []string{first, fmt.Sprintf("At %.1f changes a month, the bill is %s.", r.Forecast.Changes, r.monthlyBill())}
-	if r.DryRun {
-		return append(lines, fmt.Sprintf("Later fixes or reverts point back at %d of them.", e.Fixed))
-	}
-	return append(lines, fmt.Sprintf("Later fixes or reverts point back at %d: "+
-		"%d caught, %d flagged without a hold, %d missed. %d held by findings had no later fix.",
-		e.Fixed, e.Caught, e.Flagged, e.Missed, e.HeldUnfixed))
-}
-
-// String returns the result for a terminal.
-func (r *Result) String() string {
-	lines := append(r.Sentences(), heuristic, "")
-	for _, outcome := range slices.Sorted(maps.Keys(r.Outcomes)) {
-		lines = append(lines, fmt.Sprintf("%5d  %s", r.Outcomes[outcome], outcome))
-	}
-	for _, lens := range slices.Sorted(maps.Keys(r.HeldBy)) {
-		lines = append(lines, fmt.Sprintf("%5d  with a blocker from %s", r.HeldBy[lens], lens))
-	}
-	lines = append(lines, "")
-	for _, c := range r.Changes {
-		if c.Outcome.Held() || c.Verdict() != "" {
-			facts := slices.DeleteFunc([]string{string(c.Outcome), c.Why, c.Verdict()}, func(s string) bool { return s == "" })
-			lines = append(lines, fmt.Sprintf("%.8s  %.60s: %s", c.Commit, c.Subject, strings.Join(facts, "; ")))
-		}
-	}
-	for _, note := range r.Notes {
-		lines = append(lines, "note: "+note)
-	}
-	var b strings.Builder
-	for _, line := range append(lines, "The page with plots is "+r.Page) {
-		b.WriteString(render.Inert(line) + "\n")
-	}
-	return b.String()
 }

@@ -8,6 +8,9 @@ import (
 	"github.com/lensgate/lensgate/internal/ui/render"
 )
 
+// NothingToPropose starts the text of a result that has no patch.
+const NothingToPropose = "No rule to propose."
+
 // mostListed is how many of a rule's decisions a person is shown. JSON has them all.
 const mostListed = 10
 
@@ -17,7 +20,7 @@ func (r *Result) String() string {
 	var b strings.Builder
 	line := func(format string, args ...any) { b.WriteString(render.Inert(fmt.Sprintf(format, args...)) + "\n") }
 	if len(r.Proposals) == 0 {
-		line("No rule to propose. One takes %d like waivers, disputes or answers that no house rule covers.", r.min)
+		line(NothingToPropose+" One takes %d like waivers, disputes or answers that no house rule covers.", r.min)
 	} else {
 		line("%s for %s. Nothing has been changed.", render.Plural(len(r.Proposals), "proposed house rule"), r.File)
 		line("Save this as a file, try it with lensgate backtest --against FILE, and git apply it at the top of the repository.")
