@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/lensgate/lensgate/diff"
@@ -17,7 +16,8 @@ func conflictMarkers(f *diff.File) []report.Finding {
 			if line.Op != '+' {
 				continue
 			}
-			opens, closes := strings.HasPrefix(line.Text, "<<<<<<< "), strings.HasPrefix(line.Text, ">>>>>>> ")
+			text := strings.TrimPrefix(line.Text, "\uFEFF")
+			opens, closes := strings.HasPrefix(text, "<<<<<<< "), strings.HasPrefix(text, ">>>>>>> ")
 			if opens || closes && !open {
 				findings = append(findings, at(f, line, report.Finding{
 					Severity: report.High, Category: "correctness", Title: "A merge conflict marker is left in the file",
@@ -26,31 +26,6 @@ func conflictMarkers(f *diff.File) []report.Finding {
 				}))
 			}
 			open = opens || open && !closes
-		}
-	}
-	return findings
-}
-
-// directionControls are the embeddings, overrides and isolates. The plain marks
-// (U+200E, U+200F) are left out: right-to-left text needs them, and they cannot
-// move code.
-const directionControls = "\u202A\u202B\u202C\u202D\u202E\u2066\u2067\u2068\u2069"
-
-func reordering(f *diff.File) []report.Finding {
-	var findings []report.Finding
-	for _, h := range f.Hunks {
-		if !strings.Contains(h.Body, "\xE2") { // each of them starts with this byte
-			continue
-		}
-		for line := range h.Lines() {
-			if i := strings.IndexAny(line.Text, directionControls); i >= 0 && line.Op == '+' {
-				findings = append(findings, at(f, line, report.Finding{
-					Severity: report.High, Category: "security",
-					Title:      fmt.Sprintf("An invisible character (%U) changes the direction of the text", []rune(line.Text[i : i+3])[0]),
-					Detail:     "An editor shows this line in another order than a compiler reads it, so it can do something other than what a reader sees.",
-					Suggestion: "Remove the character, or write it as an escape sequence.",
-				}))
-			}
 		}
 	}
 	return findings

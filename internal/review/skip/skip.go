@@ -5,7 +5,6 @@ package skip
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -101,35 +100,6 @@ func matchFile(pattern, file string) bool {
 	}
 	pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
 	return pattern == file || doublestar.MatchUnvalidated(pattern, file)
-}
-
-var generatedHeader = regexp.MustCompile(`(?im)^\s*(//|#|/?\*+|--|;+|<!--)\s*(@generated\b|(code |this file (is|was) )?(auto-?|automatically )?generated\b.*\bdo not (edit|modify)\b)`)
-
-const headerBytes = 1024
-
-func (r *Rules) generated(f *diff.File, oldPath string) bool {
-	if _, stated := r.attribute(oldPath, "linguist-generated"); stated {
-		return false
-	}
-	if f.Kind == diff.Added {
-		return !r.Untrusted && generatedHeader.MatchString(top(f, '-'))
-	}
-	before := top(f, '+')
-	if before == "" && r.Base != nil {
-		head, _ := r.Base.Read(oldPath, headerBytes) // unreadable, it is not known to be generated
-		before = string(head)
-	}
-	// A file that loses its header is hand-written from now on.
-	after := cmp.Or(top(f, '-'), before)
-	return generatedHeader.MatchString(before) && generatedHeader.MatchString(after)
-}
-
-// top returns the start of one side of a file, if the first hunk shows it.
-func top(f *diff.File, without byte) string {
-	if len(f.Hunks) == 0 || f.Hunks[0].OldStart > 1 {
-		return ""
-	}
-	return side(f.Hunks[:1], without, headerBytes)
 }
 
 // side joins up to limit bytes of the lines that lack the given marker.
