@@ -75,6 +75,16 @@ type File struct {
 	Size           int // bytes of hunk text, whether or not Hunks holds it
 	Hunks          []Hunk
 
+	// Encoding names what Hunks were decoded from, and is "" for UTF-8. Like the
+	// next three, it is set by the source of a change and never by [Parse].
+	Encoding string
+	// Omitted has added lines that are left out of Hunks, such as a notebook's
+	// outputs. Only rules read them.
+	Omitted []Hunk
+	// Note tells a lens and the ledger what the hunks do not show. Warning tells
+	// the user what may have been misread; it reads on from "the file is".
+	Note, Warning string
+
 	// Digest identifies what was done to the file. It survives dropping Hunks.
 	Digest string
 }

@@ -1,6 +1,9 @@
 package diff
 
-import "cmp"
+import (
+	"cmp"
+	"strings"
+)
 
 // series gathers file sections so that each path appears once. A path comes
 // twice when its type changed, which git writes as a deletion and an addition,
@@ -40,6 +43,11 @@ func (s *series) add(next *File) {
 	}
 	f.NewMode, f.NewBlob = cmp.Or(next.NewMode, f.NewMode), next.NewBlob
 	f.Opaque = f.Opaque || next.Opaque
+	f.Encoding, f.Warning = cmp.Or(next.Encoding, f.Encoding), cmp.Or(next.Warning, f.Warning)
+	if !strings.Contains(f.Note, next.Note) {
+		f.Note = strings.TrimPrefix(f.Note+"; "+next.Note, "; ")
+	}
+	f.Omitted = append(f.Omitted, next.Omitted...)
 	f.Added += next.Added
 	f.Deleted += next.Deleted
 	f.Size += next.Size

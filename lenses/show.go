@@ -15,7 +15,11 @@ import (
 func Show(f *diff.File) string {
 	var b strings.Builder
 	b.Grow(f.Size + f.Size/6 + len(f.Path) + 32)
-	b.WriteString("### " + Heading(f) + "\n")
+	b.WriteString("### " + Heading(f))
+	if f.Note != "" {
+		b.WriteString(" [" + Visible(f.Note) + "]")
+	}
+	b.WriteByte('\n')
 	for _, h := range f.Hunks {
 		b.WriteString("@@")
 		if h.Revision > 0 {

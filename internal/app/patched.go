@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/review/decode"
 )
 
 // patched is one side of a patch, made from a repository that may hold either side
@@ -67,6 +68,8 @@ func (p patched) Read(name string, limit int) ([]byte, error) {
 	case !touched && p.repo != nil:
 		return p.repo.Read(name, limit)
 	case p.lacks(f) || f.Hunks == nil && f.Size > 0 || f.Opaque || slices.ContainsFunc(f.Hunks, func(h diff.Hunk) bool { return h.Revision > 0 }):
+		return nil, fs.ErrNotExist
+	case decode.IsNotebook(name) && f.Note != "": // its hunks lack the outputs, so the lines would be misnumbered
 		return nil, fs.ErrNotExist
 	}
 	for _, fromNew := range []bool{false, true} {

@@ -51,12 +51,13 @@ func (k keeper) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) e
 	const largestSkipped = 256 << 10
 	room := diff.MaxSize
 	k.Change, err = k.Source.Collect(ctx, func(base diff.Tree, f *diff.File) error {
-		hunks := f.Hunks
+		hunks, size := f.Hunks, f.Size
 		err := visit(base, f)
-		if f.Hunks == nil && f.Size <= min(largestSkipped, room) {
-			room -= f.Size
-		} else if f.Hunks == nil {
+		switch dropped, trimmed := f.Hunks == nil, f.Size < size; {
+		case dropped && size > largestSkipped, (dropped || trimmed) && size > room:
 			return err
+		case dropped || trimmed:
+			room -= size
 		}
 		k.Hunks[f.Path] = slices.Concat(k.Hunks[f.Path], hunks)
 		return err

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/review/decode"
 	"github.com/lensgate/lensgate/internal/review/git"
 	"github.com/lensgate/lensgate/report"
 )
@@ -66,12 +67,17 @@ func (p patchSource) Collect(_ context.Context, visit func(diff.Tree, *diff.File
 	if text, ok := p.text.(*bytes.Reader); ok {
 		p.text = io.NewSectionReader(text, 0, text.Size())
 	}
-	files, err := diff.Parse(p.text, func(f *diff.File) error { return visit(p.base, f) })
+	repo := decode.Tree(p.base)
+	files, err := diff.Parse(p.text, func(f *diff.File) error {
+		base, head := patchedTrees(p.base, []*diff.File{f})
+		decode.File(f, base, head)
+		return visit(repo, f)
+	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", p.name, err)
 	}
 	change := &diff.Change{Files: files}
-	change.Base, change.Head = patchedTrees(p.base, files)
+	change.Base, change.Head = patchedTrees(repo, files)
 	return change, nil
 }
 

@@ -97,7 +97,7 @@ func (c *Checker) hunksNear(f report.Finding) string {
 		end := start + strings.Count(h.Body, "\n")
 		return f.LineStart > 0 && (start > f.LineStart+evidence.CheckReach || end < f.LineStart-evidence.CheckReach)
 	})
-	return lookup.Fit(c.Caller.Sizer, c.Code.Mask.Known(lenses.Show(&near)))
+	return lookup.Fit(c.Caller.Sizer, c.Code.Show(&near))
 }
 
 // recall returns an earlier result if all that it read is as it was, or nil.

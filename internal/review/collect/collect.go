@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/review/abridge"
 	"github.com/lensgate/lensgate/internal/review/skip"
 	"github.com/lensgate/lensgate/report"
 )
@@ -85,6 +86,7 @@ func (s *sorting) add(f *diff.File, skipReason string, o Options) error {
 		f.Hunks = nil
 	} else {
 		s.unskipped[f.Path] = true
+		abridge.Trim(f)
 	}
 	s.wanted[f.Path] = s.wanted[f.Path] || o.Wanted(f)
 	switch {
@@ -92,6 +94,9 @@ func (s *sorting) add(f *diff.File, skipReason string, o Options) error {
 		s.size += f.Size
 	case !o.Watched(f) || f.Size > diff.MaxSize:
 		f.Hunks = nil
+	}
+	if f.Hunks == nil {
+		f.Omitted = nil
 	}
 	if s.size > diff.MaxSize {
 		return fmt.Errorf("more than %d MB of diff is left after skips (passed at %s); "+
@@ -113,6 +118,8 @@ func (s *sorting) row(f *diff.File) report.File {
 		}
 	case row.Reason != "": // a patch series, or a change of type
 		row.Reason = "one version of it was skipped as " + row.Reason
+	default:
+		row.Reason = abridge.File(f).Note
 	}
 	return row
 }

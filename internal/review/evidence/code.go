@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/review/abridge"
 	"github.com/lensgate/lensgate/internal/review/collect"
 	"github.com/lensgate/lensgate/internal/review/digest"
 	"github.com/lensgate/lensgate/internal/review/mask"
@@ -91,6 +92,9 @@ func (c *Code) Excluded(file string) bool { return skip.MatchAny(c.exclude, file
 
 // withheld reports whether nothing of a file may be sent, beyond any diff of it that is read.
 func (c *Code) withheld(file string) bool { return c.Excluded(file) || skip.HoldsCredentials(file) }
+
+// Show writes a file's change as a lens reads it, with large deletions shortened and secrets masked.
+func (c *Code) Show(f *diff.File) string { return c.Mask.Known(lenses.Show(abridge.File(f))) }
 
 // Related returns the code that helps to read a changed file, best first.
 func (c *Code) Related(file string) []Excerpt { return c.allowed(c.index().Related(file)) }

@@ -23,14 +23,9 @@ func (c *Code) VerifyQuote(f *report.Finding) {
 	if f.File == "" {
 		return
 	}
+	c.Refile(f)
 	quote := quoted(f.Evidence)
 	places, whole := c.locate(f.File, quote)
-	if !whole && len(squeeze(f.Evidence)) >= shortestQuote {
-		if other := c.onlyFileWith(quote); other != "" {
-			f.File = other
-			places, whole = c.locate(other, quote)
-		}
-	}
 	src := c.source(f.File)
 	f.Unverified = !src.exists || !whole
 
@@ -47,13 +42,39 @@ func (c *Code) VerifyQuote(f *report.Finding) {
 	f.OutsideDiff = src.exists && !c.InDiff(*f)
 }
 
+// Refile moves a finding whose quote is not in the file that it names to the one file of the
+// review whose diff has it. Its line numbers were of the other file, so it takes the quote's.
+func (c *Code) Refile(f *report.Finding) {
+	quote := quoted(f.Evidence)
+	if f.File == "" || len(quote) == 0 || len(squeeze(f.Evidence)) < shortestQuote {
+		return
+	}
+	if _, whole := c.locate(f.File, quote); whole {
+		return
+	}
+	other := c.onlyFileWith(quote)
+	if other == "" {
+		return
+	}
+	f.File = other
+	places, _ := c.locate(other, quote)
+	places = slices.DeleteFunc(places, func(n int) bool { return !c.source(other).shown[n] })
+	if len(places) == 0 {
+		return
+	}
+	start := slices.MinFunc(places, func(a, b int) int { return distance(a, f.LineStart) - distance(b, f.LineStart) })
+	if start < f.LineStart || start > LastLine(*f) {
+		f.LineStart, f.LineEnd = start, min(start+len(quote)-1, len(c.source(other).lines))
+	}
+}
+
 // onlyFileWith returns the one file of the review whose diff shows a quote, or "".
 func (c *Code) onlyFileWith(quote [][]string) string {
 	found := ""
 	for _, f := range c.Change.Read {
 		mayShow := false
 		for _, h := range f.Hunks {
-			mayShow = mayShow || containsAny(squeeze(h.Body), quote[0])
+			mayShow = mayShow || containsAny(squeeze(c.Mask.Known(h.Body)), quote[0])
 		}
 		if !mayShow {
 			continue
@@ -122,7 +143,15 @@ func (c *Code) locate(file string, quote [][]string) (places []int, whole bool) 
 	if len(quote) == 0 {
 		return nil, true
 	}
-	seen := c.asSeen(c.source(file))
+	src := c.source(file)
+	seen := c.asSeen(src)
+	quote = slices.Clone(quote)
+	for i, forms := range quote {
+		quote[i] = nil
+		for _, form := range forms {
+			quote[i] = append(quote[i], src.comparable(form))
+		}
+	}
 	if slices.ContainsFunc(quote, func(forms []string) bool { return !containsAny(seen.all, forms) }) {
 		return nil, false
 	}

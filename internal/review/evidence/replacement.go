@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/lensgate/lensgate/internal/review/decode"
 	"github.com/lensgate/lensgate/internal/review/mask"
 	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/report"
@@ -44,11 +45,13 @@ func (c *Code) VerifyReplacement(f *report.Finding) error {
 	lines := c.Lines(f.File)
 	above, below := lines[:f.LineStart-1], lines[fixed.LineEnd:]
 	switch {
+	case decode.IsNotebook(f.File):
+		return errors.New("a notebook stores its lines in another form")
 	case len(old) > longestReplacement || len(replacement) > longestReplacement:
 		return errors.New("it is too long")
 	case strings.Contains(replacement, mask.Mark) || c.Mask.Any(old+"\n"+replacement) != old+"\n"+replacement:
 		return errors.New("its lines hold a secret")
-	case !isPlainText(old) || !isPlainText(replacement) || !isASCII(replacement) && !utf8.ValidString(strings.Join(lines, "")):
+	case !isPlainText(old) || !isPlainText(replacement) || !isASCII(replacement) && !c.isUnicode(f.File):
 		return errors.New("it involves invisible characters, or an encoding other than UTF-8")
 	case !ok || !changesOnlyTheQuote(old, replacement, f.Evidence) || repeatsANeighbour(above, below, old, replacement):
 		return errors.New("it does not fit the quoted lines")
@@ -61,6 +64,16 @@ func (c *Code) VerifyReplacement(f *report.Finding) error {
 	}
 	f.Replacement, f.Replaces, f.LineEnd = replacement, old, fixed.LineEnd
 	return nil
+}
+
+// isUnicode reports whether a file of the head can take any character.
+func (c *Code) isUnicode(file string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if f := c.Change.File(file); f != nil && f.Encoding != "" && !strings.HasPrefix(f.Encoding, "UTF-") {
+		return false
+	}
+	return c.head.tree != nil && decode.IsUnicode(c.head.tree, file)
 }
 
 // DropStaleReplacement removes a replacement whose finding is now on other lines than it was made for.

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -20,6 +21,7 @@ const (
 // A source is the text of one file of the head, or of the base if it was deleted.
 type source struct {
 	exists, deleted bool
+	recoded         bool         // from a legacy encoding, so its letters outside ASCII are not certain
 	lines           []string     // not masked; empty where a patch does not show them
 	shown           map[int]bool // by the diff
 	removed         []string
@@ -53,7 +55,8 @@ func (c *Code) source(file string) *source {
 
 func (s *source) addHunks(f *diff.File) {
 	s.deleted = f.Kind == diff.Deleted
-	for _, h := range f.Hunks {
+	s.recoded = f.Encoding != "" && !strings.HasPrefix(f.Encoding, "UTF-")
+	for _, h := range slices.Concat(f.Omitted, f.Hunks) {
 		for line := range h.Lines() {
 			switch {
 			case s.deleted:
@@ -112,7 +115,7 @@ func (c *Code) InDiff(f report.Finding) bool {
 func (c *Code) asSeen(src *source) seenText {
 	src.once.Do(func() {
 		seen := func(text string) string {
-			return squeeze(lenses.Visible(strings.ReplaceAll(c.Mask.Known(strings.TrimSpace(text)), "\x00", "")))
+			return src.comparable(squeeze(lenses.Visible(strings.ReplaceAll(c.Mask.Known(strings.TrimSpace(text)), "\x00", ""))))
 		}
 		src.seen.lines = make([]string, len(src.lines)+1)
 		for i, text := range src.lines {
@@ -126,4 +129,16 @@ func (c *Code) asSeen(src *source) seenText {
 		src.seen.all = strings.Join(src.seen.lines, "") + src.seen.removed
 	})
 	return src.seen
+}
+
+// uncertain is a letter outside ASCII, or what a lens is shown or writes in its place.
+var uncertain = regexp.MustCompile(`([^\x00-\x7F]|\\x[89A-Fa-f][0-9A-Fa-f]|<U\+[0-9A-F]{4,6}>|\?)+`)
+
+// comparable returns text in the form in which quotes are matched with this file. A model
+// that is shown a wrong guess at an encoding often quotes the letters that were meant.
+func (s *source) comparable(text string) string {
+	if !s.recoded {
+		return text
+	}
+	return uncertain.ReplaceAllString(text, "?")
 }

@@ -72,7 +72,7 @@ func Summary(code *evidence.Code, sizer calls.Sizer, title string) *Task {
 			shown.WriteString("(The other files are not shown.)\n")
 			break
 		}
-		text := t.fit(code.Mask.Known(lenses.Show(f)), max(left/(len(code.Change.Read)-i), leastShare))
+		text := t.fit(code.Show(f), max(left/(len(code.Change.Read)-i), leastShare))
 		left -= sizer.Count(text)
 		shown.WriteString(text)
 	}
@@ -89,7 +89,7 @@ func Answer(code *evidence.Code, sizer calls.Sizer, f report.Finding, earlier []
 		f.File, f.LineStart, f.Title, f.Severity, f.Detail, f.Evidence, f.Suggestion)
 	changed := ""
 	if file := code.Change.File(f.File); file != nil {
-		changed = code.Mask.Known(lenses.Show(file))
+		changed = code.Show(file)
 	}
 	prompt := block("finding", t.fit(code.Mask.Any(finding), t.room/8)) +
 		block("code", t.fit(code.LookUp(evidence.CheckOpening(f)), t.room/3)) +

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/review/decode"
 )
 
 // The kinds of source, as a report names them.
@@ -54,6 +55,19 @@ var diffOptions = strings.Fields(`--patch --unified=3 --text --full-index --find
 
 // Collect implements pipeline.Source.
 func (s *Source) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) error) (*diff.Change, error) {
+	change, err := s.collectBytes(ctx, func(base, head diff.Tree, f *diff.File) error {
+		decode.File(f, base, head)
+		return visit(decode.Tree(base), f)
+	})
+	if err != nil {
+		return nil, err
+	}
+	change.Base, change.Head = decode.Tree(change.Base), decode.Tree(change.Head)
+	return change, nil
+}
+
+// collectBytes gives files and trees as git has them, in whatever encoding.
+func (s *Source) collectBytes(ctx context.Context, visit func(base, head diff.Tree, f *diff.File) error) (*diff.Change, error) {
 	r := s.repo
 	empty, err := r.EmptyTree(ctx)
 	if err != nil {
@@ -99,7 +113,7 @@ func (s *Source) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) 
 		change.Untracked = append(change.Untracked, diff.Text(name))
 	}
 	change.Base = base
-	if change.Files, err = differ.diff(ctx, args, func(f *diff.File) error { return visit(base, f) }); err != nil {
+	if change.Files, err = differ.diff(ctx, args, func(f *diff.File) error { return visit(base, change.Head, f) }); err != nil {
 		return nil, err
 	}
 	if change.State, err = base.stateAfter(change.Files); err != nil {
@@ -111,14 +125,14 @@ func (s *Source) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) 
 	return change, err
 }
 
-func dropText(_ diff.Tree, f *diff.File) error {
+func dropText(_, _ diff.Tree, f *diff.File) error {
 	f.Hunks = nil
 	return nil
 }
 
 // WorkState identifies all that is in the work tree and not ignored, or is "".
 func (r *Repo) WorkState(ctx context.Context) string {
-	change, err := r.Worktree("").Collect(ctx, dropText)
+	change, err := r.Worktree("").collectBytes(ctx, dropText)
 	if err != nil {
 		return ""
 	}
@@ -133,7 +147,7 @@ func (r *Repo) WorkState(ctx context.Context) string {
 
 // Changed counts the files that differ, and is 0 if that cannot be told.
 func (s *Source) Changed(ctx context.Context) int {
-	change, err := s.Collect(ctx, dropText)
+	change, err := s.collectBytes(ctx, dropText)
 	if err != nil {
 		return 0
 	}

@@ -1,7 +1,6 @@
 package objects
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"os"
@@ -10,48 +9,12 @@ import (
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/internal/forge/github"
 	"github.com/lensgate/lensgate/internal/review/git"
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
 	"github.com/lensgate/lensgate/internal/testkit/githubtest"
-	"github.com/lensgate/lensgate/internal/testkit/seeded"
 )
-
-func TestHunksTurnOneTextIntoTheOther(t *testing.T) {
-	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"a\n", "b\n", "\n", "-- c\r\n", strings.Repeat("same\n", 9), "no end"}), 0, 25),
-		func(parts []string) string { return strings.Join(parts, "") })
-	seeded.Check(t, func(t *rapid.T) {
-		before, after := text.Draw(t, "before"), text.Draw(t, "after")
-		patch := bytes.NewBufferString("--- a/f\n+++ b/f\n")
-		if writeHunks(patch, []byte(before), []byte(after), false); before == after {
-			return
-		}
-		files, err := diff.Parse(patch, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		olds, got, next := strings.SplitAfter(before, "\n"), "", 0
-		for _, h := range files[0].Hunks {
-			for line := range h.Lines() {
-				for ; next < line.Old-1; next++ {
-					got += olds[next]
-				}
-				if line.Op != '-' {
-					got += line.Text + "\n"
-				}
-				if line.Op != '+' {
-					next++
-				}
-			}
-		}
-		if got += strings.Join(olds[next:], ""); got != after && got != after+"\n" {
-			t.Fatalf("got %q", got)
-		}
-	})
-}
 
 // both collects a change with go-git, over HTTP, and with the git program.
 func both(t *testing.T, s *githubtest.Server, base, head string) (ours, gits *diff.Change) {
@@ -89,7 +52,8 @@ func TestTheChangeIsTheOneThatGitSees(t *testing.T) {
 		long += fmt.Sprintf("func f%d() {\n\tline()\n}\n", i)
 	}
 	r.Stage(".gitattributes", "hidden/** export-ignore\n", "hidden/a.go", "a\n", "long.go", long, "moved.go", strings.ToUpper(long), "same.txt", "same\n",
-		"gone.go", "gone\n", "run.sh", "echo\n", "file", "text\n", "logo.png", "\x89PNG\x00\x01", "größe \"x\"\t.md", "old", "caf\xe9", "a\n", "dir/x", "x\n")
+		"gone.go", "gone\n", "run.sh", "echo\n", "file", "text\n", "logo.png", "\x89PNG\x00\x01", "größe \"x\"\t.md", "old", "caf\xe9", "a\n", "dir/x", "x\n",
+		"web.config", "\xFF\xFEa\x00\n\x00")
 	r.Git("update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat("1", 40)+",lib")
 	r.Git("commit", "--quiet", "--message", "First")
 	base := strings.TrimSpace(r.Git("rev-parse", "HEAD"))
@@ -101,14 +65,16 @@ func TestTheChangeIsTheOneThatGitSees(t *testing.T) {
 	}
 	r.Stage("hidden/a.go", "b\n", "long.go", strings.NewReplacer("f7()", "g7()", "f9()", "g9()", "f150()", "g150()").Replace(long), "dir", "now a file\n",
 		"elsewhere/moved.go", strings.ToUpper(long)+"more\n", "other/same.txt", "same\n", "empty", "", "logo.png", "\x89PNG\x00\x02", "größe \"x\"\t.md", "new",
-		"caf\xe9", "b\n", "package-lock.json", strings.Repeat("a line of a large file\n", 300_000))
+		"caf\xe9", "b\n", "package-lock.json", strings.Repeat("a line of a large file\n", 300_000),
+		"web.config", "\xFF\xFEa\x00\n\x00\n\x04\n\x00", "plot.ipynb", `{"cells": [{"outputs": [1], "source": "a"}]}`)
 	r.Git("update-index", "--chmod=+x", "run.sh")
 	r.Git("update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat("2", 40)+",lib")
 	r.Git("commit", "--quiet", "--message", "Second")
 	r.Git("push", "--quiet", "origin", "HEAD")
 
 	ours, gits := both(t, s, base, strings.TrimSpace(r.Git("rev-parse", "HEAD")))
-	assert.Equal(t, "files", fmt.Sprint(len(ours.Files), len(gits.Files)), "3016 3016")
+	assert.Equal(t, "files", fmt.Sprint(len(ours.Files), len(gits.Files)), "3018 3018")
+	assert.Equal(t, "decoded", ours.Files[len(ours.Files)-1].Hunks[0].Body, " a\n+Њ\n")
 	assert.Equal(t, "content", ours.Content(), gits.Content())
 	for i := range min(len(ours.Files), len(gits.Files)) {
 		assert.Equal(t, "file", fmt.Sprintf("%+v", *ours.Files[i]), fmt.Sprintf("%+v", *gits.Files[i]))

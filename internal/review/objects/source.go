@@ -14,6 +14,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/review/decode"
+	"github.com/lensgate/lensgate/internal/review/linediff"
 	"github.com/lensgate/lensgate/pipeline"
 )
 
@@ -64,11 +66,12 @@ func (s *source) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) 
 	}()
 
 	change := s.change
-	change.Base, change.Head = s.base, s.head
+	change.Base, change.Head = decode.Tree(s.base), decode.Tree(s.head)
 	change.Files, err = diff.Parse(out, func(f *diff.File) error {
 		turn.Lock()
 		defer turn.Unlock()
-		return visit(s.base, f)
+		decode.File(f, s.base, s.head)
+		return visit(change.Base, f)
 	})
 	_ = out.Close()
 	<-done
@@ -138,7 +141,23 @@ func (s *source) write(e edit) (*bytes.Buffer, error) {
 		fmt.Fprintf(b, "--- %s\n+++ %s\n", oldName, newName)
 		// A file cut short is shown as wholly replaced. That is far past what a
 		// review takes, so it ends as skipped by a rule or as refused, never as read.
-		writeHunks(b, before, after, max(len(before), len(after)) > largestFile)
+		for _, h := range linediff.Hunks(before, after, max(len(before), len(after)) > largestFile) {
+			writeHunk(b, h)
+		}
 	}
 	return b, err
+}
+
+func writeHunk(b *bytes.Buffer, h diff.Hunk) {
+	olds, news := 0, 0
+	for line := range h.Lines() {
+		if line.Op != '+' {
+			olds++
+		}
+		if line.Op != '-' {
+			news++
+		}
+	}
+	fmt.Fprintf(b, "@@ -%d,%d +%d,%d @@ %s\n", h.OldStart, olds, h.NewStart, news, h.Section)
+	b.WriteString(h.Body)
 }

@@ -3,6 +3,7 @@ package outcome
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/lensgate/lensgate/internal/review/mask"
 	"github.com/lensgate/lensgate/report"
@@ -39,7 +40,7 @@ func (r Coverage) FillLedger(files []report.File, fresh report.FileStatus, maske
 		}
 		f.Status = fresh
 		if len(r.Lenses) == 0 && fresh == report.FileReviewed {
-			f.Reason = cmp.Or(f.Reason, "by the built-in rules only")
+			f.Reason = strings.TrimSuffix("by the built-in rules only; "+f.Reason, "; ")
 		}
 		readers := slices.DeleteFunc(slices.Clone(r.Lenses), func(lens string) bool { return !r.Reads(lens, f.Path) })
 		for _, lens := range readers {

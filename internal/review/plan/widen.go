@@ -9,7 +9,6 @@ import (
 
 	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/internal/review/evidence"
-	"github.com/lensgate/lensgate/lenses"
 )
 
 // This file chooses which of the lines around a file's hunks are shown with them.
@@ -95,7 +94,7 @@ func (p *Plan) newWidening(part *Part, frame int) (w *widening, steps []step) {
 	}
 	w = &widening{part: part, file: p.Code.Change.File(part.File), lines: p.Code.Lines(part.File)}
 	w.most = min(p.Sizer.Budget()-frame-part.reminderRoom-p.Prompts.BlockTokens(part.intent), part.tokens+p.mostRelated())
-	if !w.readHunks() {
+	if len(w.file.Omitted) > 0 || !w.readHunks() {
 		return nil, nil
 	}
 	for _, e := range part.Excerpts {
@@ -194,7 +193,7 @@ func (p *Plan) showWidened(w *widening) *Part {
 	}
 	file := *w.file
 	file.Hunks = w.mergedHunks(lines)
-	text := p.Code.Mask.Known(lenses.Show(&file))
+	text := p.Code.Show(&file)
 	if text == w.part.text {
 		return w.part
 	}

@@ -55,7 +55,8 @@ func (c *Carve) Attribute(ctx context.Context) error {
 
 func (c *Carve) changedFiles(ctx context.Context) (files []*changedFile, err error) {
 	byPath := map[string]*changedFile{}
-	_, err = c.repo.Commits(c.base, c.head).Collect(ctx, func(_ diff.Tree, f *diff.File) error {
+	// Blame numbers the lines as git cuts them, so the files are not decoded.
+	err = c.repo.VisitDiff(ctx, c.base, c.head, func(f *diff.File) error {
 		file := byPath[f.Path]
 		if file == nil {
 			file = &changedFile{path: f.Path, oldPath: f.OldPath}

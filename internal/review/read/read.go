@@ -136,6 +136,9 @@ func (r *Reader) credit(reading *answers.Reading, kind report.OriginKind, callID
 	code := r.plan.Code
 	reading.Question = code.Mask.Known(reading.Question)
 	reading.Findings = code.Credit(reading.Findings, kind, reading.Lens)
+	for i := range reading.Findings {
+		code.Refile(&reading.Findings[i]) // before the answer is stored under its file
+	}
 	for i, f := range reading.Findings {
 		f.Origins[0].Answer = digest.Short(callID, reading.Lens, strconv.Itoa(i))
 	}

@@ -5,6 +5,7 @@ package rules
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sourcegraph/conc/iter"
@@ -28,7 +29,7 @@ func (Builtin) Check(ctx context.Context, files []*diff.File) ([]report.Finding,
 	}
 	results := iter.Map(files, func(file **diff.File) (r result) {
 		if f := *file; ctx.Err() == nil {
-			leaks, secrets := s.checkFile(f)
+			leaks, secrets := s.checkFile(withOmitted(f))
 			r.secrets = secrets
 			for _, found := range [][]report.Finding{leaks, conflictMarkers(f), reordering(f), riskyWorkflow(f)} {
 				r.findings = append(r.findings, bound(found)...)
@@ -41,6 +42,13 @@ func (Builtin) Check(ctx context.Context, files []*diff.File) ([]report.Finding,
 		all.findings, all.secrets = append(all.findings, r.findings...), append(all.secrets, r.secrets...)
 	}
 	return all.findings, all.secrets, context.Cause(ctx)
+}
+
+// withOmitted adds the lines that no lens is shown. A key that a notebook printed is committed all the same.
+func withOmitted(f *diff.File) *diff.File {
+	whole := *f
+	whole.Hunks = slices.Concat(f.Hunks, f.Omitted)
+	return &whole
 }
 
 // Secrets returns the secrets in text.

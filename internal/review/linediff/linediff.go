@@ -1,20 +1,23 @@
-package objects
+// Package linediff compares two texts line by line, as git diff does.
+package linediff
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
+	"strings"
 	"time"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"github.com/lensgate/lensgate/diff"
 )
 
 const contextLines = 3
 
-// writeHunks writes the unified diff of two texts. With replace, no line is kept.
-func writeHunks(b *bytes.Buffer, before, after []byte, replace bool) {
+// Hunks returns what turns one text into another. With replace, no line is kept.
+func Hunks(before, after []byte, replace bool) (hunks []diff.Hunk) {
 	olds, news := slices.Collect(bytes.Lines(before)), slices.Collect(bytes.Lines(after))
 	keptOld, keptNew := make([]bool, len(olds)), make([]bool, len(news))
 	if !replace {
@@ -28,7 +31,7 @@ func writeHunks(b *bytes.Buffer, before, after []byte, replace bool) {
 			skipped++
 		}
 		if i == len(olds) && j == len(news) {
-			return
+			return hunks
 		}
 		i, j = i-min(skipped, contextLines), j-min(skipped, contextLines)
 
@@ -46,7 +49,8 @@ func writeHunks(b *bytes.Buffer, before, after []byte, replace bool) {
 		}
 		endOld, endNew = endOld-max(quiet-contextLines, 0), endNew-max(quiet-contextLines, 0)
 
-		fmt.Fprintf(b, "@@ -%d,%d +%d,%d @@%s\n", min(i+1, endOld), endOld-i, min(j+1, endNew), endNew-j, enclosing(olds[:i]))
+		h := diff.Hunk{OldStart: min(i+1, endOld), NewStart: min(j+1, endNew), Section: enclosing(olds[:i])}
+		b := &strings.Builder{}
 		for i < endOld || j < endNew {
 			switch {
 			case same(i, j):
@@ -60,14 +64,15 @@ func writeHunks(b *bytes.Buffer, before, after []byte, replace bool) {
 				j++
 			}
 		}
+		h.Body = b.String()
+		hunks = append(hunks, h)
 	}
 }
 
-func writeLine(b *bytes.Buffer, marker byte, line []byte) {
+func writeLine(b *strings.Builder, marker byte, line []byte) {
 	b.WriteByte(marker)
-	if b.Write(line); !bytes.HasSuffix(line, []byte("\n")) {
-		b.WriteString("\n\\ No newline at end of file\n")
-	}
+	b.Write(bytes.TrimSuffix(line, []byte("\n")))
+	b.WriteByte('\n')
 }
 
 // enclosing guesses the declaration above a hunk: the last line to start with a letter.
@@ -75,7 +80,7 @@ func enclosing(above [][]byte) string {
 	const reach, longest = 2000, 80
 	for _, line := range slices.Backward(above[max(len(above)-reach, 0):]) {
 		if c := line[0] | ' '; 'a' <= c && c <= 'z' || line[0] == '_' || line[0] == '$' {
-			return " " + string(bytes.TrimSpace(line[:min(len(line), longest)]))
+			return string(bytes.TrimSpace(line[:min(len(line), longest)]))
 		}
 	}
 	return ""
