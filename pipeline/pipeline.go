@@ -32,7 +32,9 @@ type Request struct {
 
 	// HouseRules is the tree that AGENTS.md and the like are read from, and for an
 	// untrusted change .gitattributes too. If nil, it is the change's base.
-	HouseRules   diff.Tree
+	HouseRules diff.Tree
+	// ConfigFile is a config file in a subfolder that is in force, and so is not warned of as ignored.
+	ConfigFile   string
 	Instructions []Instruction
 	// Notes, such as the change's description, are shown to the lenses with the commit
 	// messages. So is Guidance, what people have decided, and new guidance has
@@ -159,11 +161,22 @@ type Store interface {
 	Save(ctx context.Context, r *report.Report) error
 }
 
-// An Event is a step of progress. Only one of its fields is set.
+// An Event is a step of progress. Only one of Stage, Detail and Warning is set.
 type Event struct {
 	Stage   Stage
 	Detail  string
 	Warning string
+	// Done is set from the stage [ReviewIssues] on.
+	Done Done
+}
+
+// Done says how far a review's calls have come.
+type Done struct {
+	// Calls can pass PlannedCalls, since it counts lookups, retries and second checks too.
+	Calls, PlannedCalls int
+	CostUSD             float64
+	// CostUnknown is set if CostUSD leaves out a model with no known price.
+	CostUnknown bool
 }
 
 // A Stage is one of the four steps of a review.

@@ -23,6 +23,7 @@ import (
 // is still returned, could not be stored. The model may be nil if the request
 // has no lenses.
 func (p *Plan) Run(ctx context.Context, model Model, store Store) (*report.Report, error) {
+	p.progress.done = Done{PlannedCalls: p.Summary().Calls}
 	p.progress.emit(Event{Stage: ReviewIssues})
 	rep := p.reviewIssues(ctx, model)
 
@@ -57,7 +58,7 @@ func (p *Plan) reviewIssues(ctx context.Context, model Model) *report.Report {
 	}
 	caller := calls.New(calls.Options{
 		Send: sender(model), Models: p.lenses.Models, Sizer: p.lenses.Sizer, Allowance: p.estimate.Allowance(),
-		Concurrency: p.req.Concurrency, Halt: halt,
+		Concurrency: p.req.Concurrency, Halt: halt, Used: p.progress.count,
 		Tell: func(text string) { p.progress.emit(Event{Detail: masker.Known(text)}) },
 	})
 

@@ -55,10 +55,7 @@ func (e *Engine) declaredBefore(ctx context.Context, t Target, state *journal.St
 	policy, history := e.policy(state), state.History
 	policy.Never, history.Overrides = false, nil
 	g := gate.Decide(policy, subject, history, time.Now())
-	awaited := slices.ContainsFunc(subject.Tracked, func(t report.TrackedFinding) bool {
-		return len(t.Awaiting) > 0 && slices.ContainsFunc(g.Causes, func(c report.Cause) bool { return c.Finding == t.Finding.ID })
-	})
-	if !declared || g.Incomplete || awaited {
+	if !declared || g.Incomplete || awaitsReading(g, subject.Tracked) {
 		return nil
 	}
 	thresholds := policy.Thresholds(subject.Files)

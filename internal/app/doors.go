@@ -50,8 +50,22 @@ func ProgressLine(e pipeline.Event) string {
 		return fmt.Sprintf("[%d/%d] %s", e.Stage, pipeline.GenerateReport, e.Stage)
 	case e.Warning != "":
 		return "warning: " + e.Warning
+	case e.Done.Calls > 0:
+		return fmt.Sprintf("      %s  (%s)", e.Detail, DoneLine(e.Done))
 	}
 	return "      " + e.Detail
+}
+
+// DoneLine says how many calls are done, and what they cost.
+func DoneLine(done pipeline.Done) string {
+	calls := fmt.Sprintf("%d of %s done", done.Calls, render.Plural(done.PlannedCalls, "call"))
+	if done.Calls > done.PlannedCalls {
+		calls = fmt.Sprintf("%s done, %d planned", render.Plural(done.Calls, "call"), done.PlannedCalls)
+	}
+	if done.CostUnknown {
+		return calls + ", cost " + render.Spent(done.CostUSD, true)
+	}
+	return calls + ", " + render.Dollars(done.CostUSD) + " spent"
 }
 
 // Costly returns what to tell a person before a plan that needs their word, or "".

@@ -47,6 +47,7 @@ type Engine struct {
 	Untrusted   bool      // the change's author is not the one running lensgate
 	HouseRules  diff.Tree // nil for the change's base
 	Exclude     []string  // besides those in config
+	ConfigFile  string    // from the root, if a file of the repository was named as the user's own config
 	Progress    func(pipeline.Event)
 	Spend       *spend.Ledger // may be nil
 	Resume      *Resume       // set for a queued job
@@ -88,6 +89,8 @@ type Job struct {
 	Admit func(plan *report.Report) error
 	// needless, if set, is asked once the lease is held.
 	needless func(*journal.State) bool
+	// noCalls has the review made of stored answers alone. It needs no key.
+	noCalls bool
 }
 
 // ErrNothing means that the job's target has no changed file.
@@ -135,9 +138,12 @@ func (r Refusal) Unwrap() error { return r.error }
 // review took place, even with an error, which then says that it was not stored.
 // With [ErrNothing] the report is an empty one.
 func (e *Engine) Review(ctx context.Context, job Job) (*report.Report, error) {
-	req, client, err := e.request(job, false)
+	req, client, err := e.request(job, job.noCalls)
 	if err != nil {
 		return nil, err
+	}
+	if job.noCalls {
+		client, req.SecondCheck = noModel{}, false
 	}
 	outline := report.Report{
 		SchemaVersion: report.SchemaVersion, ID: req.ID, Change: req.Change, Automatic: req.Automatic,

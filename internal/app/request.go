@@ -30,6 +30,7 @@ func (e *Engine) request(job Job, dry bool) (pipeline.Request, pipeline.Model, e
 	req := e.targetRequest(job.Target)
 	req.ID, req.Automatic, req.Paths, req.Notes, req.Warnings = journal.NewID(), job.Automatic, job.Paths, job.Notes, job.Warnings
 	req.Instructions, req.Rules, req.MinSeverity, req.Progress = c.Instructions, rules.Builtin{}, c.MinSeverity, e.Progress
+	req.ConfigFile = e.ConfigFile
 	req.Budget = pipeline.Budget{
 		Limits:   batching.Limits{MaxSpend: cmp.Or(job.MaxSpend, c.Budget.MaxSpend), InputTokens: c.Budget.InputTokens, ResponseBytes: c.Budget.ResponseBytes},
 		WallTime: c.Budget.WallTime, CallTokens: c.Budget.CallTokens, ContextTokens: c.Budget.ContextTokens, RelatedTokens: c.Budget.RelatedTokens, Split: c.Oversize == "split",

@@ -153,6 +153,12 @@ func (w *Workspace) loadConfig(named string) error {
 	return err
 }
 
+// NamedConfig returns the path of the user's own config from the root.
+func (w *Workspace) NamedConfig() string {
+	inside, _ := filepath.Rel(w.Root(), w.configs[0].Name) // "" if it cannot be inside
+	return filepath.ToSlash(inside)
+}
+
 // ConfigWith returns the config with more files laid over it.
 func (w *Workspace) ConfigWith(more ...config.File) (*config.Config, error) {
 	return config.Load(slices.Concat(w.configs, more)...)
@@ -202,7 +208,7 @@ func (w *Workspace) Engine(branch string) *Engine {
 		change = journal.PullRequest(number)
 	}
 	e := &Engine{
-		Config: w.Config, Env: w.Env, Root: w.workTree(),
+		Config: w.Config, Env: w.Env, Root: w.workTree(), ConfigFile: w.NamedConfig(),
 		Journal: journal.OpenLocal(w.Store, w.scope, change, w.renames),
 		Change:  report.Change{Repository: w.name, Branch: diff.Text(branch)}, DefaultMode: gate.LowHigh, HouseRules: w.files,
 		Spend: &spend.Ledger{Store: w.Store}, Lengths: &AnswerLengths{Store: w.Store},

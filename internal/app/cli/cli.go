@@ -17,7 +17,6 @@ import (
 	"github.com/lensgate/lensgate/internal/app/process"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/internal/ui/render"
-	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -130,7 +129,7 @@ func (c *cli) engine(ctx context.Context, w *app.Workspace) *app.Engine {
 		c.branch = w.Branch(ctx)
 	}
 	e := w.Engine(c.branch)
-	e.Progress = func(event pipeline.Event) { c.tell("%s", app.ProgressLine(event)) }
+	e.Progress = c.progress()
 	return e
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/app/config"
 	"github.com/lensgate/lensgate/internal/state/journal"
@@ -93,11 +92,11 @@ func (c *cli) answerCommand() *cobra.Command {
 func (c *cli) modeCommand() *cobra.Command {
 	const inherit = "default"
 	return c.changeCommand(&cobra.Command{
-		Use: "mode [low_high|separate|default]", Short: "Print or set the review mode of this change alone", Args: cobra.MaximumNArgs(1),
+		Use: "mode [on_request|required|default]", Short: "Print or set the review mode of this change alone", Args: cobra.MaximumNArgs(1),
 	}, textOrJSON, func(ctx context.Context, w *app.Workspace, args []string) error {
 		e := c.engine(ctx, w)
 		if len(args) > 0 {
-			mode, err := config.OneOf("mode", args[0], append([]gate.Mode{inherit}, config.Modes...))
+			mode, err := config.ParseMode(args[0], inherit)
 			if mode == inherit {
 				mode = ""
 			}
@@ -112,7 +111,9 @@ func (c *cli) modeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.result(map[string]any{"branch": c.branch, "mode": e.Mode(state)}, sentence("%s is in mode %s.", c.branch, e.Mode(state)))
+		mode := e.Mode(state)
+		text := sentence("%s is in mode %s (also called %s).", c.branch, config.ModeName(mode), mode)
+		return c.result(map[string]any{"branch": c.branch, "mode": mode}, text)
 	})
 }
 

@@ -12,12 +12,13 @@ import (
 	"github.com/lensgate/lensgate/internal/review/git"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/internal/ui/render"
+	"github.com/lensgate/lensgate/report"
 )
 
 func (c *cli) doneCommand() *cobra.Command {
 	var f runFlags
 	cmd := c.command(&cobra.Command{
-		Use: "done", Short: "Declare the work done: one review in mode separate, the self-review brief otherwise", Args: cobra.NoArgs,
+		Use: "done", Short: "Declare the work done: one review in mode required, the self-review brief otherwise", Args: cobra.NoArgs,
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return refuseEmpty(cmd.Flags()) },
 	}, reportFormats, func(ctx context.Context, w *app.Workspace, _ []string) error {
 		s, err := c.resolveProposal(ctx, w, f.span)
@@ -28,10 +29,11 @@ func (c *cli) doneCommand() *cobra.Command {
 			return c.declare(ctx, w, s, f)
 		}
 		// Nothing is asked of the gate here, but what it would say is worth knowing.
-		g, err := s.Gate(ctx, s.target)
+		decision, err := s.Decide(ctx, s.target)
 		if err != nil {
 			return err
 		}
+		g := decision.Gate
 		return c.result(struct {
 			gateResult
 			Brief string `json:"brief"`
@@ -105,7 +107,7 @@ func (c *cli) declare(ctx context.Context, w *app.Workspace, s proposal, f runFl
 		job.Warnings = append(job.Warnings, "auto_fix is on, but your own config has no review.fix_command, so nothing is fixed")
 	}
 
-	r, err := s.Declare(ctx, job)
+	r, err := s.declareOrReuse(ctx, job)
 	if err == nil && settings.AutoFix && settings.FixCommand != "" && atWork {
 		// A fixer may commit or not, so the next review reads up to the work tree.
 		base := s.head.Base
@@ -120,4 +122,22 @@ func (c *cli) declare(ctx context.Context, w *app.Workspace, s proposal, f runFl
 		}
 	}
 	return c.conclude(ctx, w, r, err)
+}
+
+// declareOrReuse is [app.Engine.Declare], but needs no key where stored answers cover the content.
+func (s proposal) declareOrReuse(ctx context.Context, job app.Job) (*report.Report, error) {
+	choice, err := s.ChooseModel(job.Choices, false)
+	hasModel := err == nil && choice.Client != nil
+	if hasModel || job.Fresh || job.Model != "" || job.Effort != "" {
+		return s.Declare(ctx, job)
+	}
+	decision, err := s.Decide(ctx, job.Target)
+	if err != nil {
+		return nil, err
+	}
+	if decision.Reused == nil {
+		return s.Declare(ctx, job)
+	}
+	decision.Reused.Warnings = append(decision.Reused.Warnings, job.Warnings...)
+	return decision.Reused, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/app/config"
 	"github.com/lensgate/lensgate/internal/review/git"
 	"github.com/lensgate/lensgate/internal/ui/render"
 	"github.com/lensgate/lensgate/report"
@@ -68,7 +69,8 @@ func (c *cli) gateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		g, err := s.Gate(ctx, s.target)
+		decision, err := s.Decide(ctx, s.target)
+		g := decision.Gate
 		if err == nil && allow && g.Decision == report.Hold {
 			if err = s.Allow(ctx, s.target, w.User(ctx), cmp.Or(reason, "no reason given")); err == nil {
 				g, err = s.Gate(ctx, s.target)
@@ -82,7 +84,7 @@ func (c *cli) gateCommand() *cobra.Command {
 		if s.head.Head != "" {
 			what = fmt.Sprintf("%.7s...%.7s", s.head.Base, s.head.Head)
 		}
-		return c.result(gateResult{c.branch, s.mode, g}, sentence("Change: %s, %s, mode %s", c.branch, what, s.mode)+render.Gate(g, c.colour()))
+		return c.result(gateResult{c.branch, s.mode, g}, sentence("Change: %s, %s, mode %s", c.branch, what, config.ModeName(s.mode))+render.Gate(g, c.colour()))
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&span, "range", "", "answer for `BASE...HEAD` (default: the branch since it left its base)")

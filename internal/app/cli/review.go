@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,6 +18,7 @@ import (
 
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/app/config"
+	"github.com/lensgate/lensgate/internal/review/git"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
@@ -67,8 +69,9 @@ func (c *cli) reviewCommand() *cobra.Command {
 	var f reviewFlags
 	cmd := c.command(&cobra.Command{
 		Use:   "review [PATH...]",
-		Short: "Review a change: by default, what is unstaged",
-		Example: `  lensgate review --staged
+		Short: "Review a change: with --work all of the branch's, and by default what is unstaged",
+		Example: `  lensgate review --work
+  lensgate review --staged
   lensgate review --range main...HEAD --dry-run
   git diff main | lensgate review --patch - --lens security`,
 	}, reportFormats, func(ctx context.Context, w *app.Workspace, paths []string) error { return c.review(ctx, w, f, paths) })
@@ -164,15 +167,30 @@ func (c *cli) conclude(ctx context.Context, w *app.Workspace, r *report.Report, 
 		c.tell("      stored at %s", w.Store.Locate(journal.ReportKey(r.ID)))
 	}
 	c.decide(r.Gate)
-	return cmp.Or(c.print(ctx, w, r), err)
+	return cmp.Or(c.print(ctx, w, r), c.suggestReview(ctx, w, r), err)
+}
+
+// suggestReview ends a text that has blockers with the command that reads their fixes.
+func (c *cli) suggestReview(ctx context.Context, w *app.Workspace, r *report.Report) error {
+	blocked := slices.ContainsFunc(r.Gate.Causes, func(cause report.Cause) bool { return cause.Kind == report.CauseBlocker })
+	if !blocked || c.format != "text" || r.Change.Aside || r.Change.Branch != w.Branch(ctx) {
+		return nil
+	}
+	return c.addRemark("After a fix: lensgate review --work\n")
 }
 
 // nothing says that there is nothing to review, and where there is something.
 func (c *cli) nothing(ctx context.Context, w *app.Workspace, r *report.Report) error {
-	what := map[string]string{"range": "the range changes no file", "patch": "the patch is empty"}[r.Change.Source]
+	what := map[string]string{
+		"range": "the range changes no file", "patch": "the patch is empty",
+		"work": "this branch has no work of its own, committed or not",
+	}[r.Change.Source]
 	what = cmp.Or(what, "there are no "+r.Change.Source+" changes")
 	if len(r.Scope.LeftOut) > 0 {
 		what = "no " + r.Change.Source + " change is in the paths given"
+		if r.Change.Source == git.KindWork {
+			what = "none of the branch's work is in the paths given"
+		}
 	}
 	lines := []string{"Nothing to review: " + what + "."}
 	suggest := func(n int, flags string) {
@@ -182,6 +200,9 @@ func (c *cli) nothing(ctx context.Context, w *app.Workspace, r *report.Report) e
 	}
 	suggest(len(r.Scope.LeftOut), "with no path")
 	if w.Repo != nil && len(r.Scope.LeftOut) == 0 {
+		if work, err := w.Work(ctx); err == nil {
+			suggest(work.Source.(*git.Source).Changed(ctx), "--work")
+		}
 		suggest(w.Repo.Unstaged().Changed(ctx), "with no flag, which reads what is unstaged")
 		suggest(w.Repo.Staged().Changed(ctx), "--staged")
 		if head, err := w.Head(ctx, w.Branch(ctx)); err == nil && head.Head != "" && !head.Guessed {

@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lensgate/lensgate/internal/app"
-	"github.com/lensgate/lensgate/internal/ui/agent"
 	"github.com/lensgate/lensgate/internal/ui/console"
 	"github.com/lensgate/lensgate/internal/ui/desk"
 )
@@ -77,33 +75,6 @@ func (c *cli) serveCommand() *cobra.Command {
 	c.addChangeFlags(cmd, &f)
 	c.addPullFlag(cmd)
 	cmd.Flags().IntVar(&port, "port", 0, "listen on this `PORT` of 127.0.0.1 (default: any that is free)")
-	return cmd
-}
-
-func (c *cli) mcpCommand() *cobra.Command {
-	cmd := c.command(&cobra.Command{
-		Use: "mcp", Short: "Serve an agent over MCP, on standard input and output", Args: cobra.NoArgs,
-	}, []string{"text"}, func(ctx context.Context, w *app.Workspace, _ []string) error {
-		var mu sync.Mutex
-		desks := map[string]*desk.Desk{}
-		life, end := context.WithCancelCause(ctx)
-		err := agent.Serve(life, func(ctx context.Context, change agent.Change) (*desk.Desk, app.Target, error) {
-			mu.Lock()
-			defer mu.Unlock()
-			c.branch = w.Branch(ctx)
-			target, err := c.targetOrBranch(ctx, w, changeFlags{span: change.Range, staged: change.Staged})
-			if err == nil && desks[c.branch] == nil {
-				desks[c.branch] = c.desk(ctx, w)
-			}
-			return desks[c.branch], target, err
-		}, version(), c.stdin, c.stdout)
-		end(errors.New("the agent's session ended"))
-		for _, d := range desks {
-			d.Wait()
-		}
-		return err
-	})
-	c.addPullFlag(cmd)
 	return cmd
 }
 

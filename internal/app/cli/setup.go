@@ -45,9 +45,9 @@ func (c *cli) initCommand() *cobra.Command {
 			return err
 		}
 		note(path, err == nil)
-		return c.result(files, text)
+		return c.result(files, text+"Next: lensgate review --work\n")
 	})
-	cmd.Flags().BoolVar(&hook, "hook", false, "also install a pre-push hook that asks the gate")
+	cmd.Flags().BoolVar(&hook, "hook", false, "also install a pre-push hook that reviews what is new and asks the gate")
 	return cmd
 }
 

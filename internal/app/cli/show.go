@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ func (c *cli) showCommand() *cobra.Command {
 			r, err = newest(ctx, w)
 		}
 		if err == nil && r == nil {
-			err = fmt.Errorf("no review of %s is stored; start one with lensgate review", c.branch)
+			err = fmt.Errorf("no review of %s is stored; start one with lensgate review --work", c.branch)
 		}
 		if err != nil {
 			return err
@@ -46,17 +47,32 @@ func (c *cli) showCommand() *cobra.Command {
 			text := render.Brief(r, app.Unwaived(r, state), state.Direction)
 			return c.result(map[string]string{"id": r.ID, "brief": text}, text)
 		}
-		if c.format != "html" {
-			return c.print(ctx, w, r)
+		if c.format == "html" { // The page itself has the present gate.
+			page, err := w.PresentHTML(ctx, r)
+			if err == nil {
+				_, err = c.stdout.Write(page)
+			}
+			return err
 		}
-		page, err := w.PresentHTML(ctx, r)
-		if err == nil {
-			_, err = c.stdout.Write(page)
+		if err := c.print(ctx, w, r); err != nil {
+			return err
 		}
-		return err
+		return c.addRemark(c.gateSince(ctx, w, r))
 	})
 	cmd.Flags().BoolVar(&brief, "brief", false, "print the findings as a brief for whoever will fix them")
 	return cmd
+}
+
+// addRemark follows a report with some inert lines: in a text, or else on stderr, so that the document stays whole.
+func (c *cli) addRemark(lines string) (err error) {
+	switch {
+	case lines == "":
+	case c.format == "text":
+		_, err = io.WriteString(c.stdout, "\n"+lines)
+	default:
+		_, _ = io.WriteString(c.stderr, lines)
+	}
+	return err
 }
 
 var reportFormats = append(slices.Clone(render.Formats), "html")

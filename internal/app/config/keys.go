@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"gopkg.in/yaml.v3"
 
+	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/review/regions"
 	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/pipeline"
@@ -50,7 +51,7 @@ func (l *loader) keys() map[string]setter {
 		"budget.wall_time":      duration(&l.Budget.WallTime),
 		"budget.max_spend":      amount(&l.Budget.MaxSpend),
 		"budget.confirm_above":  amount(&l.Budget.ConfirmAbove),
-		"review.mode":           word(&l.Review.Mode, "mode", Modes),
+		"review.mode":           scalar(&l.Review.Mode, func(s string) (gate.Mode, error) { return ParseMode(s) }),
 		"review.gate":           word(&l.Review.Gate, "gate", []string{"auto", "never"}),
 		"review.block_at":       word(&l.Review.BlockAt, "severity", report.Severities()),
 		"review.second_check":   flag(&l.Review.SecondCheck),

@@ -2,6 +2,9 @@
 # here with its default or an example. The API key, the model's API, address,
 # headers and command, the store and the fix command never go in this file:
 # they come from the environment or from ~/.config/lensgate/config.yml.
+# Only this file, at the repository's root, is read.
+#
+# To review your work, committed or not: lensgate review --work
 
 execution: together          # one call for all lenses; or parallel, sequential
 
@@ -23,7 +26,7 @@ execution: together          # one call for all lenses; or parallel, sequential
 #   max_spend: 5.00          # US dollars per review; no cap unless set
 
 # review:
-#   mode: low_high           # or separate: a whole review is required
+#   mode: on_request         # or required: a whole review must pass
 #   gate: auto               # or never: report, but do not hold
 #   auto_fix: false
 

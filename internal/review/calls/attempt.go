@@ -18,6 +18,9 @@ func (c *Caller) attempt(ctx context.Context, model Model, call Call, tokens int
 	used := c.usage(model, call, tokens, response, err)
 	settle(used, response, err)
 	AddUsage(&account.Usage, used)
+	if c.Used != nil {
+		c.Used(used)
+	}
 
 	if used.OutputTokens > call.AnswerTokens {
 		account.Warnings = append(account.Warnings, "the server went past model.answer_tokens, which the spend cap relies on")

@@ -9,6 +9,7 @@ import (
 	"github.com/sourcegraph/conc/pool"
 
 	"github.com/lensgate/lensgate/batching"
+	"github.com/lensgate/lensgate/report"
 )
 
 // Options say how a review's calls are made.
@@ -22,6 +23,8 @@ type Options struct {
 	// Halt ends the review, and Tell shows a line of progress.
 	Halt context.CancelCauseFunc
 	Tell func(text string)
+	// Used, if set, is given what each attempt took.
+	Used func(report.Usage)
 }
 
 // An Allowance is what a review may spend.

@@ -61,3 +61,12 @@ func (t workTree) Read(name string, limit int) ([]byte, error) {
 	defer func() { _ = file.Close() }()
 	return io.ReadAll(io.LimitReader(file, int64(limit)))
 }
+
+// InSubfolders lists the files below the root that have one of the names and are not ignored.
+func (r *Repo) InSubfolders(ctx context.Context, names ...string) ([]string, error) {
+	args := []string{"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate", "--"}
+	for _, name := range names {
+		args = append(args, ":(glob)*/**/"+name)
+	}
+	return r.list(ctx, args...)
+}

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/lensgate/lensgate/internal/app"
-	"github.com/lensgate/lensgate/report"
 )
 
 type reviewInput struct {
 	Change
+	Brevity
 	Paths    []string `json:"paths,omitempty" jsonschema:"read only these files or folders"`
 	Region   string   `json:"region,omitempty" jsonschema:"read only this region"`
 	ByRegion bool     `json:"by_region,omitempty"`
@@ -29,28 +29,42 @@ func (s *server) review(c call, in reviewInput) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	leftOut := c.leftOut()
+	if leftOut != "" {
+		job.Warnings = append(job.Warnings, leftOut)
+	}
+	result, err := s.start(c, job, in)
+	if errors.Is(err, app.ErrNothing) && leftOut != "" {
+		err = fmt.Errorf("%w: %s", err, leftOut)
+	}
+	return result, err
+}
+
+// started is the answer to a review that is under way.
+type started struct {
+	ID       string   `json:"id"`
+	Status   string   `json:"status"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// start starts a review, or only plans it.
+func (s *server) start(c call, job app.Job, in reviewInput) (any, error) {
 	if in.DryRun {
 		plan, err := c.Engine().Plan(c, job)
 		if err != nil {
 			return nil, err
 		}
-		return brief(plan.Report()), nil
+		return in.result(plan.Report(), func(plan any) any { return plan }), nil
 	}
 	if err := <-c.Review(s.life, job, true); err != nil {
 		return nil, err
 	}
-	return map[string]string{"id": c.Run().ID, "status": "running"}, nil
-}
-
-// brief leaves out the order, which has a tool of its own.
-func brief(r *report.Report) *report.Report {
-	short := *r
-	short.Order, short.Tracked = nil, nil
-	return &short
+	return started{c.Run().ID, "running", job.Warnings}, nil
 }
 
 type waitInput struct {
 	Change
+	Brevity
 	ID      string `json:"id,omitempty"`
 	Seconds int    `json:"timeout_seconds,omitempty" jsonschema:"how long to wait; 50 if not given"`
 }
@@ -67,11 +81,12 @@ func (s *server) wait(c call, in waitInput) (any, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return s.report(c, reportInput{ID: in.ID})
+	return s.report(c, reportInput{Brevity: in.Brevity, ID: in.ID})
 }
 
 type reportInput struct {
 	Change
+	Brevity
 	ID string `json:"id,omitempty"`
 }
 
@@ -92,10 +107,12 @@ func (s *server) report(c call, in reportInput) (any, error) {
 		return nil, fmt.Errorf("%s has no such review; its reviews are %v, and the review tool starts one", c.Branch, ids)
 	}
 	state.Reviews[i].ApplyWaivers(state.Waivers, time.Now())
-	return map[string]any{"status": "done", "report": brief(state.Reviews[i]), "history": ids}, nil
+	return in.result(state.Reviews[i], func(r any) any {
+		return map[string]any{"status": "done", "report": r, "history": ids}
+	}), nil
 }
 
 func (s *server) gate(c call, _ Change) (any, error) {
-	g, err := c.Engine().Gate(c, c.target)
-	return map[string]any{"branch": c.Branch, "gate": g}, err
+	decision, err := c.Engine().Decide(c, c.target)
+	return map[string]any{"branch": c.Branch, "gate": decision.Gate}, err
 }

@@ -57,7 +57,7 @@ func briefSentence(text string) string {
 }
 
 // SelfReview is the brief for a writer who reviews their own work.
-const SelfReview = `Self-review brief. In mode low_high you review your own work, and no review is started.
+const SelfReview = `Self-review brief. In this mode you review your own work, and no review is started.
 
 Read your whole diff as if a stranger wrote it, and sweep it in this order:
 
@@ -69,5 +69,5 @@ Read your whole diff as if a stranger wrote it, and sweep it in this order:
   6. Style: is there a simpler way to say it?
 
 Fix what you find. Then state what you found for security and for data integrity, even if that is
-"none found". For a second opinion, run lensgate review; what that finds does gate.
+"none found". For a second opinion, run lensgate review --work; what that finds does gate.
 `

@@ -37,7 +37,7 @@ func Titled(title string, r *report.Report, limit int) string {
 	unreadFirst := map[report.FileStatus]int{report.FileFailed: -2, report.FileSkipped: -1}
 	for _, f := range slices.SortedStableFunc(slices.Values(r.Files), func(a, b report.File) int { return unreadFirst[a.Status] - unreadFirst[b.Status] }) {
 		rows = append(rows, fmt.Sprintf("| %s | +%d -%d | %s | %s | %s |\n",
-			MarkdownText(Inert(f.Path)), f.Added, f.Deleted, MarkdownText(string(f.Status)), MarkdownText(strings.Join(f.ReadBy, ", ")), MarkdownText(f.Reason)))
+			MarkdownText(Inert(f.Path)), f.Added, f.Deleted, MarkdownText(string(f.Status)), MarkdownText(lensNames(r, f.ReadBy, "every lens")), MarkdownText(f.Reason)))
 	}
 	const columns = "| File | Lines | Status | Read by | Reason |\n|---|---|---|---|---|\n"
 	return head + body + read + columns + fit(rows, left-len(body)-len(columns), "more files")

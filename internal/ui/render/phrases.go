@@ -82,6 +82,17 @@ func lensLine(r *report.Report) string {
 	return strings.Join(ids, ", ")
 }
 
+// lensNames lists the lenses of one file, or says all in their place if those are all of several.
+func lensNames(r *report.Report, ids []string, all string) string {
+	isLeftOut := func(lens report.Lens) bool {
+		return lens.ID != report.SynthesisLens && lens.ID != report.CheckLens && !slices.Contains(ids, lens.ID)
+	}
+	if len(ids) > 1 && !slices.ContainsFunc(r.Lenses, isLeftOut) {
+		return all
+	}
+	return strings.Join(ids, ", ")
+}
+
 // lookupsLine names what the lenses looked up, each thing once.
 func lookupsLine(r *report.Report) string {
 	const most = 10

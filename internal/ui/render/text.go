@@ -71,7 +71,7 @@ func text(r *report.Report, colour bool) string {
 			// A failed lens gives its error once, below, and not for each file.
 			why := f.Reason
 			if f.Status == report.FileFailed {
-				why = "not read by " + strings.Join(f.FailedBy, ", ")
+				why = "not read by " + lensNames(r, f.FailedBy, "any lens")
 			}
 			p.line("  %-8s %s  %s", f.Status, Inert(f.Path), p.paint(dim, strings.TrimSpace(fmt.Sprintf("+%d -%d  %s", f.Added, f.Deleted, prose(why)))))
 		}
@@ -105,50 +105,9 @@ func text(r *report.Report, colour bool) string {
 	if !r.DryRun {
 		p.fact("Review", r.ID)
 		p.line("")
-		p.gate(r.Gate)
+		p.gate(gateAfterFindings(r))
 	}
 	return p.String()
-}
-
-func (p *page) finding(r *report.Report, f report.Finding) {
-	style := yellow
-	if f.Holds() {
-		style = red
-	}
-	p.line("%s %s", p.paint(style, strings.ToUpper(Inert(string(f.Severity)))), p.paint(bold, prose(f.Title)))
-	p.line("  %s  %s", p.paint(cyan, Inert(Place(f))), p.paint(dim, "["+Inert(credit(r, f))+"]"))
-	p.code(f.Evidence)
-	p.wrap("  ", "  ", f.Detail)
-	p.fix(f.Suggestion)
-	if edit := Edit(f); edit != "" {
-		p.line("  Edit (lensgate apply %s):", Inert(f.ID))
-		p.code(edit)
-	}
-	p.wrap("  Second check: ", "  ", CheckLine(f))
-	p.wrap("  Also reported as: ", "  ", strings.Join(f.AlsoTitled, "; "))
-	p.line("")
-}
-
-func (p *page) code(text string) {
-	for _, line := range CodeLines(text) {
-		p.line("  %s %s", p.paint(dim, "|"), line)
-	}
-}
-
-func (p *page) fix(fix string) {
-	for i, part := range FixParts(fix) {
-		switch {
-		case i == 0 && part.Code:
-			p.line("  Fix:")
-			p.code(part.Text)
-		case i == 0:
-			p.wrap("  Fix: ", "  ", part.Text)
-		case part.Code:
-			p.code(part.Text)
-		default:
-			p.wrap("  ", "  ", part.Text)
-		}
-	}
 }
 
 // gate never wraps, so that a command in a reason can be copied.
@@ -159,11 +118,16 @@ func (p *page) gate(g report.Gate) {
 	}
 	p.line("Gate: %s", p.paint(style, Inert(string(g.Decision))))
 	for _, reason := range g.Reasons {
-		p.line("  - %s", prose(reason))
+		p.line("  - %s", prose(plainModes(reason)))
 	}
 	for _, note := range g.Notes {
-		p.line("  %s %s", p.paint(yellow, "!"), prose(note))
+		p.line("  %s %s", p.paint(yellow, "!"), prose(plainModes(note)))
 	}
+}
+
+// plainModes gives a mode the name that the manual uses. A stored sentence has its first name.
+func plainModes(sentence string) string {
+	return strings.ReplaceAll(sentence, "mode low_high", "mode on_request")
 }
 
 // Remark returns what a finding says, as plain lines to be shown beside its code.
