@@ -29,7 +29,7 @@ func (c *cli) doneCommand() *cobra.Command {
 			return c.declare(ctx, w, s, f)
 		}
 		// Nothing is asked of the gate here, but what it would say is worth knowing.
-		decision, err := s.Decide(ctx, s.target)
+		decision, err := s.decision(ctx, w)
 		if err != nil {
 			return err
 		}

@@ -48,6 +48,23 @@ func (c *cli) resolveProposal(ctx context.Context, w *app.Workspace, span string
 	return s, nil
 }
 
+// decision asks the gate, with stored answers where they cover the content. It does without them while
+// the work that was last reviewed waits to be committed, so that its review stays the latest.
+func (s proposal) decision(ctx context.Context, w *app.Workspace) (app.Decision, error) {
+	state, err := s.Journal.Load(ctx)
+	if err != nil {
+		return app.Decision{}, err
+	}
+	if last := state.Latest(); last != nil && last.Change.Head == "" && !last.Change.Aside {
+		reviewed, found, _ := reviewedNow(ctx, w, s.Engine, last) // The gate meets any error too.
+		if found && reviewed.Kind != git.KindRange {
+			judgement, err := s.Judge(ctx, s.target)
+			return app.Decision{Judgement: judgement}, err
+		}
+	}
+	return s.Decide(ctx, s.target)
+}
+
 // gateResult has the same "gate" as a report.
 type gateResult struct {
 	Branch string      `json:"branch"`
@@ -69,7 +86,7 @@ func (c *cli) gateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		decision, err := s.Decide(ctx, s.target)
+		decision, err := s.decision(ctx, w)
 		g := decision.Gate
 		if err == nil && allow && g.Decision == report.Hold {
 			if err = s.Allow(ctx, s.target, w.User(ctx), cmp.Or(reason, "no reason given")); err == nil {

@@ -38,11 +38,14 @@ func (t twofold) toolResult() (*mcp.CallToolResult, any, error) {
 // A briefReport has the report's shape. Its own fields take the place of the report's, and
 // leave out what only identifies code or says who read it.
 type briefReport struct {
-	report.Report
+	reportFields
 	Change  briefChange `json:"change"`
 	Files   []briefFile `json:"files"`
 	Lookups []struct{}  `json:"lookups,omitempty"`
 }
+
+// reportFields is a report without its methods, which would encode all of it.
+type reportFields report.Report
 
 type briefChange struct {
 	Branch string `json:"branch"`
@@ -56,7 +59,10 @@ type briefFile struct {
 }
 
 func briefOf(r *report.Report) *briefReport {
-	b := &briefReport{Report: *r, Change: briefChange{r.Change.Branch, r.Change.Source}, Files: []briefFile{}}
+	b := &briefReport{reportFields: reportFields(*r), Change: briefChange{r.Change.Branch, r.Change.Source}, Files: []briefFile{}}
+	b.Gate.Causes, b.Gate.Released = nil, nil // The reasons and notes say the same.
+	b.Lenses, b.Warnings = append([]report.Lens{}, r.Lenses...), append([]string{}, r.Warnings...)
+	b.Plan.Batches = append([]report.Batch{}, r.Plan.Batches...)
 	b.Findings, b.Folded = briefFindings(r.Findings), briefFindings(r.Folded)
 	for _, f := range r.Files {
 		b.Files = append(b.Files, briefFile{f.Path, f.Status, f.Reason})
