@@ -75,7 +75,8 @@ func (c *cli) gatePush(ctx context.Context, w *app.Workspace, ref, commit, remot
 			return c.conclude(ctx, w, r, err)
 		}
 		c.tell("lensgate: what is new was not reviewed: %v", err)
-	case g.Decision == report.Pass && len(state.Reviews) == 0:
+	case g.Decision == report.Pass && len(state.Reviews) == 0 && c.branch != w.Repo.Trunk(ctx):
+		// What a trunk gains has mostly been reviewed on other branches.
 		c.tell("lensgate: nothing has reviewed %s; to have it read: lensgate review --work", c.branch)
 	}
 	c.decide(decision.Gate)

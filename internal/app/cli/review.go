@@ -20,6 +20,7 @@ import (
 	"github.com/lensgate/lensgate/internal/app/config"
 	"github.com/lensgate/lensgate/internal/review/git"
 	"github.com/lensgate/lensgate/internal/state/journal"
+	"github.com/lensgate/lensgate/internal/ui/render"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )
@@ -195,7 +196,7 @@ func (c *cli) nothing(ctx context.Context, w *app.Workspace, r *report.Report) e
 	lines := []string{"Nothing to review: " + what + "."}
 	suggest := func(n int, flags string) {
 		if n > 0 {
-			lines = append(lines, fmt.Sprintf("%d changed file(s) would be read by: lensgate review %s", n, flags))
+			lines = append(lines, fmt.Sprintf("%s would be read by: lensgate review %s", render.Plural(n, "changed file"), flags))
 		}
 	}
 	suggest(len(r.Scope.LeftOut), "with no path")
