@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
 )
 
 // Work returns all that has been done on the checked-out branch: its commits since it left
@@ -19,10 +18,10 @@ func (w *Workspace) Work(ctx context.Context) (Target, error) {
 	}
 	// With no base branch, the work starts where its last review did, or else at HEAD.
 	head, err := w.Head(ctx, branch)
-	if err != nil && !errors.Is(err, ErrMerged) {
+	if err != nil {
 		return Target{}, err
 	}
-	if err != nil || head.Guessed {
+	if head.Guessed {
 		return w.Target(w.Repo.Work("")), nil
 	}
 	return w.Target(w.Repo.Work(head.Base)), nil
