@@ -23,14 +23,55 @@ type Remote struct {
 
 // Forge finds the forge of a repository from the environment and the address of origin.
 func (w *Workspace) Forge(ctx context.Context, repository string) (Remote, error) {
+	site, name := w.site(ctx)
+	if name == "" {
+		return w.onGitHub(ctx, repository)
+	}
+	r := Remote{Host: site.address().Host, Repository: name}
+	if site.Token == "" {
+		r.Absent = fmt.Sprintf("no forge is configured; set %s_TOKEN to see the pull request's threads", site.Prefix)
+		return r, nil
+	}
+	client, cloneURL, err := site.Open(name)
+	if err != nil {
+		return r, err
+	}
+	r.Forge = client
+	r.CommentCommand = func(number int, body string) string {
+		if site.Kind == GitLab {
+			return fmt.Sprintf("glab mr note %d --repo '%s' --message '%s'", number, cloneURL, body)
+		}
+		return fmt.Sprintf("tea comment --repo '%s' %d '%s'", name, number, body)
+	}
+	return r, nil
+}
+
+// site returns the site that origin is on, and the repository there. That is "" if it is on none.
+func (w *Workspace) site(ctx context.Context) (site Site, repository string) {
+	if w.Repo == nil || w.Env.Get("GITHUB_TOKEN") != "" && w.Env.Get("GITHUB_REPOSITORY") != "" {
+		return Site{}, ""
+	}
+	origin := w.Repo.Address(ctx)
+	for _, candidate := range Sites(w.Env) {
+		name := cmp.Or(w.Env.Get(candidate.Prefix+"_REPOSITORY"), candidate.repositoryAt(origin))
+		if name != "" && (repository == "" || site.Token == "") {
+			site, repository = candidate, name
+		}
+	}
+	return site, repository
+}
+
+const otherForges = "for another forge, GITLAB_SERVER_URL and GITLAB_TOKEN, or GITEA_SERVER_URL and GITEA_TOKEN"
+
+func (w *Workspace) onGitHub(ctx context.Context, repository string) (Remote, error) {
 	api, token, named := w.Env.Get("GITHUB_API_URL"), w.Env.Get("GITHUB_TOKEN"), w.Env.Get("GITHUB_REPOSITORY")
 	r := Remote{Repository: cmp.Or(named, repository)}
 	switch {
 	case token == "":
-		r.Absent = "no forge is configured; set GITHUB_TOKEN to see the pull request's threads"
+		r.Absent = "no forge is configured; set GITHUB_TOKEN to see the pull request's threads, or " + otherForges
 	case w.Repo == nil || github.CheckName(r.Repository) != nil,
 		api == "" && named == "" && !strings.Contains(w.Repo.Address(ctx), "github.com"):
-		r.Absent = "origin is not on GitHub; set GITHUB_REPOSITORY, or GITHUB_API_URL for a server of your own"
+		r.Absent = "origin is not on GitHub; set GITHUB_REPOSITORY, or GITHUB_API_URL for a server of your own, or " + otherForges
 	}
 	if r.Absent != "" {
 		return r, nil
