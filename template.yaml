@@ -1,19 +1,19 @@
 AWSTemplateFormatVersion: "2010-09-09"
 Transform: AWS::Serverless-2016-10-31
-Description: lensgate, which reviews changes on demand and on GitHub's webhooks. See docs/lambda.md.
+Description: lensgate, which reviews changes on demand and on the webhooks of GitHub, GitLab, Gitea and Forgejo. See docs/lambda.md.
 
 Parameters:
   Repositories:
     Type: String
-    Description: The repositories to serve, such as acme/*,other/tool
+    Description: The repositories to serve, such as acme/*,other/tool,gitlab:acme/**,gitea:acme/*
     MinLength: 3
   WorkerSecret:
     Type: String
-    Description: ARN of a Secrets Manager secret or an SSM parameter, holding JSON with OPENAI_API_KEY or ANTHROPIC_API_KEY (Bedrock needs neither), and either GITHUB_APP_ID and GITHUB_APP_PRIVATE_KEY or GITHUB_TOKEN
+    Description: ARN of a Secrets Manager secret or an SSM parameter, holding JSON with OPENAI_API_KEY or ANTHROPIC_API_KEY (Bedrock needs neither), and for each forge its token, which is GITLAB_TOKEN, GITEA_TOKEN, and GITHUB_TOKEN or else GITHUB_APP_ID and GITHUB_APP_PRIVATE_KEY
     AllowedPattern: ^arn:[^:]+:(secretsmanager|ssm):.+
   WebhookSecret:
     Type: String
-    Description: ARN of another, holding JSON with GITHUB_WEBHOOK_SECRET
+    Description: ARN of another, holding JSON with any of GITHUB_WEBHOOK_SECRET, GITLAB_WEBHOOK_SECRET and GITEA_WEBHOOK_SECRET
     AllowedPattern: ^arn:[^:]+:(secretsmanager|ssm):.+
   Model: {Type: String, Default: "", Description: "The model's name, if not each repository's choice"}
   ModelUrl: {Type: String, Default: "", Description: The address of an OpenAI-compatible server}
@@ -24,6 +24,8 @@ Parameters:
     Description: By default, the key decides. With bedrock, the worker's role may call Claude, and Model names which
     AllowedValues: ["", chat, responses, anthropic, bedrock]
   GitHubApiUrl: {Type: String, Default: "https://api.github.com"}
+  GitLabUrl: {Type: String, Default: "https://gitlab.com"}
+  GiteaUrl: {Type: String, Default: "", Description: The address of a Gitea or a Forgejo}
   SharedConfig: {Type: String, Default: "", Description: "OWNER/REPOSITORY/PATH@REF of a config for every repository"}
   Comments:
     Type: String
@@ -139,6 +141,8 @@ Resources:
         Variables:
           GOMEMLIMIT: 800MiB
           GITHUB_API_URL: !Ref GitHubApiUrl
+          GITLAB_SERVER_URL: !Ref GitLabUrl
+          GITEA_SERVER_URL: !Ref GiteaUrl
           OPENAI_BASE_URL: !Ref ModelUrl
           ANTHROPIC_BASE_URL: !Ref AnthropicUrl
           LENSGATE_API: !Ref ModelApi

@@ -21,6 +21,7 @@ import (
 var secretNames = []string{
 	"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "LENSGATE_HEADERS",
 	"GITHUB_TOKEN", "GITHUB_APP_ID", "GITHUB_APP_PRIVATE_KEY", "GITHUB_WEBHOOK_SECRET",
+	"GITLAB_TOKEN", "GITLAB_WEBHOOK_SECRET", "GITEA_TOKEN", "GITEA_WEBHOOK_SECRET",
 }
 
 // loadSecrets adds the members of the JSON object that LENSGATE_SECRET names to

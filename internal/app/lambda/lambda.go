@@ -12,7 +12,6 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,9 +19,9 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 	runtime "github.com/aws/aws-lambda-go/lambda"
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/lensgate/lensgate/internal/app"
-	"github.com/lensgate/lensgate/internal/forge/github"
 	"github.com/lensgate/lensgate/internal/state/store"
 )
 
@@ -84,15 +83,18 @@ func handle(ctx context.Context, payload []byte, env app.Env, scratch string, ou
 	return inv.demand(ctx, payload)
 }
 
-// checkRepository applies the allow-list, which is globs such as "acme/*".
+// checkRepository applies the allow-list, which is globs such as "acme/*" or "gitlab:acme/**".
+// A glob is for one forge only, since a stranger may own the same name on another.
 func (inv *invocation) checkRepository(repository string) error {
-	if err := github.CheckName(repository); err != nil {
+	kind, name, err := app.SplitRepository(repository)
+	if err != nil {
 		return err
 	}
 	patterns := strings.FieldsFunc(strings.ToLower(inv.env.Get("LENSGATE_REPOSITORIES")), func(r rune) bool { return strings.ContainsRune(", \t\r\n", r) })
 	allows := func(pattern string) bool {
-		ok, _ := path.Match(pattern, strings.ToLower(repository)) // a malformed one allows nothing
-		return ok
+		pattern, forThisForge := strings.CutPrefix(pattern, kind.Qualify(""))
+		ok, _ := doublestar.Match(pattern, strings.ToLower(name)) // a malformed one allows nothing
+		return ok && forThisForge
 	}
 	if len(patterns) > 0 && !slices.ContainsFunc(patterns, allows) {
 		return fmt.Errorf("%s is not served here; add it to LENSGATE_REPOSITORIES", repository)

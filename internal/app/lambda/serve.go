@@ -9,12 +9,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/app/config"
 	"github.com/lensgate/lensgate/internal/forge"
-	"github.com/lensgate/lensgate/internal/forge/github"
 	"github.com/lensgate/lensgate/internal/forge/hosted"
 	"github.com/lensgate/lensgate/internal/review/objects"
 	"github.com/lensgate/lensgate/internal/state/journal"
@@ -49,22 +49,19 @@ func (inv *invocation) serve(ctx context.Context, m message, req request, resume
 		return refused(err, false)
 	}
 
-	api := inv.env.Get("GITHUB_API_URL")
-	token, err := inv.token(ctx, event.Repository)
+	link, err := inv.connect(ctx, event.Repository)
 	if err != nil {
-		return refused(err, true)
+		return refused(err, errors.As(err, new(tokenFailure)))
 	}
-	client, err := github.New(api, token, event.Repository)
-	if err != nil {
-		return refused(err, false)
+	host.Forge, host.Statuses = link.client, link.secondStatus
+	if limited, ok := link.client.(interface{ LimitedFor() time.Duration }); ok {
+		defer func() { inv.limitedFor = limited.LimitedFor() }()
 	}
-	host.Forge = client
-	defer func() { inv.limitedFor = client.LimitedFor() }()
 	if settingsErr != nil {
 		return host.Refuse(ctx, event, settingsErr)
 	}
 	dir := filepath.Join(inv.scratch, journal.NewID())
-	remote := objects.Open(dir, github.CloneURL(api, event.Repository), token, client)
+	remote := objects.Open(dir, link.cloneURL, link.token, link.client)
 	defer func() {
 		remote.Close()
 		_ = os.RemoveAll(dir)
@@ -84,20 +81,12 @@ func (inv *invocation) serve(ctx context.Context, m message, req request, resume
 	return host.Serve(ctx, event)
 }
 
-// token is for one repository and one job.
-func (inv *invocation) token(ctx context.Context, repository string) (string, error) {
-	if id := inv.env.Get("GITHUB_APP_ID"); id != "" {
-		return github.AppToken(ctx, inv.env.Get("GITHUB_API_URL"), id, inv.env.Get("GITHUB_APP_PRIVATE_KEY"), repository)
-	}
-	return inv.env.Get("GITHUB_TOKEN"), nil
-}
-
 // host returns a host even with an error, so that the error can be published.
 func (inv *invocation) host(req request, resume *app.Resume) (*hosted.Host, error) {
 	h := &hosted.Host{
 		Store: inv.store, Env: inv.env, Log: func(pipeline.Event) {}, // progress can quote a model, and so the code
-		CheckName: cmp.Or(inv.env.Get("LENSGATE_CHECK_NAME"), "lensgate"), Statuses: inv.env.Get("GITHUB_APP_ID") == "",
-		Spend: &spend.Ledger{Store: inv.store}, Resume: resume, Deadline: inv.deadline,
+		CheckName: cmp.Or(inv.env.Get("LENSGATE_CHECK_NAME"), "lensgate"),
+		Spend:     &spend.Ledger{Store: inv.store}, Resume: resume, Deadline: inv.deadline,
 		Choices: app.Choices{Lenses: req.Lenses, Profile: req.Profile, Fresh: req.Fresh}, Paths: req.Files, DryRun: req.DryRun,
 	}
 	caps := &h.Spend.Caps
@@ -120,12 +109,9 @@ func (inv *invocation) host(req request, resume *app.Resume) (*hosted.Host, erro
 	}
 	if location := inv.env.Get("LENSGATE_SHARED_CONFIG"); location != "" {
 		h.Shared = func(ctx context.Context) (config.File, error) {
-			fetch, err := hosted.Shared(location, func(repository string) (*github.Client, error) {
-				token, err := inv.token(ctx, repository)
-				if err != nil {
-					return nil, err
-				}
-				return github.New(inv.env.Get("GITHUB_API_URL"), token, repository)
+			fetch, err := hosted.Shared(location, func(repository string) (app.Client, error) {
+				link, err := inv.connect(ctx, repository)
+				return link.client, err
 			})
 			if err != nil {
 				return config.File{}, fmt.Errorf("LENSGATE_SHARED_CONFIG: %w", err)

@@ -13,12 +13,13 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
+	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/forge"
+	"github.com/lensgate/lensgate/internal/forge/gitea"
 	"github.com/lensgate/lensgate/internal/forge/github"
 )
 
-// webhook checks a delivery and queues it. GitHub waits ten seconds, and does not
-// try again.
+// webhook checks a delivery and queues it. A forge waits a few seconds, and does not try again.
 func (inv *invocation) webhook(ctx context.Context, payload []byte) events.LambdaFunctionURLResponse {
 	status, text := inv.receive(ctx, payload)
 	inv.log.Info("webhook", "status", status, "outcome", text)
@@ -39,28 +40,34 @@ func (inv *invocation) receive(ctx context.Context, payload []byte) (status int,
 	for name, value := range request.Headers {
 		header.Set(name, value)
 	}
-	if err != nil || !github.ValidSignature(header.Get("X-Hub-Signature-256"), body, inv.env.Get("GITHUB_WEBHOOK_SECRET")) {
-		return http.StatusUnauthorized, "the signature is missing or wrong; the webhook's secret must be GITHUB_WEBHOOK_SECRET"
+	from := senderOf(header)
+	if err != nil || !from.isValid(body, inv.env.Get(from.secret)) {
+		return http.StatusUnauthorized, "the signature is missing or wrong; the webhook's secret must be " + from.secret
 	}
 	if form, ok := strings.CutPrefix(string(body), "payload="); ok { // a repository webhook's default
 		form, _ = url.QueryUnescape(form)
 		body = []byte(form)
 	}
 
-	name := header.Get("X-GitHub-Event")
-	event, err := github.ParseEvent(name, body)
+	name := from.event
+	event, err := from.parse(name, body)
 	switch {
 	case name == "ping":
 		return http.StatusOK, "pong"
-	case errors.Is(err, github.ErrOtherEvent), event.Kind == forge.Requested:
+	case errors.Is(err, github.ErrOtherEvent), errors.Is(err, gitea.ErrOtherEvent), event.Kind == forge.Requested:
 		return http.StatusOK, "nothing to do for this kind of event"
 	case err != nil:
-		return http.StatusBadRequest, err.Error()
+		return from.refuse(http.StatusBadRequest, err)
 	case event.Ignored != "":
 		return http.StatusOK, "nothing to do: " + event.Ignored
 	}
+	// Each forge's secret vouches only for its own repositories, whatever name a payload gives.
+	if from.kind == app.GitHub && strings.Contains(event.Repository, ":") {
+		return from.refuse(http.StatusForbidden, github.CheckName(event.Repository))
+	}
+	event.Repository = from.kind.Qualify(event.Repository)
 	if err := inv.checkRepository(event.Repository); err != nil {
-		return http.StatusForbidden, err.Error()
+		return from.refuse(http.StatusForbidden, err)
 	}
 	if event.Pull != nil {
 		event.Pull.Body = "" // the worker reads it afresh, and a message must stay small
@@ -69,7 +76,7 @@ func (inv *invocation) receive(ctx context.Context, payload []byte) (status int,
 	if event.Rerun { // but two presses of the button can have one payload
 		name += header.Get("X-GitHub-Delivery")
 	}
-	job := fmt.Sprintf("%.12x", sha256.Sum256(append([]byte(name), body...)))
+	job := fmt.Sprintf("%.12x", sha256.Sum256(append([]byte(from.kind.Qualify(name)), body...)))
 	if err := inv.enqueue(ctx, message{Job: job, Event: &event}); err != nil {
 		return http.StatusServiceUnavailable, err.Error()
 	}

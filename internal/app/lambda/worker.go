@@ -73,10 +73,10 @@ func (inv *invocation) process(ctx context.Context, body string, received int) e
 	case err != nil || result.Paused:
 		return err
 	case result.Retryable && (m.giveUp == "" || m.Event != nil):
-		return fmt.Errorf("GitHub or the store failed: %w", errors.Join(result.Refusal, errors.New(result.Headline())))
+		return fmt.Errorf("the forge or the store failed: %w", errors.Join(result.Refusal, errors.New(result.Headline())))
 	case (result.Unposted || inv.limitedFor > 0) && received < attempts:
 		// Never on the last attempt: giving up would fail a review that went well.
-		return errors.New("not all of the result reached GitHub")
+		return errors.New("not all of the result reached the forge")
 	case m.Event == nil:
 		return inv.put(ctx, answerKey(m.Job), inv.answer(m.Job, result))
 	}

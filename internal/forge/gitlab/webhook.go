@@ -2,7 +2,6 @@ package gitlab
 
 import (
 	"cmp"
-	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
@@ -87,7 +86,6 @@ type deliveredObject struct {
 }
 
 // ParseEvent reads a delivery. One of a kind that calls for nothing is ignored, and no error.
-// Before an event is served, [Client.CompleteEvent] must add what deliveries leave out.
 func ParseEvent(name string, data []byte) (forge.Event, error) {
 	read := map[string]func(delivery) (forge.Event, error){
 		"Push Hook": delivery.push, "Merge Request Hook": delivery.mergeRequest, "Pipeline Hook": delivery.pipeline,
@@ -180,9 +178,7 @@ func (d delivery) note() (forge.Event, error) {
 		}
 	}
 	comment := remark.Comment(0)
-	if o.Type == "DiffNote" {
-		comment.Thread = o.ID // until its thread is looked up
-	}
+	comment.ThreadUnknown = o.Type == "DiffNote" // a delivery names its thread by an id of another kind
 	described := forge.Pull{Body: d.MergeRequest.Description}
 	e := forge.Event{Kind: forge.Commented, Number: d.MergeRequest.IID, Comment: &comment, Blocks: described.Blocks()}
 	switch {
@@ -192,22 +188,4 @@ func (d delivery) note() (forge.Event, error) {
 		return e, lacks("time for the note, or no id")
 	}
 	return e, nil
-}
-
-// CompleteEvent finds the thread of a comment, which a delivery names only by an id of another kind.
-func (c *Client) CompleteEvent(ctx context.Context, e *forge.Event) error {
-	if e.Comment == nil || e.Comment.Thread == 0 {
-		return nil
-	}
-	threads, err := c.listThreads(ctx, e.Number, "")
-	for _, thread := range threads {
-		if slices.ContainsFunc(thread.Remarks, func(r forge.Remark) bool { return r.ID == e.Comment.ID }) {
-			e.Comment.Thread = thread.ID
-			return nil
-		}
-	}
-	if err == nil {
-		e.Ignored = "the comment has been deleted, so it is not known which finding it was about"
-	}
-	return err
 }

@@ -51,10 +51,10 @@ func TestGitLabsExampleDeliveries(t *testing.T) {
 			"pull_request gitlabhq/gitlab-test 1 da15608 95790bf"},
 		{"Merge Request", "merge_request", edits{"object_attributes.last_commit": nil}, "error"},
 		{"Note", "note_merge_request", nil, "ignored"},
-		{"Note", "note_merge_request", edits{note: command}, "issue_comment gitlab-org/gitlab-test 1 root 0 18:21:36"},
+		{"Note", "note_merge_request", edits{note: command}, "issue_comment gitlab-org/gitlab-test 1 root false 18:21:36"},
 		{"Note", "note_merge_request",
 			edits{note: command, "object_attributes.type": "DiffNote", "object_attributes.created_at": "2026-01-02T05:04:05.678+02:00"},
-			"issue_comment gitlab-org/gitlab-test 1 root 1244 03:04:05"},
+			"issue_comment gitlab-org/gitlab-test 1 root true 03:04:05"},
 		{"Note", "note_merge_request", edits{note: command, action: "update"}, "ignored"},
 		{"Note", "note_merge_request", edits{note: command, "object_attributes.created_at": "soon"}, "error"},
 		{"Note", "note_issue", edits{note: command}, "ignored"},
@@ -80,7 +80,7 @@ func describe(e forge.Event, err error) string {
 	}
 	text := strings.TrimSpace(fmt.Sprintf("%s %s %d %.7s %.7s", e.Kind, e.Repository, e.Number, e.Head, e.Before))
 	if c := e.Comment; c != nil {
-		text += fmt.Sprintf(" %s %d %s", c.Author, c.Thread, c.At.Format(time.TimeOnly))
+		text += fmt.Sprintf(" %s %t %s", c.Author, c.ThreadUnknown, c.At.Format(time.TimeOnly))
 	}
 	return text
 }
