@@ -19,6 +19,8 @@ inputs:
     description: The model's name, if not the one in config.
   execution:
     description: together, parallel or sequential, if not the one in config. With together, one call reads for all the lenses.
+  import-sarif:
+    description: SARIF files of linters, one a line or with commas between. Their results on changed lines join the review.
   overrides:
     description: Who may override the gate, as well as by review.overrides in config. Either not_author, code_owners, or both.
   github-token:
@@ -156,6 +158,7 @@ runs:
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         INPUT_GATE: ${{ inputs.gate }}
         INPUT_EXECUTION: ${{ inputs.execution }}
+        INPUT_IMPORT_SARIF: ${{ inputs.import-sarif }}
         INPUT_OVERRIDES: ${{ inputs.overrides }}
         INPUT_MAX_SPEND: ${{ inputs.max-spend }}
         INPUT_STORE: ${{ inputs.store }}

@@ -37,6 +37,9 @@ type Policy struct {
 	// Paths take the place of Lenses and BlockAt for some files. The last that covers a file counts.
 	Paths []PathPolicy
 
+	// NeedsImport is set if a whole review also takes in other tools' results.
+	NeedsImport bool
+
 	// SignOff lists the tiers whose regions need a current sign-off. With any, so do
 	// the files that no group claims.
 	SignOff []string
@@ -122,6 +125,7 @@ func Decide(p Policy, s Subject, h History, now time.Time) report.Gate {
 		d.weighFailures()
 		d.weighCoverage()
 		d.weighUnlisted()
+		d.weighImports()
 		d.weighSignOffs()
 	}
 	d.release()

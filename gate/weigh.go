@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -75,8 +76,13 @@ func (d *decider) whyStillOpen(t report.TrackedFinding, now time.Time) string {
 		why += fmt.Sprintf(" It is from review %s, and %s has not read that code again.", t.Review, strings.Join(lenses, ", "))
 	case len(t.Awaiting) > 0:
 		why += " It was refuted, but code that the check read has changed since."
-	case t.Finding.Carried:
+	case t.Finding.Carried && len(blockingLenses(t.Finding)) > 0:
 		why += fmt.Sprintf(" It stays open until it is fixed and read again by %s.", strings.Join(blockingLenses(t.Finding), " and "))
+	}
+	for _, o := range t.Finding.Origins {
+		if o.Kind == report.FromLinter && o.Severity.Reaches(t.Finding.BlockAt) {
+			why += fmt.Sprintf(" %s found it, so only new results in place of %s can clear it.", o.Name, o.Import)
+		}
 	}
 	for _, lens := range lenses {
 		if slices.Contains(d.policy.Known, lens) && !d.policy.hasLens(lens) {
@@ -91,7 +97,7 @@ func blockingLenses(f report.Finding) (lenses []string) {
 		return f.Lenses
 	}
 	for _, o := range f.Origins {
-		if o.Severity.Reaches(f.BlockAt) {
+		if o.Kind != report.FromLinter && o.Severity.Reaches(f.BlockAt) {
 			lenses = append(lenses, o.Name)
 		}
 	}
@@ -182,6 +188,31 @@ func (d *decider) weighUnlisted() {
 		d.hold(report.Cause{Kind: report.CauseUnreviewed},
 			"%s reviewed under a milder block_at, which left out a finding that now blocks. "+
 				"Review again, which reuses the stored answers: %s", some(paths), d.policy.Ways.Review)
+	}
+}
+
+// weighImports says so if linters have had their say on other content only, and holds if
+// their results are a part of a required review.
+func (d *decider) weighImports() {
+	if len(d.Reviews) == 0 || len(d.files) == 0 || d.holdsFor(report.CauseFailed) || d.holdsFor(report.CauseUnreviewed) {
+		return
+	}
+	upToDate := map[string]bool{} // by tool
+	anyUpToDate := false
+	for _, r := range d.Reviews {
+		for _, taken := range r.Imports {
+			upToDate[taken.Tool] = upToDate[taken.Tool] || d.current(r)
+			anyUpToDate = anyUpToDate || d.current(r)
+		}
+	}
+	if d.policy.NeedsImport && d.policy.Mode == Separate && !anyUpToDate {
+		d.hold(report.Cause{Kind: report.CauseUnreviewed},
+			"no review of this content has had the linters' results. Run the change's own job again, or: %s", d.policy.Ways.Allow)
+		return
+	}
+	maps.DeleteFunc(upToDate, func(_ string, current bool) bool { return current })
+	if len(upToDate) > 0 {
+		d.note("the results of %s were imported for earlier content only", strings.Join(slices.Sorted(maps.Keys(upToDate)), ", "))
 	}
 }
 

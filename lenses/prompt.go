@@ -19,6 +19,7 @@ type Material struct {
 	Notes   string // the stated goal, and what people have said about the change
 	Intent  string // what the author says that this batch's region is for
 	Related string // code around the diff; for synthesis, changed signatures and their uses
+	Linted  string // what linters found in this batch: lines from [LinterLine]
 	Earlier string // what this lens found here before: lines from [EarlierLine]
 	// FollowUp goes with Earlier. It asks for the ids of repeated findings, as in [FollowUpSchema].
 	FollowUp bool
@@ -78,4 +79,9 @@ func EarlierLine(f report.Finding, status string) string {
 // DigestLine is how synthesis sees one finding.
 func DigestLine(f report.Finding) string {
 	return Visible(fmt.Sprintf("%s | %s | %s:%d-%d | %s", f.Severity, f.Category, f.File, f.LineStart, f.LineEnd, f.Title)) + "\n"
+}
+
+// LinterLine is how a lens sees what a linter found.
+func LinterLine(f report.Finding) string {
+	return Visible(fmt.Sprintf("%s | %s | %s:%d | %.200s", strings.Join(f.Lenses, ", "), f.Severity, f.File, f.LineStart, f.Title)) + "\n"
 }

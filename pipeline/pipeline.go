@@ -51,6 +51,9 @@ type Request struct {
 	ByRegion bool
 	Region   string
 
+	// SARIF has other tools' results. Those on changed lines become findings.
+	SARIF []SARIF
+
 	Index Index // may be nil
 	// Memory, if set, keeps answers, so that what has been read is not read again
 	// unless Fresh is set. Job names work that several runs may share: what an

@@ -55,6 +55,11 @@ func NewPlan(ctx context.Context, req Request) (*Plan, error) {
 		go batching.Tokens("warm") // the vocabulary loads while git works
 	}
 
+	logs, err := req.readSARIF()
+	if err != nil {
+		return nil, err
+	}
+
 	p.progress.emit(Event{Stage: CollectDiff})
 	if err := p.collectDiff(ctx); err != nil {
 		return nil, err
@@ -65,6 +70,9 @@ func NewPlan(ctx context.Context, req Request) (*Plan, error) {
 
 	p.progress.emit(Event{Stage: ProjectContext})
 	if err := p.takeContext(ctx); err != nil {
+		return nil, err
+	}
+	if err := p.takeImports(logs); err != nil {
 		return nil, err
 	}
 	p.chooseReaders()
@@ -148,7 +156,7 @@ func (p *Plan) planLenses(ctx context.Context, sizer calls.Sizer) error {
 	o := plan.Options{
 		Code: code, Lenses: req.Lenses, Readers: p.readers, Models: req.models(), Sizer: sizer, Cache: cache,
 		Reminders:  remind.New(p.briefing, append(req.lensIDs(), report.SynthesisLens), req.Disputes, code, sizer),
-		HouseRules: req.HouseRules, Notes: req.Notes, Guidance: req.Guidance,
+		HouseRules: req.HouseRules, Notes: req.Notes, Guidance: req.Guidance, Linted: p.survey.lintedAndListed(),
 		ContextTokens: req.Budget.ContextTokens, RelatedTokens: req.Budget.RelatedTokens, Split: req.Budget.Split,
 		ByRegion: req.ByRegion, Together: req.Together, Warn: p.progress.warn,
 	}

@@ -43,6 +43,9 @@ func (p *Plan) outline() *report.Report {
 	if p.survey.study != nil {
 		rep.Order = p.survey.study.Order
 	}
+	for _, taken := range p.survey.imports {
+		rep.Imports = append(rep.Imports, taken.Import)
+	}
 	ids := req.lensIDs()
 	if len(ids) > 0 {
 		rep.Model, rep.Effort, rep.Profile = req.Model.Name, req.Model.Effort, req.Profile
@@ -92,7 +95,8 @@ func (p *Plan) addFindings(rep *report.Report, all []answers.Reading) {
 	outcome.ListFindings(rep, track.Update(p.tracked, change, review), func(o report.Origin) bool {
 		// A blocker of a lens that can be run, and was not, is left to the gate to name.
 		notRun := slices.Contains(change.Available, o.Name) || slices.Contains(change.Required, o.Name)
-		return o.Kind == report.FromRule || slices.Contains(coverage.Lenses, o.Name) || len(coverage.Lenses) > 0 && !notRun
+		needsNoModel := o.Kind == report.FromRule || o.Kind == report.FromLinter
+		return needsNoModel || slices.Contains(coverage.Lenses, o.Name) || len(coverage.Lenses) > 0 && !notRun
 	})
 	outcome.DropStaleReplacements(rep, code)
 	coverage.FillLedger(rep.Files, report.FileReviewed, code.Mask)

@@ -8,12 +8,13 @@ import (
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/review/collect"
 	"github.com/lensgate/lensgate/internal/review/evidence"
+	"github.com/lensgate/lensgate/internal/review/linters"
 	"github.com/lensgate/lensgate/internal/review/mask"
 	"github.com/lensgate/lensgate/internal/review/track"
 	"github.com/lensgate/lensgate/report"
 )
 
-// A survey is what the rules and the index find in a change. It costs no call.
+// A survey is what the rules, the index and any linters find in a change. It costs no call.
 type survey struct {
 	req   *Request
 	code  *evidence.Code
@@ -22,6 +23,7 @@ type survey struct {
 	inDiff, byIndex []report.Finding
 	rechecked       []report.Finding // outside the review's paths
 	indexErr        error
+	imports         []linters.Import
 }
 
 // newSurvey runs the rules on every file that has its text.
@@ -125,8 +127,10 @@ func (s *survey) takenUp() []report.File {
 
 func isByRule(f report.Finding) bool { return slices.Contains(f.Lenses, report.RulesLens) }
 
-// findings returns what the rules found, masked and credited to them.
-func (s *survey) findings() []report.Finding { return s.credit(s.inDiff, s.byIndex) }
+// findings returns what the rules and the linters found, masked and credited to them.
+func (s *survey) findings() []report.Finding {
+	return append(s.credit(s.inDiff, s.byIndex), s.linted()...)
+}
 
 func (s *survey) credit(inDiff, anywhere []report.Finding) []report.Finding {
 	all := slices.Clone(inDiff)
@@ -152,6 +156,13 @@ func (s *survey) review() track.Review {
 	}
 	for _, f := range slices.Concat(s.code.Change.Read, s.code.Change.Watched) {
 		review.RulesRead[f.Path] = true
+	}
+	review.LinterRead = map[string]bool{}
+	for _, f := range s.code.Change.Read {
+		review.LinterRead[f.Path] = true
+	}
+	for _, taken := range s.imports {
+		review.Imports = append(review.Imports, track.Import{Tool: taken.Tool, File: taken.File, Others: taken.Others})
 	}
 	return review
 }

@@ -72,6 +72,9 @@ type Origin struct {
 	Severity Severity   `json:"severity"`
 	// Answer identifies a model's report, so that a reused one is not taken for a new one.
 	Answer string `json:"answer,omitempty"`
+	// Rule is a linter's own name for what it found, and Import the File of its [Import].
+	Rule   string `json:"rule,omitempty"`
+	Import string `json:"import,omitempty"`
 }
 
 // An OriginKind is a kind of reviewer.
@@ -82,6 +85,7 @@ const (
 	FromLens      OriginKind = "lens"
 	FromSynthesis OriginKind = "synthesis"
 	FromRule      OriginKind = "rule"
+	FromLinter    OriginKind = "linter" // a tool whose results were imported
 )
 
 // A Check is an attempt to refute a finding.

@@ -105,6 +105,8 @@ func joinable(a, b []member) bool {
 			switch {
 			case x.Repeats != y.Repeats && x.Repeats != "" && y.Repeats != "":
 				return false
+			case isByLinter(x.Finding) && isByLinter(y.Finding) && (!oneLens || x.Title != y.Title || x.LineStart != y.LineStart):
+				return false // a linter means each result, and a waiver of one must not cover another
 			case oneLens && (!within(x.Finding, y.Finding, 0) || !x.restates(y.wording)):
 				return false
 			case oneLens, within(x.Finding, y.Finding, 0) && x.agrees(y.wording):
@@ -116,6 +118,8 @@ func joinable(a, b []member) bool {
 	}
 	return linked
 }
+
+func isByLinter(f Finding) bool { return len(f.Origins) > 0 && f.Origins[0].Kind == FromLinter }
 
 // nearLines is how far apart two lenses may place one defect.
 const nearLines = 3

@@ -38,6 +38,8 @@ type Report struct {
 	Tally     Tally     `json:"tally"`
 	Files     []File    `json:"files"`
 	Lenses    []Lens    `json:"lenses"`
+	// Imports has the other tools whose results this review took in.
+	Imports []Import `json:"imports,omitempty"`
 	// Lookups are what lenses asked to see, for the answers that this review rests on.
 	Lookups  []Lookup `json:"lookups,omitempty"`
 	Plan     Plan     `json:"plan"`

@@ -23,6 +23,9 @@ func (e *Engine) Declare(ctx context.Context, job Job) (*report.Report, error) {
 	var earlier *report.Report
 	job.Automatic = true
 	job.needless = func(state *journal.State) bool {
+		if len(job.SARIF) > 0 { // the results may be new, and the stored answers make the rest free
+			return false
+		}
 		earlier = e.declaredBefore(ctx, job.Target, state)
 		return earlier != nil
 	}

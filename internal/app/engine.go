@@ -44,6 +44,7 @@ type Engine struct {
 
 	DefaultMode gate.Mode
 	Ways        gate.Ways
+	NeedsImport bool      // the door imports linters' results, so no review is whole without them
 	Untrusted   bool      // the change's author is not the one running lensgate
 	HouseRules  diff.Tree // nil for the change's base
 	Exclude     []string  // besides those in config
@@ -76,6 +77,7 @@ type Job struct {
 	Notes     []string
 	Warnings  []string
 	Automatic bool
+	SARIF     []pipeline.SARIF
 	// Map has the review go region by region, or read only Region.
 	Map    *Map
 	Region string

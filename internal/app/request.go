@@ -31,6 +31,7 @@ func (e *Engine) request(job Job, dry bool) (pipeline.Request, pipeline.Model, e
 	req.ID, req.Automatic, req.Paths, req.Notes, req.Warnings = journal.NewID(), job.Automatic, job.Paths, job.Notes, job.Warnings
 	req.Instructions, req.Rules, req.MinSeverity, req.Progress = c.Instructions, rules.Builtin{}, c.MinSeverity, e.Progress
 	req.ConfigFile = e.ConfigFile
+	req.SARIF = job.SARIF
 	req.Budget = pipeline.Budget{
 		Limits:   batching.Limits{MaxSpend: cmp.Or(job.MaxSpend, c.Budget.MaxSpend), InputTokens: c.Budget.InputTokens, ResponseBytes: c.Budget.ResponseBytes},
 		WallTime: c.Budget.WallTime, CallTokens: c.Budget.CallTokens, ContextTokens: c.Budget.ContextTokens, RelatedTokens: c.Budget.RelatedTokens, Split: c.Oversize == "split",
@@ -120,6 +121,7 @@ func (e *Engine) Mode(state *journal.State) gate.Mode {
 func (e *Engine) policy(state *journal.State) gate.Policy {
 	p := configPolicy(e.Config)
 	p.Mode, p.Never, p.SignOff, p.Ways = e.Mode(state), e.Config.Review.Gate == "never", e.Config.Review.SignOff, e.Ways
+	p.NeedsImport = e.NeedsImport
 	return p
 }
 

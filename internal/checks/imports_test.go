@@ -19,7 +19,7 @@ var mayImport = map[string]string{
 	"gate":     "report",
 	"lenses":   "diff report",
 	"pipeline": "batching diff gate lenses report internal/index/language " + inReview(
-		"answers calls check collect digest evidence lookup mask outcome plan price project read remind shorten skip track typed"),
+		"answers calls check collect digest evidence linters lookup mask outcome plan price project read remind shorten skip track typed"),
 	"internal/review/track":      "diff lenses report " + inReview("digest shorten"),
 	"internal/review/calls":      "batching report " + inReview("digest"),
 	"internal/state/store":       "internal/state/cloud",

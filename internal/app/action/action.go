@@ -74,7 +74,8 @@ func (j *job) serve(ctx context.Context) (hosted.Result, error) {
 		return hosted.Result{}, err
 	}
 	host, err := j.host(client, event.Repository)
-	err = errors.Join(buildOnlyErr, err)
+	importErr := host.ImportSARIF(event, j.env.Get("GITHUB_WORKSPACE"), fileList(input(j.env, "import-sarif")))
+	err = errors.Join(buildOnlyErr, err, importErr)
 	if err == nil && event.Ignored != "" {
 		return host.Serve(ctx, event), nil
 	}

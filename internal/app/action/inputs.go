@@ -35,6 +35,16 @@ func withInputs(env app.Env) app.Env {
 	return env
 }
 
+// fileList reads names that are on lines of their own, or have commas between them.
+func fileList(value string) (names []string) {
+	for name := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == '\n' || r == ',' }) {
+		if strings.TrimSpace(name) != "" {
+			names = append(names, strings.TrimSpace(name))
+		}
+	}
+	return names
+}
+
 // parsed reads an input into its place, if it is set.
 func parsed[T any](env app.Env, name string, into *T, parse func(string) (T, error)) (err error) {
 	if value := input(env, name); value != "" {

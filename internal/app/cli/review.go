@@ -63,6 +63,7 @@ type reviewFlags struct {
 	region                   string
 	byRegion                 bool
 	prompts                  string
+	sarif                    []string
 	dryRun, noWait, detached bool
 }
 
@@ -82,6 +83,7 @@ func (c *cli) reviewCommand() *cobra.Command {
 	addLensFlags(flags, &f.Choices)
 	flags.StringVar(&f.region, "region", "", "review only the region `ID`")
 	flags.BoolVar(&f.byRegion, "by-region", false, "read each region apart, with its stated intent, and then look across them")
+	flags.StringArrayVar(&f.sarif, "import-sarif", nil, "take in a linter's results on changed lines, from the SARIF `FILE`; may be repeated")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the plan; needs no key, and makes no call")
 	flags.StringVar(&f.prompts, "prompts", "", "do a dry run, and write its exact prompts into `DIR`")
 	flags.BoolVar(&f.noWait, "no-wait", false, "start the review and return; lensgate wait picks it up")
@@ -114,6 +116,9 @@ func (c *cli) review(ctx context.Context, w *app.Workspace, f reviewFlags, paths
 // job turns the flags into a job.
 func (c *cli) job(ctx context.Context, w *app.Workspace, f reviewFlags, paths []string) (job app.Job, err error) {
 	job.Choices, f.again = f.Choices, f.region != "" || f.byRegion || c.format == "html"
+	if job.SARIF, err = w.ReadSARIF(f.sarif); err != nil {
+		return job, err
+	}
 	if job.Paths, err = w.Paths(paths); err == nil {
 		job.Target, err = c.target(ctx, w, f.changeFlags)
 	}

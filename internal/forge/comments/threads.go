@@ -86,7 +86,8 @@ func (w *posting) findingText(f Finding, suggestion string) string {
 		id, how = " "+f.ID, "Comment on the pull request"
 	}
 	ways := fmt.Sprintf("`/lensgate waive%s REASON` or `/lensgate ask%[1]s QUESTION`", id)
-	if f.Blocks() && !slices.Contains(f.Lenses, report.RulesLens) {
+	byLinter := slices.ContainsFunc(f.Origins, func(o report.Origin) bool { return o.Kind == report.FromLinter })
+	if f.Blocks() && !slices.Contains(f.Lenses, report.RulesLens) && !byLinter {
 		ways = fmt.Sprintf("`/lensgate dispute%s REASON`, ", id) + ways
 	}
 	about := render.MarkdownText(f.ID + ", " + strings.Join(f.Lenses, ", "))

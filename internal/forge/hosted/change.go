@@ -144,7 +144,7 @@ func (r *run) makeEngine(settings *config.Config) {
 	r.engine = &app.Engine{
 		Config: settings, Env: r.Env, Journal: journal.Open(r.Store, r.event.Repository, r.name()), Progress: r.Log, Spend: r.Spend, Resume: r.Resume,
 		Change:      report.Change{Repository: r.event.Repository, Branch: r.event.Branch, Source: "range", Head: r.head},
-		DefaultMode: gate.Separate, Untrusted: true, HouseRules: r.trusted,
+		DefaultMode: gate.Separate, Untrusted: true, HouseRules: r.trusted, NeedsImport: r.needsImport,
 		Ways: gate.Ways{
 			Review: "push again, or ask for a review by hand", Show: "the report of review",
 			Waive: "open a pull request, and comment /lensgate waive ID REASON", Allow: "open a pull request, and comment /lensgate allow REASON",

@@ -107,6 +107,9 @@ func readersOf(r *report.Report) []string {
 	for _, lens := range r.Lenses {
 		readers = append(readers, lens.ID, report.SynthesisLens)
 	}
+	for _, taken := range r.Imports {
+		readers = append(readers, taken.Tool)
+	}
 	return readers
 }
 

@@ -93,7 +93,7 @@ func (r *run) judge(ctx context.Context, state *journal.State) (err error) {
 }
 
 func (r *run) job() app.Job {
-	job := app.Job{Target: r.target, Choices: r.Choices, Paths: r.Paths}
+	job := app.Job{Target: r.target, Choices: r.Choices, Paths: r.Paths, SARIF: r.sarif}
 	if job.Fresh = job.Fresh || r.fresh; r.pull != nil {
 		job.Notes = []string{strings.TrimSpace(fmt.Sprintf("Pull request: %s\n%.3000s", r.pull.Title, r.pull.Description()))}
 	}

@@ -67,6 +67,10 @@ type Host struct {
 	Statuses bool
 	// Secretless is set on a door to which the forge gives no secrets for a fork.
 	Secretless bool
+
+	// These are set by [Host.ImportSARIF].
+	sarif       []pipeline.SARIF
+	needsImport bool
 }
 
 // A Carrier keeps a store between runs.

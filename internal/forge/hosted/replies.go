@@ -69,7 +69,7 @@ func (r *run) checkDisputable(state *journal.State, f report.Finding) error {
 	case f.Waived || !f.Blocks():
 		return errors.New("this finding does not hold the gate, so it has no second check; a waiver closes it")
 	case !track.NeedsCheck(f):
-		return errors.New("a built-in rule found this, and no model may overrule one; fix it or waive it")
+		return errors.New("a built-in rule or a linter found this, and no model may overrule one; fix it or waive it")
 	case !r.engine.Config.Review.SecondCheck:
 		return errors.New("the second check is switched off (review.second_check); fix it or waive it")
 	}

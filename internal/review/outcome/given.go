@@ -72,7 +72,7 @@ func pairEchoes(findings []report.Finding) {
 func byRule(f report.Finding) bool { return f.Origins[0].Kind == report.FromRule }
 
 func isAboutTheMask(f report.Finding) bool {
-	return !byRule(f) && strings.Contains(strings.ToUpper(f.Title), strings.Trim(mask.Mark, "[]"))
+	return !byRule(f) && f.Origins[0].Kind != report.FromLinter && strings.Contains(strings.ToUpper(f.Title), strings.Trim(mask.Mark, "[]"))
 }
 
 // echoes reports whether a remark on the mask is a rule's finding seen from the other side,

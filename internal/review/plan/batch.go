@@ -15,6 +15,7 @@ type Part struct {
 	text   string
 	tokens int
 	intent string // of its region
+	linted string // what linters found in its file; tokens counts it too
 
 	// The room to keep beside it, for related code and for earlier findings.
 	relatedRoom, reminderRoom int

@@ -15,6 +15,7 @@ import (
 	"github.com/lensgate/lensgate/internal/review/project"
 	"github.com/lensgate/lensgate/internal/review/remind"
 	"github.com/lensgate/lensgate/lenses"
+	"github.com/lensgate/lensgate/report"
 )
 
 // Options are what a plan is made from. Those with no comment are as in pipeline.Request.
@@ -30,6 +31,8 @@ type Options struct {
 	HouseRules      diff.Tree
 	Instructions    []Instruction
 	Notes, Guidance []string
+	// Linted is what linters found, worst first.
+	Linted []report.Finding
 	// ReviewedCommits are those that the last review was of.
 	ReviewedCommits []string
 
@@ -72,8 +75,8 @@ func New(ctx context.Context, o Options) (*Plan, error) {
 	// The notes depend on what is reused, so until that is known they are taken at their largest.
 	p.Prompts = &Prompts{
 		groups: p.Groups, sizer: o.Sizer, reminders: o.Reminders, narrowed: len(o.Code.Change.LeftOut) > 0,
-		hasTree: o.Code.Change.Head != nil,
-		shared:  lenses.Material{Context: snapshot.Text, Notes: o.notes(nil)},
+		hasTree: o.Code.Change.Head != nil, anyLinted: len(o.Linted) > 0,
+		shared: lenses.Material{Context: snapshot.Text, Notes: o.notes(nil)},
 	}
 
 	files, err := o.showFiles(ctx)
@@ -86,6 +89,7 @@ func New(ctx context.Context, o Options) (*Plan, error) {
 	}
 	p.Prompts.parts = len(p.Parts)
 	o.addIntents(p.Parts)
+	p.addLinted(frame)
 	p.addExcerpts(divided)
 	p.Batched = len(p.pack(p.Parts, frame, false)) > 1
 

@@ -18,6 +18,8 @@ type Prompts struct {
 	parts    int
 	narrowed bool
 	hasTree  bool // there is more to look at than the diff
+	// anyLinted has every frame keep room for the words around what linters found.
+	anyLinted bool
 
 	shared     lenses.Material // all that is the same in every batch
 	listTokens int             // of shared.Files
@@ -27,8 +29,12 @@ type Prompts struct {
 // setFileList counts the frames for a list of files, and returns the largest.
 func (p *Prompts) setFileList(list string, partial bool) (largest int) {
 	p.shared.Files, p.listTokens, p.frames = list, p.sizer.Count(list), nil
+	body := lenses.Material{Diff: "\n", Partial: partial}
+	if p.anyLinted {
+		body.Linted = "\n"
+	}
 	for _, group := range p.groups {
-		frame := p.Frame(group.Lens, lenses.Material{Diff: "\n", Partial: partial})
+		frame := p.Frame(group.Lens, body)
 		p.frames = append(p.frames, frame)
 		largest = max(largest, frame)
 	}
@@ -99,12 +105,13 @@ func (p *Prompts) shares(group int, b *Batch) bool {
 func (p *Prompts) ForBatch(group int, b *Batch, mayLook bool) (call calls.Call, asked []string) {
 	g := p.groups[group]
 	reminder := p.reminders.For(g.name(), b.Files())
-	var text strings.Builder
+	var text, linted strings.Builder
 	for _, part := range b.Parts {
 		text.WriteString(part.text)
+		linted.WriteString(part.linted)
 	}
 	call = p.Call(g.Lens, lenses.Material{
-		Diff: text.String(), Related: b.related, Intent: b.Parts[0].intent, Earlier: reminder.Text,
+		Diff: text.String(), Related: b.related, Intent: b.Parts[0].intent, Earlier: reminder.Text, Linted: linted.String(),
 		Partial: len(b.Parts) < p.parts || p.narrowed, NoLookups: !mayLook,
 	})
 	call.Model, call.AnswerTokens = g.Model.Name, g.Model.AnswerTokens

@@ -33,6 +33,8 @@ func (t *tracker) stillCleared(s *sighting, c *claim) bool {
 	switch cleared := c.Cleared; {
 	case cleared == nil:
 		return false
+	case c.Kind == report.FromLinter:
+		return t.linterStillCleared(s, c)
 	case cleared.Fix != nil:
 		return !t.undone(s, cleared.Fix)
 	case s.presence == intact, cleared.Base != nil && *cleared.Base != t.Code.BaseDigest(s.File):
@@ -48,7 +50,7 @@ func (t *tracker) applyReading(reading Reading, shown map[string]string) {
 	for _, r := range t.records {
 		for _, s := range r.Sightings {
 			for _, c := range s.Claims {
-				if c.blocks && c.Kind != report.FromRule && t.owner(c) == reading.Lens {
+				if c.blocks && c.byModel() && t.owner(c) == reading.Lens {
 					t.clear(r, s, c, reading, shown[s.File])
 				}
 			}
@@ -163,7 +165,7 @@ func (t *tracker) codeChanged(s *sighting, c *claim) *clearance {
 func (t *tracker) dropMinorClaims(r *record, s *sighting, reading Reading) {
 	read := slices.Contains(reading.Files, s.File) || reading.Whole && !t.Uncommitted
 	s.Claims = slices.DeleteFunc(s.Claims, func(c *claim) bool {
-		if !read || c.blocks || c.Kind == report.FromRule || t.owner(c) != reading.Lens || c.repeated || c.reused {
+		if !read || c.blocks || !c.byModel() || t.owner(c) != reading.Lens || c.repeated || c.reused {
 			return false
 		}
 		r.Withdrawn = s.presence == intact && !t.absent(s) && !slices.Contains(reading.Resolved, r.Finding.ID)

@@ -75,7 +75,8 @@ func match(reports []*reportedFinding, candidates map[string][]candidate, same f
 			continue
 		}
 		here := candidates[f.File]
-		if i := slices.IndexFunc(here, func(c candidate) bool { return !c.takenBy(f.Lenses) && same(c, f) }); i >= 0 {
+		i := slices.IndexFunc(here, func(c candidate) bool { return !c.takenBy(f.Lenses) && !c.otherRule(f) && same(c, f) })
+		if i >= 0 {
 			f.record = here[i].record
 			f.record.reportedBy = append(f.record.reportedBy, f.Lenses...)
 		}

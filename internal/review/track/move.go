@@ -70,7 +70,7 @@ func (t *tracker) followMoves(r *record) {
 	}
 }
 
-// uncleared returns a model's blocking claims that have never been cleared.
+// uncleared returns the blocking claims that have never been cleared, apart from the rules'.
 func (s *sighting) uncleared() []*claim {
 	return slices.DeleteFunc(slices.Clone(s.Claims), func(c *claim) bool {
 		return !c.blocks || c.Cleared != nil || c.Kind == report.FromRule
@@ -105,7 +105,7 @@ func (t *tracker) movedTo(r *record, s *sighting, row report.File) *sighting {
 	}
 	there.Seen = slices.Clone(s.Seen)
 	for _, c := range s.uncleared() {
-		there.Claims = append(there.Claims, &claim{Origin: c.Origin, blocks: t.blocks(file, c.Severity)})
+		there.Claims = append(there.Claims, &claim{Origin: c.Origin, Linted: c.Linted, blocks: t.blocks(file, c.Severity)})
 	}
 	return there
 }

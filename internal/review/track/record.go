@@ -87,7 +87,8 @@ type claim struct {
 	Asked   contentID  `json:"asked,omitzero"`
 	Cleared *clearance `json:"cleared,omitempty"`
 	// Made is the content on which a model made a claim that did not block then.
-	Made contentID `json:"made,omitzero"`
+	Made   contentID `json:"made,omitzero"`
+	Linted linted    `json:"linted,omitzero"`
 
 	blocks   bool // by the present policy
 	repeated bool // by the review at hand

@@ -67,7 +67,7 @@ func (t *tracker) waived(r *record) *report.Waiver {
 }
 
 // check returns a record's second check if all that it read is unchanged, or nil. What a
-// rule finds is not a model's to overrule.
+// rule or a linter finds is not a model's to overrule.
 func (t *tracker) check(r *record) *report.Check {
 	c := r.Check
 	if c == nil || c.Digest == "" {
@@ -75,21 +75,25 @@ func (t *tracker) check(r *record) *report.Check {
 	}
 	f := t.atPlace(r)
 	f.Origins = t.origins(r)
-	if blocksByRule(f) || t.Code.CheckDigest(f, c.Check, c.Lookups) != c.Digest {
+	if blocksWithoutModel(f) || t.Code.CheckDigest(f, c.Check, c.Lookups) != c.Digest {
 		return nil
 	}
 	check := c.Check
 	return &check
 }
 
-// blocksByRule reports whether a finding would block on a rule's word alone.
-func blocksByRule(f report.Finding) bool {
-	return slices.ContainsFunc(f.Origins, func(o report.Origin) bool { return o.Kind == report.FromRule && o.Severity.Reaches(f.BlockAt) })
+// blocksBy reports whether a finding would block on the word of one kind of reviewer alone.
+func blocksBy(f report.Finding, kind report.OriginKind) bool {
+	return slices.ContainsFunc(f.Origins, func(o report.Origin) bool { return o.Kind == kind && o.Severity.Reaches(f.BlockAt) })
+}
+
+func blocksWithoutModel(f report.Finding) bool {
+	return blocksBy(f, report.FromRule) || blocksBy(f, report.FromLinter)
 }
 
 // NeedsCheck reports whether a finding is one that a second check may refute.
 func NeedsCheck(f report.Finding) bool {
-	return f.Blocks() && !f.Waived && !blocksByRule(f)
+	return f.Blocks() && !f.Waived && !blocksWithoutModel(f)
 }
 
 // WithCheck returns a tracked finding with the result of a second check. One that failed is

@@ -105,7 +105,7 @@ func (t *tracker) remind(r *record, lens string, recheck bool) Reminder {
 
 // fixable reports whether a reading of the present content could clear a claim.
 func (t *tracker) fixable(s *sighting, c *claim) bool {
-	if c.Kind == report.FromRule || !c.blocks || !t.live(s, c) {
+	if !c.byModel() || !c.blocks || !t.live(s, c) {
 		return false
 	}
 	return !slices.ContainsFunc(s.Seen, t.sameContent)

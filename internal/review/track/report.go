@@ -21,7 +21,7 @@ func (t *tracker) addReport(f *reportedFinding, review Review) {
 			c.reused = true
 			continue
 		}
-		t.addClaim(r, f.place, o, review.Shown[f.File])
+		t.addClaim(r, f.place, o, review)
 		news = true
 	}
 	if news {
@@ -79,7 +79,7 @@ func otherTitles(f, other report.Finding) []string {
 }
 
 // addClaim records one reviewer's word about the code at a place.
-func (t *tracker) addClaim(r *record, place *sighting, o report.Origin, shown string) {
+func (t *tracker) addClaim(r *record, place *sighting, o report.Origin, review Review) {
 	i := slices.IndexFunc(r.Sightings, func(s *sighting) bool { return s.presence == intact && s.overlaps(place) })
 	if i < 0 {
 		// A waiver names the file as it was then.
@@ -94,16 +94,21 @@ func (t *tracker) addClaim(r *record, place *sighting, o report.Origin, shown st
 	made := &claim{Origin: o, repeated: true, blocks: t.blocks(s.File, o.Severity)}
 	s.Claims = slices.DeleteFunc(s.Claims, func(c *claim) bool {
 		replaced := c.Name == o.Name && c.blocks == made.blocks
-		if replaced && made.blocks && o.Kind != report.FromRule && worse(c.Severity, made.Severity) {
+		if replaced && made.blocks && made.byModel() && worse(c.Severity, made.Severity) {
 			made.Severity = c.Severity // a milder word about the same code changes nothing
+		}
+		if replaced {
+			made.Linted.Seen = c.Linted.Seen
 		}
 		return replaced
 	})
 	s.Claims = append(s.Claims, made)
 	switch {
 	case o.Kind == report.FromRule:
+	case o.Kind == report.FromLinter:
+		made.Linted = t.newLinted(o, made.Linted.Seen, review.Imports)
 	case made.blocks:
-		s.Shown = shown
+		s.Shown = review.Shown[place.File]
 		t.see(s)
 		t.snapshot(s)
 	default:

@@ -155,7 +155,7 @@ func (t *tracker) origins(r *record) (origins []report.Origin) {
 
 // isCarried reports whether a lens's blocker is open although the last review did not report it.
 func (t *tracker) isCarried(r *record, f report.Finding, reviewed bool) bool {
-	if blocksByRule(f) {
+	if blocksBy(f, report.FromRule) {
 		return false
 	}
 	if !reviewed {

@@ -72,6 +72,10 @@ type Review struct {
 	// Rechecked is what the rules found outside the review's paths. It keeps tracked
 	// findings open, and adds none.
 	Rechecked []report.Finding
+
+	// Imports are the linters that looked, and LinterRead has the files whose results were taken.
+	Imports    []Import
+	LinterRead map[string]bool
 }
 
 // An Answer is where one report of a finding came from.
@@ -109,6 +113,7 @@ func Update(tracked []report.TrackedFinding, change Change, review Review) Resul
 		t.addReport(r, review)
 	}
 	t.settleRuleClaims(review)
+	t.settleLinterClaims(review)
 	if review.RulesRead != nil {
 		files := slices.Collect(maps.Keys(review.RulesRead))
 		t.applyReading(Reading{Lens: report.RulesLens, Files: files}, nil)
@@ -165,9 +170,11 @@ func (t *tracker) blocks(file string, severity report.Severity) bool {
 	return report.Finding{Severity: severity, BlockAt: t.threshold(file)}.Serious()
 }
 
-// owner returns who can clear a claim.
+// owner returns whose reading can clear a claim. That is nobody's for a linter's claim.
 func (t *tracker) owner(c *claim) string {
 	switch {
+	case c.Kind == report.FromLinter:
+		return ""
 	case c.Kind == report.FromRule || len(t.Required)+len(t.Available) == 0:
 		return report.RulesLens
 	case c.Kind == report.FromSynthesis || len(t.Required) == 0:
