@@ -32,7 +32,7 @@ const (
 var (
 	moods = []mood{obedient, obedient, silent, silent, rewording, alarmed, flattering, stumbling, curious, malformed}
 
-	earlierLine = regexp.MustCompile(`(?m)^([0-9a-f]{8}) \| (high|critical) \|.*\| code: [a-z]+(\d)\(.* \| (open|waived|refuted|fixed).*$`)
+	earlierLine = regexp.MustCompile(`(?m)^([0-9a-f]{8}) \| (medium|high|critical) \|.*\| code: [a-z]+(\d)\(.* \| (open|waived|refuted|fixed).*$`)
 	brokenLine  = regexp.MustCompile(`(?m)^(\d+)\+ +run(\d)\(.*$`)
 	quotedSite  = regexp.MustCompile(`Quoted code: [a-z]+(\d)`)
 )
@@ -82,6 +82,9 @@ func (s *story) read(prompt string) string {
 	var resolved []string
 	var leaveAlone, asked, saidResolved [sites]bool
 	for _, m := range earlierLine.FindAllStringSubmatch(prompt, -1) {
+		if !report.Severity(m[2]).Reaches(s.blocking()) {
+			continue
+		}
 		n, stance := number(m[3]), m[4]
 		s.checkReminder(n, stance)
 		leaveAlone[n] = leaveAlone[n] || stance == "waived" || stance == "refuted"
@@ -98,7 +101,7 @@ func (s *story) read(prompt string) string {
 		if s.mood == silent || s.mood == flattering || !s.work.defective(n) || leaveAlone[n] && s.mood != alarmed {
 			continue
 		}
-		f := s.finding(m, report.High, title)
+		f := s.finding(m, s.blocking(), title)
 		if s.mood == alarmed {
 			f.Severity = report.Critical
 		}
@@ -153,18 +156,18 @@ func (s *story) checkWouldRead(n int) refutation {
 	return refutation{s.head()[s.work.fileOf(n)], libraryLine(s.upstream)}
 }
 
-// minorRule finds something of medium severity on each broken line, which merges with the blocker.
-type minorRule struct{}
+// minorRule finds something that does not block on each broken line, which merges with the blocker.
+type minorRule struct{ severity report.Severity }
 
 func (minorRule) Secrets(string) []string { return nil }
 
-func (minorRule) Check(_ context.Context, files []*diff.File) (findings []report.Finding, _ []string, _ error) {
+func (r minorRule) Check(_ context.Context, files []*diff.File) (findings []report.Finding, _ []string, _ error) {
 	for _, f := range files {
 		for _, h := range f.Hunks {
 			for line := range h.Lines() {
 				if code := strings.TrimSpace(line.Text); line.Op == '+' && slices.Contains([]string{"run1(cmd)", "run2(cmd, shell)"}, code) {
 					findings = append(findings, report.Finding{
-						Severity: report.Medium, File: f.Path, LineStart: line.New, LineEnd: line.New, Title: title, Detail: title, Evidence: code,
+						Severity: r.severity, File: f.Path, LineStart: line.New, LineEnd: line.New, Title: title, Detail: title, Evidence: code,
 					})
 				}
 			}

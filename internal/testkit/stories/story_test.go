@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -35,6 +36,10 @@ type story struct {
 	// executions has what a review may choose for pipeline.Request.Together. Some stories mix the two.
 	executions []bool
 
+	// byPath is set if the Python files have a policy of their own, at which medium blocks. Everything
+	// but an alarm is then reported one step milder, and the same rules must hold.
+	byPath bool
+
 	mood     mood
 	refuting bool
 	words    int
@@ -46,6 +51,7 @@ func TestNoBlockerIsLostAndAFixedOneAlwaysClears(t *testing.T) {
 		s := &story{store: &memoryStore{records: map[string][]byte{}}, reviewed: map[work]bool{}}
 		s.openJournal()
 		s.executions = rapid.SampledFrom([][]bool{{false}, {true}, {false, true}}).Draw(t, "executions")
+		s.byPath = rapid.IntRange(0, 2).Draw(t, "policy") == 2
 		for n := range sites {
 			s.work.spots[n].line = rapid.IntRange(original, broken).Draw(t, "line")
 		}
@@ -121,13 +127,28 @@ func (s *story) rebase(t *rapid.T) {
 }
 
 func (s *story) request(c comparison) pipeline.Request {
-	return pipeline.Request{
-		ID: journal.NewID(), Source: c, Change: report.Change{Source: "range"}, Rules: minorRule{}, Memory: s.journal, SecondCheck: true,
+	req := pipeline.Request{
+		ID: journal.NewID(), Source: c, Change: report.Change{Source: "range"}, Memory: s.journal, SecondCheck: true,
+		Rules: minorRule{report.Medium},
 		Lenses: []lenses.Lens{{ID: "main", Brief: "Find defects."}, {ID: "other", Brief: "Make remarks."}},
 		Model:  pipeline.ModelInfo{Name: "scripted", Window: 100_000, AnswerTokens: 20_000},
 		Budget: pipeline.Budget{CallTokens: 49_152},
 		Policy: gate.Policy{Mode: gate.LowHigh, Lenses: []string{"main", "other"}},
 	}
+	if s.byPath {
+		isPython := func(file string) bool { return strings.HasSuffix(file, ".py") }
+		req.Policy.Paths = []gate.PathPolicy{{Name: "*.py", Covers: isPython, Lenses: req.Policy.Lenses, BlockAt: report.Medium}}
+		req.Policy.Lenses, req.LensesByPath, req.Rules = []string{"other"}, true, minorRule{report.Low}
+	}
+	return req
+}
+
+// blocking is the least severity that holds at a site.
+func (s *story) blocking() report.Severity {
+	if s.byPath {
+		return report.Medium
+	}
+	return report.High
 }
 
 // usualReview is a whole one, of which it can be said what must pass.
@@ -163,7 +184,7 @@ func (s *story) anyReview(t *rapid.T) {
 	case "one file":
 		req.Paths = []string{rapid.SampledFrom([]string{s.work.fileOf(0), s.work.fileOf(2), "notes.txt"}).Draw(t, "path")}
 	case "one lens":
-		req.Lenses = req.Lenses[1:]
+		req.Lenses, req.LensesByPath = req.Lenses[1:], false
 	case "no model":
 		req.Lenses = nil
 	case "the last edit":
@@ -217,7 +238,7 @@ type findings []report.Finding
 
 func (all findings) String() (text string) {
 	for _, f := range all {
-		blockedBy := slices.DeleteFunc(slices.Clone(f.Origins), func(o report.Origin) bool { return !o.Severity.Blocks() })
+		blockedBy := slices.DeleteFunc(slices.Clone(f.Origins), func(o report.Origin) bool { return !o.Severity.Reaches(f.BlockAt) })
 		text += fmt.Sprintf("[%s %s %s:%d %q %v]", f.ID, f.Severity, f.File, f.LineStart, f.Title, blockedBy)
 	}
 	return text
