@@ -117,6 +117,9 @@ func (req *Request) forTracking(code *evidence.Code) track.Change {
 	// With no lens required and none running, there is no model to be asked.
 	if len(req.Policy.Lenses)+len(req.Lenses) > 0 {
 		change.Available = slices.Concat(req.Policy.Known, req.lensIDs())
+		for _, policy := range req.Policy.Paths {
+			change.Available = append(change.Available, policy.Lenses...)
+		}
 	}
 	return change
 }

@@ -1,4 +1,4 @@
-package linters
+package linters_test
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 	"github.com/lensgate/lensgate/internal/review/collect"
 	"github.com/lensgate/lensgate/internal/review/evidence"
 	"github.com/lensgate/lensgate/internal/review/git"
+	"github.com/lensgate/lensgate/internal/review/linters"
 	"github.com/lensgate/lensgate/internal/review/mask"
 	"github.com/lensgate/lensgate/internal/review/rules"
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
@@ -23,10 +24,10 @@ const (
 )
 
 // shop returns a change that adds lines to three old files, and adds two files.
-func shop(t *testing.T) *evidence.Code {
+func shop(t testing.TB) *evidence.Code {
 	r := gittest.New(t)
-	r.Commit("First", "svc/pay/pay.go", oldGo, "py/my jobs/run.py", oldPy, "web/src/é x/app.js", oldJS, "main.go", "a\n", "tool/main.go", "a\n")
-	r.Commit("Work", "svc/pay/pay.go", oldGo+newGo, "py/my jobs/run.py", oldPy+newPy, "web/src/é x/app.js", oldJS+newJS,
+	r.Commit("svc/pay/pay.go", oldGo, "py/my jobs/run.py", oldPy, "web/src/é x/app.js", oldJS, "main.go", "a\n", "tool/main.go", "a\n")
+	r.Commit("svc/pay/pay.go", oldGo+newGo, "py/my jobs/run.py", oldPy+newPy, "web/src/é x/app.js", oldJS+newJS,
 		"svc/main.go", "a\n", "100%41.go", "a\n")
 	repo, err := git.Open(t.Context(), r.Dir, r.Env)
 	if err != nil {
@@ -42,23 +43,23 @@ func shop(t *testing.T) *evidence.Code {
 	return evidence.New(change, mask.New(nil, rules.Builtin{}.Secrets), nil, nil)
 }
 
-func take(t *testing.T, code *evidence.Code, log Log, text string) Import {
+func take(t *testing.T, code *evidence.Code, log linters.Log, text string) linters.Import {
 	t.Helper()
-	runs, err := Parse([]byte(text))
+	runs, err := linters.Parse([]byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
 	log.Runs, log.Name = runs, "x.sarif"
-	imports, err := Take([]Log{log}, code, []string{"security"})
+	imports, err := linters.Take([]linters.Log{log}, code, []string{"security"})
 	if err != nil {
 		t.Fatal(err)
 	}
 	got := imports[0]
-	assert.Equal(t, got.Kept+got.Elsewhere+got.Suppressed+got.Unplaced, got.Results)
+	assert.Equal(t, "results", got.Kept+got.Elsewhere+got.Suppressed+got.Unplaced, got.Results)
 	return got
 }
 
-func places(taken Import) string {
+func places(taken linters.Import) string {
 	var all []string
 	for _, f := range taken.Findings {
 		all = append(all, fmt.Sprintf("%s:%d", f.File, f.LineStart))
@@ -78,12 +79,12 @@ func TestRealToolsResultsAreKeptOnChangedLines(t *testing.T) {
 			"medium web/src/é x/app.js:3 [ESLint] eqeqeq: Expected '===' and instead saw '=='. | if (old == 3) { old = 4; }\n",
 	} {
 		for _, root := range []string{"/builds/shop", "/home/someone/else"} {
-			taken, got := take(t, code, Log{Root: root}, sample(t, name)), ""
+			taken, got := take(t, code, linters.Log{Root: root}, sample(t, name)), ""
 			for _, f := range taken.Findings {
 				got += fmt.Sprintf("%s %s:%d %s %s | %s\n", f.Severity, f.File, f.LineStart, f.Lenses, f.Title, f.Evidence)
 			}
-			assert.Equal(t, got, want)
-			assert.Equal(t, len(taken.Warnings), 0)
+			assert.Equal(t, name, got, want)
+			assert.Equal(t, "warnings", len(taken.Warnings), 0)
 		}
 	}
 }
@@ -115,28 +116,28 @@ func TestAPathIsPlacedOrWarnedOf(t *testing.T) {
 		{uri: "", warning: "no location"},
 		{uri: "svc/pay/pay.go", line: 90, warning: "other code than is reviewed"},
 	} {
-		taken := take(t, code, Log{Root: "/repo", Folders: []string{c.folder}}, logOf("", "", resultAt(c.uri, c.line, "")))
+		taken := take(t, code, linters.Log{Root: "/repo", Folders: []string{c.folder}}, logOf("", "", resultAt(c.uri, c.line, "")))
 		warnings := strings.Join(taken.Warnings, "\n")
 		if places(taken) != c.want || !strings.Contains(warnings, c.warning) || (warnings == "") != (c.warning == "") {
 			t.Errorf("%+v: got %q, %q", c, places(taken), warnings)
 		}
 	}
 	based := strings.Replace(resultAt("main.go", 1, ""), `{"uri"`, `{"uriBaseId": "S", "uri"`, 1)
-	assert.Equal(t, places(take(t, code, Log{}, logOf("", bases, based))), "svc/main.go:1")
+	assert.Equal(t, "places", places(take(t, code, linters.Log{}, logOf("", bases, based))), "svc/main.go:1")
 	// The other path shows that the tool did not run at the root.
 	both := logOf("", "", resultAt("main.go", 1, ""), resultAt("pay/pay.go", 6, ""))
-	assert.Equal(t, places(take(t, code, Log{}, both)), "svc/main.go:1")
+	assert.Equal(t, "places", places(take(t, code, linters.Log{}, both)), "svc/main.go:1")
 }
 
 func TestResultsOnAMergeWithANewerBaseAreMovedBack(t *testing.T) {
 	code := shop(t)
-	checkout := func(text string) Log {
-		return Log{Checkout: func(path string) []byte { return map[string][]byte{"svc/pay/pay.go": []byte(text)}[path] }}
+	checkout := func(text string) linters.Log {
+		return linters.Log{Checkout: func(path string) []byte { return map[string][]byte{"svc/pay/pay.go": []byte(text)}[path] }}
 	}
 	merged := checkout(oldGo + "\nfunc Newer() {\n\tos.Remove(\"newer\")\n}\n" + newGo)
 	taken := take(t, code, merged, logOf("", "", resultAt("svc/pay/pay.go", 10, ""), resultAt("svc/pay/pay.go", 14, "")))
-	assert.Equal(t, places(taken), "svc/pay/pay.go:10")
-	assert.Equal(t, taken.Elsewhere, 1)
+	assert.Equal(t, "places", places(taken), "svc/pay/pay.go:10")
+	assert.Equal(t, "elsewhere", taken.Elsewhere, 1)
 	assert.Contains(t, take(t, code, checkout(oldGo), logOf("", "")).Warnings[0], "other code than is reviewed")
 }
 
@@ -144,19 +145,20 @@ func TestAToolsTextIsMaskedAndItsNameIsNoLenss(t *testing.T) {
 	secret := "ghp_" + "R8kq2LmZx7Vb4NcT1yWd9HsJ6fPa3UeG5oXi"
 	text := logOf("", "", resultAt("svc/main.go", 1, ""), resultAt("nowhere.go", 1, ""))
 	text = strings.NewReplacer("Bad", "Found "+secret, `"lint"`, `"Security"`).Replace(text)
-	taken := take(t, shop(t), Log{}, text)
-	assert.Equal(t, taken.Findings[0].Title, "R1: Found "+mask.Mark)
-	assert.Equal(t, taken.Tool, "Security (linter)")
-	assert.Equal(t, strings.Contains(fmt.Sprint(taken), secret), false)
+	taken := take(t, shop(t), linters.Log{}, text)
+	assert.Equal(t, "title", taken.Findings[0].Title, "R1: Found "+mask.Mark)
+	assert.Equal(t, "tool", taken.Tool, "Security (linter)")
+	assert.Lacks(t, fmt.Sprint(taken), secret)
 }
 
 func TestAFloodIsCountedAndStillBlocks(t *testing.T) {
+	const mostKept = 300
 	var results []string
 	for range mostKept + 5 {
 		results = append(results, resultAt("svc/main.go", 1, ""), resultAt("svc/main.go", 1, `, "level": "error"`))
 	}
-	findings := take(t, shop(t), Log{}, logOf("", "", results...)).Findings
-	assert.Equal(t, len(findings), mostKept+1)
+	findings := take(t, shop(t), linters.Log{}, logOf("", "", results...)).Findings
+	assert.Equal(t, "findings", len(findings), mostKept+1)
 	assert.Contains(t, findings[mostKept].Title, "310 more results")
-	assert.Equal(t, findings[mostKept].Blocks(), true)
+	assert.Equal(t, "blocks", findings[mostKept].Blocks(), true)
 }

@@ -1,4 +1,4 @@
-package linters
+package linters_test
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lensgate/lensgate/internal/review/linters"
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
 	"github.com/lensgate/lensgate/internal/testkit/seeded"
 )
@@ -45,12 +46,12 @@ func TestABrokenFileIsNeverACleanOne(t *testing.T) {
 		`{"version": "1.0.0", "runs": []}`: "only SARIF 2.1.0",
 		`{"runs": [{"results": []}]}`:      "does not name its tool",
 		sample(t, "eslint-failed"):         "ESLint says that it failed (Parsing error",
-		strings.Repeat(" ", MaxSize+1):     "over 50 MB",
+		strings.Repeat(" ", linters.MaxSize+1):     "over 50 MB",
 
 		`{"runs": [{"tool": {"driver": {"name": "lint"}}}]}`:     "no list of results",
 		logOf("", "", resultAt("a.go", 1, `, "level": "fatal"`)): `has the level "fatal"`,
 	} {
-		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := linters.Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got %v, want %q", text, err, want)
 		}
 	}
@@ -76,7 +77,7 @@ func TestALevelIsTheResultsOwnOrElseItsRules(t *testing.T) {
 		{rules, "", `, "kind": "pass"`, "suppressed"},
 		{rules, "", `, "baselineState": "absent"`, "suppressed"},
 	} {
-		runs, err := Parse([]byte(logOf(c.driver, c.run, resultAt("a.go", 1, c.result))))
+		runs, err := linters.Parse([]byte(logOf(c.driver, c.run, resultAt("a.go", 1, c.result))))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -91,30 +92,30 @@ func TestALevelIsTheResultsOwnOrElseItsRules(t *testing.T) {
 }
 
 func TestAMessageMayBeItsRulesWithArguments(t *testing.T) {
-	runs, err := Parse([]byte(logOf(`, "rules": [{"id": "R1", "messageStrings": {"m": {"text": "{0} is not {{used}}"}}}]`, "",
+	runs, err := linters.Parse([]byte(logOf(`, "rules": [{"id": "R1", "messageStrings": {"m": {"text": "{0} is not {{used}}"}}}]`, "",
 		`{"ruleId": "R1", "message": {"id": "m", "arguments": ["x"]}}`)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	assert.Equal(t, runs[0].Results[0].Message, "x is not {used}")
+	assert.Equal(t, "message", runs[0].Results[0].Message, "x is not {used}")
 }
 
 func FuzzParse(f *testing.F) {
 	seeded.Corpus(f, sample(f, "golangci-lint-stdout"), sample(f, "ruff"), logOf("",
 		`, "originalUriBaseIds": {"A": {"uri": "a/", "uriBaseId": "A"}}, "artifacts": [{"location": {"uri": "C:\\x", "uriBaseId": "A"}}]`,
 		`{"ruleIndex": 0, "locations": [{"physicalLocation": {"artifactLocation": {"index": 0}}}]}`))
+	code := shop(f)
 	f.Fuzz(func(t *testing.T, text string) {
-		runs, err := Parse([]byte(text))
+		runs, err := linters.Parse([]byte(text))
 		if (err == nil) != (len(runs) > 0) {
 			t.Fatalf("%+v, %v", runs, err)
 		}
-		for _, run := range runs {
-			paths := newPlacer([]string{"pay/pay.go", "x"}, "/builds")
-			paths.chooseFolder(run.Results, nil)
-			for _, r := range run.Results {
-				if file := paths.place(r.Paths).file; r.Severity == "" || r.Last < r.First || file != "" && !paths.files[file] {
-					t.Errorf("%+v is placed in %q", r, file)
-				}
+		if err != nil {
+			return
+		}
+		for _, f := range take(t, code, linters.Log{Root: "/builds/shop"}, text).Findings {
+			if f.Severity == "" || f.Title == "" || f.LineEnd < f.LineStart || code.Change.File(f.File) == nil {
+				t.Errorf("%+v", f)
 			}
 		}
 	})

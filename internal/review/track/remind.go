@@ -114,7 +114,8 @@ func (t *tracker) fixable(s *sighting, c *claim) bool {
 // due reports whether a claim's reviewer should be asked about it. One whose code has
 // changed is asked again if the last reading could not count for this comparison.
 func (t *tracker) due(s *sighting, c *claim) bool {
-	if !t.fixable(s, c) {
+	// One that does not hold the gate is worth a call only once its own code has changed.
+	if !t.fixable(s, c) || s.presence == intact && !c.Severity.Reaches(t.threshold(s.File)) {
 		return false
 	}
 	return !t.sameContent(c.Asked) || s.presence != intact && c.Cleared != nil && c.Cleared.Base != nil

@@ -129,7 +129,7 @@ func (s *story) rebase(t *rapid.T) {
 func (s *story) request(c comparison) pipeline.Request {
 	req := pipeline.Request{
 		ID: journal.NewID(), Source: c, Change: report.Change{Source: "range"}, Memory: s.journal, SecondCheck: true,
-		Rules: minorRule{report.Medium},
+		Rules:  minorRule{report.Medium},
 		Lenses: []lenses.Lens{{ID: "main", Brief: "Find defects."}, {ID: "other", Brief: "Make remarks."}},
 		Model:  pipeline.ModelInfo{Name: "scripted", Window: 100_000, AnswerTokens: 20_000},
 		Budget: pipeline.Budget{CallTokens: 49_152},

@@ -164,6 +164,12 @@ func Facts(r *report.Report) (all [][2]string) {
 		add("Model", costLine(r))
 	}
 	add("Lenses", lensLine(r))
+	for _, line := range policyLines(r) {
+		add("Policy", line)
+	}
+	for _, taken := range r.Imports {
+		add("Linter", importLine(taken))
+	}
 	add("Lookups", lookupsLine(r))
 	add("Findings", tallyLine(r.Tally))
 	add("Since", sinceLine(r))

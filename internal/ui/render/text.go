@@ -73,6 +73,7 @@ func text(r *report.Report, colour bool) string {
 			if f.Status == report.FileFailed {
 				why = "not read by " + lensNames(r, f.FailedBy, "any lens")
 			}
+			why = strings.TrimSpace(why + "  " + policyOf(f))
 			p.line("  %-8s %s  %s", f.Status, Inert(f.Path), p.paint(dim, strings.TrimSpace(fmt.Sprintf("+%d -%d  %s", f.Added, f.Deleted, prose(why)))))
 		}
 	}
@@ -83,6 +84,14 @@ func text(r *report.Report, colour bool) string {
 	}
 	for _, line := range regionLines(r) {
 		p.fact("Region", line)
+	}
+	for _, line := range policyLines(r) {
+		if !r.DryRun { // a dry run has said it for each file
+			p.fact("Policy", line)
+		}
+	}
+	for _, taken := range r.Imports {
+		p.fact("Linter", importLine(taken))
 	}
 	p.fact("Lenses", lensLine(r))
 	for _, lens := range r.Lenses {
