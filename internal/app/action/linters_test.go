@@ -28,8 +28,10 @@ func TestALintersResultsJoinTheGate(t *testing.T) {
 	// What a comment's job finds in the file is about other code.
 	write("")
 	s.sayAs("maintainer", 1, "/lensgate review")
+
+	// The finding outlasts a lost store, which no longer shows that the tool ran on this content.
 	s.forget()
-	s.sayAs("maintainer", 1, "/lensgate review")
+	assert.Contains(t, s.sayAs("maintainer", 3, "/lensgate review"), "high finding "+id)
 	s.sayAs("maintainer", 3, "/lensgate waive "+id+" it cannot fail")
 	s.run(0, "pull_request", s.again(nil))
 }
