@@ -44,6 +44,3 @@ func withPolicyLenses(c *config.Config, defaults []lenses.Lens) []lenses.Lens {
 	}
 	return all
 }
-
-// Files lists the repository's files as they are now, for config's patterns to be tried on.
-func (w *Workspace) Files() ([]string, error) { return w.files.Paths() }

@@ -16,7 +16,7 @@ func examinePolicies(u *checkup, w *app.Workspace) {
 	if len(policies) == 0 || w.Repo == nil {
 		return
 	}
-	files, err := w.Files()
+	files, err := w.Files().Paths()
 	if err != nil {
 		u.warn("policy", "the files could not be listed, so the patterns were not checked: "+err.Error())
 		return
