@@ -80,7 +80,7 @@ func (d *decider) whyStillOpen(t report.TrackedFinding, now time.Time) string {
 		why += fmt.Sprintf(" It stays open until it is fixed and read again by %s.", strings.Join(blockingLenses(t.Finding), " and "))
 	}
 	for _, o := range t.Finding.Origins {
-		if o.Kind == report.FromLinter && o.Severity.Reaches(t.Finding.BlockAt) {
+		if t.Finding.Carried && o.Kind == report.FromLinter && o.Severity.Reaches(t.Finding.BlockAt) {
 			why += fmt.Sprintf(" %s found it, so only new results in place of %s can clear it.", o.Name, o.Import)
 		}
 	}

@@ -46,7 +46,7 @@ func newChangedFile(f *diff.File, reviewed, checkout []string) *changedFile {
 func trimmed(lines []string) []string {
 	all := make([]string, len(lines))
 	for i, line := range lines {
-		all[i] = strings.TrimSpace(line)
+		all[i] = strings.TrimSpace(strings.TrimPrefix(line, "\uFEFF"))
 	}
 	return all
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/internal/review/evidence"
 	"github.com/lensgate/lensgate/internal/review/shorten"
+	"github.com/lensgate/lensgate/internal/review/typed"
 	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/report"
 )
@@ -158,7 +159,7 @@ func (t *taking) readFile(file string) *changedFile {
 	}
 	var checkout []string
 	if t.log.Checkout != nil {
-		checkout = slices.Collect(strings.Lines(string(t.log.Checkout(file))))
+		checkout = slices.Collect(strings.Lines(typed.Text(t.log.Checkout(file))))
 	}
 	return newChangedFile(f, t.code.Lines(file), checkout)
 }
