@@ -44,6 +44,7 @@ type Checker interface {
 type Check struct {
 	ID      int64
 	Name    string
+	Commit  string // set only where the id alone does not find it
 	App     int64
 	Bot     string // the login of its App
 	URL     string

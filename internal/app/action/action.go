@@ -3,34 +3,26 @@
 package action
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/app/ci"
 	"github.com/lensgate/lensgate/internal/app/process"
-	"github.com/lensgate/lensgate/internal/forge"
-	"github.com/lensgate/lensgate/internal/forge/github"
 	"github.com/lensgate/lensgate/internal/forge/hosted"
-	"github.com/lensgate/lensgate/internal/review/git"
-	"github.com/lensgate/lensgate/internal/state/spend"
 	"github.com/lensgate/lensgate/internal/state/store"
 	"github.com/lensgate/lensgate/internal/ui/render"
 	"github.com/lensgate/lensgate/pipeline"
-	"github.com/lensgate/lensgate/report"
 )
 
 // job is one run of the action.
 type job struct {
-	env app.Env
-	out io.Writer
-	dir string // for all that it writes: outside the checkout, where no commit can plant a file
-
-	artifactName string
+	env  app.Env
+	out  io.Writer
+	step *ci.GitHubStep
 }
 
 // Main runs the action as the process that it is in, and returns its exit code.
@@ -39,19 +31,12 @@ func Main() int {
 	if j.env.Get("GITHUB_EVENT_NAME") == "" && j.env.Get("GITHUB_ACTIONS") == "" {
 		return j.dryRun(ctx)
 	}
-	j.dir = filepath.Join(cmp.Or(j.env.Get("RUNNER_TEMP"), os.TempDir()), "lensgate")
-	result, err := j.serve(ctx)
-	if err != nil {
-		result = hosted.Result{Title: "the action could not start", Refusal: err, Gate: report.Gate{Decision: report.Hold, Reasons: []string{err.Error()}}}
+	j.step = ci.NewGitHubStep(j.env)
+	result := j.serve(ctx)
+	if err := errors.Join(j.print(&result), j.step.HandOver(&result, j.out)); err != nil {
+		j.log("warning: not all of the result was written: %v", err)
 	}
-	j.finish(&result)
-	switch {
-	case result.Gate.Decision == "":
-		return app.ExitPass
-	case result.Refusal != nil && result.Gate.Decision == report.Hold:
-		return app.ExitRefused
-	}
-	return app.ExitCode(result.Gate)
+	return ci.ExitCode(&result)
 }
 
 func (j *job) log(format string, args ...any) {
@@ -60,63 +45,34 @@ func (j *job) log(format string, args ...any) {
 
 func (j *job) progress(e pipeline.Event) { j.log("%s", app.ProgressLine(e)) }
 
-func (j *job) serve(ctx context.Context) (hosted.Result, error) {
-	buildOnly, buildOnlyErr := j.isBuildOnly()
-	if buildOnly {
-		return hosted.Result{Title: "nothing to do: this run only fills the cache (build-only)"}, nil
+// print writes the result to the log.
+func (j *job) print(result *hosted.Result) (err error) {
+	if result.Report != nil {
+		return render.Report(j.out, result.Report, "text", false)
 	}
-	event, err := j.event()
-	if err != nil {
-		return hosted.Result{}, err
+	j.log("lensgate: %s", result.Title)
+	if result.Gate.Decision != "" {
+		_, err = fmt.Fprint(j.out, render.Gate(result.Gate, false))
 	}
-	client, err := github.New(j.env.Get("GITHUB_API_URL"), j.env.Get("GITHUB_TOKEN"), event.Repository)
-	if err != nil {
-		return hosted.Result{}, err
-	}
-	host, err := j.host(client, event.Repository)
-	importErr := host.ImportSARIF(event, j.env.Get("GITHUB_WORKSPACE"), fileList(input(j.env, "import-sarif")))
-	err = errors.Join(buildOnlyErr, err, importErr)
-	if err == nil && event.Ignored != "" {
-		return host.Serve(ctx, event), nil
-	}
-	var result hosted.Result
-	if err == nil {
-		result, err = j.review(ctx, host, client, event)
-	}
-	if err != nil && event.Ignored == "" {
-		return host.Refuse(ctx, event, err), nil
-	}
-	return result, err
+	return err
 }
 
-// review gives the host its objects and its store. An error means that it was not started.
-func (j *job) review(ctx context.Context, host *hosted.Host, client *github.Client, event forge.Event) (hosted.Result, error) {
-	if err := os.MkdirAll(j.dir, 0o777); err != nil {
-		return hosted.Result{}, err
+func (j *job) serve(ctx context.Context) hosted.Result {
+	buildOnly, buildOnlyErr := j.isBuildOnly()
+	if buildOnly {
+		return hosted.Result{Title: "nothing to do: this run only fills the cache (build-only)"}
 	}
-	scratch, err := os.MkdirTemp(j.dir, "run-")
+	run, client, err := j.step.Open()
+	if err == nil {
+		err = j.choosePull(&run.Event)
+	}
 	if err != nil {
-		return hosted.Result{}, err
+		return ci.NotStarted(err)
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	url := github.CloneURL(cmp.Or(j.env.Get("GITHUB_SERVER_URL"), j.env.Get("GITHUB_API_URL")), event.Repository)
-	remote, err := git.OpenRemote(ctx, j.env.Get("GITHUB_WORKSPACE"), filepath.Join(scratch, "git"), url, j.env.Get("GITHUB_TOKEN"), j.env)
-	if err != nil {
-		return hosted.Result{}, err
-	}
-	defer remote.Close()
-	host.Objects = remote
-
-	if where := j.env.Get("LENSGATE_STORE"); where != "" {
-		if host.Store, err = store.Open(ctx, where, j.env.Get); err != nil {
-			return hosted.Result{}, err
-		}
-		host.Spend = &spend.Ledger{Store: host.Store}
-	} else {
-		host.Store = store.Disk(filepath.Join(scratch, "store"))
-		host.Carrier = &carrier{job: j, store: host.Store, github: client}
-	}
-	return host.Serve(ctx, event), nil
+	run.Carrier = func(s store.Store) hosted.Carrier { return &carrier{job: j, store: s, github: client} }
+	host, err := j.host()
+	importErr := host.ImportSARIF(run.Event, run.Checkout, fileList(input(j.env, "import-sarif")))
+	return run.Serve(ctx, host, j.env.Get("LENSGATE_STORE"), errors.Join(buildOnlyErr, err, importErr))
 }
 
 // dryRun is for trying the action out on a laptop.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 
@@ -61,23 +60,12 @@ func (j *job) isBuildOnly() (bool, error) {
 	return buildOnly, err
 }
 
-func (j *job) event() (forge.Event, error) {
-	data, err := os.ReadFile(j.env.Get("GITHUB_EVENT_PATH"))
-	if err != nil {
-		return forge.Event{}, fmt.Errorf("read GITHUB_EVENT_PATH: %w", err)
-	}
-	event, err := github.ParseEvent(j.env.Get("GITHUB_EVENT_NAME"), data)
-	if err != nil {
-		return event, err
-	}
-	event.Repository = cmp.Or(j.env.Get("GITHUB_REPOSITORY"), event.Repository)
+// choosePull points a run that was started by hand at the pull request that its input names.
+func (j *job) choosePull(event *forge.Event) error {
 	if event.Kind != forge.Requested {
-		return event, nil
+		return nil
 	}
-	if sha := j.env.Get("GITHUB_SHA"); forge.IsCommit(sha) {
-		event.Head = sha
-	}
-	return event, parsed(j.env, "pull-request", &event.Number, func(s string) (int, error) {
+	return parsed(j.env, "pull-request", &event.Number, func(s string) (int, error) {
 		if n, err := strconv.Atoi(strings.TrimPrefix(s, "#")); err == nil && n > 0 {
 			return n, nil
 		}
@@ -85,12 +73,9 @@ func (j *job) event() (forge.Event, error) {
 	})
 }
 
-func (j *job) host(client *github.Client, repository string) (*hosted.Host, error) {
+func (j *job) host() (*hosted.Host, error) {
 	env := j.env
-	h := &hosted.Host{Forge: client, Env: env, Log: j.progress, Secretless: true, CheckName: cmp.Or(input(env, "check-name"), "lensgate")}
-	if server, run := env.Get("GITHUB_SERVER_URL"), env.Get("GITHUB_RUN_ID"); server != "" && run != "" {
-		h.DetailsURL = server + "/" + repository + "/actions/runs/" + run
-	}
+	h := &hosted.Host{Env: env, Log: j.progress, CheckName: cmp.Or(input(env, "check-name"), "lensgate")}
 	return h, errors.Join(
 		parsed(env, "comments", &h.Comments, config.Flag),
 		parsed(env, "describe", &h.Describe, config.Flag),

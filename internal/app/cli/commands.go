@@ -48,6 +48,7 @@ func (c *cli) addCommands(root *cobra.Command) {
 		c.pruneCommand(),
 	)
 	group("Run by other programs",
+		c.ciCommand(),
 		c.mcpCommand(),
 		c.prePushCommand(),
 	)

@@ -31,7 +31,7 @@ type Config struct {
 	Store        string
 	Budget       Budget
 	Review       Review
-	GitHub       GitHub
+	Skip         Skip
 	Tests        []TestTarget
 }
 
@@ -60,10 +60,10 @@ type Review struct {
 	Base        string
 }
 
-// GitHub is the github section: which pull requests get no automatic review.
-type GitHub struct {
-	SkipDrafts, SkipBots bool
-	SkipLabels           []string
+// Skip is the skip section: which pull requests get no automatic review.
+type Skip struct {
+	Drafts, Bots bool
+	Labels       []string
 }
 
 // MostConcurrency bounds the calls under way at once.

@@ -59,9 +59,12 @@ func (l *loader) keys() map[string]setter {
 		"review.overrides":      words(&l.Review.Overrides, "rule", overrideRules),
 		"review.auto_fix":       flag(&l.Review.AutoFix),
 		"review.fix_command":    text(&l.Review.FixCommand),
-		"github.skip_drafts":    flag(&l.GitHub.SkipDrafts),
-		"github.skip_bots":      flag(&l.GitHub.SkipBots),
-		"github.skip_labels":    names(&l.GitHub.SkipLabels),
+		"skip.drafts":           flag(&l.Skip.Drafts),
+		"skip.bots":             flag(&l.Skip.Bots),
+		"skip.labels":           names(&l.Skip.Labels),
+		"github.skip_drafts":    flag(&l.Skip.Drafts),
+		"github.skip_bots":      flag(&l.Skip.Bots),
+		"github.skip_labels":    names(&l.Skip.Labels),
 		"review.base":           text(&l.Review.Base),
 	}
 	for name, set := range l.modelKeys(&l.Model.Connection, &l.Model.Figures) {

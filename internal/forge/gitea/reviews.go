@@ -135,7 +135,7 @@ func (c *Client) clearDraft(ctx context.Context, number int) error {
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(comments, func(comment *api.PullReviewComment) bool { return !strings.HasPrefix(comment.Body, ownMark) }) {
+		if slices.ContainsFunc(comments, func(comment *api.PullReviewComment) bool { return !strings.Contains(comment.Body, ownMark) }) {
 			return fmt.Errorf("%w: %s has a pending review, which this would publish; submit or discard that first", forge.ErrForbidden, review.Author)
 		}
 		if err := c.DiscardDraft(ctx, number, review.ID); err != nil {

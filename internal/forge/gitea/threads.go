@@ -12,7 +12,7 @@ import (
 	"github.com/lensgate/lensgate/internal/forge"
 )
 
-// What lensgate posts starts with ownMark, and the first remark of a finding's thread with findingMark.
+// What lensgate posts has ownMark in it, and the first remark of a finding's thread starts with findingMark.
 const ownMark, findingMark = "<!-- lensgate:", ownMark + "finding "
 
 // lineComments lists the published comments on lines, oldest first.

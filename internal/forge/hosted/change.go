@@ -228,7 +228,7 @@ func (r *run) config(ctx context.Context, tip string) (*config.Config, error) {
 	if err := errors.Join(sharedErr, ownErr); err != nil {
 		return nil, err
 	}
-	settings, err := config.Load(shared, own)
+	settings, err := config.Load(r.Own, shared, own)
 	if err != nil {
 		return nil, final{fmt.Errorf("%w (config comes from the base, so that is where to correct it)", err)}
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -21,7 +22,7 @@ import (
 )
 
 // A checkRecord is what must outlast a lost store. It rides, unseen, in the text of each
-// check run, which GitHub keeps far longer than a cache and which no fork can write.
+// check run, which a forge keeps far longer than a cache and which no fork can write.
 type checkRecord struct {
 	Version int `json:"version"`
 	Pull    int `json:"pull"`
@@ -50,14 +51,17 @@ type Pointer struct {
 	Run      int64  `json:"run"`
 	Artifact string `json:"artifact"`
 	SHA256   string `json:"sha256"`
+	// Data is a small store itself, in base64. A record that has no room leaves it out.
+	Data string `json:"data,omitempty"`
 }
 
 const (
 	recordVersion           = 1
 	recordOpen, recordClose = "<!-- lensgate:memory ", " -->"
-	longestRecord           = 65_535  // packed: what a check's text can hold
+	longestRecord           = 65_000  // packed: what a check's text can hold, or a status with a title too
 	largestRecord           = 4 << 20 // unpacked
 	commitsSearched         = 20
+	formerHeadsRead         = 5 // always, where the forge lists them
 )
 
 func (m checkRecord) encode() string {
@@ -80,6 +84,8 @@ func (m checkRecord) encode() string {
 func (m checkRecord) smaller() checkRecord {
 	open := slices.DeleteFunc(slices.Clone(m.Blockers), func(t report.TrackedFinding) bool { return t.Status != report.StatusOpen })
 	switch {
+	case m.State.Data != "":
+		m.State.Data = ""
 	case m.Summary.Key != "":
 		m.Summary = journal.Explanation{}
 	case len(m.Findings) > 0:
@@ -115,7 +121,11 @@ func decodeCheckRecord(text string) (m checkRecord, ok bool) {
 func (r *run) restoreState(ctx context.Context) error {
 	if r.pull != nil && r.check.ID != 0 {
 		err := r.readChecks(ctx)
-		if r.earlier.checksRead = err == nil; err != nil {
+		r.earlier.checksRead = err == nil
+		if err != nil && r.Carrier != nil && r.recordsInStatuses() {
+			return fmt.Errorf("read the records of earlier runs, which alone know what is still open: %w", err)
+		}
+		if err != nil {
 			r.warn("earlier checks could not be read, so decisions are rebuilt from comments alone (%v)", err)
 		}
 	}
@@ -221,6 +231,18 @@ func (r *run) readChecks(ctx context.Context) error {
 	}
 	commits = slices.Compact(commits)
 	always := len(commits)
+	if lister, ok := r.Forge.(forge.HeadLister); ok {
+		former, err := lister.FormerHeads(ctx, r.pull.Number)
+		if err != nil {
+			return err
+		}
+		for _, head := range former {
+			if !slices.Contains(commits, head) && len(commits) < commitsSearched {
+				commits = append(commits, head)
+			}
+		}
+		always = min(always+formerHeadsRead, len(commits))
+	}
 	log, err := r.Objects.Log(ctx, r.base, r.head)
 	if err != nil {
 		return err
@@ -234,7 +256,8 @@ func (r *run) readChecks(ctx context.Context) error {
 	found := map[int64]checkRecord{} // by check, whose ids rise with time
 	for i := 0; i < len(commits) && (i < always || len(found) == 0); i++ {
 		checks, err := r.checker.Checks(ctx, r.CheckName, commits[i])
-		if err != nil && commits[i] == r.head { // another commit may simply be gone
+		gone := commits[i] != r.head && (forge.IsRefusal(err) || !r.recordsInStatuses()) // as another commit may be
+		if err != nil && !gone {
 			return err
 		}
 		for _, check := range checks {

@@ -94,7 +94,7 @@ func (r *run) comment(ctx context.Context) {
 	err := r.poster(ctx).Post(ctx, u)
 	switch {
 	case errors.Is(err, forge.ErrForbidden):
-		r.warn("not all comments were posted; that needs the permission pull-requests: write (%v)", err)
+		r.warn("not all comments were posted; that needs %s (%v)", r.rightTo("the permission pull-requests: write"), err)
 	case err != nil:
 		r.Unposted = true
 		r.warn("not all comments were posted; the next run makes up for that (%v)", err)

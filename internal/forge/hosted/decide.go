@@ -177,16 +177,16 @@ func (r *run) skipReason(ctx context.Context) string {
 	if r.pull == nil || r.byHand {
 		return ""
 	}
-	c := r.engine.Config.GitHub
+	c := r.engine.Config.Skip
 	switch {
-	case c.SkipDrafts && r.pull.Draft:
-		return "it is a draft (github.skip_drafts)"
-	case c.SkipBots && r.pull.Bot:
-		return "its author, " + r.pull.Author + ", is a bot (github.skip_bots)"
+	case c.Drafts && r.pull.Draft:
+		return "it is a draft (skip.drafts)"
+	case c.Bots && r.pull.Bot:
+		return "its author, " + r.pull.Author + ", is a bot (skip.bots)"
 	}
 	for _, label := range r.pull.Labels {
-		if slices.ContainsFunc(c.SkipLabels, func(skip string) bool { return strings.EqualFold(skip, label) }) && r.labelCounts(ctx, label) {
-			return fmt.Sprintf("it has the label %q (github.skip_labels)", label)
+		if slices.ContainsFunc(c.Labels, func(skip string) bool { return strings.EqualFold(skip, label) }) && r.labelCounts(ctx, label) {
+			return fmt.Sprintf("it has the label %q (skip.labels)", label)
 		}
 	}
 	return ""

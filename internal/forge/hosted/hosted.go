@@ -12,6 +12,7 @@ import (
 
 	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/app/config"
 	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/forge/comments"
 	"github.com/lensgate/lensgate/internal/state/journal"
@@ -51,6 +52,8 @@ type Host struct {
 	Choices                     app.Choices
 	// Overrides has rules for who may override, which apply as well as those of review.overrides.
 	Overrides []string
+	// Own is the config of whoever runs the door, which all others override.
+	Own config.File
 	// Shared, if set, is an organisation's config, which a repository's own overrides.
 	Shared SharedConfig
 	// Carrier moves a store that does not last from one run to the next. It may be nil.
@@ -89,7 +92,7 @@ type run struct {
 	started time.Time
 	event   forge.Event
 	pull    *forge.Pull   // nil for a branch
-	checker forge.Checker // nil on a forge without check runs
+	checker forge.Checker // nil on a forge where a run can leave no record
 	check   forge.Check   // its ID is 0 if the token may not make one
 
 	head, base string
@@ -148,8 +151,12 @@ func (h *Host) Refuse(ctx context.Context, event forge.Event, why error) Result 
 func (h *Host) serve(ctx context.Context, event forge.Event, work func(*run, context.Context) error) Result {
 	r := &run{Host: h, started: time.Now(), event: event, head: event.Head}
 	r.conversation = conversation{writers: map[string]bool{}, page: &comments.Page{}}
-	r.checker, _ = h.Forge.(forge.Checker)
+	r.checker = h.checkerOf()
 	r.byHand = event.Kind == forge.Requested || event.Kind == forge.Compared
+	if err := r.placeComment(ctx); err != nil {
+		r.refuse(err)
+		return r.Result
+	}
 	if why := cmp.Or(event.Ignored, r.whyNotForUs()); why != "" {
 		r.Title = "nothing to do: " + why
 		return r.Result

@@ -119,6 +119,9 @@ func (r *run) interpret(ctx context.Context, state *journal.State, comment forge
 		return []journal.Event{waiver}, nil
 	}
 	if (!onRegion || command.Verb == "sign-off") && !r.wasHead(comment, fresh) {
+		if r.pull.PushTimeUnknown {
+			return nil, errors.New("the head moved after the comment was written, or lensgate had yet to see it; read it, and comment again")
+		}
 		return nil, errors.New("the head moved after the comment was written; read the new commits, and comment again")
 	}
 	if onRegion {
@@ -144,7 +147,7 @@ func (r *run) interpret(ctx context.Context, state *journal.State, comment forge
 }
 
 // wasHead reports whether this head is the one that a comment's author was
-// looking at. It goes by GitHub's clock: a commit's date is its author's to choose.
+// looking at. It goes by the forge's clock: a commit's date is its author's to choose.
 func (r *run) wasHead(comment forge.Comment, fresh bool) bool {
 	if r.event.Before != "" || r.head != r.pull.Head {
 		return false // this very event moved it
@@ -153,7 +156,7 @@ func (r *run) wasHead(comment forge.Comment, fresh bool) bool {
 		return true
 	}
 	pushed := r.pull.HeadRepoPushed
-	return !pushed.After(comment.At) && (fresh || !pushed.IsZero())
+	return !r.pull.PushTimeUnknown && !pushed.After(comment.At) && (fresh || !pushed.IsZero())
 }
 
 // askedBefore keeps an old answer from being taken for that of a new question.

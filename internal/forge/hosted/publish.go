@@ -29,6 +29,24 @@ func (r *run) rejoinCheck(ctx context.Context) {
 
 // start shows that a review is under way.
 func (r *run) start(ctx context.Context) {
+	if r.recordsInStatuses() {
+		r.startRecord(ctx)
+	} else {
+		r.startCheck(ctx)
+		r.setStatus(ctx, forge.Pending, "Reviewing")
+	}
+	r.acknowledge(ctx)
+}
+
+// startRecord sets the gate's status first, so that a commit never has only one that succeeds.
+func (r *run) startRecord(ctx context.Context) {
+	r.setStatus(ctx, forge.Pending, "Reviewing")
+	if !r.statusForbidden {
+		r.startCheck(ctx)
+	}
+}
+
+func (r *run) startCheck(ctx context.Context) {
 	if r.check.ID == 0 && r.checker != nil {
 		job := ""
 		if r.Resume != nil {
@@ -41,8 +59,6 @@ func (r *run) start(ctx context.Context) {
 				"which forks and Dependabot do not get (%v)", err)
 		}
 	}
-	r.setStatus(ctx, forge.Pending, "Reviewing")
-	r.acknowledge(ctx)
 }
 
 // keepPage renders the report, and stores that beside it in a store that lasts.
@@ -66,10 +82,14 @@ func (r *run) publish(ctx context.Context) {
 		finished, err := r.checker.FinishCheck(ctx, r.check, forge.Outcome{
 			Conclusion: r.conclusion(), Title: render.Inert(r.Headline()), Summary: r.Markdown(r.Forge.MaxText()), Text: record, Annotations: r.Annotations(),
 		})
-		r.Annotated, r.Retryable = err == nil, r.Retryable || !finished
-		if err != nil && finished {
+		r.Annotated, r.Retryable = err == nil && !r.recordsInStatuses(), r.Retryable || !finished
+		switch {
+		case err == nil:
+		case r.recordsInStatuses():
+			r.warn("this run's record was not kept, so the next run may have to ask what is still open (%v)", err)
+		case finished:
 			r.warn("not every annotation reached the check (%v)", err)
-		} else if err != nil {
+		default:
 			r.warn("the check could not be finished, and shows as running until lensgate runs again (%v)", err)
 		}
 	}
@@ -93,12 +113,13 @@ func (r *run) publish(ctx context.Context) {
 	}
 	if r.Describe {
 		if err := r.describe(ctx, now); err != nil {
-			r.warn("the description was not updated; that needs pull-requests: write (%v)", err)
+			r.warn("the description was not updated; that needs %s (%v)", r.rightTo("pull-requests: write"), err)
 		}
 	}
 	if r.Approve {
 		if err := r.approve(ctx, now); err != nil {
-			r.warn("the approval was not brought up to date; that needs pull-requests: write, and a repository that lets workflows approve (%v)", err)
+			r.warn("the approval was not brought up to date; that needs %s (%v)",
+				r.rightTo("pull-requests: write, and a repository that lets workflows approve"), err)
 		}
 	}
 }

@@ -22,15 +22,24 @@ func (r *run) setStatus(ctx context.Context, state forge.State, text string) (do
 	switch {
 	case errors.Is(err, forge.ErrForbidden):
 		r.statusForbidden = true
-		r.warn("the commit status %s was not set; that needs the permission statuses: write, which a fork's job does not get", status.Name)
+		r.warn("the commit status %s was not set; that needs %s, which a fork's job does not get",
+			status.Name, r.rightTo("the permission statuses: write"))
 	case err != nil && state != forge.Pending:
 		r.warn("the commit status %s could not be set, and is out of date until lensgate runs again (%v)", status.Name, err)
 	}
-	if r.Statuses && r.check.ID == 0 && !r.statusForbidden {
+	if r.Statuses && r.check.ID == 0 && !r.statusForbidden && !r.recordsInStatuses() {
 		status.Name = r.CheckName
 		err = cmp.Or(err, r.Forge.SetStatus(ctx, r.head, status))
 	}
 	return err == nil || forge.IsRefusal(err)
+}
+
+// rightTo names what a token lacks. Only a forge with check runs gives a job's token permissions by these names.
+func (r *run) rightTo(permission string) string {
+	if _, named := r.Forge.(forge.Checker); named {
+		return permission
+	}
+	return "a token that may write to the repository"
 }
 
 // resultURL is the page with the whole result, or "".

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/pipeline"
 )
 
@@ -24,13 +25,18 @@ type Remote struct {
 }
 
 // OpenRemote uses the clone at checkout if there is one, and otherwise makes an
-// empty one at scratch. The token is sent only to url.
+// empty one at scratch. The token, which may be "USER:PASSWORD", is sent only to url.
 func OpenRemote(ctx context.Context, checkout, scratch, url, token string, env []string) (*Remote, error) {
 	if token != "" {
-		// The empty value drops a header that the checkout saved: two are refused.
-		key, credentials := "http."+url+".extraheader", base64.StdEncoding.EncodeToString([]byte("x-access-token:"+token))
-		env = append(slices.Clone(env), "GIT_CONFIG_COUNT=2", "GIT_CONFIG_KEY_0="+key, "GIT_CONFIG_VALUE_0=",
-			"GIT_CONFIG_KEY_1="+key, "GIT_CONFIG_VALUE_1=Authorization: Basic "+credentials)
+		if !strings.Contains(token, ":") {
+			token = "x-access-token:" + token
+		}
+		// The empty value drops a header that the checkout saved: two are refused. After a
+		// redirect, git would send the header to the new host.
+		key, credentials := "http."+url+".extraheader", base64.StdEncoding.EncodeToString([]byte(token))
+		env = append(slices.Clone(env), "GIT_CONFIG_COUNT=3", "GIT_CONFIG_KEY_0="+key, "GIT_CONFIG_VALUE_0=",
+			"GIT_CONFIG_KEY_1="+key, "GIT_CONFIG_VALUE_1=Authorization: Basic "+credentials,
+			"GIT_CONFIG_KEY_2=http."+url+".followRedirects", "GIT_CONFIG_VALUE_2=false")
 	}
 	r := &Remote{url: url}
 	if _, err := os.Stat(filepath.Join(checkout, ".git")); err == nil && checkout != "" {
@@ -52,6 +58,22 @@ func OpenRemote(ctx context.Context, checkout, scratch, url, token string, env [
 	}
 	r.options = append(r.options, "-c", "core.hooksPath="+os.DevNull)
 	return r, nil
+}
+
+// OriginRemote returns the repository's remote of that name, which is reached with the clone's own credentials.
+func (r *Repo) OriginRemote() *Remote {
+	origin := &Remote{Repo: r, url: "origin"}
+	origin.shallow = len(origin.boundary()) > 0
+	r.options = append(r.options, "-c", "core.hooksPath="+os.DevNull)
+	return origin
+}
+
+// Named fetches a whole commit id, or else the tip of a branch, and returns the commit.
+func (r *Remote) Named(ctx context.Context, name string) (string, error) {
+	if forge.IsCommit(name) {
+		return name, r.Have(ctx, name)
+	}
+	return r.Tip(ctx, name)
 }
 
 // boundary lists the commits whose parents a shallow clone lacks.

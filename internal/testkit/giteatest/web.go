@@ -45,13 +45,31 @@ func (p *Pull) Reply(login string, to int64, body string) {
 			"origin": {"timeline"}, "reply": {fmt.Sprint(remark.Review)}, "single_review": {"true"}, "content": {body},
 			"path": {remark.Path}, "side": {side}, "line": {fmt.Sprint(remark.Line + remark.OldLine)},
 		}
-		jar, _ := cookiejar.New(nil) // it fails only for its options
-		browser := &http.Client{Jar: jar}
-		p.submit(browser, "/user/login", url.Values{"user_name": {login}, "password": {Password}})
-		p.submit(browser, fmt.Sprintf("/%s/pulls/%d/files/reviews/comments", p.Name, p.Number), form)
+		p.submit(p.signIn(login), fmt.Sprintf("/%s/pulls/%d/files/reviews/comments", p.Name, p.Number), form)
 		return
 	}
 	p.t.Fatalf("there is no remark %d", to)
+}
+
+// ApproveRun lets the repository's first run start. A stranger's waits for that.
+func (p *Pull) ApproveRun() {
+	p.t.Helper()
+	p.Await("a run", func() bool {
+		var runs struct {
+			Count int `json:"total_count"`
+		}
+		p.Do(Owner, "GET /actions/runs", nil, &runs)
+		return runs.Count > 0
+	})
+	p.submit(p.signIn(Owner), "/"+p.Name+"/actions/runs/1/approve", url.Values{})
+}
+
+func (p *Pull) signIn(login string) *http.Client {
+	p.t.Helper()
+	jar, _ := cookiejar.New(nil) // it fails only for its options
+	browser := &http.Client{Jar: jar}
+	p.submit(browser, "/user/login", url.Values{"user_name": {login}, "password": {Password}})
+	return browser
 }
 
 func (p *Pull) submit(browser *http.Client, path string, form url.Values) {

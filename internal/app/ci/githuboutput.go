@@ -1,10 +1,11 @@
-package action
+package ci
 
 import (
 	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -18,31 +19,26 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// finish writes the log, the files, the summary and the outputs. None of that can
+// HandOver writes the files, the annotations, the summary and the outputs. None of that can
 // change the decision.
-func (j *job) finish(result *hosted.Result) {
+func (s *GitHubStep) HandOver(result *hosted.Result, log io.Writer) error {
 	outputs := map[string]string{"decision": string(result.Gate.Decision), "verdict": "", "findings": "0", "blockers": "0"}
 	cost, costUnknown := result.Explained.CostUSD, result.Explained.CostUnknown
 	var err error
 	if r := result.Report; r != nil {
-		err = errors.Join(render.Report(j.out, r, "text", false), j.describe(r, outputs), j.write("report/report.html", result.Page))
-		outputs["html"] = filepath.Join(j.dir, "report/report.html")
+		err = errors.Join(s.describe(r, outputs), s.Write("report/report.html", result.Page))
+		outputs["html"] = filepath.Join(s.Dir, "report/report.html")
 		cost, costUnknown = cost+r.Usage.CostUSD, costUnknown || r.CostUnknown()
-	} else {
-		j.log("lensgate: %s", result.Title)
-		if result.Gate.Decision != "" {
-			_, err = fmt.Fprint(j.out, render.Gate(result.Gate, false))
-		}
 	}
 	outputs["cost-usd"], outputs["cost-unknown"] = strconv.FormatFloat(cost, 'f', -1, 64), strconv.FormatBool(costUnknown)
 	if !result.Annotated {
-		j.annotate(result)
+		annotate(log, result)
 	}
-	if _, statErr := os.Stat(filepath.Join(j.dir, stateFile)); statErr == nil {
-		outputs["state"] = filepath.Dir(filepath.Join(j.dir, stateFile))
+	if _, statErr := os.Stat(filepath.Join(s.Dir, GitHubStateFile)); statErr == nil {
+		outputs["state"] = filepath.Dir(filepath.Join(s.Dir, GitHubStateFile))
 	}
 	if outputs["state"]+outputs["report"] != "" {
-		outputs["artifact"] = j.artifact()
+		outputs["artifact"] = s.Artifact
 	}
 
 	var lines strings.Builder
@@ -53,14 +49,11 @@ func (j *job) finish(result *hosted.Result) {
 			fmt.Fprintf(&lines, "%s=%s\n", name, value)
 		}
 	}
-	err = errors.Join(err, j.appendTo("GITHUB_OUTPUT", lines.String()), j.appendTo("GITHUB_STEP_SUMMARY", result.Markdown(github.MaxJobSummary)))
-	if err != nil {
-		j.log("warning: not all of the result was written: %v", err)
-	}
+	return errors.Join(err, s.appendTo("GITHUB_OUTPUT", lines.String()), s.appendTo("GITHUB_STEP_SUMMARY", result.Markdown(github.MaxJobSummary)))
 }
 
 // describe writes a report's files, and adds its outputs.
-func (j *job) describe(r *report.Report, outputs map[string]string) error {
+func (s *GitHubStep) describe(r *report.Report, outputs map[string]string) error {
 	outputs["review-id"], outputs["verdict"] = r.ID, string(r.Verdict)
 	for name, n := range map[string]int{
 		"findings": len(r.Findings), "blockers": len(r.Blockers()), "files-reviewed": r.Count(report.FileReviewed) + r.Count(report.FileReused),
@@ -71,16 +64,17 @@ func (j *job) describe(r *report.Report, outputs map[string]string) error {
 	for output, format := range map[string]string{"report": "json", "sarif": "sarif"} {
 		var data bytes.Buffer
 		name := "report/report." + format
-		if err := errors.Join(render.Report(&data, r, format, false), j.write(name, data.Bytes())); err != nil {
+		if err := errors.Join(render.Report(&data, r, format, false), s.Write(name, data.Bytes())); err != nil {
 			return err
 		}
-		outputs[output] = filepath.Join(j.dir, name)
+		outputs[output] = filepath.Join(s.Dir, name)
 	}
 	return nil
 }
 
-func (j *job) write(name string, data []byte) error {
-	path := filepath.Join(j.dir, name)
+// Write makes a file in the step's folder.
+func (s *GitHubStep) Write(name string, data []byte) error {
+	path := filepath.Join(s.Dir, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
@@ -88,8 +82,8 @@ func (j *job) write(name string, data []byte) error {
 }
 
 // appendTo adds to the file that one of the runner's variables names.
-func (j *job) appendTo(variable, text string) error {
-	path := j.env.Get(variable)
+func (s *GitHubStep) appendTo(variable, text string) error {
+	path := s.env.Get(variable)
 	if path == "" {
 		return nil
 	}
@@ -107,7 +101,7 @@ var (
 )
 
 // annotate stands in for a check run, with workflow commands.
-func (j *job) annotate(result *hosted.Result) {
+func annotate(log io.Writer, result *hosted.Result) {
 	shown, left := map[string]int{}, 0
 	for _, a := range result.Annotations() {
 		command := strings.Replace(a.Level, "failure", "error", 1)
@@ -115,13 +109,13 @@ func (j *job) annotate(result *hosted.Result) {
 			left++
 			continue
 		}
-		_, _ = fmt.Fprintf(j.out, "::%s file=%s,line=%d,endLine=%d,title=%s::%s\n",
+		_, _ = fmt.Fprintf(log, "::%s file=%s,line=%d,endLine=%d,title=%s::%s\n",
 			command, escapeProperty.Replace(render.Inert(a.Path)), a.Start, a.End, escapeProperty.Replace(a.Title), escapeData.Replace(a.Message))
 	}
 	if left > 0 {
-		j.log("%d more annotations are past what a step may show; they are in the job summary and the report", left)
+		_, _ = fmt.Fprintf(log, "%d more annotations are past what a step may show; they are in the job summary and the report\n", left)
 	}
 	if g := result.Gate; g.Decision == report.Hold && shown["error"] == 0 {
-		_, _ = fmt.Fprintf(j.out, "::error title=lensgate::%s\n", escapeData.Replace(render.Inert(g.Reasons[0])))
+		_, _ = fmt.Fprintf(log, "::error title=lensgate::%s\n", escapeData.Replace(render.Inert(g.Reasons[0])))
 	}
 }

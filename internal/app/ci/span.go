@@ -1,0 +1,41 @@
+package ci
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/review/git"
+)
+
+// CompleteRange fetches from origin what a job's clone lacks of BASE...HEAD: the base's branch, and
+// the history down to the merge base. It returns the base's commit, and the range with that in it.
+func CompleteRange(ctx context.Context, dir, span string, env app.Env) (base, whole string, err error) {
+	baseName, headName, ok := strings.Cut(span, "...")
+	if !ok {
+		baseName, headName, _ = strings.Cut(span, "..")
+	}
+	if baseName == "" || baseName == "origin/" {
+		return "", "", fmt.Errorf("--range %s names no base; is a variable unset?", span)
+	}
+	headName = cmp.Or(headName, "HEAD")
+	repo, err := git.Open(ctx, dir, env)
+	if err != nil {
+		return "", "", err
+	}
+	defer repo.Close()
+	origin := repo.OriginRemote()
+	if base = repo.Commit(ctx, baseName); base == "" {
+		if base, err = origin.Named(ctx, strings.TrimPrefix(baseName, "origin/")); err != nil {
+			return "", "", fmt.Errorf("--range: %q is not a commit here, and could not be fetched from origin: %w", baseName, err)
+		}
+	}
+	if head := repo.Commit(ctx, headName); head != "" { // or else the review says what is wrong
+		if _, err := origin.Fork(ctx, base, head); err != nil {
+			return "", "", fmt.Errorf("--range: the clone is too shallow, and could not be deepened from origin: %w", err)
+		}
+	}
+	return base, base + "..." + headName, nil
+}
