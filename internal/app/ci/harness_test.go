@@ -78,7 +78,7 @@ func lensgate(t *testing.T, env []string, args ...string) ran {
 func (r ran) exits(t *testing.T, want int) ran {
 	t.Helper()
 	if r.exit != want {
-		t.Fatalf("exit %d, want %d\n%.4000s\n%.3000s", r.exit, want, r.log, r.out)
+		t.Fatalf("exit %d, want %d\n%.2500s\n%.1200s", r.exit, want, r.log, r.out)
 	}
 	return r
 }

@@ -36,7 +36,7 @@ func TestARangeInAShallowCloneIsJudgedByItsBase(t *testing.T) {
 	}
 	assert.Equal(t, "the files", strings.Join(files, ", "), ".gitattributes reviewed, .lensgate.yml reviewed, pay.go reviewed")
 	run(append(gate, "--gate", "never")...).exits(t, 0)
-	run(append(gate, "--model", "none")...).exits(t, 3)
+	run(append(gate, "--model", "none", "--change", "other")...).exits(t, 3)
 
 	must(0, os.Remove(filepath.Join(clone, ".lensgate.yml"))) // a terminal reads the one that is checked out
 	run("waive", r.Blockers()[0].ID, "--reason", "It is a placeholder.").exits(t, 0)

@@ -56,6 +56,7 @@ In any other CI system, name the change with --range; the exit code is then the 
 	f.add(flags)
 	_ = flags.MarkHidden("yes") // a job is never asked
 	addLensFlags(flags, &f.Choices)
+	flags.StringArrayVar(&f.sarif, "import-sarif", nil, "take in a linter's results on changed lines, from the SARIF `FILE`; may be repeated")
 	flags.BoolVar(&f.comments, "comments", false, "post findings as threads, under one summary")
 	flags.BoolVar(&f.describe, "describe", false, "keep a section of the description current")
 	flags.BoolVar(&f.approve, "approve", false, "approve a pass that nobody had to help")
@@ -186,8 +187,12 @@ func (c *cli) ciRange(ctx context.Context, f ciFlags) error {
 	}
 	target.Aside = false // it need not be what is checked out
 	c.reviewed, c.branch = target, cmp.Or(c.branch, branch)
+	job := app.Job{Target: target, Choices: f.Choices}
+	if job.SARIF, err = w.ReadSARIF(f.sarif); err != nil {
+		return err
+	}
 	e := c.engine(ctx, w)
 	e.GateStrictly(target)
-	r, err := e.Review(ctx, app.Job{Target: target, Choices: f.Choices})
+	r, err := e.Review(ctx, job)
 	return c.conclude(ctx, w, r, err)
 }
