@@ -1,6 +1,9 @@
 package forge
 
-import "context"
+import (
+	"context"
+	"regexp"
+)
 
 // People is a forge that can say who did what, and who owns which files. Limiting who
 // may override the gate needs it.
@@ -28,3 +31,8 @@ type Person struct {
 // Owners returns the owners of a file as groups, of each of which one must agree. A file
 // that nobody owns has no group.
 type Owners func(path string) [][]string
+
+var ownerWord = regexp.MustCompile(`(?:\\.|[^\s\\])+`)
+
+// OwnerWords splits a line of CODEOWNERS at the white space that has no backslash before it.
+func OwnerWords(line string) []string { return ownerWord.FindAllString(line, -1) }

@@ -35,6 +35,8 @@ func TestARealServer(t *testing.T) {
 		"names the merge base":            namesTheMergeBase,
 		"keeps only our own records":      keepsOnlyOurOwnRecords,
 		"tells readers from writers":      tellsReadersFromWriters,
+		"says who pushed and labelled":    saysWhoPushedAndLabelled,
+		"says who is in a team":           saysWhoIsInATeam,
 		"keeps threads and drafts apart":  keepsThreadsAndDraftsApart,
 		"signs the webhooks that we read": signsWebhooks,
 	} {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 
 	api "code.gitea.io/sdk/gitea"
@@ -100,8 +99,8 @@ func (c *Client) FormerHeads(ctx context.Context, number int) ([]string, error) 
 	if err != nil {
 		return nil, err
 	}
-	var timeline []struct{ Type, Body string } // the SDK cannot read an entry about a label
-	if err := c.get(ctx, fmt.Sprintf("/issues/%d/timeline", number), &timeline); err != nil {
+	timeline, err := c.timeline(ctx, number)
+	if err != nil {
 		return nil, err
 	}
 	var heads []string

@@ -88,9 +88,7 @@ func (c *Client) canWriteByTeam(ctx context.Context, login string, asked bool) (
 		if !writesCode(team) || asked && grantsWrite(team.Permission) {
 			continue
 		}
-		members, err := all(func(user *api.User) int64 { return user.ID }, func(o api.ListOptions) ([]*api.User, error) {
-			return checked(c.sdk(ctx).ListTeamMembers(team.ID, api.ListTeamMembersOptions{ListOptions: o}))
-		})
+		members, err := c.membersOf(ctx, team)
 		switch {
 		case includes(members, login):
 			return true, nil

@@ -21,19 +21,15 @@ type ownerRule struct {
 	owners []string
 }
 
-var (
-	// ownerWord is a word of a line, in which a backslash keeps a space.
-	ownerWord = regexp.MustCompile(`(?:\\.|[^\s\\])+`)
-	// notGlobs are special to the glob library, and plain characters to GitHub.
-	notGlobs = regexp.MustCompile(`\\.|[\[\]{}]`)
-)
+// notGlobs are special to the glob library, and plain characters to GitHub.
+var notGlobs = regexp.MustCompile(`\\.|[\[\]{}]`)
 
 // ParseOwners implements [forge.People]. The last line that matches a file decides, and
 // one that names nobody leaves the file without owners. GitHub has no negation.
 func (*Client) ParseOwners(text string) forge.Owners {
 	var rules []ownerRule
 	for line := range strings.Lines(text) {
-		words := ownerWord.FindAllString(line, -1)
+		words := forge.OwnerWords(line)
 		if comment := slices.IndexFunc(words, func(word string) bool { return word[0] == '#' }); comment >= 0 {
 			words = words[:comment]
 		}

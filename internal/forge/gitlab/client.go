@@ -135,25 +135,13 @@ func (c *Client) CanWrite(ctx context.Context, login string) (bool, error) {
 	return role >= api.DeveloperPermissions, err
 }
 
-// role returns a user's role in the project. Someone who is blocked, or not yet admitted, has none.
+// role returns a user's role in the project.
 func (c *Client) role(ctx context.Context, login string) (api.AccessLevelValue, error) {
-	users, err := get[[]api.BasicUser](ctx, c, "v4/users", url.Values{"username": {login}})
-	i := slices.IndexFunc(users, func(u api.BasicUser) bool { return strings.EqualFold(u.Username, login) })
-	if err != nil || i < 0 {
+	user, err := c.findUser(ctx, login)
+	if err != nil || user == 0 {
 		return api.NoPermissions, err
 	}
-	member, err := get[struct {
-		State      string
-		Membership string               `json:"membership_state"`
-		Role       api.AccessLevelValue `json:"access_level"`
-	}](ctx, c, c.path("members/all/%d", users[i].ID), nil)
-	if statusOf(err) == http.StatusNotFound {
-		return api.NoPermissions, nil
-	}
-	if err != nil || member.State != "active" || member.Membership == "awaiting" {
-		return api.NoPermissions, err
-	}
-	return member.Role, nil
+	return c.roleAt(ctx, c.path("members/all/%d", user))
 }
 
 // botName matches the accounts that GitLab makes for tokens and for services.

@@ -36,7 +36,7 @@ func (s *Server) Propose(number int, fork bool) string {
 			mr = &MergeRequest{}
 			mr.BasicMergeRequest = api.BasicMergeRequest{
 				IID: int64(number), Title: "A change", State: "opened", Author: user("stranger"), SourceBranch: branch, TargetBranch: "main",
-				ProjectID: ProjectID, SourceProjectID: source, TargetProjectID: ProjectID,
+				ProjectID: ProjectID, SourceProjectID: source, TargetProjectID: ProjectID, CreatedAt: s.now(),
 			}
 			s.MergeRequests[number] = mr
 		}

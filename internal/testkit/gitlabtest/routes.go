@@ -1,6 +1,7 @@
 package gitlabtest
 
 import (
+	"maps"
 	"net/http"
 	"os/exec"
 	"slices"
@@ -13,7 +14,7 @@ type nothing struct{}
 
 func (s *Server) routes() map[string]route {
 	const project, mr = "/v4/projects/{project}", "/v4/projects/{project}/merge_requests/{iid}"
-	return map[string]route{
+	routes := map[string]route{
 		"GET /v4/user":                         takes(s, func(call, nothing) (int, any) { return http.StatusOK, user(Bot) }),
 		"GET /v4/users":                        takes(s, listUsers),
 		"GET " + project + "/members/all/{id}": takes(s, getMember),
@@ -53,6 +54,8 @@ func (s *Server) routes() map[string]route {
 		"DELETE " + mr + "/award_emoji/{id}":       takes(s, removeAward),
 		"POST " + mr + "/notes/{note}/award_emoji": takes(s, s.award),
 	}
+	maps.Copy(routes, s.peopleRoutes())
+	return routes
 }
 
 func listUsers(c call, _ api.ListUsersOptions) (int, any) {

@@ -63,6 +63,8 @@ type Server struct {
 
 	MergeRequests map[int]*MergeRequest
 	Pipelines     []*Pipeline
+	Pushes        []api.ContributionEvent // newest first
+	LabelEvents   []api.LabelEvent
 	Uploads       map[string][]byte
 	// Ran lists the quick actions that were carried out.
 	Ran []string
