@@ -17,7 +17,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/lensgate/lensgate/internal/ui/desk"
@@ -40,7 +40,7 @@ type Console struct {
 	token, agentToken string
 
 	views      views
-	askingHost atomic.Bool
+	hostWanted chan struct{}
 }
 
 // Listen reads the change, and opens a port on loopback: any, if port is 0. The
@@ -48,6 +48,7 @@ type Console struct {
 func Listen(ctx context.Context, d *desk.Desk, port int) (*Console, error) {
 	c := &Console{desk: d, life: ctx, token: strings.ToLower(rand.Text()), agentToken: strings.ToLower(rand.Text())}
 	c.templates = template.Must(page.Templates().ParseFS(web, "web/*.html"))
+	c.hostWanted = make(chan struct{})
 	c.views.desk, c.views.life = d, ctx
 	_, err := c.views.present()
 	if err != nil {
@@ -68,6 +69,11 @@ func (c *Console) Serve() error {
 	server := &http.Server{Handler: c.guard(c.routes()), ReadHeaderTimeout: 10 * time.Second}
 	defer context.AfterFunc(c.life, func() { _ = server.Close() })()
 	defer c.desk.Wait()
+	var following sync.WaitGroup
+	defer following.Wait()
+	ctx, stop := context.WithCancel(c.life)
+	defer stop()
+	following.Go(func() { c.followHost(ctx) })
 	defer func() { _ = os.Remove(addressFile(c.desk)) }()
 	if err := server.Serve(c.listener); !errors.Is(err, http.ErrServerClosed) {
 		return err

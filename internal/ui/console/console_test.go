@@ -72,7 +72,7 @@ func TestTheReportIsOneInertFile(t *testing.T) {
 	b.inert()
 	b.shoot("report")
 	b.keys(strings.Repeat(kb.Tab, 6) + kb.Enter)
-	assert.Contains(t, b.highlighted(), "return prices[0] + tax")
+	assert.Contains(t, b.highlighted(), "[MASKED-SECRET]")
 	b.do(chromedp.EmulateViewport(375, 800))
 	b.inert()
 	b.shoot("report-phone")

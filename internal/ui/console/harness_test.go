@@ -41,7 +41,9 @@ func newSite(t testing.TB, settings string) *site {
 		if script := s.script.Load(); script != nil {
 			(*script)(c)
 		}
-		c.Reply(modeltest.ByMarks(c.Lens, c.Prompt))
+		if !c.Answered() {
+			c.Reply(modeltest.ByMarks(c.Lens, c.Prompt))
+		}
 	})
 	t.Cleanup(model.Close)
 	own := gittest.New(t)

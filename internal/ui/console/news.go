@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"context"
 	"html/template"
 
 	"github.com/lensgate/lensgate/internal/ui/desk"
@@ -61,15 +62,24 @@ func (c *Console) news(r request) (reply, error) {
 	return reply{data: news}, nil
 }
 
-// askHost asks in the background, so that a slow host holds up no other news. The next news has the answer.
+// askHost has the host asked in the background, so that a slow one holds up no other news.
 func (c *Console) askHost() {
-	if !c.askingHost.CompareAndSwap(false, true) {
-		return
+	select {
+	case c.hostWanted <- struct{}{}:
+	default: // It is being asked already.
 	}
-	go func() {
-		defer c.askingHost.Store(false)
-		c.desk.Conversation(c.life)
-	}()
+}
+
+// followHost asks the host whenever a page has wanted news of it, until the console ends.
+func (c *Console) followHost(ctx context.Context) {
+	for {
+		select {
+		case <-c.hostWanted:
+			c.desk.Conversation(ctx)
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 // notices returns what the host has that a page has not been told, and the id of the newest comment.

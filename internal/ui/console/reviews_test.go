@@ -46,14 +46,14 @@ func TestAFailureIsShownOnceWithItsCauseAndNextStep(t *testing.T) {
 	b := newBrowser(t)
 	b.open(s.url + "reviews")
 	b.click(startReview)
-	b.sees("#failure", "The review failed", "That key is unknown", "review again")
+	b.sees("#failure", "The review failed", "check OPENAI_API_KEY", "review again")
 	b.sees("#run .failed", "Review issues")
-	b.seesOnce("That key is unknown")
+	b.seesOnce("rejected the API key")
 	assert.Equal(t, "stages that went well", b.text("#run .done"), "Collect diff\nProject context")
 	assert.Equal(t, "good news", b.text(".good"), "")
 	b.shoot("failed")
 	b.open(s.url)
-	b.seesOnce("That key is unknown")
+	b.seesOnce("rejected the API key")
 
 	s.hang()
 	b.open(s.url + "reviews")
@@ -169,9 +169,10 @@ func TestAFixShowsItsDiffAndThatIsReviewed(t *testing.T) {
 
 func TestAQuestionIsAnsweredAndAnEditApplied(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "").serve()
-	s.answer(func(c *modeltest.Call) {
-		if c.Lens == "correctness" && !strings.Contains(c.Prompt, "len(prices)") {
+	s := newSite(t, "")
+	s.Commit("till.go", "package shop\n\nfunc Total(prices []int, tax int) int {\n\treturn prices[0] + tax\n}\n")
+	s.serve().answer(func(c *modeltest.Call) {
+		if c.Lens == "correctness" {
 			c.Reply(`{"verdict": "needs_human", "decision": "May the list be empty?", "findings": [{"severity": "high",
 				"category": "correctness", "file": "till.go", "line_start": 4, "line_end": 4, "title": "Crash", "detail": "It may be empty.",
 				"evidence": "return prices[0] + tax", "suggestion": "if len(prices) == 0 {\n\treturn tax\n}",
