@@ -59,6 +59,7 @@ func TestAFailureIsShownOnceWithItsCauseAndNextStep(t *testing.T) {
 	b.open(s.url + "reviews")
 	b.click(startReview)
 	b.sees("#run .now", "Review issues")
+	b.sees("#run", "0 of 1 call done")
 	b.click(`[data-post=stop] button`)
 	b.sees("#failure", "The review was stopped", "Review again when you are ready")
 	b.sees("#run .failed", "Review issues")
@@ -173,7 +174,8 @@ func TestAQuestionIsAnsweredAndAnEditApplied(t *testing.T) {
 	s.Commit("till.go", "package shop\n\nfunc Total(prices []int, tax int) int {\n\treturn prices[0] + tax\n}\n")
 	s.serve().answer(func(c *modeltest.Call) {
 		if c.Lens == "correctness" {
-			c.Reply(`{"verdict": "needs_human", "decision": "May the list be empty?", "findings": [{"severity": "high",
+			c.Reply(`{"verdict": "needs_human", "decision": "May the list be empty?", "security": "none found",
+				"data_integrity": "none found", "findings": [{"severity": "high",
 				"category": "correctness", "file": "till.go", "line_start": 4, "line_end": 4, "title": "Crash", "detail": "It may be empty.",
 				"evidence": "return prices[0] + tax", "suggestion": "if len(prices) == 0 {\n\treturn tax\n}",
 				"replacement": "\tif len(prices) == 0 {\n\t\treturn tax\n\t}\n\treturn prices[0] + tax"}]}`)

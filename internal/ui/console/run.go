@@ -48,6 +48,14 @@ func (c *Console) runView(state *journal.State) runView {
 	return v
 }
 
+// Progress says how far a review's calls have come, or is "".
+func (v runView) Progress() string {
+	if v.Done.PlannedCalls == 0 {
+		return ""
+	}
+	return app.DoneLine(v.Done)
+}
+
 // overtaken reports whether a review from elsewhere has come after a run.
 func overtaken(run desk.Run, state *journal.State) bool {
 	own := slices.IndexFunc(state.Reviews, func(r *report.Report) bool { return r.ID == run.ID })

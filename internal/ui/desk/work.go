@@ -33,6 +33,7 @@ type Run struct {
 	Fresh        bool // The review is to read everything again.
 	ID           string
 	Stage        pipeline.Stage
+	Done         pipeline.Done
 	Log          []string
 	Ended        time.Time
 	// Report is the review's, whether it failed or not. Err says why there is none, or why it was not stored.
@@ -73,6 +74,9 @@ func (d *Desk) start(run Run, do func(*app.Engine) error) (err error) {
 	e.Progress = func(event pipeline.Event) {
 		d.update(func(r *Run) {
 			r.Stage = max(r.Stage, event.Stage)
+			if event.Done.Calls >= r.Done.Calls && event.Done.PlannedCalls > 0 {
+				r.Done = event.Done
+			}
 			// A fix's only warning is of its failure, which the journal has.
 			if event.Stage == 0 && (!r.Fix || event.Warning == "") {
 				r.Log = append(slices.Clip(r.Log[max(len(r.Log)-mostLines, 0):]), event.Detail+event.Warning)

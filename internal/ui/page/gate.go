@@ -1,6 +1,7 @@
 package page
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -65,18 +66,9 @@ func (g Gate) Lines() (lines []Reason) {
 }
 
 func (g Gate) link(line Reason, cause report.Cause) Reason {
-	linkUpTo := func(words, address string) {
-		if before, after, found := strings.Cut(line.Text, words); found {
-			line.Linked, line.Link, line.Text = before+words, address, after
-		}
-	}
 	switch {
 	case cause.Kind == report.CauseBlocker:
-		for _, f := range g.Findings {
-			if f.ID == cause.Finding {
-				linkUpTo(strings.Join(strings.Fields(f.Title), " "), f.Address())
-			}
-		}
+		line = g.linkFinding(line)
 	case cause.Kind == report.CauseFailed && cause.Review == g.FailureShown:
 		line.Linked, line.Link, line.Text = "the review did not finish", "#failure", ". Review again."
 		if line.Command != "" {
@@ -85,16 +77,36 @@ func (g Gate) link(line Reason, cause report.Cause) Reason {
 	case cause.Kind == report.CauseQuestion && g.Live:
 		line = Reason{Linked: "a question waits for a person's answer", Link: "#questions"}
 	case cause.Region != "" && g.Live:
-		linkUpTo("region "+cause.Region, "changes?region="+url.QueryEscape(cause.Region))
+		line = line.linkUpTo("region "+cause.Region, "changes?region="+url.QueryEscape(cause.Region))
 	}
 	return line
 }
 
-// Remarks returns the gate's notes, with a verdict that one names in plain words.
-func (g Gate) Remarks() (notes []string) {
-	plain := strings.NewReplacer("ended "+string(report.NeedsWork), "found blockers", "ended "+string(report.NeedsHuman), "asked for a decision")
-	for _, note := range g.Notes {
-		notes = append(notes, plain.Replace(note))
+// linkFinding links a sentence that starts by naming a finding, as far as the end of its title.
+func (g Gate) linkFinding(line Reason) Reason {
+	for _, f := range g.Findings {
+		if strings.HasPrefix(line.Text, fmt.Sprintf("%s finding %s", f.Severity, f.ID)) {
+			return line.linkUpTo(strings.Join(strings.Fields(f.Title), " "), f.Address())
+		}
 	}
-	return notes
+	return line
+}
+
+func (r Reason) linkUpTo(words, address string) Reason {
+	if before, after, found := strings.Cut(r.Text, words); found {
+		r.Linked, r.Link, r.Text = before+words, address, after
+	}
+	return r
+}
+
+// NoteLines returns the gate's notes, with any verdict that they name in plain words.
+func (g Gate) NoteLines() (lines []Reason) {
+	plain := strings.NewReplacer(
+		"ended "+string(report.NeedsWork), "found work to do",
+		"ended "+string(report.NeedsHuman), "asked for a decision",
+	)
+	for _, note := range g.Notes {
+		lines = append(lines, g.linkFinding(Reason{Text: plain.Replace(note)}))
+	}
+	return lines
 }

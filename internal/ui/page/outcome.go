@@ -43,6 +43,8 @@ func headline(r *report.Report) string {
 	switch {
 	case r.DryRun:
 		return render.Headline(r)
+	case r.Verdict == report.Failed && len(r.Findings) > 0:
+		return fmt.Sprintf("%s: %s so far, %d blocking", outcome, render.Plural(len(r.Findings), "finding"), len(r.Blockers()))
 	case len(r.Findings) > 0:
 		return fmt.Sprintf("%s: %s, %d blocking", outcome, render.Plural(len(r.Findings), "finding"), len(r.Blockers()))
 	case r.Verdict == report.Clean && r.Model != report.NoModel:
