@@ -36,8 +36,8 @@ func run(ctx context.Context, t *testing.T, o Options) (pipeline.Response, error
 func TestAProgramRunsInAnEmptyFolderThatIsThenRemoved(t *testing.T) {
 	temp := t.TempDir()
 	r, err := run(t.Context(), t, Options{
-		Line:  `echo "$PWD" && ls -A && echo "$LENSGATE_CALL $LENSGATE_MODEL $OWN [$GIT_DIR$GITHUB_TOKEN]" && : >left`,
-		Env:   []string{"TMPDIR=" + temp, "OWN=kept", "GIT_DIR=/repository/.git", "GITHUB_TOKEN=token"},
+		Line:  `echo "$PWD" && ls -A && echo "$LENSGATE_CALL $LENSGATE_MODEL $OWN [$GIT_DIR$GITHUB_TOKEN$GITLAB_TOKEN]" && : >left`,
+		Env:   []string{"TMPDIR=" + temp, "OWN=kept", "GIT_DIR=/repository/.git", "GITHUB_TOKEN=token", "GITLAB_TOKEN=token"},
 		Model: "opus",
 	})
 	folder, rest, _ := strings.Cut(r.Text, "\n")

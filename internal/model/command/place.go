@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/lensgate/lensgate/internal/forge"
 )
 
 // A place is the surroundings of a program, with every way into the repository taken out.
@@ -27,7 +29,7 @@ func newPlace(env []string, repository string) (place, error) {
 		name = strings.ToUpper(name) // Windows writes Path
 		values[name] = value
 		// In a hook, git's variables point at the repository.
-		withheld := strings.HasPrefix(name, "GIT_") || slices.Contains([]string{"PATH", "OLDPWD", "GITHUB_TOKEN"}, name)
+		withheld := strings.HasPrefix(name, "GIT_") || name == "PATH" || name == "OLDPWD" || slices.Contains(forge.TokenVariables(), name)
 		if !withheld {
 			p.env = append(p.env, pair)
 		}
