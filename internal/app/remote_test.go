@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/lensgate/lensgate/internal/forge"
+	"github.com/lensgate/lensgate/internal/state/journal"
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
 	"github.com/lensgate/lensgate/internal/testkit/gitlabtest"
 	"github.com/lensgate/lensgate/internal/testkit/gittest"
@@ -71,4 +72,22 @@ func TestATerminalReadsAndWritesThreadsOnGitLab(t *testing.T) {
 	}
 	threads, err := r.Forge.Threads(ctx, 7)
 	assert.Equal(t, "the thread", fmt.Sprintln(threads[0].Line, threads[0].Remarks[0].Body, err), "1 Why? <nil>\n")
+}
+
+func TestATerminalFindsAMergeRequestInAStoreThatJobsShare(t *testing.T) {
+	repo, dir, ctx := gittest.New(t), t.TempDir(), t.Context()
+	repo.Git("remote", "add", "origin", "git@gitlab.com:group/sub/shop.git")
+	w, err := Open(ctx, Place{Dir: repo.Dir, Store: dir}, repo.Env)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer w.Close()
+	for change, repository := range map[string]string{"#7": "gitlab:group/sub/shop", "topic": "sub/shop"} {
+		name := map[string]string{"#7": journal.PullRequest(7), "topic": journal.Branch("topic")}[change]
+		if err := journal.Open(w.Store, repository, name).Append(ctx, journal.Allowed{Reason: "a reason"}); err != nil {
+			t.Fatal(err)
+		}
+		state, err := w.Engine(change).Journal.Load(ctx)
+		assert.Equal(t, "the events of "+change, fmt.Sprint(len(state.Events), err), "1 <nil>")
+	}
 }

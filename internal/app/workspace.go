@@ -41,11 +41,13 @@ type Workspace struct {
 	Sources []string // the config files that were read
 	Store   store.Store
 
-	name     string // of the repository
-	scope    string // its name in the store
-	storeDir string // from the root, if the store is inside the work tree
-	files    diff.Tree
-	configs  []config.File
+	name  string // of the repository
+	scope string // its name in the store
+	// hostedName is the name that jobs keep its pull requests under, if it is on a [Site].
+	hostedName string
+	storeDir   string // from the root, if the store is inside the work tree
+	files      diff.Tree
+	configs    []config.File
 }
 
 // Open finds the repository, and reads its config. Close the result when done.
@@ -61,6 +63,9 @@ func Open(ctx context.Context, place Place, env Env) (*Workspace, error) {
 	switch w.Repo, err = git.Open(ctx, dir, env); {
 	case err == nil:
 		w.name, w.files = w.Repo.Name(ctx), w.Repo.Files(ctx)
+		if site, name := w.site(ctx); name != "" {
+			w.hostedName = site.Kind.Qualify(name)
+		}
 	case !place.Loose || !errors.Is(err, git.ErrNoRepository):
 		return nil, err
 	}
@@ -203,13 +208,16 @@ func (w *Workspace) Branch(ctx context.Context) string {
 
 // Engine returns the engine for a branch, or for a pull request written as "#7".
 func (w *Workspace) Engine(branch string) *Engine {
-	change := journal.Branch(branch)
+	change, scope := journal.Branch(branch), w.scope
 	if number, err := strconv.Atoi(strings.TrimPrefix(branch, "#")); err == nil && branch[0] == '#' {
 		change = journal.PullRequest(number)
+		if scope != "" { // a store that jobs may share
+			scope = cmp.Or(w.hostedName, scope)
+		}
 	}
 	e := &Engine{
 		Config: w.Config, Env: w.Env, Root: w.workTree(), ConfigFile: w.NamedConfig(),
-		Journal: journal.OpenLocal(w.Store, w.scope, change, w.renames),
+		Journal: journal.OpenLocal(w.Store, scope, change, w.renames),
 		Change:  report.Change{Repository: w.name, Branch: diff.Text(branch)}, DefaultMode: gate.LowHigh, HouseRules: w.files,
 		Spend: &spend.Ledger{Store: w.Store}, Lengths: &AnswerLengths{Store: w.Store},
 	}
