@@ -36,7 +36,7 @@ const (
 // abridged. Journals can then be loaded from it without waiting on each record in turn.
 type snapshot struct {
 	store.Store
-	events, reports []string // keys, sorted
+	events, leases, reports []string // keys, sorted
 
 	mu      sync.Mutex
 	records map[string][]byte
@@ -64,7 +64,13 @@ func takeSnapshot(ctx context.Context, from store.Store, fresh bool) (*snapshot,
 	if err != nil {
 		return nil, store.ReadFailed(err)
 	}
-	s.events = slices.DeleteFunc(keys, func(key string) bool { return !strings.Contains(key, "/events/") })
+	for _, key := range keys {
+		if strings.Contains(key, "/events/") {
+			s.events = append(s.events, key)
+		} else {
+			s.leases = append(s.leases, key)
+		}
+	}
 
 	var known map[string][]byte
 	if !fresh {
@@ -133,7 +139,10 @@ func (s *snapshot) Get(ctx context.Context, key string) ([]byte, error) {
 		return data, nil
 	}
 	err, failed := s.failed[key]
+	_, isLease := slices.BinarySearch(s.leases, key)
 	switch {
+	case strings.Contains(key, "/leases/") && !isLease:
+		return nil, fs.ErrNotExist // Every journal asks for the heartbeat of its last review.
 	case !failed:
 		return s.Store.Get(ctx, key) // a heartbeat, or a report that is newer than the listing
 	case strings.HasPrefix(key, "reports/"):
