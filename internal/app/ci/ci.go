@@ -22,6 +22,7 @@ type System func(ctx context.Context, env app.Env) (*Job, error)
 
 // Systems lists them in the order in which they are asked. Gitea's runners set GitHub's variables too.
 var Systems = []System{
+	GitLab,
 	Gitea,
 	GitHub,
 }

@@ -1,9 +1,6 @@
 package gitlabtest
 
-import (
-	"encoding/json"
-	"time"
-)
+import "encoding/json"
 
 func delivery(kind string, fields object) []byte {
 	fields["object_kind"] = kind
@@ -43,7 +40,7 @@ func (s *Server) NoteHook(number int, note *Note) []byte {
 		"user": note.Author, "merge_request": s.attributes(number),
 		"object_attributes": object{
 			"id": note.ID, "action": "create", "note": note.Body, "type": note.Type, "discussion_id": note.Discussion,
-			"created_at": note.CreatedAt.Format(time.DateTime + " UTC"),
+			"created_at": note.CreatedAt,
 		},
 	})
 }

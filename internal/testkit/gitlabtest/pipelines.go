@@ -18,6 +18,7 @@ type Pipeline struct {
 	Replaced []api.CommitStatus
 
 	number int // of its merge request, if it is not a branch's
+	kind   string
 }
 
 // The kinds of a merge request's pipeline, as CI_MERGE_REQUEST_EVENT_TYPE has them.
@@ -38,7 +39,7 @@ func (s *Server) StartPipeline(number int, kind string, project int64) *Pipeline
 		commit = strings.TrimSpace(s.git("commit-tree", "-m", fmt.Sprint("Test merge ", s.newID()), "-p", "main", "-p", commit, tree))
 		s.git("update-ref", ref, commit)
 	}
-	p := &Pipeline{Pipeline: api.Pipeline{ID: s.newID(), ProjectID: project, SHA: commit, Ref: ref}, number: number}
+	p := &Pipeline{Pipeline: api.Pipeline{ID: s.newID(), ProjectID: project, SHA: commit, Ref: ref}, number: number, kind: kind}
 	s.Pipelines = append(s.Pipelines, p)
 	return p
 }

@@ -1,0 +1,98 @@
+package ci
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/forge"
+	"github.com/lensgate/lensgate/internal/forge/gitlab"
+	"github.com/lensgate/lensgate/internal/forge/hosted"
+	"github.com/lensgate/lensgate/report"
+)
+
+const (
+	onlyJobToken = "This job has only CI_JOB_TOKEN, so its exit code is the whole gate. A token with the scope api and the role Developer, " +
+		"in the variable GITLAB_TOKEN, adds the status, threads and the summary, /lensgate commands, and a memory of earlier runs."
+	tokenRefused  = "GitLab refused GITLAB_TOKEN. It may have expired, or lack the scope api or a role in this project."
+	afterACommand = "A comment starts no pipeline: after a /lensgate command, retry this job."
+)
+
+// GitLab is the [System] of GitLab CI.
+func GitLab(ctx context.Context, env app.Env) (*Job, error) {
+	if env.Get("GITLAB_CI") != "true" {
+		return nil, nil
+	}
+	started, err := gitlab.ReadJob(env.Get)
+	if err != nil {
+		return nil, err
+	}
+	token, gitUser := gitlab.Token{Secret: strings.TrimSpace(env.Get("GITLAB_TOKEN"))}, "oauth2"
+	if token.Secret == "" || token.Secret == env.Get("CI_JOB_TOKEN") {
+		token, gitUser = gitlab.Token{Secret: env.Get("CI_JOB_TOKEN"), OfJob: true}, "gitlab-ci-token"
+	}
+	client, err := gitlab.New(cmp.Or(env.Get("GITLAB_SERVER_URL"), started.Server), token, started.Event.Repository)
+	if err != nil {
+		return nil, err
+	}
+	client.Pipeline = &started.Pipeline
+	job := &Job{
+		Name: "GitLab CI", Event: started.Event, Forge: client, Checkout: env.Get("CI_PROJECT_DIR"), DetailsURL: env.Get("CI_JOB_URL"),
+		CloneURL: client.CloneURL(), CloneToken: gitUser + ":" + token.Secret,
+	}
+	job.Event.Repository = app.GitLab.Qualify(job.Event.Repository)
+	var requestErr error
+	if !token.OfJob && job.Event.Kind == forge.Proposed {
+		job.Event.Comment, requestErr = waitingReviewRequest(ctx, client, job.Event)
+	}
+	job.Finish = func(result *hosted.Result, log io.Writer) error {
+		switch {
+		case token.OfJob && result.Gate.Decision != "":
+			_, _ = fmt.Fprintln(log, onlyJobToken)
+		case errors.Is(requestErr, forge.ErrForbidden):
+			_, _ = fmt.Fprintln(log, tokenRefused)
+			requestErr = nil
+		case result.Gate.Decision == report.Hold && job.Event.Number > 0:
+			_, _ = fmt.Fprintln(log, afterACommand)
+		}
+		if request := job.Event.Comment; request != nil && result.Report != nil {
+			// Even with comments off, or each retry would review again.
+			_ = client.React(context.WithoutCancel(ctx), job.Event.Number, request.Ref(), forge.Done) // or one does
+		}
+		if requestErr != nil {
+			_, _ = fmt.Fprintf(log, "warning: a /lensgate review, if there is one, is left to the next retry (%v)\n", requestErr)
+		}
+		return writeGitLabReports(job.Checkout, result)
+	}
+	return job, nil
+}
+
+// waitingReviewRequest returns a writer's "/lensgate review" of this head that no run has answered, or nil.
+// Elsewhere that comment starts a run of its own. Here a retry has to stand for that run.
+func waitingReviewRequest(ctx context.Context, client forge.Forge, event forge.Event) (*forge.Comment, error) {
+	remarks, err := client.Comments(ctx, event.Number)
+	if err != nil {
+		return nil, err
+	}
+	for _, remark := range slices.Backward(remarks) {
+		comment := remark.Comment(0)
+		asks := slices.ContainsFunc(comment.Commands, func(c forge.Command) bool { return c.Verb == "review" })
+		if !asks || comment.Edited || comment.Acknowledged {
+			continue
+		}
+		pull, pullErr := client.Pull(ctx, event.Number)
+		allowed, memberErr := client.CanWrite(ctx, comment.Author)
+		if err := errors.Join(pullErr, memberErr); err != nil || pull.HeadRepoPushed.After(comment.At) {
+			return nil, err
+		}
+		if allowed {
+			return &comment, nil
+		}
+	}
+	return nil, nil
+}
