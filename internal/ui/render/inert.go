@@ -56,7 +56,7 @@ var (
 	// A host links and notifies on these after it has read the Markdown, so an
 	// escape would not do: they are broken with a zero-width space.
 	autoLink      = strings.NewReplacer("@", "@&#8203;", "#", "#&#8203;", "://", ":&#8203;//", "www.", "www&#8203;.")
-	issueName     = regexp.MustCompile(`(?i)(gh)(-\d)`)
+	issueName     = regexp.MustCompile(`(?i)(gh)(-\d)|(!|&amp;)(\d)`) // GH-1, and GitLab's !1 and &1
 	markdownBlock = regexp.MustCompile(`^(\d*)([#+=.)-])`)
 )
 
@@ -64,7 +64,7 @@ var (
 func MarkdownText(text string) string { return guardStart(escapeMarkdown(prose(text))) }
 
 func escapeMarkdown(text string) string {
-	return issueName.ReplaceAllString(autoLink.Replace(markdownSyntax.Replace(text)), "$1&#8203;$2")
+	return issueName.ReplaceAllString(autoLink.Replace(markdownSyntax.Replace(text)), "$1$3&#8203;$2$4")
 }
 
 // guardStart keeps a line from opening a block, or passing for a command to a bot.
