@@ -11,6 +11,7 @@ import (
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/app/config"
 	"github.com/lensgate/lensgate/internal/app/process"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
@@ -172,8 +173,8 @@ func (d *Desk) Test(ctx context.Context, name string) error {
 		cmd := process.Shell(ctx, d.Config.Tests[i].Command)
 		cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = d.Root(), output, output, 2*time.Second
 		// The change's own code runs here, and has no need of the reviewer's keys.
-		cmd.Env = append(slices.Clip(d.Env), "GITHUB_TOKEN=")
-		for _, name := range d.Config.SecretVariables() {
+		cmd.Env = slices.Clip(d.Env)
+		for _, name := range append(forge.TokenVariables(), d.Config.SecretVariables()...) {
 			cmd.Env = append(cmd.Env, name+"=")
 		}
 		_ = cmd.Run() // its state says how it went
