@@ -142,7 +142,8 @@ type Source interface {
 	Collect(ctx context.Context, visit func(base diff.Tree, f *diff.File) error) (*diff.Change, error)
 }
 
-// Rules are the checks that need no model.
+// Rules are the checks that need no model. Whatever they are, the secrets that lensgate's
+// own rules know are masked too.
 type Rules interface {
 	// Check returns what it finds in the added lines, and the secrets anywhere in
 	// the hunks. The pipeline masks those in all that it sends and stores.

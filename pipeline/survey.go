@@ -29,16 +29,17 @@ type survey struct {
 // newSurvey runs the rules on every file that has its text.
 func newSurvey(ctx context.Context, req *Request, change *collect.Change) (*survey, error) {
 	s := &survey{req: req}
-	inDiff, secrets, err := req.Rules.Check(ctx, change.Read)
+	checker := withBuiltinSecrets(req.Rules)
+	inDiff, secrets, err := checker.Check(ctx, change.Read)
 	if err == nil && len(change.Watched) > 0 {
 		var more []string
-		s.rechecked, more, err = req.Rules.Check(ctx, change.Watched)
+		s.rechecked, more, err = checker.Check(ctx, change.Watched)
 		secrets = append(secrets, more...)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("run the built-in rules: %w", err)
 	}
-	s.code = evidence.New(change, mask.New(secrets, req.Rules.Secrets), req.Exclude, func() evidence.Index {
+	s.code = evidence.New(change, mask.New(secrets, checker.Secrets), req.Exclude, func() evidence.Index {
 		if s.study == nil && s.indexErr == nil { // the gate needs it only to repeat a check's lookups
 			s.study, _ = s.studyOf(ctx, change.Ledger)
 		}

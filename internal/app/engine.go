@@ -59,6 +59,7 @@ type Engine struct {
 	SnapshotWork func(context.Context) (string, error)
 	// Disputes, if set, has the objections to findings, by id, in place of those of the last fix.
 	Disputes map[string]string
+	OwnModel *ModelChoice   // if set, it stands in for the model that config names
 	Lengths  *AnswerLengths // may be nil; for plans that a person sees
 }
 

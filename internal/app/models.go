@@ -45,6 +45,9 @@ func (all chosenModels) anyLocal() bool {
 // ChooseModel applies the flag, the environment, config and the default, in that
 // order. A dry run needs no key, and plans for the default if none is named.
 func (e *Engine) ChooseModel(choices Choices, dry bool) (ModelChoice, error) {
+	if e.OwnModel != nil {
+		return *e.OwnModel, nil
+	}
 	effort, err := e.effort(choices)
 	if err != nil {
 		return ModelChoice{}, err

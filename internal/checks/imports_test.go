@@ -19,7 +19,7 @@ var mayImport = map[string]string{
 	"gate":     "report",
 	"lenses":   "diff report",
 	"pipeline": "batching diff gate lenses report internal/index/language " + inReview(
-		"answers calls check collect digest evidence linters lookup mask outcome plan price project read remind shorten skip track typed"),
+		"answers calls check collect digest evidence linters lookup mask outcome plan price project read remind rules shorten skip track typed"),
 	"internal/review/track":      "diff lenses report " + inReview("digest shorten"),
 	"internal/review/calls":      "batching report " + inReview("digest"),
 	"internal/state/store":       "internal/state/cloud",
@@ -76,8 +76,10 @@ func TestNoForgeIsKnownByNameBelowTheDoors(t *testing.T) {
 	}
 	for line := range strings.Lines(string(out)) {
 		fields := strings.Fields(line)
-		if !strings.HasPrefix(fields[0], module+"internal/app") && slices.Contains(fields[1:], module+"internal/forge/github") {
-			t.Errorf("%s imports GitHub's client", fields[0])
+		for _, name := range []string{"github", "gitlab", "gitea"} {
+			if !strings.HasPrefix(fields[0], module+"internal/app") && slices.Contains(fields[1:], module+"internal/forge/"+name) {
+				t.Errorf("%s imports the client of %s", fields[0], name)
+			}
 		}
 	}
 }

@@ -58,7 +58,7 @@ func goSurface(t *testing.T) (lines []string) {
 	}
 	for _, pkg := range all {
 		name := strings.TrimPrefix(pkg.PkgPath, module)
-		if !strings.Contains(name, "/") {
+		if !strings.Contains(name, "/") || pkg.PkgPath+"/" == module {
 			lines = append(lines, declarations(pkg.Types)...)
 		}
 		if slices.Contains(strings.Fields("report pipeline answers track render cli app agent desk lambda hosted journal spend regions backtest eval"), pkg.Name) {

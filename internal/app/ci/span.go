@@ -10,6 +10,26 @@ import (
 	"github.com/lensgate/lensgate/internal/review/git"
 )
 
+// OpenRange opens a workspace with the config of a range's base. It returns the range as
+// a target, and the name of its change. Close the workspace when done.
+func OpenRange(ctx context.Context, place app.Place, env app.Env, span string) (*app.Workspace, app.Target, string, error) {
+	base, whole, err := CompleteRange(ctx, place.Dir, span, env)
+	if err != nil {
+		return nil, app.Target{}, "", err
+	}
+	w, err := app.OpenAt(ctx, place, env, base)
+	if err != nil {
+		return nil, app.Target{}, "", err
+	}
+	target, branch, err := w.Range(ctx, whole)
+	if err != nil {
+		w.Close()
+		return nil, app.Target{}, "", err
+	}
+	target.Aside = false // it need not be what is checked out
+	return w, target, branch, nil
+}
+
 // CompleteRange fetches from origin what a job's clone lacks of BASE...HEAD: the base's branch, and
 // the history down to the merge base. It returns the base's commit, and the range with that in it.
 func CompleteRange(ctx context.Context, dir, span string, env app.Env) (base, whole string, err error) {

@@ -169,11 +169,7 @@ func (c *cli) ciRange(ctx context.Context, f ciFlags) error {
 	if err != nil {
 		return err
 	}
-	base, span, err := ci.CompleteRange(ctx, c.place.Dir, f.span, c.env)
-	if err != nil {
-		return err
-	}
-	w, err := app.OpenAt(ctx, c.place, c.env, base)
+	w, target, branch, err := ci.OpenRange(ctx, c.place, c.env, f.span)
 	if err != nil {
 		return err
 	}
@@ -181,11 +177,6 @@ func (c *cli) ciRange(ctx context.Context, f ciFlags) error {
 	if never {
 		w.Config.Review.Gate = "never"
 	}
-	target, branch, err := w.Range(ctx, span)
-	if err != nil {
-		return err
-	}
-	target.Aside = false // it need not be what is checked out
 	c.reviewed, c.branch = target, cmp.Or(c.branch, branch)
 	job := app.Job{Target: target, Choices: f.Choices}
 	if job.SARIF, err = w.ReadSARIF(f.sarif); err != nil {

@@ -14,7 +14,6 @@ import (
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/review/regions"
-	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )
@@ -196,26 +195,6 @@ func (l *loader) concurrency(n *yaml.Node) error {
 		return err
 	}
 	return fmt.Errorf("want at most %d", MostConcurrency)
-}
-
-// lensID is safe in a header and in a file name.
-var lensID = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,39}$`)
-
-func (l *loader) customLenses(n *yaml.Node) error {
-	return l.each(n, "custom_lenses", func(name string, key, value *yaml.Node) error {
-		lens := lenses.Lens{ID: strings.ToLower(key.Value)}
-		l.CustomLenses = slices.DeleteFunc(l.CustomLenses, func(other lenses.Lens) bool { return fold(other.ID) == name })
-		switch {
-		case !lensID.MatchString(lens.ID):
-			return l.file.at(key, fmt.Errorf("lens id %q must be up to 40 letters, digits, - and _, starting with a letter", key.Value))
-		case slices.Contains(append(l.LensIDs(), report.RulesLens, report.SynthesisLens, report.CheckLens, "judge", "all"), lens.ID):
-			return l.file.at(key, fmt.Errorf("lens id %q is lensgate's own; choose another", key.Value))
-		case text(&lens.Brief)(value) != nil || lens.Brief == "":
-			return fmt.Errorf("lens %s needs its brief as text: what it looks for, and what it leaves to others", lens.ID)
-		}
-		l.CustomLenses = append(l.CustomLenses, lens)
-		return nil
-	})
 }
 
 func (l *loader) instructions(n *yaml.Node) error {
