@@ -117,7 +117,6 @@ func bedrockStream(t *testing.T, events ...string) []byte {
 }
 
 func TestBedrock(t *testing.T) {
-	t.Setenv("AWS_BEARER_TOKEN_BEDROCK", "") // which the SDK reads for itself
 	streams := map[string][]byte{
 		"throttled": bedrockStream(t, "throttlingException"),
 		"answered": bedrockStream(t,

@@ -3,19 +3,21 @@
 package anthropic
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"io"
 	"net/http"
 	"strings"
 
-	sdk "github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
 	"github.com/tidwall/gjson"
 
 	"github.com/lensgate/lensgate/internal/model/wire"
 	"github.com/lensgate/lensgate/pipeline"
 )
+
+// apiVersion is the one that Anthropic's SDK sends, at the version whose description the tests use.
+const apiVersion = "2026-10-21"
 
 // API is a [wire.API].
 type API struct {
@@ -36,84 +38,37 @@ func (API) Features() wire.Features { return wire.Schema | wire.Caching | wire.T
 
 // Send implements [wire.API].
 func (api API) Send(ctx context.Context, x *wire.Exchange, use wire.Features, call pipeline.Call) (io.Reader, error) {
-	var body io.Reader
-	// This comes before Bedrock's middleware, so it gets the stream after that has translated it.
-	keepBody := func(request *http.Request, next option.MiddlewareNext) (*http.Response, error) {
-		response, err := next(request)
-		if err == nil {
-			body = response.Body
-			response.Body = http.NoBody
-		}
-		return response, err
+	r := api.request(use, call)
+	if api.Bedrock != nil {
+		return api.Bedrock.send(ctx, x, api.ID, r)
 	}
-	options := []option.RequestOption{option.WithMiddleware(keepBody)}
-	switch {
-	case api.Bedrock != nil:
-		options = append(options, api.Bedrock.option())
-	case x.Key() != "":
-		options = append(options, option.WithAPIKey(x.Key()))
+	r.Model, r.Stream = api.ID, true
+	post, _, err := newPost(ctx, x, "/v1/messages", r)
+	if err != nil {
+		return nil, err
 	}
-	options = append(options,
-		option.WithoutEnvironmentDefaults(), option.WithoutOpenTelemetry(),
-		option.WithBaseURL(x.Address()), option.WithHTTPClient(x),
-		option.WithMaxRetries(0),        // the pipeline retries, within its budget
-		option.WithStreamIdleTimeout(0), // the exchange has the watchdog
-	)
-	if call.Schema != "" && use.Has(wire.Schema) {
-		// The SDK's own field is a map, which would lose the order in which the model writes the reply.
-		options = append(options, option.WithJSONSet("output_config.format", map[string]any{
-			"type": "json_schema", "schema": json.RawMessage(call.Schema),
-		}))
+	post.Header.Set("Anthropic-Version", apiVersion)
+	if x.Key() != "" {
+		post.Header.Set("Authorization", "Bearer "+x.Key())
 	}
-
-	client := sdk.NewClient(options...)
-	stream := client.Messages.NewStreaming(ctx, api.request(use, call))
-	defer func() { _ = stream.Close() }()
-	return body, stream.Err()
+	response, err := x.Do(post) //nolint:bodyclose // the exchange closes it
+	if err != nil {
+		return nil, err
+	}
+	return response.Body, nil
 }
 
-func (api API) request(use wire.Features, call pipeline.Call) sdk.MessageNewParams {
-	r := sdk.MessageNewParams{Model: api.ID, MaxTokens: int64(call.AnswerTokens)}
-	split := wire.SplitAtBreakpoint(call, use)
-	for i, m := range call.Messages {
-		switch {
-		case m.Role == "system":
-			r.System = append(r.System, sdk.TextBlockParam{Text: m.Content})
-		case i == split.Message:
-			r.Messages = append(r.Messages, markedMessage(split))
-		case strings.TrimSpace(m.Content) == "":
-			// The API refuses a blank message, and joins the two that surround it.
-		case m.Role == "assistant":
-			r.Messages = append(r.Messages, sdk.NewAssistantMessage(sdk.NewTextBlock(m.Content)))
-		default:
-			r.Messages = append(r.Messages, sdk.NewUserMessage(sdk.NewTextBlock(m.Content)))
-		}
+func newPost(ctx context.Context, x *wire.Exchange, path string, r request) (post *http.Request, body []byte, err error) {
+	if body, err = json.Marshal(r); err != nil {
+		return nil, nil, err
 	}
-
-	switch api.Effort {
-	case "":
-		return r
-	case "none":
-		r.Thinking.OfDisabled = &sdk.ThinkingConfigDisabledParam{}
-		return r
-	case "minimal":
-		r.OutputConfig.Effort = sdk.OutputConfigEffortLow
-	default:
-		r.OutputConfig.Effort = sdk.OutputConfigEffort(api.Effort)
+	post, err = http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimSuffix(x.Address(), "/")+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, nil, err
 	}
-	if api.Traits.AdaptiveThinking && use.Has(wire.Thinking) {
-		r.Thinking.OfAdaptive = &sdk.ThinkingConfigAdaptiveParam{}
-	}
-	return r
-}
-
-func markedMessage(split wire.Split) sdk.MessageParam {
-	shared := &sdk.TextBlockParam{Text: split.Shared, CacheControl: sdk.NewCacheControlEphemeralParam()}
-	blocks := []sdk.ContentBlockParamUnion{{OfText: shared}}
-	if split.Rest != "" {
-		blocks = append(blocks, sdk.NewTextBlock(split.Rest))
-	}
-	return sdk.NewUserMessage(blocks...)
+	post.Header.Set("Content-Type", "application/json")
+	post.Header.Set("Accept", "application/json")
+	return post, body, nil
 }
 
 // ReadEvent implements [wire.API].

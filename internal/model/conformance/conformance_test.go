@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	_ "github.com/anthropics/anthropic-sdk-go/v2/packages/respjson" // keeps the module, for its description of the API
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/responses"
 	"github.com/santhosh-tekuri/jsonschema/v6"
