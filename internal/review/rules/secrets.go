@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-
-	"github.com/zricethezav/gitleaks/v8/config"
-	"github.com/zricethezav/gitleaks/v8/detect"
 
 	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/report"
@@ -21,36 +17,20 @@ import (
 // scanner applies gitleaks's rules. A keyword anywhere in a text sets a rule's
 // pattern loose on all of it, so most rules are given small windows; those whose
 // matches can be long are given the whole.
-type scanner struct{ windowed, whole *detect.Detector }
+type scanner struct{ windowed, whole *ruleSet }
 
 var longRules = []string{"private-key", "kubernetes-secret-yaml", "curl-auth-header", "curl-auth-user", "jwt"}
 
 var loadScanner = sync.OnceValues(func() (*scanner, error) {
-	defaults, err := detect.NewDetectorDefaultConfig()
+	file, err := readRules()
 	if err != nil {
-		return nil, fmt.Errorf("load the secret rules: %w", err)
+		return nil, err
 	}
-	for i, list := range defaults.Config.Allowlists {
-		// Without its paths: a file that is sent to a model is scanned, whatever its name.
-		defaults.Config.Allowlists[i] = &config.Allowlist{Regexes: list.Regexes, RegexTarget: list.RegexTarget, StopWords: list.StopWords}
-		if err := defaults.Config.Allowlists[i].Validate(); err != nil {
-			return nil, fmt.Errorf("load the secret rules: %w", err)
-		}
-	}
-	detector := func(long bool) *detect.Detector {
-		cfg := defaults.Config
-		cfg.Rules, cfg.Keywords = maps.Clone(cfg.Rules), map[string]struct{}{}
-		maps.DeleteFunc(cfg.Rules, func(id string, r config.Rule) bool { return r.Regex == nil || slices.Contains(longRules, id) != long })
-		for _, rule := range cfg.Rules {
-			for _, keyword := range rule.Keywords {
-				cfg.Keywords[strings.ToLower(keyword)] = struct{}{}
-			}
-		}
-		d := detect.NewDetector(cfg)
-		d.IgnoreGitleaksAllow = true // the change under review could add that comment
-		return d
-	}
-	return &scanner{windowed: detector(false), whole: detector(true)}, nil
+	isLong := func(r *secretRule) bool { return slices.Contains(longRules, r.ID) }
+	return &scanner{
+		windowed: newRuleSet(file, func(r *secretRule) bool { return !isLong(r) }),
+		whole:    newRuleSet(file, isLong),
+	}, nil
 })
 
 // A leak is one secret, as the pieces to mask: one for each of its lines.
@@ -76,9 +56,9 @@ func (s *scanner) scan(path, text string) []leak {
 			leaks, seen[rule+secret] = append(leaks, l), true
 		}
 	}
-	run := func(d *detect.Detector, text string) {
-		for _, found := range d.Detect(detect.Fragment{Raw: text, FilePath: path}) { //nolint:staticcheck // v8 takes no other type
-			add(found.RuleID, found.Secret)
+	run := func(rules *ruleSet, text string) {
+		for _, found := range rules.find(path, text) {
+			add(found.rule, found.secret)
 		}
 	}
 	run(s.whole, text)
@@ -90,7 +70,7 @@ func (s *scanner) scan(path, text string) []leak {
 			add("private-key", part)
 		}
 	}
-	// Rules are tried in map order. The generic one goes last, to yield to any other.
+	// The generic rule goes last, to yield to any other.
 	slices.SortFunc(leaks, func(a, b leak) int {
 		generic := map[string]int{genericRule: 1}
 		return cmp.Or(generic[a.rule]-generic[b.rule], cmp.Compare(a.rule, b.rule), slices.Compare(a.values, b.values))
