@@ -112,6 +112,9 @@ func (p *Plan) collectDiff(ctx context.Context) error {
 	if stray := p.req.strayConfigs(change.Change); len(stray) > 0 {
 		warn("config in a subfolder is ignored: %s; only the file at the repository's root is read", shorten.List(stray))
 	}
+	for _, warning := range change.Warnings() {
+		warn("%s", warning)
+	}
 	imported, err := project.Imported(cmp.Or(p.req.HouseRules, change.Base))
 	if err != nil {
 		warn("could not tell whether the change edits a file that house rules import: %v", err)

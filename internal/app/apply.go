@@ -13,6 +13,7 @@ import (
 
 	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/internal/index/syntax"
+	"github.com/lensgate/lensgate/internal/review/decode"
 	"github.com/lensgate/lensgate/internal/review/git"
 	"github.com/lensgate/lensgate/internal/review/track"
 	"github.com/lensgate/lensgate/report"
@@ -61,9 +62,14 @@ func CanApply(dir string, f report.Finding) bool {
 	if f.Replacement == "" || f.Refuted() {
 		return false
 	}
-	text, err := git.Folder(dir).Read(f.File, diff.MaxSize)
+	before, err := git.Folder(dir).Read(f.File, diff.MaxSize)
+	if err != nil {
+		return false
+	}
+	text := decode.Bytes(before)
+	edited, _, err := replaceLines(text.Content, f)
 	if err == nil {
-		_, _, err = replaceLines(string(text), f)
+		_, err = text.Encode(edited)
 	}
 	return err == nil
 }
@@ -79,12 +85,17 @@ func editFile(root *os.Root, f report.Finding) (line int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	after, line, err := replaceLines(string(before), f)
+	text := decode.Bytes(before)
+	edited, line, err := replaceLines(text.Content, f)
 	if err != nil {
 		return 0, err
 	}
-	if !syntax.Parses(f.File, before, []byte(after)) {
+	if !syntax.Parses(f.File, []byte(text.Content), []byte(edited)) {
 		return 0, errors.New("the file would no longer parse; make the fix by hand")
+	}
+	after, err := text.Encode(edited)
+	if err != nil {
+		return 0, fmt.Errorf("%w; make the fix by hand", err)
 	}
 
 	// A write that fails halfway must not cost the file.
@@ -93,7 +104,7 @@ func editFile(root *os.Root, f report.Finding) (line int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	_, err = file.WriteString(after)
+	_, err = file.Write(after)
 	err = errors.Join(err, file.Chmod(mode), file.Close())
 	if err == nil {
 		err = root.Rename(temporary, name)

@@ -110,7 +110,7 @@ func (o *Options) showFiles(ctx context.Context) ([]*Part, error) {
 		if ctx.Err() != nil {
 			return nil
 		}
-		text := o.Code.Mask.Known(lenses.Show(*f))
+		text := o.Code.Show(*f)
 		return newPart((*f).Path, text, o.Sizer.Count(text))
 	})
 	return parts, context.Cause(ctx)
