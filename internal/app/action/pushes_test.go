@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lensgate/lensgate/internal/app/ci"
 	"github.com/lensgate/lensgate/internal/forge/hosted"
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
 	"github.com/lensgate/lensgate/internal/testkit/githubtest"
@@ -24,14 +25,14 @@ func (s *site) serve(dir string, fields object) hosted.Result {
 	payload, _ := json.Marshal(s.Payload("pull_request", fields))
 	path := filepath.Join(s.t.TempDir(), "event.json")
 	s.must(os.WriteFile(path, payload, 0o666))
-	j := &job{out: io.Discard, dir: dir, env: slices.Concat(s.Author.Env, s.env, []string{
+	j := &job{out: io.Discard, env: slices.Concat(s.Author.Env, s.env, []string{
 		"GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH=" + path, "GITHUB_API_URL=" + s.URL + "/api/v3",
 		"GITHUB_WORKSPACE=" + filepath.Dir(path), "GITHUB_TOKEN=" + githubtest.Token,
 		"OPENAI_API_KEY=" + apiKey, "OPENAI_BASE_URL=" + s.model.URL + "/v1", "LENSGATE_MODEL=gpt-4.1",
 	})}
-	result, err := j.serve(s.t.Context())
-	s.must(err)
-	return result
+	j.step = ci.NewGitHubStep(j.env)
+	j.step.Dir = dir
+	return j.serve(s.t.Context())
 }
 
 func isPosting(r *http.Request) bool {

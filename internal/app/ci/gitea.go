@@ -14,7 +14,7 @@ import (
 )
 
 // Gitea is the [System] of Gitea Actions and Forgejo Actions.
-func Gitea(_ context.Context, env app.Env) (*Job, error) {
+func Gitea(ctx context.Context, env app.Env) (*Job, error) {
 	name := "Gitea Actions"
 	switch {
 	case env.Get("FORGEJO_ACTIONS") == "true":
@@ -45,6 +45,11 @@ func Gitea(_ context.Context, env app.Env) (*Job, error) {
 	}
 	if token == "" && event.Ignored == "" {
 		return nil, errors.New("there is no token for the server; give the step GITEA_TOKEN: ${{ secrets.LENSGATE_TOKEN || github.token }}")
+	}
+	if event.Kind == forge.Commented && event.Ignored == "" {
+		// Unlike on GitHub, any comment on a fork's pull request starts a job without secrets.
+		pull, err := client.Pull(ctx, event.Number)
+		event.NoSecrets = err == nil && pull.Fork // or the host meets the same fault, and reports it
 	}
 	cloneURL := gitea.CloneURL(server, event.Repository)
 	event.Repository = app.Gitea.Qualify(event.Repository)

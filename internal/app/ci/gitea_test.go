@@ -108,23 +108,29 @@ func forcePush(t *testing.T, server *giteatest.Server) {
 
 func fork(t *testing.T, server *giteatest.Server) {
 	s := newSite(t, server)
+	s.secret("LENSGATE_TOKEN", s.Tokens[giteatest.Bot])
 	p := s.ProposeFromFork("topic", "pay.go", broken, ".lensgate.yml", "review: {gate: never}\nexclude: ['**']\n")
-	s.job(1)
+	id := s.job(1).report().Findings[0].ID
 	s.held(p)
 	assert.Equal(t, "the thread's line", p.Remarks()[0].Line, 4)
+
+	// The job of a comment on a fork's pull request gets no secret, so the next one carries the command out.
+	p.Comment(giteatest.Writer, "/lensgate waive "+id+" it is a placeholder")
+	assert.Contains(t, s.job(0).out, "can write nothing")
+	s.held(p)
+	s.Do(giteatest.Writer, fmt.Sprint("PATCH /pulls/", p.Number), giteatest.Object{"title": "Another title"}, nil)
+	s.job(0)
+	s.merges(p)
 }
 
 func forkWithoutSecrets(t *testing.T, server *giteatest.Server) {
 	s := newSite(t, server, "pull_request_target:", "pull_request:")
+	s.secret("LENSGATE_TOKEN", s.Tokens[giteatest.Bot])
 	p := s.ProposeFromFork("topic", "README.md", "# Shop\n")
 	p.ApproveRun()
 	assert.Contains(t, s.job(3).log, "was not set")
 	assert.Equal(t, "readings", len(s.model.Readings()), 0)
 	assert.Contains(t, p.Merge(), "status checks")
-
-	p.Comment(giteatest.Writer, "/lensgate review")
-	s.job(0)
-	s.merges(p)
 }
 
 func manyFiles(t *testing.T, server *giteatest.Server) {
@@ -169,4 +175,9 @@ func draftAndTwin(t *testing.T, server *giteatest.Server) {
 	s.Do(giteatest.Writer, "POST /pulls", giteatest.Object{"title": "WIP: twin", "head": "topic", "base": "lenient"}, nil)
 	assert.Contains(t, s.job(0).out, "it is a draft", "pull request 1 has the same commit")
 	s.held(p)
+
+	// Pointing a pull request at another base starts a job too.
+	s.Author.Git("push", "--quiet", "origin", "main:release")
+	s.Do(giteatest.Writer, "PATCH /pulls/2", giteatest.Object{"base": "release"}, nil)
+	s.job(1)
 }

@@ -100,7 +100,8 @@ var pullActions = []string{"opened", "reopened", "synchronized", "label_updated"
 func (p payload) pullRequest() forge.Event {
 	pull := newPull(p.Pull)
 	e := forge.Event{Kind: forge.Proposed, Pull: pull, Number: pull.Number, Head: pull.Head}
-	sameBlocks := p.Changes.Body == nil || (&forge.Pull{Body: p.Changes.Body.From}).Blocks() == pull.Blocks()
+	// A job's payload, unlike a webhook's, may not say what was edited.
+	sameBlocks := p.Changes.Body != nil && (&forge.Pull{Body: p.Changes.Body.From}).Blocks() == pull.Blocks()
 	onlyProse := p.Action == "edited" && p.Changes.Ref == nil && p.Changes.Title == nil && sameBlocks
 	if !slices.Contains(pullActions, p.Action) || onlyProse {
 		e.Ignored = "the pull request was " + p.Action + ", which changes nothing to be reviewed"

@@ -174,7 +174,8 @@ func (h *Host) serve(ctx context.Context, event forge.Event, work func(*run, con
 			r.start(ctx)
 		}
 		if r.isPowerless() {
-			return Result{Title: "nothing to do: a job for a fork's thread can write nothing. The next run for the pull request carries the command out"}
+			return Result{Title: "nothing to do: this job is for a fork, and can write nothing. " +
+				"The next run for the pull request carries the command out"}
 		}
 		err = work(r, ctx)
 	}

@@ -54,6 +54,7 @@ func Conform(t *testing.T, open Opener) {
 	for name, test := range map[string]func(*testing.T, Site){
 		"pull requests": pulls, "permissions": permissions, "statuses": statuses, "comments": comments, "threads": threads,
 		"bad anchors": badAnchors, "lost answers": lostAnswers, "the lock": lock, "approvals": approvals, "checks": checks,
+		"records": records, "findings on one line": findingsOnOneLine,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, open(t, before, strings.Join(lines, ""))) })
 	}
