@@ -143,7 +143,7 @@ func (c *Comparison) Sentences() []string {
 			"Findings: %d, against %d.", c.File, is.Held, changes, was.Held, c.NewlyHeld, c.NewlyPassed, is.Findings, was.Findings))
 	}
 	if c.Compared > 0 && (was.Model != report.NoModel || is.Model != report.NoModel) {
-		lines = append(lines, fmt.Sprintf("The likely bill for a month is %s with %s, against %s with %s today.",
+		lines = append(lines, fmt.Sprintf("Going by the plans alone, a month would likely cost %s with %s, against %s with %s today.",
 			render.Spent(is.LikelyUSD, !is.Priced), is.Model, render.Spent(was.LikelyUSD, !was.Priced), was.Model))
 	}
 	if c.failed > 0 {

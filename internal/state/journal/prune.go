@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/lensgate/lensgate/report"
 )
 
 // A candidate is a report that one change has no more use for.
 type candidate struct {
 	journal *Journal
 	start   Holder
+	summary *report.Report // abridged
 }
 
 // Prune removes the reports from before a time on which no decision rests, and
@@ -25,9 +28,13 @@ func Prune(ctx context.Context, journals []*Journal, before time.Time, dryRun bo
 		}
 		j.forgetReports()
 		mayGo := oldAndPrunable(state, before)
+		reports := map[string]*report.Report{}
+		for _, r := range state.Reviews {
+			reports[r.ID] = r
+		}
 		for _, start := range state.starts {
 			if mayGo[start.ID] {
-				candidates = append(candidates, candidate{j, start})
+				candidates = append(candidates, candidate{j, start, abridge(reports[start.ID])})
 			} else {
 				stays[start.ID] = true
 			}
@@ -45,7 +52,7 @@ func Prune(ctx context.Context, journals []*Journal, before time.Time, dryRun bo
 		if dryRun {
 			continue
 		}
-		if err := c.journal.removeReport(ctx, c.start); err != nil {
+		if err := c.journal.removeReport(ctx, c.start, c.summary); err != nil {
 			return ids, err
 		}
 	}
@@ -73,19 +80,10 @@ func (j *Journal) forgetReports() {
 
 // removeReport writes the event first, since a report that is merely missing means a
 // crash. It goes in the series of the review's start, which all who have the review read.
-func (j *Journal) removeReport(ctx context.Context, start Holder) error {
+func (j *Journal) removeReport(ctx context.Context, start Holder, summary *report.Report) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	defer clear(j.reports)
-	r, err := j.readReport(ctx, start)
-	if err != nil {
-		return err
-	}
-	pruned := Pruned{ID: start.ID}
-	if r != nil {
-		pruned.Review = abridge(r)
-	}
-	if err := j.seriesAt(start.prefix).append(ctx, Encode(pruned)); err != nil {
+	if err := j.seriesAt(start.prefix).append(ctx, Encode(Pruned{ID: start.ID, Review: summary})); err != nil {
 		return err
 	}
 	return errors.Join(j.store.Delete(ctx, ReportKey(start.ID)), j.store.Delete(ctx, PageKey(start.ID)))
