@@ -70,9 +70,9 @@ func (p Policy) forFile(f report.File) PathPolicy {
 			own.Lenses = append(slices.Clip(own.Lenses), lens)
 		}
 	}
-	switch {
-	case former.Name == own.Name:
-	case former.Name == "":
+	switch former.Name {
+	case own.Name:
+	case "":
 		own.Name += "; the default by its old name"
 	default:
 		own.Name = cmp.Or(own.Name, "the default") + "; " + former.Name + " by its old name"

@@ -44,3 +44,14 @@ func withPolicyLenses(c *config.Config, defaults []lenses.Lens) []lenses.Lens {
 	}
 	return all
 }
+
+// ApplyThresholds marks a report's findings as blocking or not as the gate has just judged
+// them, since the report may be from under another policy.
+func (j Judgement) ApplyThresholds(r *report.Report) {
+	for i, f := range r.Findings {
+		at := slices.IndexFunc(j.Tracked, func(t report.TrackedFinding) bool { return t.Finding.ID == f.ID })
+		if at >= 0 {
+			r.Findings[i].BlockAt = j.Tracked[at].Finding.BlockAt
+		}
+	}
+}

@@ -75,6 +75,7 @@ func (r *run) decide(ctx context.Context) error {
 		r.Title = "no review was started"
 	default:
 		r.Report.Gate = r.Gate
+		r.judgement.ApplyThresholds(r.Report)
 		r.Report.ApplyWaivers(state.Waivers, time.Now())
 		if len(r.Report.Scope.LeftOut) == 0 {
 			r.Report.ApplyRegions(state.Regions.Partition(r.Report.Files))

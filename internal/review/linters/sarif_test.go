@@ -36,17 +36,17 @@ func resultAt(uri string, line int, more string) string {
 func TestABrokenFileIsNeverACleanOne(t *testing.T) {
 	whole := sample(t, "eslint")
 	for text, want := range map[string]string{
-		" \n":                              "it is empty",
-		whole[:len(whole)/2]:               "cut off",
-		whole + whole[:len(whole)/2]:       "cut off",
-		"> npm run lint\n" + whole:         "not JSON",
-		`[{"filePath": "a.js"}]`:           "not SARIF",
-		`{"Issues": []}`:                   "no SARIF runs",
-		"null":                             "no SARIF runs",
-		`{"version": "1.0.0", "runs": []}`: "only SARIF 2.1.0",
-		`{"runs": [{"results": []}]}`:      "does not name its tool",
-		sample(t, "eslint-failed"):         "ESLint says that it failed (Parsing error",
-		strings.Repeat(" ", linters.MaxSize+1):     "over 50 MB",
+		" \n":                                  "it is empty",
+		whole[:len(whole)/2]:                   "cut off",
+		whole + whole[:len(whole)/2]:           "cut off",
+		"> npm run lint\n" + whole:             "not JSON",
+		`[{"filePath": "a.js"}]`:               "not SARIF",
+		`{"Issues": []}`:                       "no SARIF runs",
+		"null":                                 "no SARIF runs",
+		`{"version": "1.0.0", "runs": []}`:     "only SARIF 2.1.0",
+		`{"runs": [{"results": []}]}`:          "does not name its tool",
+		sample(t, "eslint-failed"):             "ESLint says that it failed (Parsing error",
+		strings.Repeat(" ", linters.MaxSize+1): "over 50 MB",
 
 		`{"runs": [{"tool": {"driver": {"name": "lint"}}}]}`:     "no list of results",
 		logOf("", "", resultAt("a.go", 1, `, "level": "fatal"`)): `has the level "fatal"`,
