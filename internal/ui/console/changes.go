@@ -1,18 +1,15 @@
 package console
 
 import (
-	"html/template"
-	"net/url"
+	"cmp"
 	"slices"
 	"strconv"
 
 	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/internal/index/order"
-	"github.com/lensgate/lensgate/internal/review/regions"
 	"github.com/lensgate/lensgate/internal/ui/desk"
 	"github.com/lensgate/lensgate/internal/ui/page"
 	"github.com/lensgate/lensgate/internal/ui/render"
-	"github.com/lensgate/lensgate/report"
 )
 
 // changeRoutes are the routes of the Changes tab, and of its drafts.
@@ -20,12 +17,16 @@ func (c *Console) changeRoutes() map[string]func(request) (reply, error) {
 	return map[string]func(request) (reply, error){
 		"GET /changes":  c.changes,
 		"GET /steps":    c.steps,
-		"GET /files":    c.files,
+		"GET /files":    c.sideList,
+		"GET /locate":   c.locate,
+		"GET /context":  c.expand,
+		"GET /excerpt":  c.excerpt,
 		"GET /send":     c.sendBox,
 		"POST /mark":    c.mark,
 		"POST /preview": c.preview,
 		"POST /draft":   c.draft,
 		"POST /discard": c.discard,
+		"POST /cover":   c.keepCover,
 		"POST /send":    c.send,
 	}
 }
@@ -36,21 +37,23 @@ const mostSteps, mostBytes = 25, 60_000
 // changesView is some steps of what is in scope.
 type changesView struct {
 	frame
-	Region    *report.Region
-	Gone      string // the id of a region that was asked for, and is no more
-	Generated int    // folded files
-	Query     template.URL
+	scope
+	// Spot is what the request points at, or nil.
+	Spot *spot
 
-	Focus             bool
-	Steps             []page.Step
-	From, Next, Total int // Next is 0 at the end
-	Read, Hunks       int
-	Unknown           bool // whether anything has been read
+	Focus, Split bool
+	Read, Hunks  int
+	Unknown      bool // whether anything has been read
+	read         map[string]bool
+
+	Steps       []page.Step
+	From, Total int
+	// Earlier and Next are set if the page should offer the steps before From, and those from Next on.
+	Earlier bool
+	Next    int
 
 	Elsewhere []threadView
 	Rest      []page.Finding
-
-	inScope []order.Step
 }
 
 func number(r request, name string) int64 {
@@ -58,32 +61,22 @@ func number(r request, name string) int64 {
 	return n
 }
 
-// scope narrows the steps to a region, and folds generated files.
-func (c *Console) scope(r request) (v changesView, err error) {
-	if v.frame, err = c.frame(r, "Changes"); err != nil {
+// openChanges works out what is in scope and where the request points. It lays no step.
+func (c *Console) openChanges(r request) (v changesView, err error) {
+	v.frame, err = c.frame(r, "Changes")
+	if err != nil {
 		return v, err
 	}
-	query := url.Values{}
-	v.inScope = r.Steps
-	if id := r.FormValue("region"); id != "" {
-		if region, err := regions.Find(v.Map.Regions, id); err != nil {
-			v.Gone = id
-		} else {
-			files := map[string]bool{}
-			for _, file := range region.Files {
-				files[file] = true
-			}
-			v.Region, v.inScope = &region, order.Keep(r.Steps, func(p order.Passage) bool { return files[p.File] })
-			query.Set("region", region.ID)
-		}
+	v.Spot = c.wantedSpot(r, v.frame)
+	v.scope = newScope(r, v.Map.Regions, cmp.Or(v.Spot, &spot{}).File)
+	if v.Spot != nil {
+		v.Spot.settle(v.scope, int(number(r, "near")))
 	}
-	if all := len(v.inScope); r.FormValue("generated") == "" {
-		v.inScope = slices.DeleteFunc(slices.Clone(v.inScope), func(s order.Step) bool { return s.Kind == report.Generated })
-		v.Generated = all - len(v.inScope)
-	} else {
-		query.Set("generated", "1")
-	}
-	v.Query, v.Total, v.Hunks = template.URL(query.Encode()), len(v.inScope), order.Count(v.inScope)
+	read, unknown := c.desk.Marks(r.Context(), desk.Read)
+	flags, _ := c.desk.Marks(r.Context(), desk.Flags)
+	v.Focus, v.Split = flags[desk.Focus], flags[desk.Split]
+	v.read, v.Read, v.Unknown = read, countRead(v.steps, read), unknown != nil
+	v.Total, v.Hunks = len(v.steps), order.Count(v.steps)
 	return v, nil
 }
 
@@ -91,88 +84,145 @@ func (c *Console) changes(r request) (reply, error) { return c.lay(r, "changes")
 func (c *Console) steps(r request) (reply, error)   { return c.lay(r, "steps") }
 
 func (c *Console) lay(r request, name string) (reply, error) {
-	v, err := c.scope(r)
+	v, err := c.openChanges(r)
 	if err != nil {
 		return reply{}, err
 	}
-	ctx := r.Context()
-	read, unknown := c.desk.Marks(ctx, desk.Read)
-	flags, _ := c.desk.Marks(ctx, desk.Flags)
-	v.Focus, v.Read, v.Unknown = flags[desk.Focus], countRead(v.inScope, read), unknown != nil
-
 	v.From = int(min(max(number(r, "from"), 0), int64(max(v.Total-1, 0))))
-	if file := r.FormValue("file"); file != "" || v.Focus && r.FormValue("from") == "" {
-		v.From = max(slices.IndexFunc(v.inScope, func(s order.Step) bool {
-			return slices.ContainsFunc(s.Passages, func(p order.Passage) bool { return p.File == file || file == "" && !read[p.ID] })
-		}), 0)
+	if v.Spot != nil {
+		v.From = v.Spot.Step
+	} else if v.Focus && r.FormValue("from") == "" {
+		v.From = v.firstUnread()
 	}
-	end := v.From
-	for size := 0; end < v.Total && end-v.From < mostSteps && size < mostBytes && (!v.Focus || end == v.From); end++ {
-		for _, p := range v.inScope[end].Passages {
-			size += len(p.Body)
-		}
+	// A page that is extended, up or down, has the other neighbour already.
+	way, end := r.FormValue("way"), v.From
+	if way == "up" {
+		v.From -= v.pageLength(v.From-1, -1)
+	} else {
+		end += v.pageLength(v.From, 1)
 	}
-	if end < v.Total {
+	v.Earlier = v.From > 0 && way != "down"
+	if end < v.Total && way != "up" {
 		v.Next = end
 	}
-	v.Steps, v.Rest = page.Lay(v.inScope[v.From:end], v.inScope, v.Findings)
-	c.annotate(r, &v, read)
+	v.Steps, v.Rest = page.Lay(v.steps[v.From:end], v.steps, v.Findings)
+	c.prepareHunks(r, &v)
+	c.addRemarks(r, &v)
 	return reply{name, v}, nil
+}
+
+func (v *changesView) firstUnread() int {
+	for i, p := range v.passages {
+		if !v.read[p.ID] {
+			return i
+		}
+	}
+	return 0
+}
+
+// pageLength counts the steps that fit on a page, from one of them on, forwards or backwards.
+func (v *changesView) pageLength(from, direction int) (count int) {
+	most := mostSteps
+	if v.Focus {
+		most = 1
+	}
+	for i, size := from, 0; 0 <= i && i < v.Total && count < most && size < mostBytes; i += direction {
+		for _, p := range v.steps[i].Passages {
+			size += len(p.Body)
+		}
+		count++
+	}
+	return count
+}
+
+// prepareHunks adds the marks, the facts, the gutter and the offers of more lines.
+func (c *Console) prepareHunks(r request, v *changesView) {
+	listed := map[string]render.ListedFile{}
+	for _, f := range r.Listing.Files {
+		listed[f.Path] = f
+	}
+	for i, step := range v.Steps {
+		v.Steps[i].Index = v.From + i
+		for _, h := range step.Hunks {
+			file := listed[h.File]
+			h.Live, h.Read = true, v.read[h.ID]
+			if h.Bare {
+				continue
+			}
+			h.Facts = file.Facts()
+			r.gutter(h)
+			// A file that was added or deleted has only one side, and all of that is shown.
+			if kind := diff.Kind(file.Kind); kind != diff.Added && kind != diff.Deleted {
+				h.Split = v.Split
+				above, below := r.gapsAround(h.Passage)
+				h.Top, h.Bottom = c.part("gap", above), c.part("gap", below)
+			}
+		}
+	}
 }
 
 // threadView is a thread with the replies that are drafted to it.
 type threadView struct {
 	desk.Thread
-	Replies []desk.Draft
+	Replies []draftView
 }
 
-// annotate adds the marks, the gutter, the threads and the drafts.
-func (c *Console) annotate(r request, v *changesView, read map[string]bool) {
-	first, listed, blobs := map[string]report.Placement{}, map[string]render.ListedFile{}, map[string]*diff.File{}
-	for _, step := range slices.Backward(v.inScope) {
-		for _, p := range slices.Backward(step.Passages) {
-			first[p.File] = p.Placement
-		}
+// addRemarks puts the threads and the drafts on their rows, or else above the first hunk of their file.
+func (c *Console) addRemarks(r request, v *changesView) {
+	first, laid := map[string]string{}, map[string]*page.Hunk{}
+	for _, p := range v.passages {
+		first[p.File] = cmp.Or(first[p.File], p.ID)
 	}
-	for _, f := range r.Listing.Files {
-		listed[f.Path] = f
-	}
-	for _, f := range r.Change.Files {
-		blobs[f.Path] = f
-	}
-	var threads []threadView
-	for _, t := range c.desk.Place(r.Context(), v.Host, v.inScope) {
-		shown := threadView{t, slices.DeleteFunc(slices.Clone(v.Drafts), func(d desk.Draft) bool { return d.ReplyTo != t.ID })}
-		if threads = append(threads, shown); t.Place == "elsewhere" {
-			v.Elsewhere = append(v.Elsewhere, shown)
+	for _, step := range v.Steps {
+		for _, h := range step.Hunks {
+			laid[h.ID] = h
 		}
 	}
 
-	for _, step := range v.Steps {
-		for _, h := range step.Hunks {
-			leads := first[h.File] == h.Placement
-			h.Live, h.Read, h.Facts = true, read[h.ID], listed[h.File].Facts()
-			r.gutter(h)
-			for _, t := range threads {
-				if t.Passage == h.ID {
-					h.Rows[t.At].After += c.part("thread", t)
-				} else if leads && t.Place == "file" && t.File == h.File {
-					h.Lead += c.part("thread", t)
-				}
-			}
-			for _, d := range v.Drafts {
-				if d.File != h.File || d.ReplyTo != 0 {
-					continue
-				}
-				current := d.Line > 0 && d.Blob == blobs[d.File].NewBlob
-				if row := slices.IndexFunc(h.Rows, func(row page.Row) bool { return row.New == d.Line }); current && row >= 0 {
-					h.Rows[row].After += c.part("draft", d)
-				} else if leads && !current {
-					h.Lead += c.part("draft", d)
-				}
+	for _, t := range c.desk.Place(r.Context(), v.Host, v.steps) {
+		shown := threadView{Thread: t}
+		for _, d := range v.Drafts {
+			if d.ReplyTo == t.ID {
+				shown.Replies = append(shown.Replies, draftView{Draft: d})
 			}
 		}
+		switch {
+		case t.Place == "elsewhere":
+			v.Elsewhere = append(v.Elsewhere, shown)
+		case t.Place == "hunk" && laid[t.Passage] != nil:
+			laid[t.Passage].Rows[t.At].After += c.part("thread", shown)
+		case t.Place == "file" && laid[first[t.File]] != nil:
+			laid[first[t.File]].Lead += c.part("thread", shown)
+		}
 	}
+
+	for _, d := range v.Drafts {
+		if d.ReplyTo != 0 {
+			continue
+		}
+		shown := r.draftView(d)
+		hunk, row := v.rowOf(d.File, d.Old, shown.last)
+		shown.IsAdrift = hunk == ""
+		if h := laid[hunk]; h != nil {
+			h.Rows[row].After += c.part("draft", shown)
+		} else if h := laid[first[d.File]]; h != nil && shown.IsAdrift {
+			h.Lead += c.part("draft", shown)
+		}
+	}
+}
+
+// rowOf finds the hunk that shows a line, and which of its rows that is.
+func (s scope) rowOf(file string, old bool, number int) (hunk string, row int) {
+	for _, p := range s.passages {
+		if p.File != file || number == 0 {
+			continue
+		}
+		row = slices.IndexFunc(slices.Collect(p.Lines()), func(line diff.Line) bool { return desk.NumberOn(line, old) == number })
+		if row >= 0 {
+			return p.ID, row
+		}
+	}
+	return "", 0
 }
 
 // gutter labels each run of a hunk's added lines with the unit that wrote it.
@@ -188,14 +238,4 @@ func (v *view) gutter(h *page.Hunk) {
 			}
 		}
 	}
-}
-
-// files is asked for only when the list is opened, since it may be long.
-func (c *Console) files(r request) (reply, error) {
-	v, err := c.scope(r)
-	files := r.Listing.Files
-	if v.Region != nil {
-		files = slices.DeleteFunc(slices.Clone(files), func(f render.ListedFile) bool { return !slices.Contains(v.Region.Files, f.Path) })
-	}
-	return reply{"files", map[string]any{"Files": files, "Query": v.Query}}, err
 }

@@ -104,8 +104,7 @@ func TestARegionScopesTheChanges(t *testing.T) {
 
 	b.open(s.url + "changes?region=" + url.QueryEscape(hostile))
 	b.sees("main", "has gone", "till.go", "by ", "Open 1 generated file")
-	b.click("[data-load] summary")
-	b.sees("details", hostileName, "go.sum")
+	b.sees("#side", hostileName, "go.sum")
 	b.inert()
 }
 
@@ -151,6 +150,7 @@ func TestFocusModeWalksTheStepsAndMarksPersist(t *testing.T) {
 	b.sees("#box", "You have no drafts")
 	b.keys(kb.Escape + "f")
 	b.sees("main", "4 hunks in 4 steps")
+	b.isAt(hostileName)
 	b.click("[data-mark]")
 	assert.Equal(t, "unmarked", assert.Eventually(func() bool { return b.eval(`document.querySelectorAll(".read").length`) == "3" }), true)
 }

@@ -11,7 +11,8 @@ import (
 
 func (c *Console) mark(r request) (reply, error) {
 	set, ids := desk.Set(r.FormValue("set")), r.Form["id"]
-	if set != desk.Read && set != desk.Seen && (set != desk.Flags || !slices.Equal(ids, []string{desk.Focus})) {
+	isViewFlag := set == desk.Flags && (slices.Equal(ids, []string{desk.Focus}) || slices.Equal(ids, []string{desk.Split}))
+	if set != desk.Read && set != desk.Seen && !isViewFlag {
 		return reply{}, errors.New("there is no such mark")
 	}
 	return reply{}, c.desk.Mark(r.Context(), set, r.FormValue("on") != "", ids...)
@@ -21,40 +22,60 @@ func (c *Console) preview(r request) (reply, error) {
 	return reply{"html", page.Markdown(r.FormValue("body"))}, nil
 }
 
-func (c *Console) draft(r request) (reply, error) {
-	given := desk.Draft{Body: r.FormValue("body"), File: r.FormValue("file"), Line: int(number(r, "line")), ReplyTo: number(r, "thread")}
-	draft, err := c.desk.AddDraft(r.Context(), r.Snapshot, desk.Person, given)
-	if old := r.FormValue("replaces"); err == nil && old != "" {
-		err = c.desk.Discard(r.Context(), old)
+// draftView is a draft as a page shows it.
+type draftView struct {
+	desk.Draft
+	// Where names its lines as they are now.
+	Where string
+	// IsAdrift is set if it is not shown below its lines, and so quotes them.
+	IsAdrift bool
+
+	last int // its last line now, or 0
+}
+
+func (v *view) draftView(d desk.Draft) draftView {
+	span, found := v.Locate(d)
+	if !found && d.Line > 0 {
+		return draftView{Draft: d, Where: d.Lines() + " of an earlier version", IsAdrift: true}
 	}
-	return reply{"draft", draft}, err
+	return draftView{Draft: d, Where: desk.NameLines(span, d.Old), last: span.Last}
+}
+
+func (c *Console) draft(r request) (reply, error) {
+	if id := r.FormValue("replaces"); id != "" {
+		draft, err := c.desk.Reword(r.Context(), id, r.FormValue("body"))
+		return reply{"draft", r.draftView(draft)}, err
+	}
+	draft, err := c.desk.AddDraft(r.Context(), r.Snapshot, desk.Person, desk.Draft{
+		Body: r.FormValue("body"), ReplyTo: number(r, "thread"),
+		File: r.FormValue("file"), Start: int(number(r, "start")), Line: int(number(r, "line")), Old: r.FormValue("side") == "old",
+	})
+	return reply{"draft", r.draftView(draft)}, err
 }
 
 func (c *Console) discard(r request) (reply, error) {
 	return reply{}, c.desk.Discard(r.Context(), r.FormValue("id"))
 }
 
-func (c *Console) sendBox(r request) (reply, error) {
-	type listed struct {
-		desk.Draft
-		Anchored bool
-	}
-	data := struct {
-		desk.Conversation
-		Drafts []listed
-	}{Conversation: c.desk.Conversation(r.Context())}
-	drafts, err := c.desk.Drafts(r.Context())
-	for _, d := range drafts {
-		data.Drafts = append(data.Drafts, listed{d, c.desk.Anchored(r.Context(), data.Conversation, d)})
-	}
-	return reply{"send", data}, err
+func (c *Console) sendBox(request) (reply, error) {
+	// Not the request's context: a box that is closed early must not count as a host that failed.
+	box, err := c.desk.Outbox(c.life)
+	return reply{"send", box}, err
+}
+
+func coverOf(r request) desk.Cover {
+	return desk.Cover{ID: r.FormValue("cover"), Kind: forge.ReviewKind(r.FormValue("kind")), Summary: r.FormValue("summary")}
+}
+
+func (c *Console) keepCover(r request) (reply, error) {
+	return reply{}, c.desk.KeepCover(r.Context(), coverOf(r))
 }
 
 func (c *Console) send(r request) (reply, error) {
 	// Not the request's context: a tab that is closed must not leave a send half known.
-	said, err := c.desk.Send(c.life, desk.Batch{
-		Pull: int(number(r, "pull")), Head: r.FormValue("head"), Drafts: r.Form["draft"],
-		Kind: forge.ReviewKind(r.FormValue("kind")), Summary: r.FormValue("summary"),
-	})
+	said, err := c.desk.Send(c.life, desk.Batch{Pull: int(number(r, "pull")), Head: r.FormValue("head"), Drafts: r.Form["draft"], Cover: coverOf(r)})
+	if err == nil {
+		c.desk.Conversation(c.life) // The page is about to show the new threads.
+	}
 	return reply{"sent", said}, err
 }

@@ -23,6 +23,9 @@ func TestEveryThreadHasAPlace(t *testing.T) {
 	s.hub.Remark(object{"path": "pay.go", "diff_hunk": "@@ -1 +1 @@\n+func Old()", "body": "Outdated"})
 	s.hub.Remark(object{"path": "go.sum", "line": 1, "diff_hunk": "@@ -0,0 +1 @@\n+x", "body": "On a folded file"})
 	s.hub.Remark(object{"path": hostile, "line": 1, "body": "On a file that is not here"})
+	s.hub.Edit(func() {
+		s.hub.Comments = append(s.hub.Comments, object{"id": 1, "pull": pullNumber, "user": object{"login": "author"}, "body": "Ready for a look " + hostile})
+	})
 	s.serve().review()
 	b := newBrowser(t)
 	b.open(s.url)
@@ -34,6 +37,9 @@ func TestEveryThreadHasAPlace(t *testing.T) {
 	b.sees(".code .thread", "Why nil? "+hostile+" link [image: a cat]", "A reply", "An agent's outline", "Say why <img")
 	assert.Contains(t, b.eval(`document.querySelector(".code .thread").parentNode.previousSibling.innerText`), "func Pay()")
 	b.sees(".hunk > .said .thread", "outdated", "+func Old()")
+	b.click("#side a[href*=comments]")
+	b.sees("#general", "1 general comment", "Ready for a look "+hostile)
+	b.click("#elsewhere summary")
 	b.sees("#elsewhere", "On a folded file", "On a file that is not here")
 	b.inert()
 	b.eval(`document.querySelector(".code .thread").scrollIntoView({block: "end"})`)
@@ -74,22 +80,22 @@ func TestDraftsGoAsOneBatchAndOutliveAFailure(t *testing.T) {
 	draft("[data-do=seed]", " Please", 1)
 	draft("[data-do=edit]", " guard it.", 1)
 	draft("[data-do=reply]", "**Because**", 2)
-	draft(`[data-file="pay_test.go"] .add [data-do=remark]`, "On a line that the host lacks", 3)
+	draft(`[data-file="pay_test.go"] [data-new="3"] button`, "On a line that the host lacks", 3)
 	draft(`[data-file="pay.go"] header [data-do=remark]`, "Second thoughts", 4)
 
 	b.click("#drafts")
-	b.sees("#box", fmt.Sprintf("pull request 7 of %s on %s", githubtest.Repository, strings.TrimPrefix(s.hub.URL, "http://")), "Nothing has been sent", "till.go:4", "has no line", "a reply in thread")
+	b.sees("#box", fmt.Sprintf("pull request 7 of %s on %s", githubtest.Repository, strings.TrimPrefix(s.hub.URL, "http://")), "Nothing here is sent", "till.go, line 4", "goes in the summary, because the pull request does not have these lines", "a reply in thread")
 	b.shoot("send")
 	b.click("#box .draft:last-of-type [data-do=discard]")
 	b.sees("#drafts", "3 drafts")
 	posts := 0
 	s.hub.Edit(func() {
 		s.hub.Intercept = func(w http.ResponseWriter, r *http.Request) bool {
-			if r.Method == http.MethodPost {
+			if isWrite(r) {
 				s.hub.Edit(func() { posts++ })
 				http.Error(w, `{"message": "down"}`, http.StatusBadGateway)
 			}
-			return r.Method == http.MethodPost
+			return isWrite(r)
 		}
 	})
 	b.click("#box [value=APPROVE]")
@@ -99,14 +105,15 @@ func TestDraftsGoAsOneBatchAndOutliveAFailure(t *testing.T) {
 		s.hub.Intercept = nil
 		assert.Equal(t, "attempts", posts, 1)
 	})
-	b.click("#box .main")
-	b.sees("#sent", "Sent to pull request 7, with 3 draft(s).")
+	b.click("#box .main:enabled")
+	b.sees("#sent", "Sent to pull request 7, with 3 drafts.")
 	b.sees("#drafts", "0 drafts")
 	s.hub.Edit(func() {
-		assert.Equal(t, "review", fmt.Sprint(len(s.hub.Reviews), s.hub.Reviews[0]["event"], s.hub.Reviews[0]["body"]), "1APPROVEOn `pay_test.go`:\n\nOn a line that the host lacks")
+		assert.Equal(t, "review", fmt.Sprint(len(s.hub.Reviews), s.hub.Reviews[0]["event"], visible(s.hub.Reviews[0])),
+			"1APPROVEOn `pay_test.go`, line 3:\n\n```\n// Not pushed.\n```\n\nOn a line that the host lacks")
 		remark, reply := s.hub.Remarks[1], s.hub.Remarks[2]
 		assert.Contains(t, fmt.Sprint(remark["path"], ":", remark["line"], remark["body"]), "till.go:4**Crash", "Please guard it.")
-		assert.Equal(t, "reply", fmt.Sprint(len(s.hub.Remarks), reply["in_reply_to_id"], reply["body"]), fmt.Sprint(3, thread, "**Because**"))
+		assert.Equal(t, "reply", fmt.Sprint(len(s.hub.Remarks), reply["in_reply_to_id"], visible(reply)), fmt.Sprint(3, thread, "**Because**"))
 	})
 }
 

@@ -152,6 +152,7 @@ const (
 // The flags.
 const (
 	Focus   = "focus"
+	Split   = "split"
 	reading = "reading"
 	offered = "offered"
 )

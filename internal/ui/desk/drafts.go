@@ -1,17 +1,18 @@
 package desk
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/internal/forge"
-	"github.com/lensgate/lensgate/internal/index/order"
 	"github.com/lensgate/lensgate/internal/state/journal"
 )
 
@@ -24,9 +25,18 @@ type Draft struct {
 	Author  Author    `json:"author"`
 	Body    string    `json:"body"`
 	File    string    `json:"file,omitempty"`
-	Line    int       `json:"line,omitempty"`
+	Line    int       `json:"line,omitempty"` // the last, if it is on several
 	Blob    string    `json:"blob,omitempty"` // the version of File that Line is in
 	ReplyTo int64     `json:"reply_to,omitempty"`
+
+	// Start is the first line, if it is on several.
+	Start int `json:"start,omitempty"`
+	// Old is set if its lines are those of the base, where a renamed file is at OldPath.
+	Old     bool   `json:"old_side,omitempty"`
+	OldPath string `json:"old_path,omitempty"`
+	// Quote has its lines as they were, with any secret masked.
+	Quote     string     `json:"quote,omitempty"`
+	Landmarks []landmark `json:"landmarks,omitempty"`
 }
 
 // An Author is set by the door that a draft came through, never by what it says.
@@ -38,33 +48,135 @@ const (
 	Agent  Author = "agent"
 )
 
+// The formats of a draft. One that the first format would misplace is stored in the second.
 const (
-	draftVersion = 1
-	// longestDraft is what every forge takes in a comment.
-	longestDraft = 65_535
+	oneNewLine = 1
+	anyLines   = 2
 )
 
-// AddDraft keeps the Body, File, Line and ReplyTo of a draft about a snapshot.
-func (d *Desk) AddDraft(ctx context.Context, s *Snapshot, by Author, given Draft) (Draft, error) {
-	draft := Draft{Version: draftVersion, ID: journal.NewID(), At: time.Now().UTC(), Author: by, File: given.File, Line: given.Line, ReplyTo: given.ReplyTo}
-	draft.Body = strings.TrimRight(strings.ReplaceAll(given.Body, "\r\n", "\n"), " \t\n")
-	file := slices.IndexFunc(s.Change.Files, func(f *diff.File) bool { return f.Path == draft.File })
+const (
+	// longestDraft is what every forge takes in a comment, less room for its hidden key.
+	longestDraft = 65_000
+	// mostLines is how many lines one draft can be on.
+	mostLines = 200
+)
+
+// Span returns the draft's lines.
+func (draft Draft) Span() forge.Span {
+	return forge.Span{First: cmp.Or(draft.Start, draft.Line), Last: draft.Line}
+}
+
+// Lines names the draft's lines, or is "" if it has none.
+func (draft Draft) Lines() string { return NameLines(draft.Span(), draft.Old) }
+
+// NameLines words some lines of one side of a change. It returns "" if there are none.
+func NameLines(span forge.Span, old bool) string {
+	name := fmt.Sprint("line ", span.Last)
 	switch {
-	case strings.TrimSpace(draft.Body) == "" || len(draft.Body) > longestDraft:
-		return draft, fmt.Errorf("a remark needs some text, of at most %d bytes", longestDraft)
-	case draft.ReplyTo != 0 && by != Person:
+	case span.Last == 0:
+		return ""
+	case span.First != span.Last:
+		name = fmt.Sprintf("lines %d-%d", span.First, span.Last)
+	}
+	if old {
+		return "old " + name
+	}
+	return name
+}
+
+func blobOn(f *diff.File, old bool) string {
+	if old {
+		return f.OldBlob
+	}
+	return f.NewBlob
+}
+
+// AddDraft keeps the Body, File, Start, Line, Old and ReplyTo of a draft about a snapshot.
+func (d *Desk) AddDraft(ctx context.Context, s *Snapshot, by Author, given Draft) (Draft, error) {
+	draft := Draft{Version: oneNewLine, At: time.Now().UTC(), Author: by}
+	switch {
+	case given.ReplyTo != 0 && by != Person:
 		return draft, errors.New("only a person replies to a person")
-	case draft.ReplyTo != 0:
-		t, err := find(d.Known(), draft.ReplyTo)
-		if draft.ReplyTo, draft.File, draft.Line = t.ID, t.File, 0; err != nil {
+	case given.ReplyTo != 0:
+		t, err := find(d.Known(), given.ReplyTo)
+		if err != nil {
 			return draft, err
 		}
-	case draft.File != "" && file < 0:
-		return draft, fmt.Errorf("%q is not a file of this change", draft.File)
-	case draft.Line != 0 && order.Keep(s.Steps, func(p order.Passage) bool { return !p.Deleted && p.Holds(draft.File, draft.Line) }) == nil:
-		return draft, fmt.Errorf("line %d of %q is in no hunk; leave the line out to remark on the file", draft.Line, draft.File)
-	case file >= 0:
-		draft.Blob = s.Change.Files[file].NewBlob
+		draft.ReplyTo, draft.File = t.ID, t.File
+	case given.File != "" || given.Line != 0:
+		if err := s.anchor(&draft, given); err != nil {
+			return draft, err
+		}
+	}
+	return d.keep(ctx, draft, given.Body)
+}
+
+// anchor puts a draft on the file and the lines that were given.
+func (s *Snapshot) anchor(draft *Draft, given Draft) error {
+	f := s.File(given.File)
+	if f == nil {
+		return fmt.Errorf("%q is not a file of this change", given.File)
+	}
+	draft.File, draft.Blob = f.Path, f.NewBlob
+	if given.Line == 0 {
+		return nil
+	}
+	span := given.Span()
+	length := span.Last - span.First + 1
+	if span.First < 1 || length < 1 || length > mostLines {
+		return fmt.Errorf("a remark can be on 1 to %d lines, and not on %s", mostLines, given.Lines())
+	}
+	draft.Line, draft.Old, draft.Blob = span.Last, given.Old, blobOn(f, given.Old)
+	if length > 1 {
+		draft.Version, draft.Start = anyLines, span.First
+	}
+	if given.Old {
+		draft.Version, draft.OldPath = anyLines, f.OldPath
+	}
+
+	// A person can expand a hunk and remark on what they see. An agent's line outside one is a guess.
+	shown := s.shownLines(f.Path, given.Old, span.First, span.Last)
+	draft.Quote = strings.Join(shown, "\n")
+	lines, _ := s.lines(f.Path, given.Old) // Without the file, the draft is found only in this version of it.
+	if len(shown) < length && (draft.Author != Person || span.Last > len(lines)) {
+		return fmt.Errorf("%s of %q is in no hunk; leave the line out to remark on the file", given.Lines(), f.Path)
+	}
+	draft.remember(lines)
+	return nil
+}
+
+// remember notes what the draft's lines say, from the version of its file that they are in.
+func (draft *Draft) remember(lines []string) {
+	if span := draft.Span(); span.First > 0 && span.First <= span.Last && span.Last <= len(lines) {
+		draft.Quote = strings.Join(masked(lines)[span.First-1:span.Last], "\n")
+		draft.Landmarks = landmarksOf(lines, span)
+	}
+}
+
+// Reword replaces a draft with a person's, which has another text and is on the very same code.
+func (d *Desk) Reword(ctx context.Context, id, body string) (Draft, error) {
+	drafts, err := d.Drafts(ctx)
+	if err != nil {
+		return Draft{}, err
+	}
+	i := slices.IndexFunc(drafts, func(draft Draft) bool { return draft.ID == id })
+	if i < 0 {
+		return Draft{}, errors.New("this draft has been sent or discarded meanwhile; copy your text into a new remark")
+	}
+	drafts[i].Author = Person
+	draft, err := d.keep(ctx, drafts[i], body)
+	if err != nil {
+		return draft, err
+	}
+	return draft, d.Discard(ctx, id)
+}
+
+// keep stores a draft with some text, under a new id.
+func (d *Desk) keep(ctx context.Context, draft Draft, body string) (Draft, error) {
+	draft.ID = journal.NewID()
+	draft.Body = strings.TrimRight(strings.ReplaceAll(body, "\r\n", "\n"), " \t\n")
+	if draft.Body == "" || len(draft.Body) > longestDraft {
+		return draft, fmt.Errorf("a remark needs some text, of at most %d bytes", longestDraft)
 	}
 	data, _ := json.Marshal(draft)
 	return draft, d.Store.Put(ctx, d.prefix+"drafts/"+draft.ID, data)
@@ -73,15 +185,28 @@ func (d *Desk) AddDraft(ctx context.Context, s *Snapshot, by Author, given Draft
 // Drafts lists them, oldest first.
 func (d *Desk) Drafts(ctx context.Context) ([]Draft, error) {
 	keys, err := d.Store.List(ctx, d.prefix+"drafts/")
-	drafts := make([]Draft, len(keys))
-	for i := 0; err == nil && i < len(keys); i++ {
-		var data []byte
-		if data, err = d.Store.Get(ctx, keys[i]); err == nil && (json.Unmarshal(data, &drafts[i]) != nil || drafts[i].Version != draftVersion) {
-			err = fmt.Errorf("%s is not a draft that this lensgate can read; upgrade it, or remove that file", d.Store.Locate(keys[i]))
-		}
-	}
 	if err != nil {
 		return nil, err
+	}
+	var drafts []Draft
+	for _, key := range keys {
+		data, err := d.Store.Get(ctx, key)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue // It has just been sent or discarded.
+		}
+		if err != nil {
+			return nil, err
+		}
+		var draft Draft
+		if json.Unmarshal(data, &draft) != nil || draft.Version != oneNewLine && draft.Version != anyLines {
+			return nil, fmt.Errorf("%s is not a draft that this lensgate can read; upgrade it, or remove that file", d.Store.Locate(key))
+		}
+		// An earlier release kept only a blob's id, whose text git has if it was ever staged.
+		if draft.Line > 0 && draft.Landmarks == nil && forge.IsCommit(draft.Blob) && d.Repo != nil {
+			text, _ := d.Repo.Content(ctx, draft.Blob, largestFile)
+			draft.remember(splitLines(text))
+		}
+		drafts = append(drafts, draft)
 	}
 	slices.SortStableFunc(drafts, func(a, b Draft) int { return a.At.Compare(b.At) })
 	return drafts, nil
@@ -89,100 +214,3 @@ func (d *Desk) Drafts(ctx context.Context) ([]Draft, error) {
 
 // Discard removes a draft.
 func (d *Desk) Discard(ctx context.Context, id string) error { return d.Mark(ctx, "drafts", false, id) }
-
-// Anchored reports whether a draft's line is the same line in the pull request's head.
-func (d *Desk) Anchored(ctx context.Context, c Conversation, draft Draft) bool {
-	return c.Pull != nil && draft.Line > 0 && draft.Blob != "" && strings.HasPrefix(d.Repo.Blob(ctx, c.Pull.Head, draft.File), draft.Blob)
-}
-
-// Downgrade says why the reader's review can only be a comment, or is "".
-func (c Conversation) Downgrade() string {
-	switch {
-	case c.Pull == nil:
-	case c.Login == "" || c.Pull.Author == "":
-		return "it is not known who opened this pull request, or whose token this is"
-	case strings.EqualFold(c.Login, c.Pull.Author):
-		return "this is your own pull request"
-	}
-	return ""
-}
-
-// A Batch is what a person chose to send, to the pull request that they were shown.
-type Batch struct {
-	Pull    int
-	Head    string
-	Drafts  []string
-	Kind    forge.ReviewKind
-	Summary string
-}
-
-// Send posts a batch: one review, and then each reply. A draft is removed only once
-// the host has taken it. It returns what happened, in words.
-func (d *Desk) Send(ctx context.Context, b Batch) (said string, err error) {
-	d.work.sending.Lock()
-	defer d.work.sending.Unlock()
-	c, err := d.needPull(ctx)
-	if err != nil {
-		return "", err
-	}
-	defer d.afresh()
-	all, err := d.Drafts(ctx)
-	drafts := slices.DeleteFunc(all, func(draft Draft) bool { return !slices.Contains(b.Drafts, draft.ID) })
-	switch {
-	case err != nil:
-		return "", err
-	case c.Pull.Number != b.Pull || c.Pull.Head != b.Head:
-		return "", errors.New("the pull request has moved since this box was opened; open it again")
-	case len(drafts) != len(b.Drafts):
-		return "", errors.New("some of these drafts have been sent or discarded since this box was opened; open it again")
-	case !slices.Contains([]forge.ReviewKind{forge.Commenting, forge.Approving, forge.RequestingChanges}, b.Kind):
-		return "", fmt.Errorf("%q is not a kind of review", b.Kind)
-	}
-	if why := c.Downgrade(); why != "" && b.Kind != forge.Commenting {
-		said = " It went as a comment, because " + why + "."
-		if b.Kind = forge.Commenting; strings.TrimSpace(b.Summary) == "" && len(drafts) == 0 {
-			return "", fmt.Errorf("%s, so this can only be a comment, which needs some text", why)
-		}
-	}
-	sent, err := d.post(ctx, c, b, drafts)
-	if err != nil {
-		return "", fmt.Errorf("%d of %d drafts were sent, and the rest are kept: %w", sent, len(drafts), err)
-	}
-	return fmt.Sprintf("Sent to pull request %d, with %d draft(s).", c.Pull.Number, sent) + said, nil
-}
-
-func (d *Desk) post(ctx context.Context, c Conversation, b Batch, drafts []Draft) (sent int, err error) {
-	body := strings.TrimSpace(b.Summary)
-	var onLines []forge.LineRemark
-	var inReview []string
-	for _, draft := range drafts {
-		switch {
-		case draft.ReplyTo != 0:
-			continue
-		case d.Anchored(ctx, c, draft):
-			onLines = append(onLines, forge.LineRemark{File: draft.File, Line: draft.Line, Body: draft.Body})
-		case draft.File != "":
-			body += fmt.Sprintf("\n\nOn `%s`:\n\n%s", strings.ReplaceAll(draft.File, "`", "'"), draft.Body)
-		default:
-			body += "\n\n" + draft.Body
-		}
-		inReview = append(inReview, draft.ID)
-	}
-	if body = strings.TrimSpace(body); body != "" || onLines != nil || b.Kind != forge.Commenting {
-		review := forge.Review{Commit: c.Pull.Head, Kind: b.Kind, Body: body, Remarks: onLines}
-		if err := c.client.Review(ctx, c.Pull.Number, review); err != nil {
-			return 0, err
-		}
-	} else if len(drafts) == 0 {
-		return 0, errors.New("there is nothing to send")
-	}
-	sent, err = len(inReview), d.Mark(ctx, "drafts", false, inReview...)
-	for _, draft := range drafts {
-		if draft.ReplyTo != 0 && err == nil {
-			if err = c.client.Reply(ctx, c.Pull.Number, draft.ReplyTo, draft.Body); err == nil {
-				sent, err = sent+1, d.Discard(ctx, draft.ID)
-			}
-		}
-	}
-	return sent, err
-}

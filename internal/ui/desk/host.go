@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lensgate/lensgate/internal/forge"
+	"github.com/lensgate/lensgate/internal/forge/comments"
 )
 
 // A Conversation is what the host has on the change.
@@ -16,7 +19,9 @@ type Conversation struct {
 	Host, Repository string
 	Pull             *forge.Pull // nil if there is none
 	Login            string      // whose token it is; "" if that is unknown
-	Threads          []forge.Thread
+	comments.Discussion
+	// ResolvedUnknown says why it is not known which threads are resolved, or is "".
+	ResolvedUnknown string
 	// Absent says why there is no pull request, or why this may be out of date.
 	Absent string
 	Failed bool
@@ -25,9 +30,15 @@ type Conversation struct {
 	commentCommand func(number int, body string) string
 }
 
+// patience is how long the host has to answer a question.
+const patience = 20 * time.Second
+
 type host struct {
+	// mu is held while the host is being asked.
 	mu    sync.Mutex
 	asked time.Time
+	// isStale is set when the next question must go to the host, however lately it was asked.
+	isStale atomic.Bool
 
 	known struct {
 		sync.Mutex
@@ -45,11 +56,10 @@ func (d *Desk) Known() Conversation {
 // Conversation asks the host, unless it has been asked lately. If that fails, what
 // it said before stands, with a note.
 func (d *Desk) Conversation(ctx context.Context) Conversation {
-	const patience = 20 * time.Second
 	h := &d.host
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if time.Since(h.asked) < d.AskEvery {
+	if !h.isStale.Swap(false) && time.Since(h.asked) < d.AskEvery {
 		return d.Known()
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -66,11 +76,7 @@ func (d *Desk) Conversation(ctx context.Context) Conversation {
 }
 
 // afresh has the next [Desk.Conversation] ask the host.
-func (d *Desk) afresh() {
-	d.host.mu.Lock()
-	defer d.host.mu.Unlock()
-	d.host.asked = time.Time{}
-}
+func (d *Desk) afresh() { d.host.isStale.Store(true) }
 
 func (d *Desk) ask(ctx context.Context) (c Conversation, err error) {
 	remote, err := d.Forge(ctx, d.Engine().Change.Repository)
@@ -91,7 +97,16 @@ func (d *Desk) ask(ctx context.Context) (c Conversation, err error) {
 	if c.Login = d.Known().Login; c.Login == "" {
 		c.Login = client.Self(ctx)
 	}
-	c.Threads, err = client.Threads(ctx, c.Pull.Number)
+	c.Discussion, err = comments.Discuss(ctx, client, c.Pull.Number, c.Login)
+	if lister, ok := client.(forge.ResolvedLister); ok && len(c.Threads) > 0 {
+		resolved, err := lister.ResolvedThreads(ctx, c.Pull.Number)
+		if err != nil {
+			c.ResolvedUnknown = "the host does not say which threads are resolved: " + err.Error()
+		}
+		for i, t := range c.Threads {
+			c.Threads[i].Resolved = slices.Contains(resolved, t.ID)
+		}
+	}
 	return c, err
 }
 

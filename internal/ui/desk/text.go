@@ -11,9 +11,9 @@ import (
 // Heading names a thread on one inert line.
 func (t Thread) Heading() string {
 	where := strings.TrimSuffix(fmt.Sprint(t.File, ":", t.Line), ":0")
-	for i, is := range []bool{t.Outdated, t.New} {
+	for i, is := range []bool{t.Outdated, t.Resolved, t.New} {
 		if is {
-			where += []string{", outdated", ", new"}[i]
+			where += []string{", outdated", ", resolved", ", new"}[i]
 		}
 	}
 	return render.Inert(fmt.Sprintf("thread %d on %s (%s)", t.ID, where, render.Plural(len(t.Remarks), "comment")))

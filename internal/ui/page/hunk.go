@@ -2,7 +2,7 @@ package page
 
 import (
 	"html/template"
-	"path"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/chroma/v2"
@@ -10,7 +10,6 @@ import (
 
 	"github.com/lensgate/lensgate/diff"
 	"github.com/lensgate/lensgate/internal/index/order"
-	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -18,6 +17,8 @@ import (
 type Step struct {
 	order.Step
 	Hunks []*Hunk
+	// Index is its place among the steps that the console has in scope.
+	Index int
 }
 
 // A Hunk is a highlighted passage, with what has been said of it.
@@ -29,9 +30,12 @@ type Hunk struct {
 
 	// The rest is for the console.
 	Live, Read bool
+	Split      bool          // old lines are shown beside new ones
 	Facts      string        // about the file
 	Units      []string      // that wrote the file
 	Lead       template.HTML // what is said of the file
+	// Top and Bottom offer the lines around it.
+	Top, Bottom template.HTML
 }
 
 // A Row is one line of a hunk.
@@ -47,6 +51,12 @@ type Row struct {
 	Unit, UnitTitle string // that wrote it
 	StartsRun       bool
 	After           template.HTML
+
+	text string
+	// partner is the added row that a deleted one became, counted from this one. It is 0 if there is none.
+	partner int
+	// changed has the parts of text that differ from its partner's.
+	changed []span
 }
 
 // Lay highlights steps, and puts each finding on its line, or else above the first hunk
@@ -78,10 +88,7 @@ func Lay(steps, inView []order.Step, findings []Finding) (laid []Step, rest []Fi
 	for _, step := range steps {
 		s := Step{Step: step}
 		for _, p := range step.Passages {
-			name := path.Base(p.File)
-			if extension := path.Ext(name); extension != "" {
-				name = "a" + extension
-			}
+			name := lexerName(p.File)
 			if _, known := byName[name]; !known {
 				byName[name] = lexers.Match(name)
 			}
@@ -107,56 +114,106 @@ func (h *Hunk) attach(f Finding) {
 	h.Above = append(h.Above, f)
 }
 
-func rows(h diff.Hunk, lexer chroma.Lexer) (all []Row) {
-	const longestLine, largest = 1000, 64 << 10
-	var text strings.Builder
-	for line := range h.Lines() {
-		row := Row{Kind: "same", Old: line.Old, New: line.New}
-		switch line.Op {
-		case '+':
-			row.Kind, row.Old = "add", 0
-		case '-':
-			row.Kind, row.New = "del", 0
-		}
-		code := lenses.Visible(strings.TrimSuffix(line.Text, "\r"))
-		if row.Code = template.HTML(template.HTMLEscapeString(code)); len(code) > longestLine {
-			lexer = nil // its patterns can take very long on such a line
-		}
-		all = append(all, row)
-		text.WriteString(code + "\n")
+// Unchanged highlights lines that a change leaves alone, from some line of each side on.
+// A side whose number is 0 is not numbered.
+func Unchanged(file string, lines []string, firstOld, firstNew int) *Hunk {
+	h := &Hunk{}
+	h.File = file
+	if len(lines) == 0 {
+		return h
 	}
-	if lexer == nil || text.Len() > largest {
-		return all
-	}
-	tokens, err := chroma.Tokenise(chroma.Coalesce(lexer), nil, text.String())
-	if lines := chroma.SplitTokensIntoLines(tokens); err == nil && len(lines) == len(all) {
-		for i, line := range lines {
-			all[i].Code = paint(line)
+	text := diff.Hunk{OldStart: firstOld, NewStart: firstNew, Body: " " + strings.Join(lines, "\n ") + "\n"}
+	h.Rows = rows(text, lexers.Match(lexerName(file)))
+	for i := range h.Rows {
+		if firstOld == 0 {
+			h.Rows[i].Old = 0
+		}
+		if firstNew == 0 {
+			h.Rows[i].New = 0
 		}
 	}
-	return all
+	return h
 }
 
-func paint(tokens []chroma.Token) template.HTML {
-	var b strings.Builder
-	for _, t := range tokens {
-		text, class := template.HTMLEscapeString(strings.TrimSuffix(t.Value, "\n")), ""
-		switch {
-		case t.Type.InCategory(chroma.Keyword):
-			class = "k"
-		case t.Type.InCategory(chroma.Comment):
-			class = "c"
-		case t.Type.InSubCategory(chroma.LiteralString):
-			class = "s"
-		case t.Type.InSubCategory(chroma.LiteralNumber):
-			class = "n"
-		case t.Type == chroma.NameFunction, t.Type == chroma.NameClass, t.Type == chroma.NameTag:
-			class = "f"
+// A Cell is a row as it is shown: across its hunk, or in one half of a split one.
+type Cell struct {
+	*Row
+	// ShowsOld and ShowsNew say which numbers it has room for.
+	ShowsOld, ShowsNew bool
+	Live, Gutter       bool
+}
+
+// A Line is one cell, or the two halves of a split hunk. A half with no Row is blank.
+type Line []Cell
+
+// Layout returns the hunk's rows as they are shown.
+func (h *Hunk) Layout() (lines []Line) {
+	whole := Cell{ShowsOld: true, ShowsNew: true, Live: h.Live, Gutter: len(h.Units) > 1}
+	if !h.Split {
+		for i := range h.Rows {
+			whole.Row = &h.Rows[i]
+			lines = append(lines, Line{whole})
 		}
-		if class != "" && text != "" {
-			text = "<i class=" + class + ">" + text + "</i>"
-		}
-		b.WriteString(text)
+		return lines
 	}
-	return template.HTML(b.String())
+	for _, pair := range sideBySide(h.Rows) {
+		left := Cell{Row: pair[0], ShowsOld: true, Live: h.Live}
+		right := Cell{Row: pair[1], ShowsNew: true, Live: h.Live, Gutter: whole.Gutter}
+		lines = append(lines, Line{left, right})
+	}
+	return lines
+}
+
+// Annotated returns those of the line's rows of which something has been said.
+func (l Line) Annotated() (rows []*Row) {
+	for _, cell := range l {
+		if cell.Row != nil && (cell.Findings != nil || cell.After != "") && !slices.Contains(rows, cell.Row) {
+			rows = append(rows, cell.Row)
+		}
+	}
+	return rows
+}
+
+// sideBySide puts each deleted row beside the one that it became, and the rest beside each other in their order.
+func sideBySide(rows []Row) (pairs [][2]*Row) {
+	for i := 0; i < len(rows); {
+		if rows[i].Kind == "same" {
+			pairs = append(pairs, [2]*Row{&rows[i], &rows[i]})
+			i++
+			continue
+		}
+		firstAdded, end := editAt(rows, i)
+		partners := map[int]bool{}
+		for at := i; at < firstAdded; at++ {
+			partners[at+rows[at].partner] = true
+		}
+		for left, right := i, firstAdded; left < firstAdded || right < end; {
+			var pair [2]*Row
+			isMatch := left < firstAdded && left+rows[left].partner == right
+			if left < firstAdded && (isMatch || rows[left].partner == 0) {
+				pair[0] = &rows[left]
+				left++
+			}
+			if right < end && (isMatch || !partners[right]) {
+				pair[1] = &rows[right]
+				right++
+			}
+			pairs = append(pairs, pair)
+		}
+		i = end
+	}
+	return pairs
+}
+
+// editAt returns where the deleted rows from some row on end, and where the added rows after those do.
+func editAt(rows []Row, start int) (firstAdded, end int) {
+	firstAdded = start
+	for firstAdded < len(rows) && rows[firstAdded].Kind == "del" {
+		firstAdded++
+	}
+	end = firstAdded
+	for end < len(rows) && rows[end].Kind == "add" {
+		end++
+	}
+	return firstAdded, end
 }

@@ -1,87 +1,129 @@
-// The Changes tab: its steps, read marks and keys.
+// The Changes tab: moving through its steps, read marks, and the ways to view them.
 
-import { actions, announce, define, perform } from "./actions.js";
-import { around, find, findAll, typing } from "./dom.js";
-import { box } from "./send.js";
+import { actions, define, perform } from "./actions.js";
+import { around, find, findAll } from "./dom.js";
+import "./keys.js";
+import { bringToTop, choose, currentHunk, redraw, remember } from "./place.js";
 import { ask } from "./server.js";
+import { countUnread } from "./side.js";
+import { bring, expand, inFocusMode, requireNoTyping, scope, steps } from "./steps.js";
 
-/** @param {number} from @returns {Promise<string>} */
-const stepsFrom = (from) => ask(`steps?from=${from}&${find("#steps")?.dataset.query}`);
+/** @returns {HTMLElement | null} */
+const currentStep = () => currentHunk()?.closest(".step") ?? null;
+
+/** @param {number} by @returns {Promise<boolean>} whether there is such a step */
+async function moveStep(by) {
+  const step = await bring(Number(currentStep()?.dataset.index ?? 0) + by);
+  if (!step) return false;
+  if (inFocusMode()) scrollTo(0, 0);
+  else bringToTop(step, 8);
+  choose(find("[data-hunk]", step));
+  return true;
+}
 
 /** @param {number} by @returns {Promise<void>} */
-async function move(by) {
-  const progress = find("#progress");
-  if (!progress) return;
-  if (typing()) return announce("Keep or cancel the remark that you are writing, before you move on.");
-  /** @type {HTMLElement} */ (find("#steps")).innerHTML = await stepsFrom(Number(progress.dataset.from) + by);
-  scrollTo(0, 0);
+async function moveHunk(by) {
+  const [hunk, step] = [currentHunk(), currentStep()];
+  if (!hunk || !step) return;
+  const siblings = findAll("[data-hunk]", step);
+  let next = /** @type {HTMLElement | undefined} */ (siblings[siblings.indexOf(hunk) + by]);
+  if (!next) {
+    const neighbour = await bring(Number(step.dataset.index) + by);
+    next = neighbour ? findAll("[data-hunk]", neighbour).at(Math.min(by, 0)) : hunk;
+  }
+  if (next) bringToTop(next, 8);
+  choose(next ?? null);
+}
+
+/** @param {HTMLElement[]} hunks @param {boolean} isRead @returns {Promise<void>} */
+async function mark(hunks, isRead) {
+  const changing = hunks.filter((hunk) => hunk.classList.contains("read") !== isRead);
+  try {
+    await ask("mark", [["set", "read"], ["on", isRead ? "1" : ""], ...changing.map((hunk) => ["id", hunk.dataset.hunk ?? ""])]);
+    for (const hunk of changing) {
+      hunk.classList.toggle("read", isRead);
+      countUnread(hunk.dataset.file, isRead ? -1 : 1);
+    }
+    countRead(isRead ? changing.length : -changing.length);
+  } finally {
+    for (const hunk of hunks) /** @type {HTMLInputElement} */ (find("[data-mark]", hunk)).checked = hunk.classList.contains("read");
+  }
+}
+
+/** @param {number} by @returns {void} */
+function countRead(by) {
+  const count = find("#tally b, #progress b");
+  const bar = /** @type {HTMLProgressElement} */ (find("#tally progress, #progress progress"));
+  if (!count) return;
+  bar.value += by;
+  count.textContent = String(bar.value);
+}
+
+/** Turns the flag that a button of the bar shows on or off. @param {string} name @returns {Promise<void>} */
+async function flip(name) {
+  requireNoTyping();
+  const button = /** @type {HTMLElement} */ (find(`#bar [data-do=${name}]`));
+  const isOn = button.ariaPressed !== "true";
+  await ask("mark", { set: "flags", id: name, on: isOn ? "1" : "" });
+  button.ariaPressed = String(isOn);
 }
 
 define({
   focus: async () => {
-    if (!find("#steps")) return;
-    await ask("mark", { set: "flags", id: "focus", on: find("#progress") ? "" : "1" });
-    location.assign(`changes?${find("#steps")?.dataset.query}`);
+    await flip("focus");
+    history.replaceState(null, "", `changes?${scope}`);
+    remember();
+    location.reload();
   },
-  back: () => move(-1),
-  forward: () => move(1),
-  advance: async () => {
-    const progress = find("#progress");
-    if (!progress) return;
-    await ask("mark", [["set", "read"], ["on", "1"], ...findAll("[data-hunk]").map((hunk) => ["id", hunk.dataset.hunk ?? ""])]);
-    await move(1);
-    if (Number(progress.dataset.from) + 1 === Number(progress.dataset.total)) await actions.send(progress);
+  split: async () => {
+    await flip("split");
+    await redraw();
   },
-  more: async (button) => {
-    if (button.isConnected) button.outerHTML = await stepsFrom(Number(button.dataset.from));
+  back: () => moveStep(-1),
+  forward: () => moveStep(1),
+  previousHunk: () => moveHunk(-1),
+  nextHunk: () => moveHunk(1),
+  advance: async (button) => {
+    const step = currentStep();
+    if (!step) return;
+    await mark(findAll("[data-hunk]", step), true);
+    if (!(await moveStep(1))) actions.send(button);
+  },
+  unread: () => mark(findAll("[data-hunk]", currentStep() ?? steps), false),
+  surroundings: async () => {
+    for (const button of findAll(".gap > :first-child", currentHunk() ?? steps)) await expand(button);
+  },
+  fold: (button) => {
+    button.ariaExpanded = String(button.ariaExpanded !== "true");
+    button.scrollIntoView({ block: "nearest" });
   },
   gutter: (button) => { button.ariaPressed = String(around(button, ".hunk")?.classList.toggle("gutter")); },
+  help: () => {
+    const help = /** @type {HTMLDialogElement} */ (find("#help"));
+    if (help.open) help.close();
+    else help.showModal();
+  },
 });
 
-// A thread is seen once it has been on screen, and more steps come as the end nears.
-const onScreen = new IntersectionObserver((entries) => {
-  for (const entry of entries.filter((each) => each.isIntersecting)) {
-    const element = /** @type {HTMLElement} */ (entry.target);
-    const comment = element.dataset.unseen;
-    onScreen.unobserve(element);
-    delete element.dataset.unseen;
-    perform(() => (comment ? ask("mark", { set: "seen", on: "1", id: comment }) : actions.more(element)));
-  }
+steps?.addEventListener("change", (event) => {
+  const box = /** @type {HTMLInputElement} */ (event.target);
+  const [hunk, isRead] = [around(box, ".hunk"), box.checked];
+  if (hunk && "mark" in box.dataset) perform(() => mark([hunk], isRead));
 });
 
-/** @returns {void} */
-function watch() {
-  for (const element of findAll("[data-unseen], #more")) onScreen.observe(element);
+// A selection in a split hunk stays on the side where it began.
+steps?.addEventListener("mousedown", (event) => {
+  const row = around(/** @type {Element} */ (event.target), ".pair > .row");
+  steps.dataset.selecting = row ? (row.nextElementSibling ? "old" : "new") : "";
+});
+
+// The bar and the list stick below the page's own header, whose height depends on the window.
+if (steps) {
+  const header = /** @type {HTMLElement} */ (find(".top"));
+  const measure = () => {
+    const height = getComputedStyle(header).position === "sticky" ? header.offsetHeight : 0;
+    document.documentElement.style.setProperty("--header", `${height}px`);
+  };
+  new ResizeObserver(measure).observe(header);
+  measure();
 }
-
-document.addEventListener("change", (event) => {
-  const mark = /** @type {HTMLInputElement} */ (event.target);
-  const hunk = around(mark, ".hunk");
-  if (!hunk || !("mark" in mark.dataset)) return;
-  perform(async () => {
-    await ask("mark", { set: "read", id: hunk.dataset.hunk ?? "", on: mark.checked ? "1" : "" });
-    hunk.classList.toggle("read", mark.checked);
-  });
-});
-
-document.addEventListener("toggle", (event) => {
-  const details = /** @type {HTMLElement} */ (event.target);
-  const path = details.dataset.load;
-  delete details.dataset.load;
-  if (path) perform(async () => details.insertAdjacentHTML("beforeend", await ask(path)));
-}, true);
-
-document.addEventListener("keydown", (event) => {
-  const target = /** @type {HTMLElement} */ (event.target);
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return /** @type {HTMLFormElement | null} */ (around(target, ".composer"))?.requestSubmit();
-  if (box.open || event.metaKey || event.ctrlKey !== event.altKey || target.matches("textarea, input:not([type=checkbox])")) return;
-  const name = /** @type {Record<string, string>} */ ({ f: "focus", v: "advance", "[": "back", "]": "forward", s: "send" })[event.key];
-  if (name) perform(() => actions[name](target));
-});
-
-document.addEventListener("copy", (event) => {
-  if (findAll(".outline").some((outline) => getSelection()?.containsNode(outline, true))) event.preventDefault();
-});
-
-new MutationObserver(watch).observe(document.body, { childList: true, subtree: true });
-watch();

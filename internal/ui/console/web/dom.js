@@ -16,4 +16,4 @@ export const field = (form, name) => /** @type {HTMLInputElement} */ (find(`[nam
 export const copyOf = (id) => /** @type {HTMLElement} */ (/** @type {HTMLTemplateElement} */ (find(id)).content.children[0].cloneNode(true));
 
 /** Whether the person has typed something that a reload would lose. @returns {boolean} */
-export const typing = () => findAll("textarea").some((area) => /** @type {HTMLTextAreaElement} */ (area).value.trim() !== "");
+export const typing = () => findAll("main textarea").some((area) => /** @type {HTMLTextAreaElement} */ (area).value.trim() !== "");

@@ -1,18 +1,127 @@
-// The box from which drafts are sent.
+// The box from which drafts are sent. Whatever waits for the host does so outside the
+// queue of actions, so that a host that hangs holds up no key.
 
-import { define } from "./actions.js";
-import { field, find } from "./dom.js";
+import { announce, define, perform } from "./actions.js";
+import { copyOf, find, findAll, typing } from "./dom.js";
+import { news } from "./live.js";
+import { redraw } from "./place.js";
 import { ask } from "./server.js";
+import { fillSide } from "./side.js";
+import { steps } from "./steps.js";
 
-export const box = /** @type {HTMLDialogElement} */ (find("#box"));
+const box = /** @type {HTMLDialogElement} */ (find("#box"));
+
+/** The last saving of the verdict and the summary. The next one, and any question, waits for it. @type {Promise<unknown>} */
+let saving = Promise.resolve();
+
+/** Set while a batch is on its way. The box then keeps what it shows, open or closed. */
+let isSending = false;
+
+/** Counts the box's openings, so that a late answer does not fill a later one. */
+let opening = 0;
+
+/** @param {HTMLFormElement} form @returns {string[][]} */
+const fieldsOf = (form) => [...new FormData(form)].map(([name, value]) => [name, String(value)]);
+
+/** @param {string} html @returns {void} */
+function show(html) {
+  box.innerHTML = html;
+  if (box.open) find("[autofocus]", box)?.focus({ preventScroll: true });
+}
+
+/** @param {string} message @returns {void} */
+function showError(message) {
+  const line = find(".error", box);
+  if (!box.open || !line) return announce(message);
+  line.textContent = message;
+  line.hidden = false;
+}
+
+/** Takes from the page the drafts that are no longer kept. @param {string[]} kept @returns {void} */
+function dropDraftsBut(kept) {
+  const gone = findAll("main [data-draft]").filter((draft) => !kept.includes(draft.dataset.draft ?? ""));
+  for (const draft of gone) draft.remove();
+}
+
+/** @returns {string[]} */
+const listedDrafts = () => findAll("[data-draft]", box).map((draft) => draft.dataset.draft ?? "");
+
+/** @returns {Promise<void>} */
+async function open() {
+  if (box.open) return;
+  const mine = ++opening;
+  if (!isSending) box.replaceChildren(copyOf("#asking"));
+  box.showModal();
+  if (isSending) return;
+  await saving;
+  const html = await ask("send");
+  if (!box.open || mine !== opening) return;
+  show(html);
+  dropDraftsBut(listedDrafts());
+}
+
+/** @param {HTMLFormElement} form @returns {Promise<void>} */
+async function send(form) {
+  const fields = fieldsOf(form);
+  const batch = listedDrafts();
+  isSending = true;
+  for (const control of findAll("textarea, input, button:not([data-do=close])", form)) control.toggleAttribute("disabled", true);
+  /** @type {HTMLElement} */ (find(".main", form)).textContent = "Sending…";
+  /** @type {HTMLElement} */ (find(".error", form)).hidden = true;
+  try {
+    await saving;
+    show(await ask("send", fields));
+    if (!box.open) announce(find(".banner", box)?.textContent ?? "");
+    dropSent(batch, []);
+  } catch (error) {
+    await recover(batch, /** @type {Error} */ (error).message);
+  } finally {
+    isSending = false;
+    if (!box.open) box.replaceChildren();
+    perform(showThreads);
+  }
+}
+
+/** Says what went wrong, and lists what is left to send. @param {string[]} batch @param {string} message @returns {Promise<void>} */
+async function recover(batch, message) {
+  showError(message);
+  show(await ask("send"));
+  showError(message);
+  dropSent(batch, listedDrafts());
+}
+
+/** @param {string[]} batch @param {string[]} left @returns {void} */
+function dropSent(batch, left) {
+  for (const id of batch.filter((each) => !left.includes(each))) find(`main [data-draft="${id}"]`)?.remove();
+}
+
+/** Shows what was sent as the threads that it has become. @returns {Promise<void>} */
+async function showThreads() {
+  await news();
+  if (!steps || typing()) return;
+  await redraw();
+  await fillSide();
+}
 
 define({
+  send: () => void open().catch((error) => {
+    box.close();
+    announce(error.message);
+  }),
   close: () => box.close(),
-  send: async () => {
-    if (box.open) return;
-    const summary = field(box, "summary")?.value ?? "";
-    box.innerHTML = await ask("send");
-    if (field(box, "summary")) field(box, "summary").value = summary;
-    box.showModal();
-  },
+});
+
+box.addEventListener("submit", (event) => {
+  event.preventDefault();
+  event.stopPropagation();
+  if (!isSending) send(/** @type {HTMLFormElement} */ (event.target)).catch((error) => announce(error.message));
+});
+
+box.addEventListener("input", () => {
+  const fields = fieldsOf(/** @type {HTMLFormElement} */ (find("form", box)));
+  saving = saving.then(() => ask("cover", fields)).catch((error) => showError(error.message));
+});
+
+box.addEventListener("close", () => {
+  if (!isSending && !box.open) box.replaceChildren();
 });

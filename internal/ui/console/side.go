@@ -1,0 +1,106 @@
+package console
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/lensgate/lensgate/internal/review/shorten"
+	"github.com/lensgate/lensgate/internal/ui/desk"
+	"github.com/lensgate/lensgate/internal/ui/page"
+	"github.com/lensgate/lensgate/internal/ui/render"
+)
+
+// sideView is the list of findings, threads and files that stays beside the steps.
+type sideView struct {
+	scope
+	Findings []page.Finding
+	// Beyond counts the findings in files that the region lacks.
+	Beyond  int
+	Threads []sideThread
+	General int
+	Files   int
+	Folders []sideFolder
+}
+
+type sideThread struct {
+	desk.Thread
+	Opening string
+}
+
+type sideFolder struct {
+	Path  string
+	Files []sideFile
+}
+
+type sideFile struct {
+	render.ListedFile
+	Name string
+	// Hunks is 0 for a file that is folded.
+	Hunks, Unread int
+	// Tone is that of its worst finding, or "".
+	Tone string
+}
+
+// sideList is asked for once the page is shown, since it may be long.
+func (c *Console) sideList(r request) (reply, error) {
+	v, err := c.openChanges(r)
+	if err != nil {
+		return reply{}, err
+	}
+	side := sideView{scope: v.scope, General: len(v.Host.General)}
+	side.Findings = slices.DeleteFunc(slices.Clone(v.Findings), func(f page.Finding) bool { return !v.has(f.File) })
+	side.Beyond = len(v.Findings) - len(side.Findings)
+	side.Threads = v.sideThreads(c.desk.Place(r.Context(), v.Host, r.Steps))
+	for _, f := range v.sideFiles(r.Listing.Files) {
+		folder, _ := path.Split(f.Path)
+		if n := len(side.Folders); n == 0 || side.Folders[n-1].Path != folder {
+			side.Folders = append(side.Folders, sideFolder{Path: folder})
+		}
+		last := &side.Folders[len(side.Folders)-1]
+		last.Files = append(last.Files, f)
+		side.Files++
+	}
+	return reply{"side", side}, nil
+}
+
+// sideThreads lists the open threads first.
+func (v *changesView) sideThreads(threads []desk.Thread) []sideThread {
+	const longest = 120
+	var open, resolved []sideThread
+	for _, t := range threads {
+		listed := sideThread{t, shorten.Text(strings.Join(strings.Fields(t.Remarks[0].Body), " "), longest)}
+		switch {
+		case !v.has(t.File):
+		case t.Resolved:
+			resolved = append(resolved, listed)
+		default:
+			open = append(open, listed)
+		}
+	}
+	return append(open, resolved...)
+}
+
+// sideFiles lists the files in scope, folder by folder.
+func (v *changesView) sideFiles(all []render.ListedFile) (files []sideFile) {
+	hunks, unread, tones := map[string]int{}, map[string]int{}, map[string]string{}
+	for _, p := range v.passages {
+		hunks[p.File]++
+		if !v.read[p.ID] {
+			unread[p.File]++
+		}
+	}
+	for _, f := range v.Findings {
+		tones[f.File] = cmp.Or(tones[f.File], f.Tone())
+	}
+	for _, f := range all {
+		if hunks[f.Path] > 0 || v.has(f.Path) {
+			files = append(files, sideFile{ListedFile: f, Name: path.Base(f.Path), Hunks: hunks[f.Path], Unread: unread[f.Path], Tone: tones[f.Path]})
+		}
+	}
+	slices.SortFunc(files, func(a, b sideFile) int {
+		return cmp.Or(cmp.Compare(strings.TrimSuffix(a.Path, a.Name), strings.TrimSuffix(b.Path, b.Name)), cmp.Compare(a.Name, b.Name))
+	})
+	return files
+}

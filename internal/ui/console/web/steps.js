@@ -1,0 +1,94 @@
+// The steps that are on the page: some neighbours from those in scope, which grow at both ends.
+
+import { define, perform } from "./actions.js";
+import { find, findAll, typing } from "./dom.js";
+import { ask } from "./server.js";
+
+/** It is null on the other tabs. */
+export const steps = /** @type {HTMLElement} */ (find("#steps"));
+
+/** The query that names what is in scope. */
+export const scope = steps?.dataset.query ?? "";
+
+/** @returns {boolean} */
+export const inFocusMode = () => find("#progress") !== null;
+
+/** @returns {void} */
+export function requireNoTyping() {
+  if (typing()) throw new Error("Keep or cancel the remark that you are writing, before you move on.");
+}
+
+/** Replaces the steps with those that a query asks for. @param {string} query @returns {Promise<void>} */
+export async function load(query) {
+  requireNoTyping();
+  steps.innerHTML = await ask(`steps?${query}&${scope}`);
+  await fillAbove();
+}
+
+/** Loads the steps before the first on the page, so that there is something to see above it. @returns {Promise<void>} */
+export const fillAbove = () => earlier(find("#earlier"));
+
+/** @param {number} index @returns {HTMLElement | null} */
+const stepAt = (index) => find(`.step[data-index="${index}"]`, steps);
+
+/** Brings the step with some index onto the page, if there is one. @param {number} index @returns {Promise<HTMLElement | null>} */
+export async function bring(index) {
+  if (stepAt(index) || index < 0 || index >= Number(steps.dataset.total)) return stepAt(index);
+  if (!inFocusMode() && stepAt(index - 1)) await more(find("#more"));
+  else if (!inFocusMode() && stepAt(index + 1)) await earlier(find("#earlier"));
+  else await load(`from=${index}`);
+  return stepAt(index);
+}
+
+/** @param {HTMLElement | null} button @returns {Promise<void>} */
+async function more(button) {
+  if (!button?.isConnected) return;
+  const html = await ask(`steps?from=${button.dataset.from}&way=down&${scope}`);
+  // The browser has measured these by now, and need not lay them out again while they are out of sight.
+  for (const step of findAll(".step", steps)) step.classList.add("measured");
+  button.outerHTML = html;
+}
+
+/** @param {HTMLElement | null} button @returns {Promise<void>} */
+async function earlier(button) {
+  if (!button?.isConnected) return;
+  const html = await ask(`steps?from=${button.dataset.from}&way=up&${scope}`);
+  keepStill(/** @type {Element} */ (button.nextElementSibling), () => (button.outerHTML = html));
+}
+
+/** Changes what is above an element, which stays where it is on screen. @param {Element} element @param {() => unknown} change @returns {void} */
+function keepStill(element, change) {
+  const before = element.getBoundingClientRect().top;
+  change();
+  scrollBy(0, element.getBoundingClientRect().top - before);
+}
+
+/** @param {HTMLElement} button @returns {Promise<void>} */
+export async function expand(button) {
+  const gap = /** @type {HTMLElement} */ (button.parentElement);
+  if (gap.isConnected) gap.outerHTML = await ask(`context?${gap.dataset.query}&all=${button.dataset.all ?? ""}`);
+}
+
+// A thread is seen once it has been on screen, and more steps come as either end comes into view.
+const onScreen = new IntersectionObserver((entries) => {
+  for (const entry of entries.filter((each) => each.isIntersecting)) {
+    const element = /** @type {HTMLElement} */ (entry.target);
+    const comment = element.dataset.unseen;
+    onScreen.unobserve(element);
+    delete element.dataset.unseen;
+    if (comment) perform(() => ask("mark", { set: "seen", on: "1", id: comment }));
+    else perform(() => (element.id === "more" ? more(element) : earlier(element)));
+  }
+});
+
+/** @returns {void} */
+function watch() {
+  for (const element of findAll("[data-unseen], #more, #earlier")) onScreen.observe(element);
+}
+
+define({ more, earlier, expand });
+
+if (steps) {
+  new MutationObserver(watch).observe(steps, { childList: true });
+  watch();
+}

@@ -1,0 +1,190 @@
+package desk
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lensgate/lensgate/internal/forge"
+	"github.com/lensgate/lensgate/internal/forge/comments"
+	"github.com/lensgate/lensgate/internal/ui/render"
+)
+
+// Downgrade says why the reader's review can only be a comment, or is "".
+func (c Conversation) Downgrade() string {
+	switch {
+	case c.Pull == nil:
+	case c.Login == "" || c.Pull.Author == "":
+		return "it is not known who opened this pull request, or whose token this is"
+	case strings.EqualFold(c.Login, c.Pull.Author):
+		return "this is your own pull request"
+	}
+	return ""
+}
+
+// A Batch is what a person chose to send, to the pull request that they were shown.
+type Batch struct {
+	Pull   int
+	Head   string
+	Drafts []string
+	// Cover takes the stored one's ID, if it has none.
+	Cover Cover
+}
+
+// Send posts a batch: one review, and then each reply. Every part carries a hidden key, and the
+// host is asked first, so nothing that it already has goes again. It returns what happened, in words.
+func (d *Desk) Send(ctx context.Context, b Batch) (said string, err error) {
+	d.work.sending.Lock()
+	defer d.work.sending.Unlock()
+	defer d.afresh()
+	stored, err := d.cover(ctx)
+	if err != nil {
+		return "", err
+	}
+	b.Cover.ID = cmp.Or(b.Cover.ID, stored.ID)
+	if err := d.KeepCover(ctx, b.Cover); err != nil {
+		return "", err
+	}
+	box, err := d.Outbox(ctx)
+	if err != nil {
+		return "", err
+	}
+	s, err := newSending(d, box, b)
+	if err != nil {
+		return "", err
+	}
+	if why := box.Downgrade(); why != "" && s.cover.Kind != forge.Commenting {
+		said = " It went as a comment, because " + why + "."
+		s.isDowngraded = true
+		if strings.TrimSpace(s.cover.Summary) == "" && len(b.Drafts) == 0 {
+			return "", fmt.Errorf("%s, so this can only be a comment, which needs some text", why)
+		}
+	}
+	if err := s.post(ctx); err != nil {
+		return "", s.explain(err)
+	}
+	return fmt.Sprintf("Sent to pull request %d, with %s.", b.Pull, render.Plural(s.sent, "draft")) + said, nil
+}
+
+// A sending is one attempt at a batch, with the parts that the host does not have.
+type sending struct {
+	desk         *Desk
+	host         Conversation
+	cover        Cover
+	isDowngraded bool
+	drafts       []Outgoing
+	// sent counts the batch's drafts that the host has, out of total.
+	sent, total int
+}
+
+func newSending(d *Desk, box Outbox, b Batch) (*sending, error) {
+	s := &sending{desk: d, host: box.Conversation, cover: b.Cover.without(box.Sent), total: len(b.Drafts)}
+	for _, out := range box.Drafts {
+		if slices.Contains(b.Drafts, out.ID) {
+			s.drafts = append(s.drafts, out)
+		}
+	}
+	for _, id := range b.Drafts {
+		if box.Sent[id] {
+			s.sent++
+		}
+	}
+	switch {
+	case box.Pull == nil || box.Failed:
+		return nil, fmt.Errorf("nothing more was sent: %s", box.Absent)
+	case box.Pull.Number != b.Pull || box.Pull.Head != b.Head:
+		return nil, errors.New("the pull request has moved since this box was opened; look the drafts over, and send again")
+	case s.sent+len(s.drafts) != s.total:
+		return nil, errors.New("some of these drafts have been edited or discarded since this box was opened; look them over, and send again")
+	case s.total == 0 && b.Cover.isBlank():
+		return nil, errors.New("there is nothing to send")
+	}
+	return s, nil
+}
+
+func (s *sending) post(ctx context.Context) error {
+	if err := s.postReview(ctx); err != nil {
+		return err
+	}
+	for _, out := range s.drafts {
+		if out.ReplyTo == 0 || out.InSummary {
+			continue
+		}
+		err := s.once(ctx, []string{out.ID}, func(ctx context.Context) error {
+			return s.host.client.Reply(ctx, s.host.Pull.Number, out.ReplyTo, comments.WithKeys(out.Body, out.ID))
+		})
+		if err == nil {
+			s.sent++
+			err = s.desk.Discard(ctx, out.ID)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *sending) postReview(ctx context.Context) error {
+	review := forge.Review{Commit: s.host.Pull.Head, Kind: s.cover.Kind}
+	var paragraphs, bodyKeys, drafts []string
+	if summary := strings.TrimSpace(s.cover.Summary); summary != "" {
+		paragraphs, bodyKeys = []string{summary}, []string{s.cover.summaryKey()}
+	}
+	for _, out := range s.drafts {
+		switch {
+		case out.InSummary:
+			paragraphs, bodyKeys = append(paragraphs, out.forSummary()), append(bodyKeys, out.ID)
+		case out.ReplyTo != 0:
+			continue
+		default:
+			review.Remarks = append(review.Remarks, forge.LineRemark{
+				File: out.File, Start: out.On.First, Line: out.On.Last, Old: out.Old, Body: comments.WithKeys(out.Body, out.ID),
+			})
+		}
+		drafts = append(drafts, out.ID)
+	}
+	if s.isDowngraded {
+		review.Kind = forge.Commenting
+	}
+	if s.cover.Kind != forge.Commenting && (!s.isDowngraded || paragraphs != nil) {
+		bodyKeys = append(bodyKeys, s.cover.verdictKey())
+	}
+	if bodyKeys != nil {
+		review.Body = comments.WithKeys(strings.Join(paragraphs, "\n\n"), bodyKeys...)
+	}
+	if most := s.host.client.MaxText(); len(review.Body) > most {
+		return fmt.Errorf("the summary, with the drafts that go in it, has %d bytes, and the host takes %d; shorten them", len(review.Body), most)
+	}
+	if review.Body != "" || review.Remarks != nil {
+		write := func(ctx context.Context) error { return s.host.client.Review(ctx, s.host.Pull.Number, review) }
+		if err := s.once(ctx, slices.Concat(bodyKeys, drafts), write); err != nil {
+			return err
+		}
+	}
+	s.sent += len(drafts)
+	return errors.Join(s.desk.Mark(ctx, "drafts", false, drafts...), s.desk.Store.Delete(ctx, s.desk.prefix+"cover"))
+}
+
+// once makes a write, and if its answer is lost, looks for its keys on the host. Whether to try again is the person's choice.
+func (s *sending) once(ctx context.Context, keys []string, write func(context.Context) error) error {
+	const longestWrite = 2 * time.Minute
+	limited, cancel := context.WithTimeout(ctx, longestWrite)
+	defer cancel()
+	return comments.Once(ctx, 1, func() error { return write(limited) }, func() (bool, error) {
+		c, err := s.desk.needPull(ctx)
+		return !slices.ContainsFunc(keys, func(key string) bool { return !c.Sent[key] }), err
+	})
+}
+
+// explain says how far a batch got.
+func (s *sending) explain(err error) error {
+	if errors.Is(err, comments.ErrUnconfirmed) {
+		return fmt.Errorf("the host's answer was lost, so it may have more than the %d of %d drafts that it confirmed. "+
+			"The rest are kept, and sending again is safe, since the host is asked first: %w", s.sent, s.total, err)
+	}
+	return fmt.Errorf("%d of %d drafts were sent, and the rest are kept: %w", s.sent, s.total, err)
+}
