@@ -65,7 +65,9 @@ func (c *Console) frame(r request, tab string) (f frame, err error) {
 		finding.CanApply = c.desk.CanEdit() && app.CanApply(c.desk.Root(), finding.Finding)
 	}
 	f.Gate = page.Gate{Gate: status.Gate, ModelRead: status.ModelRead || len(r.Outline.Files) == 0, Findings: f.Findings, Live: true}
-	if f.Change.Head == "" && len(r.Outline.Files) > 0 && !f.Change.Aside {
+	if len(r.Outline.Files) == 0 {
+		f.Gate.Of = "What is shown has no changed file. The menu at the top may have more."
+	} else if f.Change.Head == "" && !f.Change.Aside {
 		f.Gate.Of = "This is the decision on what is shown. Until that is committed, lensgate gate may answer for other content."
 	}
 	if r.outdated != nil {
@@ -96,6 +98,8 @@ func (f frame) GateChip() page.Label {
 		return page.Label{Label: "Reviewing…", Tone: "warn"}
 	case f.Gate.Decision != report.Pass:
 		return page.Label{Label: "Gate holds", Tone: "bad"}
+	case len(f.Map.Files) == 0:
+		return page.Label{Label: "No changes", Tone: "quiet"}
 	case !f.Gate.ModelRead:
 		return page.Label{Label: "No model read it", Tone: "warn"}
 	}

@@ -41,7 +41,7 @@ func (b *browser) seesOnce(words string) {
 
 func TestAFailureIsShownOnceWithItsCauseAndNextStep(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "").serve()
+	s := newSite(t, "lenses: [correctness, security, tests]").serve()
 	s.answer(func(c *modeltest.Call) { c.Fail(http.StatusUnauthorized, "invalid_api_key", "That key is unknown") })
 	b := newBrowser(t)
 	b.open(s.url + "reviews")
@@ -49,6 +49,7 @@ func TestAFailureIsShownOnceWithItsCauseAndNextStep(t *testing.T) {
 	b.sees("#failure", "The review failed", "check OPENAI_API_KEY", "review again")
 	b.sees("#run .failed", "Review issues")
 	b.seesOnce("rejected the API key")
+	assert.Equal(t, "causes", b.eval(`document.querySelectorAll(".cause").length`), "1")
 	assert.Equal(t, "stages that went well", b.text("#run .done"), "Collect diff\nProject context")
 	assert.Equal(t, "good news", b.text(".good"), "")
 	b.shoot("failed")
@@ -59,7 +60,7 @@ func TestAFailureIsShownOnceWithItsCauseAndNextStep(t *testing.T) {
 	b.open(s.url + "reviews")
 	b.click(startReview)
 	b.sees("#run .now", "Review issues")
-	b.sees("#run", "0 of 1 call done")
+	b.sees("#run", "0 of 3 calls done")
 	b.click(`[data-post=stop] button`)
 	b.sees("#failure", "The review was stopped", "Review again when you are ready")
 	b.sees("#run .failed", "Review issues")

@@ -53,6 +53,10 @@ func TestAllTheWorkIsShownAndNamedUntilTheReaderSwitches(t *testing.T) {
 	b.sees("#showing", "All your work: commit "+head[:7])
 	b.sees(".tiles", "7 files")
 
+	b.eval(`document.querySelector("#choice").focus()`)
+	b.keys("S")
+	b.sees("#state", "No changes")
+
 	s.Git("checkout", "-q", "main")
 	b.sees("#outdated", "main is checked out now")
 	b.sees("#state", "Gate unknown")
