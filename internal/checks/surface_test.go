@@ -134,14 +134,16 @@ func commands(t *testing.T, command string) []string {
 	cli.Run(t.Context(), append(strings.Fields(command)[1:], "--help"), nil, nil, &help, io.Discard)
 	own, _, _ := strings.Cut(help.String(), "Global Flags:")
 	rest, flags, _ := strings.Cut(own, "\nFlags:")
-	_, below, _ := strings.Cut(rest, "Available Commands:")
+	_, usage, _ := strings.Cut(rest, "Usage:")
+	// After the usage come the commands, under one heading or several.
+	_, below, _ := strings.Cut(usage, "\n\n")
 	lines := []string{"command " + command}
 	for _, m := range regexp.MustCompile(`(?m)^ +((?:-\w, )?--[\w-]+)`).FindAllStringSubmatch(flags, -1) {
 		if !strings.HasSuffix(m[1], "--help") {
 			lines = append(lines, "command "+command+" "+m[1])
 		}
 	}
-	for _, m := range regexp.MustCompile(`(?m)^  ([\w-]+)`).FindAllStringSubmatch(below, -1) {
+	for _, m := range regexp.MustCompile(`(?m)^  ([\w-]+) +[A-Z]`).FindAllStringSubmatch(below, -1) {
 		lines = append(lines, commands(t, command+" "+m[1])...)
 	}
 	return lines
