@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"cmp"
 	"flag"
 	"fmt"
 	"go/ast"
@@ -9,7 +8,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,7 +25,8 @@ var update = flag.Bool("update", false, "add what is new to surface.txt")
 
 // surface.txt lists what programs may rely on. -update adds lines, and never takes one away.
 func TestTheSurfaceIsAsListed(t *testing.T) {
-	now := slices.Concat(goSurface(t), commands(t, "lensgate"), tools(t),
+	all := loadPackages(t)
+	now := slices.Concat(goSurface(all), jsonSurface(t, all), commands(t, "lensgate"), tools(t),
 		keys(t, "action input", "action.yml", "inputs"), keys(t, "action output", "action.yml", "outputs"),
 		keys(t, "template parameter", "template.yaml", "Parameters"), keys(t, "config", "docs/config.schema.json", "properties"))
 	data, _ := os.ReadFile("surface.txt")
@@ -50,19 +49,26 @@ func TestTheSurfaceIsAsListed(t *testing.T) {
 	}
 }
 
-// goSurface lists the public packages' declarations, and the JSON fields of what is printed or stored.
-func goSurface(t *testing.T) (lines []string) {
-	all, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes | packages.NeedSyntax, Dir: "../.."}, "./...")
+func loadPackages(t *testing.T) []*packages.Package {
+	mode := packages.NeedName | packages.NeedTypes | packages.NeedSyntax | packages.NeedTypesInfo
+	all, err := packages.Load(&packages.Config{Mode: mode, Dir: "../.."}, "./...")
 	if err != nil || packages.PrintErrors(all) > 0 {
 		t.Fatal(err)
 	}
+	return all
+}
+
+// isPublic reports whether another module can import one of our packages.
+func isPublic(pkg *types.Package) bool {
+	name, ours := strings.CutPrefix(pkg.Path()+"/", module)
+	return ours && strings.Count(name, "/") <= 1
+}
+
+// goSurface lists the public packages' declarations.
+func goSurface(all []*packages.Package) (lines []string) {
 	for _, pkg := range all {
-		name := strings.TrimPrefix(pkg.PkgPath, module)
-		if !strings.Contains(name, "/") || pkg.PkgPath+"/" == module {
+		if isPublic(pkg.Types) {
 			lines = append(lines, declarations(pkg.Types)...)
-		}
-		if slices.Contains(strings.Fields("report pipeline answers track render cli app agent desk lambda hosted journal spend regions backtest eval"), pkg.Name) {
-			lines = append(lines, jsonFields(pkg)...)
 		}
 	}
 	return lines
@@ -91,40 +97,6 @@ func declarations(pkg *types.Package) (lines []string) {
 			line += " = " + constant.Val().String()
 		}
 		lines = append(lines, line)
-	}
-	return lines
-}
-
-// listedAs returns the name under which a type's JSON fields were released. The Go
-// name of an internal type is no promise, so it may change while its lines stay.
-func listedAs(name string) string {
-	released := map[string]string{
-		"journal.Record":     "journal.Event",
-		"hosted.checkRecord": "hosted.memory",
-		"answers.record":     "pipeline.record",
-		"answers.answer":     "pipeline.answer",
-	}
-	return cmp.Or(released[name], name)
-}
-
-func jsonFields(pkg *packages.Package) (lines []string) {
-	for _, file := range pkg.Syntax {
-		within := ""
-		for node := range ast.Preorder(file) {
-			switch n := node.(type) {
-			case *ast.TypeSpec:
-				within = n.Name.Name
-			case *ast.FuncDecl:
-				within = n.Name.Name
-			case *ast.Field:
-				if n.Tag == nil {
-					continue
-				}
-				if name, _, _ := strings.Cut(reflect.StructTag(strings.Trim(n.Tag.Value, "`")).Get("json"), ","); name != "" && name != "-" {
-					lines = append(lines, fmt.Sprintf("json %s %s", listedAs(pkg.Name+"."+within), name))
-				}
-			}
-		}
 	}
 	return lines
 }
