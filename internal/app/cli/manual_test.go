@@ -16,7 +16,7 @@ import (
 func manual(t *testing.T) map[string]string {
 	names, _ := filepath.Glob("../../../docs/*.md")
 	pages := map[string]string{}
-	for _, name := range append(names, "../../../README.md", "../../../SECURITY.md") {
+	for _, name := range append(names, "../../../README.md", "../../../SECURITY.md", "../../../CONTRIBUTING.md") {
 		data, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)
