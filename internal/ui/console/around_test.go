@@ -143,6 +143,7 @@ func TestGettingAroundALongChange(t *testing.T) {
 		b.keys("t")
 		b.lights("the price is twelve pounds")
 		b.sees(".thread.lit", "Why twelve?")
+		b.counts("#side-threads [aria-current] .new", 0)
 		b.keys("t")
 		b.sees(".thread.lit", "resolved", "Settled long ago")
 		b.eval(`history.back()`)
@@ -197,11 +198,15 @@ func TestGettingAroundALongChange(t *testing.T) {
 		b.sees(".current .pair:has(mark)", "the price is ten pounds\n40\nthe price is twelve pounds")
 		b.sees(".current .pair:has(.blank)", "dropped line")
 		b.inSight(".current .thread")
+		b.lights("the price is twelve pounds")
+		b.keys("e")
+		b.sees(".current", "row 17")
 		b.shoot("split")
 		b.do(chromedp.EmulateViewport(375, 800))
 		b.inert()
 		b.keys("d")
 		b.counts(".pair", 0)
+		b.sees(".current", "row 17", "row 64")
 	})
 
 	b.run(t, "keys work outside focus mode, and the place is kept", func(t *testing.T) {
@@ -256,6 +261,27 @@ func TestGettingAroundALongChange(t *testing.T) {
 		b.open(changes + "region=long&file=pay.go&line=1")
 		b.lights("package shop")
 	})
+}
+
+func TestWhatIsSaidReachesItsLineWithoutAReload(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "").hosted("author").serve()
+	b := newBrowser(t)
+	b.open(s.url + "changes?file=pay.go&line=3")
+	b.lights("func Pay() int { return Total(nil, 2) }")
+	s.review()
+	b.sees(`[data-file="till.go"] .finding`, "Crash")
+	b.sees("#side-findings", "Crash")
+	b.lights("func Pay() int { return Total(nil, 2) }")
+
+	// It waits for a remark that is being written.
+	b.click(`[data-file="pay.go"] [data-new="1"] button`)
+	b.counts(".composer", 1)
+	s.hub.Remark(object{"path": "pay.go", "line": 3, "diff_hunk": payHunk, "body": "Why?"})
+	b.sees("#notices", "New remark")
+	b.keep("Half written")
+	b.sees(".code .thread", "Why?")
+	b.sees(".code .draft", "Half written")
 }
 
 func TestEveryChangeHasAStepAndAMarkOfItsOwn(t *testing.T) {

@@ -53,7 +53,9 @@ type changesView struct {
 	Next    int
 
 	Elsewhere []threadView
-	Rest      []page.Finding
+	// Loose has the drafts that are on no file in scope.
+	Loose []draftView
+	Rest  []page.Finding
 }
 
 func number(r request, name string) int64 {
@@ -179,7 +181,9 @@ func (c *Console) addRemarks(r request, v *changesView) {
 		}
 	}
 
+	hasThread := map[int64]bool{}
 	for _, t := range c.desk.Place(r.Context(), v.Host, v.steps) {
+		hasThread[t.ID] = true
 		shown := threadView{Thread: t}
 		for _, d := range v.Drafts {
 			if d.ReplyTo == t.ID {
@@ -197,7 +201,7 @@ func (c *Console) addRemarks(r request, v *changesView) {
 	}
 
 	for _, d := range v.Drafts {
-		if d.ReplyTo != 0 {
+		if hasThread[d.ReplyTo] {
 			continue
 		}
 		shown := r.draftView(d)
@@ -207,6 +211,8 @@ func (c *Console) addRemarks(r request, v *changesView) {
 			h.Rows[row].After += c.part("draft", shown)
 		} else if h := laid[first[d.File]]; h != nil && shown.IsAdrift {
 			h.Lead += c.part("draft", shown)
+		} else if first[d.File] == "" {
+			v.Loose = append(v.Loose, shown)
 		}
 	}
 }

@@ -47,7 +47,7 @@ type Console struct {
 // console lasts as long as ctx.
 func Listen(ctx context.Context, d *desk.Desk, port int) (*Console, error) {
 	c := &Console{desk: d, life: ctx, token: strings.ToLower(rand.Text()), agentToken: strings.ToLower(rand.Text())}
-	c.templates = template.Must(page.Templates().ParseFS(web, "web/*.html"))
+	c.templates = template.Must(page.Templates().Funcs(template.FuncMap{"opening": opening}).ParseFS(web, "web/*.html"))
 	c.hostWanted = make(chan struct{})
 	c.views.desk, c.views.life = d, ctx
 	_, err := c.views.present()

@@ -17,6 +17,7 @@ type newsReply struct {
 	Comment  int64    `json:"comment"`
 	Revision string   `json:"revision"`
 	Review   string   `json:"review"` // the id of the latest
+	Said     string   `json:"said"`
 	// Parts has the content of elements, by their ids.
 	Parts map[string]template.HTML `json:"parts"`
 	// Findings has whole elements, by their ids, for a page of changes.
@@ -33,6 +34,7 @@ func (c *Console) news(r request) (reply, error) {
 	}
 	version := r.FormValue("v")
 	news := newsReply{Moved: version != "" && (r.outdated != nil || version != r.Version), Revision: f.Revision}
+	news.Said = f.Said()
 	news.Notices, news.Comment = c.notices(r, f.Host)
 	if f.Latest != nil {
 		news.Review = f.Latest.ID

@@ -2,9 +2,11 @@ package console
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/lensgate/lensgate/internal/forge"
+	"github.com/lensgate/lensgate/internal/review/digest"
 	"github.com/lensgate/lensgate/internal/ui/desk"
 	"github.com/lensgate/lensgate/internal/ui/page"
 )
@@ -20,6 +22,15 @@ func (c *Console) mark(r request) (reply, error) {
 
 func (c *Console) preview(r request) (reply, error) {
 	return reply{"html", page.Markdown(r.FormValue("body"))}, nil
+}
+
+// Said changes whenever the findings of a review, or the host's comments, that belong on a page of changes do.
+func (f frame) Said() string {
+	parts := []string{fmt.Sprint(f.Host.Threads, f.Host.General)}
+	if f.Latest != nil {
+		parts = append(parts, f.Latest.ID)
+	}
+	return digest.Short(parts...)
 }
 
 // draftView is a draft as a page shows it.
@@ -73,7 +84,9 @@ func (c *Console) keepCover(r request) (reply, error) {
 
 func (c *Console) send(r request) (reply, error) {
 	// Not the request's context: a tab that is closed must not leave a send half known.
-	said, err := c.desk.Send(c.life, desk.Batch{Pull: int(number(r, "pull")), Head: r.FormValue("head"), Drafts: r.Form["draft"], Cover: coverOf(r)})
+	said, err := c.desk.Send(c.life, desk.Batch{
+		Pull: int(number(r, "pull")), Head: r.FormValue("head"), Drafts: r.Form["draft"], Cover: coverOf(r), Repeats: r.Form["repeat"],
+	})
 	if err == nil {
 		c.desk.Conversation(c.life) // The page is about to show the new threads.
 	}

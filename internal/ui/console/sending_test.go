@@ -119,6 +119,7 @@ func TestNothingIsSentTwice(t *testing.T) {
 		b.sees("#steps .thread", "Guard this", "Because")
 		b.counts("#steps .draft", 0)
 		assert.Lacks(t, b.text("main"), "lensgate:sent")
+		b.counts(".chip.new", 0)
 	})
 
 	b.run(t, "a host that cannot be asked is asked after a restart", func(t *testing.T) {
@@ -144,6 +145,37 @@ func TestNothingIsSentTwice(t *testing.T) {
 		b.click("#box .main")
 		b.sees("#sent", "with 1 draft")
 		assert.Equal(t, "on the host", s.posted(), sentOnce)
+	})
+
+	b.run(t, "what was edited after a lost answer goes only once the person is told", func(t *testing.T) {
+		s := withDrafts(t)
+		var isDown atomic.Bool
+		s.hub.Edit(func() {
+			s.hub.Lose = func(r *http.Request) bool { return isWrite(r) && isDown.CompareAndSwap(false, true) }
+		})
+		s.refuse(func(*http.Request) bool { return isDown.Load() })
+		b.open(s.url + "changes")
+		b.fillBox()
+		b.click("#box .main")
+		b.sees("#box .error", "answer was lost")
+		b.counts("#box .main:enabled", 1)
+		b.click("#box a[href*=draft]")
+		b.sees(".draft.lit", "Guard this")
+		b.click(".draft.lit [data-do=edit]")
+		b.keep(", please")
+		b.keys("s")
+		b.click("#box textarea")
+		b.keys(", sorry")
+
+		s.refuse(func(*http.Request) bool { return false })
+		b.click("#box .main")
+		b.sees("#box .error", "the host has an earlier wording")
+		b.sees("#box .draft .banner", "An earlier wording of this did")
+		b.sees("#box footer .banner", "An earlier wording of this summary")
+		assert.Equal(t, "on the host", s.posted(), strings.TrimSuffix(sentOnce, "\nreply: Because"))
+		b.click("#box .main:enabled")
+		b.sees("#sent", "with 2 drafts")
+		assert.Contains(t, s.posted(), "COMMENT Not yet, sorry", "till.go RIGHT 4: Guard this, please")
 	})
 
 	b.run(t, "a failed reply does not send the summary again", func(t *testing.T) {
@@ -210,6 +242,29 @@ func TestNothingIsSentTwice(t *testing.T) {
 		b.sees("#notices", "Sent to pull request 7")
 		assert.Equal(t, "on the host", s.posted(), sentOnce)
 	})
+
+	b.run(t, "nor does it when the box is opened again and again", func(t *testing.T) {
+		s := withDrafts(t)
+		b.open(s.url + "changes")
+		s.refuse(func(r *http.Request) bool {
+			select {
+			case <-t.Context().Done():
+			case <-r.Context().Done():
+			}
+			return false
+		})
+		const moreThanABrowsersConnections = 8
+		for range moreThanABrowsersConnections {
+			b.keys("s")
+			b.sees("#box", "Asking the host")
+			b.keys(kb.Escape)
+			b.counts("dialog[open]", 0)
+		}
+		b.keys("v")
+		b.isAt("pay.go")
+		assert.Equal(t, "questions that the host's silence has ended", b.eval(
+			`performance.getEntriesByType("resource").filter(e => e.name.includes("/send?")).length`), "0")
+	})
 }
 
 func TestARemarkStaysOnItsCode(t *testing.T) {
@@ -234,6 +289,18 @@ func TestARemarkStaysOnItsCode(t *testing.T) {
 		b.sees("#sent", "with 2 drafts")
 		assert.Equal(t, "on the host", s.posted(), "COMMENT On `pay_test.go`, line 3:\n\n```\nfunc TestPay() { Pay() }\n```\n\nIt checks nothing Really.\n"+
 			"pay.go RIGHT 6: Why nil? Really.")
+	})
+
+	b.run(t, "one on no file of the change can still be reached and edited", func(t *testing.T) {
+		s := newSite(t, "").hosted("author").serve()
+		s.draft(desk.Draft{Body: "Of it all"})
+		b.open(s.url)
+		b.keys("s")
+		b.click("#box a[href*=draft]")
+		b.sees("#loose .draft.lit", "Of it all")
+		b.click(".draft.lit [data-do=edit]")
+		b.keep(", again")
+		b.sees("#loose .draft", "Of it all, again")
 	})
 
 	b.run(t, "on deleted lines, ranges and expanded lines", func(t *testing.T) {

@@ -18,15 +18,10 @@ type sideView struct {
 	Findings []page.Finding
 	// Beyond counts the findings in files that the region lacks.
 	Beyond  int
-	Threads []sideThread
+	Threads []desk.Thread
 	General int
 	Files   int
 	Folders []sideFolder
-}
-
-type sideThread struct {
-	desk.Thread
-	Opening string
 }
 
 type sideFolder struct {
@@ -65,18 +60,22 @@ func (c *Console) sideList(r request) (reply, error) {
 	return reply{"side", side}, nil
 }
 
-// sideThreads lists the open threads first.
-func (v *changesView) sideThreads(threads []desk.Thread) []sideThread {
+// opening returns the first words of a remark.
+func opening(remark string) string {
 	const longest = 120
-	var open, resolved []sideThread
+	return shorten.Text(page.Words(remark), longest)
+}
+
+// sideThreads lists the open threads first.
+func (v *changesView) sideThreads(threads []desk.Thread) []desk.Thread {
+	var open, resolved []desk.Thread
 	for _, t := range threads {
-		listed := sideThread{t, shorten.Text(strings.Join(strings.Fields(t.Remarks[0].Body), " "), longest)}
 		switch {
 		case !v.has(t.File):
 		case t.Resolved:
-			resolved = append(resolved, listed)
+			resolved = append(resolved, t)
 		default:
-			open = append(open, listed)
+			open = append(open, t)
 		}
 	}
 	return append(open, resolved...)

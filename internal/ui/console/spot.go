@@ -21,7 +21,7 @@ type spot struct {
 	Step  int    `json:"step"`
 	// Hunk is the one that has its lines, or else the nearest of its file.
 	Hunk string `json:"hunk"`
-	// Element is the id of the finding, thread or list that was asked for.
+	// Element is the id of the finding, thread, draft or list that was asked for.
 	Element string `json:"element"`
 
 	File string `json:"file"`
@@ -50,6 +50,8 @@ func (c *Console) wantedSpot(r request, f frame) *spot {
 		s.atFinding(f.Findings, r.FormValue("finding"))
 	case r.FormValue("thread") != "":
 		s.atThread(c.desk.Place(r.Context(), f.Host, r.Steps), number(r, "thread"), r.Steps)
+	case r.FormValue("draft") != "":
+		s.atDraft(r, f.Drafts, r.FormValue("draft"))
 	case r.FormValue("comments") != "":
 		s.Element = "general"
 	case s.File == "" && s.Hunk == "":
@@ -72,6 +74,16 @@ func (s *spot) atFinding(findings []page.Finding, id string) {
 	}
 	f := findings[i]
 	s.Element, s.File, s.Line, s.End = "finding-"+f.ID, f.File, f.LineStart, f.LineEnd
+}
+
+func (s *spot) atDraft(r request, drafts []desk.Draft, id string) {
+	i := slices.IndexFunc(drafts, func(d desk.Draft) bool { return d.ID == id })
+	if i < 0 {
+		s.Note = "That draft has been sent, edited or discarded."
+		return
+	}
+	span, _ := r.Locate(drafts[i]) // One whose lines are gone is above its file.
+	s.Element, s.File, s.Old, s.Line, s.End = "draft-"+id, drafts[i].File, drafts[i].Old, span.First, span.Last
 }
 
 func (s *spot) atThread(threads []desk.Thread, id int64, steps []order.Step) {

@@ -50,8 +50,9 @@ func TestEveryThreadHasAPlace(t *testing.T) {
 
 	s.hub.Remark(object{"in_reply_to_id": onHunk, "body": "One more"})
 	b.sees("#notices", "New remark by author on pay.go")
-	b.click("#notices [data-do=reload]")
 	b.sees(".code .thread", "new", "One more")
+	b.sees("#general", "Ready for a look")
+	b.sees("#side-threads", "Why nil?")
 	b.do(chromedp.EmulateViewport(375, 800))
 	b.inert()
 	b.shoot("changes-phone")
@@ -84,7 +85,7 @@ func TestDraftsGoAsOneBatchAndOutliveAFailure(t *testing.T) {
 	draft(`[data-file="pay.go"] header [data-do=remark]`, "Second thoughts", 4)
 
 	b.click("#drafts")
-	b.sees("#box", fmt.Sprintf("pull request 7 of %s on %s", githubtest.Repository, strings.TrimPrefix(s.hub.URL, "http://")), "Nothing here is sent", "till.go, line 4", "goes in the summary, because the pull request does not have these lines", "a reply in thread")
+	b.sees("#box", fmt.Sprintf("pull request 7 of %s on %s", githubtest.Repository, strings.TrimPrefix(s.hub.URL, "http://")), "Nothing here is sent", "till.go, line 4", "goes in the summary, because the pull request does not have these lines", "a reply to author", "“Why?”")
 	b.shoot("send")
 	b.click("#box .draft:last-of-type [data-do=discard]")
 	b.sees("#drafts", "3 drafts")

@@ -24,18 +24,20 @@ type landmark struct {
 func landmarksOf(lines []string, span forge.Span) (marks []landmark) {
 	const around = 3
 	above, below := min(around, span.First-1), min(around, len(lines)-span.Last)
-	// A line such as a lone brace says nothing without those around it.
-	isTelling := strings.Trim(strings.Join(lines[span.First-1:span.Last], ""), " \t{}()[];,") != ""
+	standsAlone := slices.ContainsFunc(lines[span.First-1:span.Last], isTelling)
 	for i, m := range []landmark{{Above: above, Below: below}, {Below: below}, {Above: above}, {}} {
 		m.Digest = digest.Short(lines[span.First-1-m.Above : span.Last+m.Below]...)
 		found := m.findAll(lines, span.Last-span.First+1)
 		m.Place, m.Places = slices.Index(found, span.First), len(found)
-		if i == 0 || m.Places == 1 && (isTelling || m.Above+m.Below > 0) {
+		if i == 0 || m.Places == 1 && (standsAlone || m.Above+m.Below > 0) {
 			marks = append(marks, m)
 		}
 	}
 	return marks
 }
+
+// isTelling is false for a line such as a lone brace, which says nothing without those around it.
+func isTelling(line string) bool { return strings.Trim(line, " \t{}()[];,") != "" }
 
 // findAll returns the first line of each run of some length that has the landmark around it.
 func (m landmark) findAll(lines []string, length int) (firsts []int) {

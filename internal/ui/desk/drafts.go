@@ -37,6 +37,9 @@ type Draft struct {
 	// Quote has its lines as they were, with any secret masked.
 	Quote     string     `json:"quote,omitempty"`
 	Landmarks []landmark `json:"landmarks,omitempty"`
+
+	// Earlier has the ids of the drafts that it replaced. The host may have one, if an answer was lost.
+	Earlier []string `json:"earlier,omitempty"`
 }
 
 // An Author is set by the door that a draft came through, never by what it says.
@@ -163,7 +166,7 @@ func (d *Desk) Reword(ctx context.Context, id, body string) (Draft, error) {
 	if i < 0 {
 		return Draft{}, errors.New("this draft has been sent or discarded meanwhile; copy your text into a new remark")
 	}
-	drafts[i].Author = Person
+	drafts[i].Author, drafts[i].Earlier = Person, append(drafts[i].Earlier, id)
 	draft, err := d.keep(ctx, drafts[i], body)
 	if err != nil {
 		return draft, err

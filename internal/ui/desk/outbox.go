@@ -76,6 +76,10 @@ type Outgoing struct {
 	// InSummary is set if it goes there. Why says why, if it was meant for lines or a thread.
 	InSummary bool
 	Why       string
+	// Repeats is set if the host has an earlier wording of it.
+	Repeats bool
+	// Answers is the opening of the thread that it replies to.
+	Answers forge.Remark
 }
 
 // An Outbox is what the reader has yet to send, and where it would go.
@@ -85,6 +89,11 @@ type Outbox struct {
 	Drafts []Outgoing
 	// Arrived is set if the host turned out to have some of what was still kept here, which no longer is.
 	Arrived bool
+}
+
+// SummaryRepeats reports whether the host has an earlier wording of the summary.
+func (box Outbox) SummaryRepeats() bool {
+	return box.Sent[box.Cover.ID] && strings.TrimSpace(box.Cover.Summary) != ""
 }
 
 // Outbox asks the host, and lists what that does not have yet.
@@ -127,12 +136,14 @@ func (d *Desk) address(ctx context.Context, c Conversation, drafts []Draft) (all
 		}
 	}
 	for _, draft := range drafts {
-		out := Outgoing{Draft: draft}
+		out := Outgoing{Draft: draft, Repeats: slices.ContainsFunc(draft.Earlier, func(id string) bool { return c.Sent[id] })}
 		switch {
 		case c.Pull == nil:
 		case draft.ReplyTo != 0:
-			if _, err := find(c, draft.ReplyTo); err != nil {
+			if thread, err := find(c, draft.ReplyTo); err != nil {
 				out.Why = "its thread is gone"
+			} else {
+				out.Answers = thread.Remarks[0]
 			}
 		case draft.Line > 0:
 			out.On, out.Why = d.linesOnHost(ctx, c, draft, hunks)

@@ -33,6 +33,8 @@ type Batch struct {
 	Drafts []string
 	// Cover takes the stored one's ID, if it has none.
 	Cover Cover
+	// Repeats has the ids of the drafts, and of the cover, of which the person was told that the host has an earlier wording.
+	Repeats []string
 }
 
 // Send posts a batch: one review, and then each reply. Every part carries a hidden key, and the
@@ -93,6 +95,7 @@ func newSending(d *Desk, box Outbox, b Batch) (*sending, error) {
 			s.sent++
 		}
 	}
+	isUntold := func(out Outgoing) bool { return out.Repeats && !slices.Contains(b.Repeats, out.ID) }
 	switch {
 	case box.Pull == nil || box.Failed:
 		return nil, fmt.Errorf("nothing more was sent: %s", box.Absent)
@@ -100,6 +103,8 @@ func newSending(d *Desk, box Outbox, b Batch) (*sending, error) {
 		return nil, errors.New("the pull request has moved since this box was opened; look the drafts over, and send again")
 	case s.sent+len(s.drafts) != s.total:
 		return nil, errors.New("some of these drafts have been edited or discarded since this box was opened; look them over, and send again")
+	case slices.ContainsFunc(s.drafts, isUntold), box.SummaryRepeats() && !slices.Contains(b.Repeats, box.Cover.ID):
+		return nil, errors.New("nothing more was sent: the host has an earlier wording of something here; look it over, and send again")
 	case s.total == 0 && b.Cover.isBlank():
 		return nil, errors.New("there is nothing to send")
 	}
@@ -132,7 +137,7 @@ func (s *sending) postReview(ctx context.Context) error {
 	review := forge.Review{Commit: s.host.Pull.Head, Kind: s.cover.Kind}
 	var paragraphs, bodyKeys, drafts []string
 	if summary := strings.TrimSpace(s.cover.Summary); summary != "" {
-		paragraphs, bodyKeys = []string{summary}, []string{s.cover.summaryKey()}
+		paragraphs, bodyKeys = []string{summary}, []string{s.cover.ID, s.cover.summaryKey()}
 	}
 	for _, out := range s.drafts {
 		switch {

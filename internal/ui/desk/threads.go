@@ -23,7 +23,7 @@ type Thread struct {
 	// Passage and At say which hunk it is on, and below which of its rows.
 	Passage string `json:"-"`
 	At      int    `json:"-"`
-	// New is set while it has a comment that has not been on the reader's screen.
+	// New is set while its last comment is someone else's, and has not been on the reader's screen.
 	New     bool     `json:"new"`
 	Outline []string `json:"outline,omitempty"`
 }
@@ -46,43 +46,15 @@ func (d *Desk) Place(ctx context.Context, c Conversation, steps []order.Step) []
 	threads := make([]Thread, len(c.Threads))
 	for i, hosts := range c.Threads {
 		t := Thread{Thread: hosts, Place: "elsewhere", Outline: d.outlines[hosts.ID]}
-		if t.New = !seen[t.Last()]; byFile[t.File] != nil {
+		isOwn := c.Login != "" && strings.EqualFold(t.Remarks[len(t.Remarks)-1].Author, c.Login)
+		t.New = !isOwn && !seen[t.Last()]
+		if byFile[t.File] != nil {
 			t.Place = "file"
 			t.settle(byFile[t.File])
 		}
 		threads[i] = t
 	}
 	return threads
-}
-
-// settle finds the thread's line. The host counts lines in its own head, which need
-// not be the reader's, so the line must also read the same.
-func (t *Thread) settle(passages []order.Passage) {
-	if t.Line == 0 {
-		return
-	}
-	quoted := strings.TrimRight(t.Hunk, "\r\n")
-	quoted = quoted[min(strings.LastIndexByte(quoted, '\n')+2, len(quoted)):]
-	var alike []Thread
-	for _, p := range passages {
-		row := 0
-		for line := range p.Lines() {
-			number, absent := line.New, byte('-')
-			if t.Old {
-				number, absent = line.Old, '+'
-			}
-			if line.Op != absent && (t.Hunk == "" && number == t.Line || t.Hunk != "" && strings.TrimSpace(line.Text) == strings.TrimSpace(quoted)) {
-				if alike = append(alike, Thread{Passage: p.ID, At: row}); number == t.Line {
-					t.Place, t.Passage, t.At = "hunk", p.ID, row
-					return
-				}
-			}
-			row++
-		}
-	}
-	if len(alike) == 1 && strings.Trim(quoted, " \t{}()[];,") != "" {
-		t.Place, t.Passage, t.At = "hunk", alike[0].Passage, alike[0].At
-	}
 }
 
 func find(c Conversation, id int64) (forge.Thread, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
 
@@ -37,12 +38,40 @@ var converter = sync.OnceValue(func() goldmark.Markdown {
 })
 
 // Markdown renders a remark. An image is its alt text, and only a web address is a link.
-func Markdown(text string) template.HTML {
+func Markdown(remark string) template.HTML {
 	var b strings.Builder
-	if converter().Convert([]byte(text), &b) != nil {
-		return template.HTML(template.HTMLEscapeString(text))
+	if converter().Convert([]byte(remark), &b) != nil {
+		return template.HTML(template.HTMLEscapeString(remark))
 	}
 	return template.HTML(b.String())
+}
+
+// Words returns a remark on one line, without its Markdown.
+func Words(remark string) string {
+	source := []byte(remark)
+	var b strings.Builder
+	// The walk fails only if its function does.
+	_ = ast.Walk(converter().Parser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		if node.Type() == ast.TypeBlock {
+			b.WriteString(" ")
+		}
+		switch n := node.(type) {
+		case *ast.Text:
+			b.Write(n.Value(source))
+			if n.SoftLineBreak() || n.HardLineBreak() {
+				b.WriteString(" ")
+			}
+		case *ast.AutoLink:
+			b.Write(n.Label(source))
+		case *ast.CodeBlock, *ast.FencedCodeBlock:
+			b.Write(n.Lines().Value(source))
+		}
+		return ast.WalkContinue, nil
+	})
+	return strings.Join(strings.Fields(b.String()), " ")
 }
 
 // outward renders the nodes that point out of the page.

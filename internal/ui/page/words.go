@@ -10,7 +10,8 @@ import (
 // A span is some bytes of a line.
 type span struct{ start, end int }
 
-var word = regexp.MustCompile(`[\pL\pM\pN_]+|\s+|.`)
+// Each space is a word of its own, so that only the part of an indent that was added or removed is marked.
+var word = regexp.MustCompile(`[\pL\pM\pN_]+|\s|.`)
 
 // markChangedWords finds the added row that each deleted row became, and the words in which the two differ.
 func markChangedWords(rows []Row) {

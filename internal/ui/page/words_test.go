@@ -62,3 +62,9 @@ func TestEveryLineIsShownOnceAndWhole(t *testing.T) {
 		}
 	})
 }
+
+func TestOnlyTheAddedPartOfAnIndentIsMarked(t *testing.T) {
+	both := rows(diff.Hunk{OldStart: 1, NewStart: 1, Body: "-    pay()\n+      pay()\n"}, nil)
+	assert.Equal(t, "before", textOf(&both[0]), "    pay()")
+	assert.Equal(t, "after", textOf(&both[1]), "    «  »pay()")
+}

@@ -3,7 +3,8 @@
 import { actions, define, perform } from "./actions.js";
 import { around, find, findAll } from "./dom.js";
 import "./keys.js";
-import { bringToTop, choose, currentHunk, redraw, remember } from "./place.js";
+import { bringToTop, choose, currentHunk, remember } from "./place.js";
+import { redraw } from "./redraw.js";
 import { ask } from "./server.js";
 import { countUnread } from "./side.js";
 import { bring, expand, inFocusMode, requireNoTyping, scope, steps } from "./steps.js";

@@ -54,12 +54,24 @@ async function showExcerpt(spot, before) {
   return find("#excerpt");
 }
 
+/** Highlights again what the page's address names, if that is on the page. @returns {Promise<void>} */
+export async function relight() {
+  await lightIfHere(JSON.parse(await ask(`locate${location.search}`)));
+}
+
+/** @param {Spot} spot @returns {Promise<void>} */
+async function lightIfHere(spot) {
+  if (find(spot.hunk === "" ? '.step[data-index="0"]' : `[data-hunk="${spot.hunk}"]`, steps)) await highlight(spot);
+}
+
 /** Highlights a spot, whose step is on the page. @param {Spot} spot @returns {Promise<HTMLElement[]>} what to scroll to, from top to bottom */
 async function highlight(spot) {
   find("#excerpt")?.remove();
   const element = spot.element ? document.getElementById(spot.element) : null;
   const hunk = find(`[data-hunk="${spot.hunk}"]`, steps);
-  const code = spot.outside ? await showExcerpt(spot, element ?? hunk) : hunk;
+  // The reader may have expanded the hunk to these lines.
+  const isExpanded = hunk !== null && [spot.line, spot.end].every((line) => rowsOf(hunk, { ...spot, line, end: line }).length > 0);
+  const code = spot.outside && !isExpanded ? await showExcerpt(spot, element ?? hunk) : hunk;
   const rows = code && spot.line > 0 ? rowsOf(code, spot) : [];
   const shown = element ? [...rows, element] : rows;
   light(shown);
@@ -112,14 +124,14 @@ async function arrive(spot, place) {
   if (place) await returnTo(place);
   else if (spot) await fillAbove();
   if (spot && !place) await reveal(spot);
-  else if (spot && (spot.hunk === "" ? find('.step[data-index="0"]') : find(`[data-hunk="${spot.hunk}"]`))) await highlight(spot);
+  else if (spot) await lightIfHere(spot);
   document.dispatchEvent(new Event("arrived"));
 }
 
 document.addEventListener("click", (event) => {
   const link = /** @type {HTMLAnchorElement | null} */ (around(/** @type {Element} */ (event.target), "a[href^='changes?']"));
   const isPlain = !event.ctrlKey && !event.metaKey && !event.shiftKey;
-  if (!steps || !link || !isPlain || !/[?&](file|finding|thread|comments)=/.test(link.search)) return;
+  if (!steps || !link || !isPlain || !/[?&](file|finding|thread|draft|comments)=/.test(link.search)) return;
   event.preventDefault();
   perform(() => go(link.search));
 });

@@ -13,6 +13,7 @@ import { ask } from "./server.js";
  * @property {number} comment
  * @property {string} revision
  * @property {string} review
+ * @property {string} said
  * @property {Record<string, string>} parts
  * @property {Record<string, string> | null} findings
  */
@@ -50,7 +51,8 @@ async function fetchNews() {
     if (finding) whole = patchWhole(finding, html) && whole;
   }
   if (whole) page.revision = latest.revision;
-  if (page.version && latest.review !== page.review) announce("A review has ended. Reload to put its findings on their lines.");
+  if (page.version && latest.review !== page.review) announce("A review has ended.");
+  if (!latest.moved) document.dispatchEvent(new CustomEvent("said", { detail: latest.said }));
   page.review = latest.review;
 }
 

@@ -57,7 +57,7 @@ export function bringToTop(element, below) {
 }
 
 /** @returns {Place | null} null at the very start */
-function here() {
+export function here() {
   const hunk = currentHunk();
   if (!hunk || scrollY === 0 && around(hunk, ".step")?.dataset.index === "0" && !inFocusMode()) return null;
   const { hunk: id = "", file = "", line = "" } = hunk.dataset;
@@ -70,10 +70,15 @@ function here() {
   };
 }
 
-/** Scrolls to a place, and loads its steps if they are not there or are stale. @param {Place | null} place @returns {Promise<void>} */
-export async function returnTo(place, isStale = false) {
-  if (isStale || !place || !find(`[data-hunk="${place.hunk}"]`, steps)) await load(place?.query ?? "from=0");
+/** Scrolls to a place, and loads its steps if they are not there. @param {Place | null} place @returns {Promise<void>} */
+export async function returnTo(place) {
+  if (!place || !find(`[data-hunk="${place.hunk}"]`, steps)) await load(place?.query ?? "from=0");
   else await fillAbove();
+  scrollToPlace(place);
+}
+
+/** @param {Place | null} place whose steps are on the page @returns {void} */
+export function scrollToPlace(place) {
   const same = place && find(`[data-hunk="${place.hunk}"]`, steps);
   const file = new URLSearchParams(place?.query).get("file");
   const hunk = same ?? findAll("[data-hunk]", steps).find((each) => each.dataset.file === file) ?? null;
@@ -83,9 +88,6 @@ export async function returnTo(place, isStale = false) {
   else scrollTo(0, 0);
   choose(hunk);
 }
-
-/** Asks for the steps in view again, and keeps the place. @returns {Promise<void>} */
-export const redraw = () => returnTo(here(), true);
 
 // The history's entry has the place for going back, and the session has it for a reload or a return from another tab.
 const storageKey = `place?${scope}`;

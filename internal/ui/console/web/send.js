@@ -1,13 +1,10 @@
 // The box from which drafts are sent. Whatever waits for the host does so outside the
 // queue of actions, so that a host that hangs holds up no key.
 
-import { announce, define, perform } from "./actions.js";
-import { copyOf, find, findAll, typing } from "./dom.js";
+import { announce, define } from "./actions.js";
+import { around, copyOf, find, findAll } from "./dom.js";
 import { news } from "./live.js";
-import { redraw } from "./place.js";
 import { ask } from "./server.js";
-import { fillSide } from "./side.js";
-import { steps } from "./steps.js";
 
 const box = /** @type {HTMLDialogElement} */ (find("#box"));
 
@@ -19,6 +16,13 @@ let isSending = false;
 
 /** Counts the box's openings, so that a late answer does not fill a later one. */
 let opening = 0;
+
+/**
+ * The last question of what there is to send. The next waits for it, since a browser has only a few
+ * connections to the console, and a host that hangs would have each opening take one.
+ * @type {Promise<unknown>}
+ */
+let listing = Promise.resolve();
 
 /** @param {HTMLFormElement} form @returns {string[][]} */
 const fieldsOf = (form) => [...new FormData(form)].map(([name, value]) => [name, String(value)]);
@@ -53,9 +57,13 @@ async function open() {
   if (!isSending) box.replaceChildren(copyOf("#asking"));
   box.showModal();
   if (isSending) return;
-  await saving;
-  const html = await ask("send");
-  if (!box.open || mine !== opening) return;
+  const isWanted = () => box.open && mine === opening;
+  await Promise.allSettled([saving, listing]);
+  if (!isWanted()) return;
+  const answer = ask("send");
+  listing = answer;
+  const html = await answer;
+  if (!isWanted()) return;
   show(html);
   dropDraftsBut(listedDrafts());
 }
@@ -78,7 +86,7 @@ async function send(form) {
   } finally {
     isSending = false;
     if (!box.open) box.replaceChildren();
-    perform(showThreads);
+    news();
   }
 }
 
@@ -95,14 +103,6 @@ function dropSent(batch, left) {
   for (const id of batch.filter((each) => !left.includes(each))) find(`main [data-draft="${id}"]`)?.remove();
 }
 
-/** Shows what was sent as the threads that it has become. @returns {Promise<void>} */
-async function showThreads() {
-  await news();
-  if (!steps || typing()) return;
-  await redraw();
-  await fillSide();
-}
-
 define({
   send: () => void open().catch((error) => {
     box.close();
@@ -115,6 +115,10 @@ box.addEventListener("submit", (event) => {
   event.preventDefault();
   event.stopPropagation();
   if (!isSending) send(/** @type {HTMLFormElement} */ (event.target)).catch((error) => announce(error.message));
+});
+
+box.addEventListener("click", (event) => {
+  if (around(/** @type {Element} */ (event.target), "a[href^='changes?']")) box.close();
 });
 
 box.addEventListener("input", () => {

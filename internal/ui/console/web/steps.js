@@ -21,7 +21,9 @@ export function requireNoTyping() {
 /** Replaces the steps with those that a query asks for. @param {string} query @returns {Promise<void>} */
 export async function load(query) {
   requireNoTyping();
-  steps.innerHTML = await ask(`steps?${query}&${scope}`);
+  const html = await ask(`steps?${query}&${scope}`);
+  requireNoTyping();
+  steps.innerHTML = html;
   await fillAbove();
 }
 
@@ -63,10 +65,34 @@ function keepStill(element, change) {
   scrollBy(0, element.getBoundingClientRect().top - before);
 }
 
+/** The gaps that the reader has opened, by their queries, with whether that was all the way. @type {Map<string, string>} */
+const openedGaps = new Map();
+
+/** @param {HTMLElement} gap @param {string} all @returns {Promise<void>} */
+async function openGap(gap, all) {
+  if (gap.isConnected) gap.outerHTML = await ask(`context?${gap.dataset.query}&all=${all}`);
+}
+
 /** @param {HTMLElement} button @returns {Promise<void>} */
 export async function expand(button) {
   const gap = /** @type {HTMLElement} */ (button.parentElement);
-  if (gap.isConnected) gap.outerHTML = await ask(`context?${gap.dataset.query}&all=${button.dataset.all ?? ""}`);
+  const all = button.dataset.all ?? "";
+  await openGap(gap, all);
+  openedGaps.set(gap.dataset.query ?? "", all);
+}
+
+/** Opens those gaps again, once the steps have been replaced. @returns {Promise<void>} */
+export async function reopenGaps() {
+  for (const [query, all] of openedGaps) {
+    const gap = findAll(".gap", steps).find((each) => each.dataset.query === query);
+    if (gap) await openGap(gap, all);
+  }
+}
+
+/** @param {HTMLElement} thread @param {string} comment the id of its last @returns {Promise<void>} */
+async function markSeen(thread, comment) {
+  await ask("mark", { set: "seen", on: "1", id: comment });
+  find(`#side a[href^="changes?thread=${thread.dataset.thread}&"] .new`)?.remove();
 }
 
 // A thread is seen once it has been on screen, and more steps come as either end comes into view.
@@ -76,7 +102,7 @@ const onScreen = new IntersectionObserver((entries) => {
     const comment = element.dataset.unseen;
     onScreen.unobserve(element);
     delete element.dataset.unseen;
-    if (comment) perform(() => ask("mark", { set: "seen", on: "1", id: comment }));
+    if (comment) perform(() => markSeen(element, comment));
     else perform(() => (element.id === "more" ? more(element) : earlier(element)));
   }
 });
