@@ -15,6 +15,9 @@ func (r *Rules) generated(f *diff.File, oldPath string) bool {
 	if _, stated := r.attribute(oldPath, "linguist-generated"); stated {
 		return false
 	}
+	if templatePath.MatchString(f.Path) {
+		return false
+	}
 	if f.Kind == diff.Added {
 		return !r.Untrusted && saysGenerated(f.Path, top(f, '-'))
 	}
@@ -44,7 +47,11 @@ var (
 	// generatedTag is the mark that Meta's tools, Cargo and others write.
 	generatedTag = regexp.MustCompile(`^@generated(\s*($|[^\w\s])| (by|from|SignedSource)\b)`)
 	// aboutItsOutput is how a generator speaks of what it writes.
-	aboutItsOutput = regexp.MustCompile(`(?i)\b(by|from|with) this\b`)
+	aboutItsOutput = regexp.MustCompile(`(?i)\b(by|from|with) this\b|\bthis (script|generator|template|program|tool)\b`)
+	// A template opens with the header of the files that are made from it. Its path gives it away, or a placeholder does.
+	templatePath = regexp.MustCompile(`(?i)(^|/)_?(templates?|tmpl|tpl)/|[._-](template|tmpl|tpl)\.[^/]*$|` +
+		`\.(template|tmpl|tpl|gotmpl|gotpl|in|j2|jinja2?|njk|mustache|hbs|handlebars|erb|ejs|eex|ftl|vm|liquid|twig|mako|tera|tt|stg|gyb)$`)
+	placeholder = regexp.MustCompile(`\{\{|\{%|<%|\$\{`)
 )
 
 // saysGenerated reports whether the comments that open a file say that a program wrote it. The
@@ -53,7 +60,7 @@ func saysGenerated(file, start string) bool {
 	for _, comment := range openingComments(file, start) {
 		const deepestIndent = 2
 		text := strings.TrimLeft(comment, " ")
-		if len(comment)-len(text) > deepestIndent || aboutItsOutput.MatchString(text) {
+		if len(comment)-len(text) > deepestIndent || aboutItsOutput.MatchString(text) || placeholder.MatchString(text) {
 			continue
 		}
 		if generatedTag.MatchString(text) || generatedClaim.MatchString(text) && doNotEdit.MatchString(text) {
