@@ -66,6 +66,8 @@ func directionFinding(control rune, inTranslation bool) report.Finding {
 type directedSpan struct {
 	control bidi.Class
 	text    string
+	// before and after are the rest of its line.
+	before, after string
 }
 
 // directedSpans returns the spans of a line, and whether each is closed in order by its own kind of control.
@@ -80,14 +82,14 @@ func directedSpans(line string) (spans []directedSpan, balanced bool) {
 		rest := line[i+len(string(r)):]
 		switch class := classOf(r); {
 		case len(spans)+len(open) > mostSpans:
-			return []directedSpan{{bidi.RLO, line}}, false
+			return []directedSpan{{control: bidi.RLO, text: line}}, false
 		case class != bidi.PDF && class != bidi.PDI:
-			open = append(open, directedSpan{class, rest})
+			open = append(open, directedSpan{control: class, text: rest, before: line[:i]})
 		case len(open) == 0 || open[len(open)-1].isIsolate() != (class == bidi.PDI):
 			balanced = false
 		default:
 			last := open[len(open)-1]
-			last.text = last.text[:len(last.text)-len(line[i:])]
+			last.text, last.after = last.text[:len(last.text)-len(line[i:])], rest
 			spans, open = append(spans, last), open[:len(open)-1]
 		}
 	}
@@ -108,15 +110,48 @@ func (s directedSpan) reversesLetters() bool {
 }
 
 var (
-	// harmless is an escaped character, or the slashes of an address.
-	harmless = regexp.MustCompile(`\\.|https?://`)
+	// harmless is an escaped character, the slashes of an address, a placeholder that is only a name,
+	// a character's name in HTML, or a bare tag that styles words.
+	harmless = regexp.MustCompile(`\\.|https?://|[$#]\{[\w.]+\}|&#?\w+;|</?(b|i|u|em|strong|small|span|bdi|br) ?/?>`)
 	// delimiter starts or ends a string, a comment, a tag or a statement in some language.
 	delimiter = regexp.MustCompile("[\"'`#;<>\r\u0085\u2028\u2029]|//|/\\*|\\*/|\\(\\*|\\*\\)|--|\\]\\]|\\$[({]")
+	// punctuation is those delimiters that sentences have, and that mean nothing inside a string.
+	punctuation = regexp.MustCompile(`; |#\d| -- `)
+	// abbreviation is a quotation mark between two letters, as Hebrew writes acronyms and foreign sounds.
+	abbreviation = regexp.MustCompile(`\p{Hebrew}['"]\p{Hebrew}`)
 )
 
 // crossesSyntax reports whether the span may reach out of its string or comment, and so move code.
 func (s directedSpan) crossesSyntax() bool {
-	return delimiter.MatchString(harmless.ReplaceAllString(s.text, " "))
+	text := harmless.ReplaceAllString(s.text, " ")
+	if !delimiter.MatchString(text) {
+		return false
+	}
+	quote := openQuote(s.before)
+	if quote == 0 || !strings.ContainsRune(s.after, quote) || strings.ContainsRune(text, quote) {
+		return true
+	}
+	// One line cannot prove that this is a string, so only what a sentence needs is let through.
+	isSentence := strings.ContainsFunc(text, isRightToLeft)
+	return !isSentence || delimiter.MatchString(punctuation.ReplaceAllString(abbreviation.ReplaceAllString(text, " "), " "))
+}
+
+// openQuote returns the quotation mark of a string that is still open at the end of some code, or 0.
+func openQuote(code string) (quote rune) {
+	escaped := false
+	for _, r := range code {
+		switch {
+		case escaped:
+			escaped = false
+		case r == '\\':
+			escaped = true
+		case r == quote:
+			quote = 0
+		case quote == 0 && (r == '"' || r == '\'' || r == '`'):
+			quote = r
+		}
+	}
+	return quote
 }
 
 func classOf(r rune) bidi.Class {
