@@ -60,6 +60,11 @@ type sides struct {
 
 // read returns the start of each side. A side that the change lacks is empty.
 func (s sides) read(limit int) (before, after []byte, err error) {
+	if hunks := s.file.Hunks; s.file.Size > diff.MaxSize {
+		// A patch's sides are built from its hunks. These are cut short, and would give a file that lacks its end.
+		s.file.Hunks = nil
+		defer func() { s.file.Hunks = hunks }()
+	}
 	readSide := func(tree diff.Tree, name string, absent bool) ([]byte, error) {
 		switch {
 		case absent:
@@ -175,7 +180,7 @@ func decodeNotebook(f *diff.File, s sides) {
 	}
 	switch {
 	case f.Kind != diff.Deleted && newView.hidden == nil:
-		addNote(f, "a notebook that is not valid JSON")
+		addNote(f, "a notebook that is not valid JSON: only its pictures are left out")
 	case len(f.Hunks) == 0:
 		addNote(f, outputsNote+", and nothing else changes")
 	default:

@@ -112,6 +112,9 @@ func TestNotesSayWhatTheHunksDoNotShow(t *testing.T) {
 		{"a\nb\n", "a\nb", "only the line break at its end is added or removed"},
 		{"a\nb\n", "a\r\nc\r\n", "its lines ended in LF, and the change has 2 lines with CRLF"},
 		{"a\r\nb\r\n", "a\nc\n", "its lines ended in CRLF, and the change has 2 lines with LF"},
+		{"a\r\nb\r\n", "a\r\nx\nb\r\n", "its lines ended in CRLF, and the change has 1 line with LF"},
+		{"a\r\nb\r\n", "a\r\nb\r\nc", ""},
+		{"a\nb\n", "a\rb\r", "it gains CR alone, which some programs take for a line ending and git does not"},
 		{"", "#!/bin/sh\r\nb\r\n", "its lines end in CRLF"},
 		{"flask==3\n", utf16LE.mark + utf16LE.save("flask==3\n"), "its encoding changes from UTF-8 to UTF-16LE"},
 		{"café\n", "caf\xE9\n", "its encoding changes from UTF-8 to windows-1252"},
@@ -119,6 +122,11 @@ func TestNotesSayWhatTheHunksDoNotShow(t *testing.T) {
 	} {
 		assert.Equal(t, c.after, decoded("a", c.before, c.after).Note, c.want)
 	}
+}
+
+func TestANewShellScriptWithCRLFIsPointedOut(t *testing.T) {
+	assert.Equal(t, "note", decoded("env.sh", "", "set -e\r\nrun\r\n").Note, "its lines end in CRLF")
+	assert.Equal(t, "note", decoded("env.bat", "", "echo\r\nrun\r\n").Note, "")
 }
 
 const cells = `{
@@ -152,6 +160,22 @@ func TestANotebookKeepsItsLineNumbers(t *testing.T) {
 	assert.Lacks(t, oneLine, "printed")
 }
 
+func TestANotebookWithAConflictLosesOnlyItsPictures(t *testing.T) {
+	after := strings.NewReplacer("AAAA", strings.Repeat("iVBOR", 999), `    "end()"`, "<<<<<<< HEAD").Replace(cells)
+	shown := lenses.Show(decoded("a.ipynb", "", after))
+	assert.Contains(t, shown, "not valid JSON: only its pictures are left out", "12+<<<<<<< HEAD", "printed")
+	assert.Lacks(t, shown, "iVBOR")
+}
+
+func TestANotebookOfTheThirdFormatLosesItsOutputs(t *testing.T) {
+	const old = `{"worksheets": [{"cells": [{"input": [
+"plot()"
+], "prompt_number": 77, "outputs": [{"png": "iVBOR"}]}]}], "nbformat": 3}`
+	shown := lenses.Show(decoded("a.ipynb", "", old))
+	assert.Contains(t, shown, "\n2+plot()\n")
+	assert.Lacks(t, shown, "iVBOR", "77")
+}
+
 func TestALineThatMovesFromAnOutputIntoTheSourceIsAdded(t *testing.T) {
 	after := strings.NewReplacer("\"outputs\": [\n    {\"text\": [", `"source": [`, "\"printed\"]}\n   ],\n   \"source\": [\n", "").Replace(cells)
 	assert.Contains(t, lenses.Show(decoded("a.ipynb", cells, after)), "+run()\n")
@@ -167,6 +191,28 @@ func TestWithOnlyItsHunksAFileIsDecodedAsFarAsTheyAllow(t *testing.T) {
 	f := change("a.ipynb", "x\n", `"image/png": "`+strings.Repeat("iVBOR", 999)+"\"\n")
 	File(f, nil, nil)
 	assert.Contains(t, lenses.Show(f), "pictures are left out", `1+"image/png": "…"`)
+}
+
+// fromHunks is the new side of an added file, as a patch gives it.
+type fromHunks struct {
+	oneFile
+	file *diff.File
+}
+
+func (t fromHunks) Read(name string, limit int) ([]byte, error) {
+	if t.file.Hunks == nil {
+		return nil, fs.ErrNotExist
+	}
+	return oneFile(shownSide(t.file.Hunks, '-')).Read(name, limit)
+}
+
+func TestAFileThatAPatchHoldsOnlyInPartIsNotTakenForWhole(t *testing.T) {
+	for path, start := range map[string]string{"a.ipynb": cells, "a.txt": utf16LE.mark + utf16LE.save("the start\n")} {
+		f := change(path, "", start)
+		f.Kind, f.Size = diff.Added, diff.MaxSize+1
+		File(f, nil, fromHunks{file: f})
+		assert.Equal(t, path, f.Size, diff.MaxSize+1)
+	}
 }
 
 func FuzzHunksAgreeWithTheTree(f *testing.F) {

@@ -23,11 +23,11 @@ type view struct {
 func plainView(text string) view { return view{lines: slices.Collect(strings.Lines(text))} }
 
 // notebookView leaves out what running a notebook writes, and shows the cells' source without JSON's
-// quoting. A notebook that does not parse, as after a merge conflict, is shown as it is.
+// quoting. A notebook that does not parse, as after a merge conflict, loses only its pictures.
 func notebookView(text string) view {
 	text = strings.TrimPrefix(text, "\uFEFF")
 	if !json.Valid([]byte(text)) { // it also bounds the nesting
-		return plainView(text)
+		return plainView(withoutPictures(text))
 	}
 	results, sources := notebookSpans(text)
 	v := view{hidden: map[int]bool{}, cut: map[int]bool{}}
@@ -59,9 +59,9 @@ func notebookSpans(text string) (results, sources []span) {
 	readCell := func(_, cell gjson.Result) bool {
 		cell.ForEach(func(key, value gjson.Result) bool {
 			switch key.Str {
-			case "outputs", "execution_count", "attachments":
+			case "outputs", "execution_count", "prompt_number", "attachments":
 				results = append(results, member(key, value))
-			case "source":
+			case "source", "input":
 				for _, line := range value.Array() {
 					sources = append(sources, span{line.Index, line.Index + len(line.Raw)})
 				}
@@ -70,8 +70,13 @@ func notebookSpans(text string) (results, sources []span) {
 		})
 		return true
 	}
-	gjson.Parse(text).ForEach(func(key, value gjson.Result) bool {
+	var readMember func(key, value gjson.Result) bool
+	readMember = func(key, value gjson.Result) bool {
 		switch {
+		case key.Str == "worksheets" && value.IsArray(): // the third format keeps its cells there
+			for _, sheet := range value.Array() {
+				sheet.ForEach(readMember)
+			}
 		case key.Str == "cells" && value.IsArray():
 			value.ForEach(readCell)
 		case key.Str == "metadata":
@@ -83,7 +88,8 @@ func notebookSpans(text string) (results, sources []span) {
 			})
 		}
 		return true
-	})
+	}
+	gjson.Parse(text).ForEach(readMember)
 	return results, sources
 }
 
