@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -65,30 +64,6 @@ func (s *Set) readOwn(name string, data []byte, env []string) error {
 	return nil
 }
 
-func decodeCases(text string) (file caseFile, err error) {
-	var shape any
-	if err := yaml.Unmarshal([]byte(text), &shape); err != nil {
-		return file, err
-	}
-	if shape == nil {
-		return file, errors.New("it is empty")
-	}
-	var target any = &file.Cases
-	if _, isMapping := shape.(map[string]any); isMapping {
-		target = &file
-	}
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(target); err != nil {
-		return file, err
-	}
-	var more any
-	if err := decoder.Decode(&more); more != nil || err != nil && !errors.Is(err, io.EOF) {
-		return file, errors.New("there is a second document after ---; give it a file of its own")
-	}
-	return file, nil
-}
-
 func (s *Set) addWritten(cases []writtenCase, from origin) error {
 	for i, written := range cases {
 		c, err := written.build(from)
@@ -116,7 +91,7 @@ func (w writtenCase) build(from origin) (Case, error) {
 func (w writtenCase) labels(after map[string][]string) ([]Label, error) {
 	var labels []Label
 	for _, written := range w.Expect {
-		label := Label{Lens: written.Lens, Says: strings.TrimSpace(written.Says)}
+		label := Label{Lens: strings.ToLower(strings.TrimSpace(written.Lens)), Says: strings.TrimSpace(written.Says)}
 		for _, place := range append([]writtenPlace{written.writtenPlace}, written.Also...) {
 			places, err := place.read(after)
 			if err != nil {

@@ -23,7 +23,15 @@ cases:
 
 func TestACaseFileIsReadHoweverItWasSaved(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(commitCases)
-	for _, text := range []string{commitCases, wide, "\ufeff# Ours\r\n---\r\n" + strings.ReplaceAll(commitCases, "\n", "\r\n") + "---\r\n"} {
+	for _, text := range []string{
+		commitCases, wide, commitCases + "\x1a",
+		"\ufeff# Ours\r\n---\r\n" + strings.ReplaceAll(commitCases, "\n", "\r\n") + "---\r\n",
+		"```yaml\n" + commitCases + "```\n",
+		strings.ReplaceAll(commitCases, ": ", ":\u00A0"),
+		strings.NewReplacer("cases:", "Cases:", "expect:", "EXPECT:", "file:", "File:").Replace(commitCases),
+		strings.Replace(commitCases, `"12-14, 30"`, "[12-14, 30]", 1),
+		strings.Replace(commitCases, "{file: c.go}", "{<<: {file: c.go}}", 1),
+	} {
 		set := &Set{}
 		if err := set.readOwn("cases.yml", []byte(text), nil); err != nil {
 			t.Fatal(err)
@@ -33,16 +41,32 @@ func TestACaseFileIsReadHoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestALabelsLensIsReadInAnyCaseAndAnUnknownOneIsNoted(t *testing.T) {
+	const text = "- name: a\n  files: {a.py: \"+x = {'a':\u00A01}\"}\n  expect: {lens: %s, file: a.py, code: \":\u00A01\"}\n"
+	for lens, wantNotes := range map[string]int{"Security": 0, "secuirty": 1} {
+		set := &Set{}
+		if err := set.readOwn("cases.yml", fmt.Appendf(nil, text, lens), nil); err != nil {
+			t.Fatal(err)
+		}
+		set.noteUnknownLenses([]string{"security"})
+		set.noteUnknownLenses([]string{"security"})
+		assert.Equal(t, lens, len(set.Notes), wantNotes)
+	}
+}
+
 func TestAMistakeInACaseFileIsNamed(t *testing.T) {
 	for _, c := range []struct{ old, new, want string }{
 		{"12-14", "14-12", "ends before it starts"},
 		{"12-14", "12 to 14", `want numbers such as "12-14, 30"`},
 		{"    commit: 1234567\n", "", "both repository and commit"},
-		{"expect:", "expects:", "line 6: field expects not found"},
+		{"expect:", "expects:", `line 6: unknown key "expects"; choose from name, goal`},
 		{"{file: b.go, ", "{", "needs a file"},
 		{"{file: c.go}", "{file: c.go, code: x}", "code is for a case that holds its files"},
 		{"{says: It is nowhere.}", "{}", "a label needs a file, or says"},
 		{"nowhere.}\n", "nowhere.}\n---\n- name: b\n", "a second document"},
+		{"    commit", "\tcommit", "indent with spaces, not tabs"},
+		{"{file: c.go}", "&loop {<<: *loop}", "contains itself"},
+		{"{file: c.go}", "{file: c.go, File: d.go}", "already defined"},
 		{commitCases, "# Nothing yet\n", "it is empty"},
 	} {
 		err := new(Set).readOwn("cases.yml", []byte(strings.Replace(commitCases, c.old, c.new, 1)), nil)

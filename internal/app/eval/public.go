@@ -30,7 +30,7 @@ func Load(path, sources string, env []string) (*Set, error) {
 	if entries, err := os.ReadDir(path); err == nil {
 		files = nil
 		for _, entry := range entries {
-			if slices.Contains([]string{".json", ".yml", ".yaml"}, filepath.Ext(entry.Name())) {
+			if slices.Contains([]string{".json", ".yml", ".yaml"}, strings.ToLower(filepath.Ext(entry.Name()))) {
 				files = append(files, filepath.Join(path, entry.Name()))
 			}
 		}
@@ -41,7 +41,7 @@ func Load(path, sources string, env []string) (*Set, error) {
 		case err != nil:
 		case strings.HasPrefix(filepath.Base(name), "negative_samples"):
 			set.Notes = append(set.Notes, filepath.Base(name)+" was left out: its comments are the ones that AACR-Bench judged to be wrong")
-		case filepath.Ext(name) == ".json":
+		case strings.EqualFold(filepath.Ext(name), ".json"):
 			err = set.readPublic(name, data, sources, env)
 		default:
 			err = set.readOwn(name, data, env)

@@ -3,9 +3,11 @@ package eval
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/app/config"
 	"github.com/lensgate/lensgate/internal/index/symbols"
 	"github.com/lensgate/lensgate/internal/review/digest"
 	"github.com/lensgate/lensgate/internal/state/store"
@@ -42,6 +44,7 @@ func (r *Runner) Run(ctx context.Context, e *app.Engine, set *Set) (outcomes []O
 		return nil, errors.Join(err, modelErr)
 	}
 	set.noteInstructions(e)
+	set.noteUnknownLenses(e.Config.LensIDs())
 	for i, c := range set.Cases {
 		o, err := r.runCase(ctx, e, judge, c, &exchange{dir: store.Disk(r.Exchange), effort: model.Info.Effort})
 		if err != nil {
@@ -59,6 +62,21 @@ func (s *Set) noteInstructions(e *app.Engine) {
 	hasCommits := slices.ContainsFunc(s.Cases, func(c Case) bool { return c.isCommit })
 	if hasCommits && len(e.Config.Instructions) > 0 && !slices.Contains(s.Notes, note) {
 		s.Notes = append(s.Notes, note)
+	}
+}
+
+// noteUnknownLenses warns of a misspelt lens, whose labels would be missing from its recall.
+func (s *Set) noteUnknownLenses(known []string) {
+	for _, c := range s.Cases {
+		for _, label := range c.Labels {
+			if label.Lens == "" || label.Lens == report.RulesLens || label.Lens == report.SynthesisLens {
+				continue
+			}
+			_, err := config.OneOf("lens", label.Lens, known)
+			if note := fmt.Sprintf("some labels count only under %q: %v", everyLens, err); err != nil && !slices.Contains(s.Notes, note) {
+				s.Notes = append(s.Notes, note)
+			}
+		}
 	}
 }
 
