@@ -23,7 +23,7 @@ func (c *cli) learnCommand() *cobra.Command {
 		if o.Min < 1 {
 			return errors.New("--min: want 1 or more")
 		}
-		census, err := f.read(ctx, w)
+		census, err := c.census(ctx, w, f)
 		if err != nil {
 			return err
 		}

@@ -51,10 +51,16 @@ func parseSince(text string, now time.Time) (time.Time, error) {
 	return now.UTC().AddDate(0, 0, -int(days)).Truncate(24 * time.Hour), nil
 }
 
-func (f *censusFlags) read(ctx context.Context, w *app.Workspace) (*journal.Census, error) {
+func (c *cli) census(ctx context.Context, w *app.Workspace, f censusFlags) (*journal.Census, error) {
 	census, err := w.Census(ctx, f.fresh)
-	if err != nil || f.repository == "" {
-		return census, err
+	if err != nil {
+		return nil, err
+	}
+	if len(census.Changes) == 0 {
+		c.tell("There is no change in %s; --store names another store, such as the one that CI writes to.", w.Store.Locate(""))
+	}
+	if f.repository == "" {
+		return census, nil
 	}
 	others := keepChanges(census, func(s *journal.Story) bool { return strings.EqualFold(s.Repository, f.repository) })
 	if len(census.Changes) == 0 && len(others) > 0 {
@@ -87,7 +93,7 @@ func (c *cli) statsCommand() *cobra.Command {
 		if depth < 1 {
 			return errors.New("--depth: want 1 or more")
 		}
-		census, err := f.read(ctx, w)
+		census, err := c.census(ctx, w, f)
 		if err != nil {
 			return err
 		}

@@ -13,7 +13,9 @@ import (
 
 	"github.com/lensgate/lensgate/internal/app/stats"
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
+	"github.com/lensgate/lensgate/internal/testkit/modeltest"
 	"github.com/lensgate/lensgate/internal/testkit/toolstest"
+	"github.com/lensgate/lensgate/report"
 )
 
 // openPage shows a file in Chromium, as wide as a phone, and returns a function that evaluates a script there.
@@ -89,6 +91,34 @@ func TestStatsFollowABranchThroughRenamingAndPruning(t *testing.T) {
 	assert.Equal(t, "from elsewhere", elsewhere.stdout, text)
 }
 
+func TestStatsCountRemovedCodeAsFixedAndARewrittenFalseAlarmAsRefuted(t *testing.T) {
+	p := newProject(t, func(c *modeltest.Call) {
+		if c.Lens == report.CheckLens && strings.Contains(c.Prompt, "guard(every, value)") {
+			c.Reply(`{"verdict": "refuted", "reason": "It is guarded.", "file": "c.sh", "line": 1, "quote": "guard(every, value)"}`)
+		} else {
+			byMarks(c)
+		}
+	}).branch(".lensgate.yml", "profile: quick\n", "a.sh", "as it was\n")
+	const reverted = "rm -r $dir # BUG correctness high: Reverted\n"
+	p.Commit("a.sh", reverted, "b.sh", "set -x # BUG correctness high: Removed\n", "kept.sh", "kept\n",
+		"c.sh", "guard(every, value)\nuse it # BUG correctness high: False alarm\n")
+	p.push(exitHeld, topic...)
+	p.Git("rm", "-q", "b.sh")
+	p.Commit("a.sh", "as it was\n", "c.sh", "rewritten for other reasons\n")
+	p.push(exitPass, topic...)
+	p.Commit("kept.sh", "edited\n")
+	p.push(exitPass, topic...)
+	counted := func() string { return outcomes(asJSON[stats.Result](p, exitPass, "stats")) }
+	const want = "3 reviews: 2 fixed, 0 waived, 1 refuted, 0 overridden, 0 left"
+	assert.Equal(t, "outcomes", counted(), want)
+	p.want(exitPass, "prune", "--older-than", "0d")
+	assert.Equal(t, "pruned", counted(), want)
+
+	p.Commit("a.sh", reverted)
+	p.push(exitHeld, topic...)
+	assert.Equal(t, "once it is back", counted(), "4 reviews: 1 fixed, 0 waived, 1 refuted, 0 overridden, 1 left")
+}
+
 func TestStatsReadTheStoresOfEarlierReleases(t *testing.T) {
 	for fixture, want := range map[string]string{
 		storeV1:          "2 reviews: 0 fixed, 1 waived, 0 refuted, 0 overridden, 1 left",
@@ -111,7 +141,9 @@ func TestStatsReadTheStoresOfEarlierReleases(t *testing.T) {
 func TestStatsNeverCallAnUnpricedModelFree(t *testing.T) {
 	p := newProject(t, byMarks).branch(".lensgate.yml", "profile: quick\n")
 	p.Env = append(p.Env, "LENSGATE_MODEL=home-made")
-	assert.Contains(t, p.want(exitPass, "stats").stdout, "no review to count")
+	empty := p.want(exitPass, "stats", "--store", "misspelt")
+	assert.Contains(t, empty.stdout, "no review to count")
+	assert.Contains(t, empty.stderr, "misspelt; --store names another")
 	p.Commit("a.sh", "a # BUG correctness high: Wrong\n")
 	p.push(exitHeld, topic...)
 	p.Commit("a.sh", "safe\n")

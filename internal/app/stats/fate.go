@@ -15,13 +15,13 @@ type Outcome string
 
 // The outcomes, in the order in which they are tried. The last three together are "left".
 const (
-	Fixed      Outcome = "fixed"
 	Refuted    Outcome = "refuted"
+	Fixed      Outcome = "fixed"
 	Waived     Outcome = "waived"
 	Overridden Outcome = "overridden"
 	Open       Outcome = "open"
 	Withdrawn  Outcome = "withdrawn" // its lens dropped it, though the code was as before
-	Absent     Outcome = "absent"    // its code left the change
+	Absent     Outcome = "absent"    // its code is no part of the last review, which did not call it fixed
 )
 
 // A Fate is a finding, as it was last listed, with what became of it.
@@ -34,6 +34,8 @@ type Fate struct {
 	status  report.Status
 	last    *report.Report
 	blocked bool // it was a cause of a hold, or would have been
+	// calledFixed is set once a review has told the author so, and until the finding comes back.
+	calledFixed bool
 }
 
 // Origin returns the one reviewer that a finding is credited to: the first of those that rated it worst.
@@ -99,6 +101,8 @@ func (l *fateList) note(r *report.Report, finding report.Finding, status report.
 		finding.Check = f.Check // A report drops the check of a finding that is not open.
 	}
 	f.Finding, f.status, f.last = finding, status, r
+	isIt := func(fixed report.Fixed) bool { return fixed.ID == finding.ID }
+	f.calledFixed = status != report.StatusOpen && (f.calledFixed || r.Since != nil && slices.ContainsFunc(r.Since.Fixed, isIt))
 	isItsCause := func(c report.Cause) bool { return c.Finding == finding.ID }
 	f.blocked = slices.ContainsFunc(r.Gate.Causes, isItsCause) || slices.ContainsFunc(r.Gate.Released, isItsCause) ||
 		r.Tracked == nil && finding.Blocks()
@@ -178,10 +182,10 @@ func decisionsOf(story *journal.Story) decisions {
 
 func (d decisions) outcome(f *Fate) Outcome {
 	switch {
-	case f.status == report.StatusFixed:
-		return Fixed
 	case f.Refuted():
-		return Refuted
+		return Refuted // A false alarm is not fixed by a later edit of its code.
+	case f.status == report.StatusFixed, f.status == report.StatusAbsent && f.calledFixed:
+		return Fixed // Taking an edit back, or a file out, is a fix too.
 	case d.waives(f):
 		return Waived
 	case f.blocked && slices.ContainsFunc(d.overrides, func(o journal.Allowed) bool { return overrides(o, f.last) }):

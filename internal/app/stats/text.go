@@ -28,7 +28,7 @@ func (r *Result) Sentences() []string {
 		lines = []string{
 			fmt.Sprintf("People fixed %d of %s (%s), in %s.", total.Fixed, render.Plural(total.Findings, "finding"), total.Share(), reviews),
 			fmt.Sprintf("Of the rest: %d waived, %d refuted, %d overridden, and %d left "+
-				"(%d still open, %d dropped by their lens, %d whose code left the change).",
+				"(%d still open, %d dropped by their lens, %d out of the last review's sight).",
 				total.Waived, total.Refuted, total.Overridden, total.Left, r.Left.Open, r.Left.Withdrawn, r.Left.Absent),
 		}
 	}

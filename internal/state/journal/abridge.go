@@ -26,6 +26,9 @@ func abridge(r *report.Report) *report.Report {
 		}
 		return short
 	}
+	if r.Since != nil {
+		short.Since = &report.Since{Fixed: r.Since.Fixed}
+	}
 	short.Tracked = make([]report.TrackedFinding, len(r.Tracked))
 	for i, t := range r.Tracked {
 		short.Tracked[i] = report.TrackedFinding{Finding: abridgeFinding(t.Finding), Status: t.Status, HasBlocked: t.HasBlocked}
