@@ -22,6 +22,8 @@ type Comparison struct {
 	NewlyHeld   int           `json:"newly_held"`
 	NewlyPassed int           `json:"newly_passed"`
 	Differences []*Difference `json:"differences"` // newest first
+	// Untried names each setting that the proposal changes to no effect here, and why.
+	Untried []string `json:"untried,omitempty"`
 	// CostUSD is what the proposal's own reviews cost, in this run and earlier ones.
 	CostUSD     float64 `json:"cost_usd"`
 	CostUnknown bool    `json:"cost_unknown,omitempty"`
@@ -61,6 +63,7 @@ type Difference struct {
 
 func compare(present, proposed *replay) *Comparison {
 	c := &Comparison{File: present.Against.Name, Differences: []*Difference{}, dryRun: present.DryRun, changesRules: len(proposed.rules) > 0}
+	c.Untried = untried(present.w.Config, proposed.w.Config, present.Choices)
 	var befores, afters []*Change
 	for i, before := range present.changes {
 		after := proposed.changes[i]
@@ -128,6 +131,13 @@ func (r *replay) side(sample []*Change) Side {
 	return s
 }
 
+func (s Side) likely() string {
+	if !s.Priced {
+		return "an unknown sum"
+	}
+	return render.Dollars(s.LikelyUSD)
+}
+
 // Sentences say what the proposal would have changed.
 func (c *Comparison) Sentences() []string {
 	was, is, changes := c.Present, c.Proposed, render.Plural(c.Compared, "change")
@@ -142,9 +152,12 @@ func (c *Comparison) Sentences() []string {
 		lines = append(lines, fmt.Sprintf("With %s, %d of %s would have been held, against %d today: %d newly held, %d newly passed. "+
 			"Findings: %d, against %d.", c.File, is.Held, changes, was.Held, c.NewlyHeld, c.NewlyPassed, is.Findings, was.Findings))
 	}
+	for _, setting := range c.Untried {
+		lines = append(lines, "Not tried: "+setting+".")
+	}
 	if c.Compared > 0 && (was.Model != report.NoModel || is.Model != report.NoModel) {
 		lines = append(lines, fmt.Sprintf("Going by the plans alone, a month would likely cost %s with %s, against %s with %s today.",
-			render.Spent(is.LikelyUSD, !is.Priced), is.Model, render.Spent(was.LikelyUSD, !was.Priced), was.Model))
+			is.likely(), is.Model, was.likely(), was.Model))
 	}
 	if c.failed > 0 {
 		lines = append(lines, fmt.Sprintf("Not compared, since a review failed: %s. Run it again to retry.", render.Plural(c.failed, "change")))

@@ -251,7 +251,7 @@ func (r *replay) describe(c *Change, rep *report.Report) {
 	c.noModel = rep.Model == report.NoModel
 	switch {
 	case rep.Verdict == report.Failed:
-		c.Outcome, c.Why = Failed, rep.Gate.Reasons[len(rep.Gate.Reasons)-1]
+		c.Outcome, c.Why = Failed, whyFailed(rep)
 	case len(c.Blockers) > 0:
 		c.Outcome, c.Why = Blocked, c.Blockers[0].Title
 	case len(rep.Questions) > 0:
@@ -261,4 +261,17 @@ func (r *replay) describe(c *Change, rep *report.Report) {
 	default:
 		c.Outcome = Passed
 	}
+}
+
+// whyFailed does not take the gate's own words, whose ways out are for a change that is still open.
+func whyFailed(rep *report.Report) string {
+	if rep.Failure != "" {
+		return rep.Failure
+	}
+	for _, lens := range rep.Lenses {
+		if lens.Status == report.LensFailed {
+			return "lens " + lens.ID + ": " + lens.Error
+		}
+	}
+	return "lensgate show " + rep.ID + " says why"
 }

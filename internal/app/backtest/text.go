@@ -24,6 +24,10 @@ func (r *Result) Caveats() (lines []string) {
 	if r.StoppedByCap {
 		lines = append(lines, "Incomplete: "+r.capNote()+".")
 	}
+	if failed := r.Outcomes[Failed]; failed > 0 {
+		lines = append(lines, fmt.Sprintf("Incomplete: %s failed, and a failure counts as a hold; run it again to retry.",
+			render.Plural(failed, "review")))
+	}
 	if r.Model == report.NoModel {
 		lines = append(lines, "No model read these changes: only the built-in rules ran. "+
 			"To use one, set OPENAI_API_KEY or ANTHROPIC_API_KEY, and a model other than none.")
@@ -85,6 +89,9 @@ func (r *Result) String() string {
 	}
 	if r.Against != nil {
 		lines = append(lines, r.Against.lines()...)
+	}
+	if lines[len(lines)-1] != "" {
+		lines = append(lines, "")
 	}
 	for _, note := range r.OtherNotes() {
 		lines = append(lines, "note: "+note)

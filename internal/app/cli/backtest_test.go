@@ -29,7 +29,9 @@ func TestAResumedBacktestForecastsAsAnUnbrokenOne(t *testing.T) {
 		}
 	})
 	failed := p.want(exitPass, args...).stdout
-	assert.Contains(t, failed, "3  held by a failed review", "the bill is not known")
+	assert.Contains(t, failed, "3  held by a failed review", "the bill is not known", "held by a failed review; lens security: ")
+	assert.Equal(t, "it starts so", strings.HasPrefix(failed, "Incomplete: 3 reviews failed"), true)
+	assert.Lacks(t, failed, "--allow-review-issues")
 	s.set(byMarks)
 	resumed := asJSON[backtest.Result](p, exitPass, args...)
 	assert.Equal(t, "the plans", planned(resumed), planned(unbroken))
@@ -125,6 +127,19 @@ func TestABacktestShowsWhatAConfigWouldHaveChanged(t *testing.T) {
 	p.refused([]string{"backtest", "--against", "missing.yml"}, "--against", "missing.yml")
 	p.refused([]string{"backtest", "--against", ""}, "the name is empty")
 	p.refused([]string{"backtest", "--against", "unpriced.yml", "--max-spend", "1"}, "the price of home-made is not known")
+}
+
+func TestABacktestNamesWhatItCannotTryOfAProposal(t *testing.T) {
+	p := newProject(t, byMarks)
+	p.work("Add a", "a.sh", "a\n")
+	p.work("Add b", "b.sh", "b\n")
+	p.Write("other.yml", "lenses: [tests]\nmodel: {name: home-made}\nreview: {gate: never, block_at: medium}\n")
+	args := []string{"backtest", "--against", "other.yml", "--dry-run"}
+	text := p.want(exitPass, args...).stdout
+	assert.Contains(t, text, "Not tried: review.gate, since", "cost an unknown sum with home-made")
+	assert.Equal(t, "settings not tried", strings.Count(text, "Not tried"), 1)
+	text = p.want(exitPass, append(args, "--lens", "security", "--model", "gpt-4.1")...).stdout
+	assert.Contains(t, text, "Not tried: lenses, since --lens", "Not tried: model.name, since --model")
 }
 
 func TestOneCapCoversBothSidesOfABacktest(t *testing.T) {
