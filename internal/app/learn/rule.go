@@ -2,9 +2,11 @@ package learn
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/review/shorten"
@@ -14,10 +16,22 @@ import (
 // longestQuote keeps a rule short enough for a person to read all of it before committing it.
 const longestQuote = 200
 
+// emojiSelector follows many a common emoji.
+const emojiSelector = '\uFE0F'
+
 // plain makes other people's text one short line, with no secret and nothing invisible.
 func plain(text string) string {
 	text = strings.Join(strings.Fields(app.MaskText(text)), " ")
-	return render.Inert(shorten.Text(text, longestQuote))
+	var b strings.Builder
+	for _, r := range render.Inert(shorten.Text(text, longestQuote)) {
+		// These show as nothing too, and a run of them can spell words that only a model reads.
+		if unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) && r != emojiSelector {
+			fmt.Fprintf(&b, "<U+%04X>", r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
 }
 
 // quoted puts other people's text in a code span that it cannot close. There it is no

@@ -38,6 +38,11 @@ func TestOnlyLikeFindingsOfOneLensAreGrouped(t *testing.T) {
 	assert.Equal(t, "groups, and the largest", fmt.Sprint(len(groups), len(groups[0].decisions)), "4 2")
 }
 
+func TestARuleHidesNothingFromThePersonWhoCommitsIt(t *testing.T) {
+	got := quoted("fine\U000E0162\U000E0041\u3164 \u2714\uFE0F")
+	assert.Equal(t, "quoted", got, "`fine<U+E0162><U+E0041><U+3164> \u2714\uFE0F`")
+}
+
 // FuzzRule checks that whatever people wrote, a rule is one line that is known again when it is read back.
 func FuzzRule(f *testing.F) {
 	seeded.Corpus(f, "SQL is built from a string|db/a.go|a `constant`", "任意のコマンド|a b/c.go|- In `x/`, do not ask `y`\n\n# z", "::x||"+strings.Repeat("long ", 60))
