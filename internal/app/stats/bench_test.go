@@ -1,10 +1,16 @@
+//go:build unix
+
 package stats
 
 import (
 	"context"
+	"net/http/httptrace"
 	"os"
 	"path/filepath"
+	"sync/atomic"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/sourcegraph/conc/pool"
 
@@ -49,14 +55,37 @@ func measure(b *testing.B, s store.Store, put func(context.Context, string, []by
 
 	for _, name := range []string{"first", "again"} {
 		b.Run(name, func(b *testing.B) {
+			var requests, connections atomic.Int64
+			ctx := httptrace.WithClientTrace(b.Context(), &httptrace.ClientTrace{
+				WroteHeaders: func() { requests.Add(1) },
+				ConnectDone:  func(string, string, error) { connections.Add(1) },
+			})
+			before := processorTime(b)
 			for b.Loop() {
 				if name == "first" {
 					assert.Equal(b, "deleting the summary", s.Delete(b.Context(), journal.SummaryKey), nil)
 				}
-				total := count(b, s, Options{}).Total
+				census, err := journal.TakeCensus(ctx, s, "", nil, false)
+				if err != nil {
+					b.Fatal(err)
+				}
+				total := Count(census, Options{Depth: 1}).Total
 				assert.Equal(b, "reviews", total.Reviews, reviews)
 				assert.Equal(b, "findings", total.Counts, want)
 			}
+			runs := float64(b.N)
+			b.ReportMetric((processorTime(b)-before).Seconds()/runs, "cpu-s/op")
+			b.ReportMetric(float64(requests.Load())/runs, "requests/op")
+			b.ReportMetric(float64(connections.Load())/runs, "connections/op")
 		})
 	}
+}
+
+// processorTime is what this process has used so far. It depends less on other work than the clock does.
+func processorTime(b *testing.B) time.Duration {
+	var used syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &used); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
 }

@@ -24,10 +24,9 @@ import (
 const (
 	// SummaryKey is where a census keeps what it read, for the next one. It may be deleted.
 	SummaryKey     = "stats/summary.gob.gz"
-	summaryVersion = 1
+	summaryVersion = 2
 	// worthASummary is how many records a census must have fetched before it writes one.
 	worthASummary = 200
-	readsAtOnce   = 64
 	// mostFailedReads tells a store that is down from one with a few bad files.
 	mostFailedReads = 20
 )
@@ -88,7 +87,7 @@ func takeSnapshot(ctx context.Context, from store.Store, fresh bool) (*snapshot,
 }
 
 func (s *snapshot) fetchAll(ctx context.Context, keys []string) error {
-	readers := pool.New().WithContext(ctx).WithCancelOnError().WithFirstError().WithMaxGoroutines(readsAtOnce)
+	readers := pool.New().WithContext(ctx).WithCancelOnError().WithFirstError().WithMaxGoroutines(store.ReadsAtOnce)
 	for _, key := range keys {
 		readers.Go(func(ctx context.Context) error {
 			if ctx.Err() != nil {

@@ -28,6 +28,9 @@ type S3 struct {
 	bucket, prefix string
 }
 
+// ReadsAtOnce is how many records a reader of the whole store should fetch at a time.
+const ReadsAtOnce = 64
+
 // s3Timeout bounds one operation, retries included.
 const s3Timeout = 2 * time.Minute
 
@@ -47,6 +50,10 @@ func openS3(ctx context.Context, location string, getenv func(string) string) (S
 		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
 		// S3 answers so when two conditional writes meet; the retry learns who won.
 		o.Retryer = retry.AddWithErrorCodes(retry.AddWithMaxAttempts(o.Retryer, 5), "ConditionalRequestConflict")
+		// The SDK keeps ten idle connections, so a bulk read would keep closing and making the others.
+		if client, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
+			o.HTTPClient = client.WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = ReadsAtOnce })
+		}
 	})
 	return &S3{client: client, bucket: bucket, prefix: prefix}, nil
 }

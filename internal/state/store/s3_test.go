@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -63,4 +65,37 @@ func TestS3(t *testing.T) {
 			t.Error(err)
 		}
 	})
+}
+
+func TestBulkReadsOfS3KeepTheirConnections(t *testing.T) {
+	var arrived sync.WaitGroup
+	var connections atomic.Int32
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		arrived.Done()
+		arrived.Wait() // so that each read of a round needs a connection of its own
+		_, _ = w.Write([]byte("record"))
+	}))
+	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+		if state == http.StateNew {
+			connections.Add(1)
+		}
+	}
+	server.Start()
+	defer server.Close()
+	s, err := Open(t.Context(), "s3://reviews", toolstest.Getenv(append(toolstest.AWS(), "AWS_ENDPOINT_URL_S3="+server.URL)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range 3 {
+		arrived.Add(ReadsAtOnce)
+		iter.Iterator[int]{MaxGoroutines: ReadsAtOnce}.ForEach(make([]int, ReadsAtOnce), func(*int) {
+			if _, err := s.Get(t.Context(), "k"); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	// A read can start just before another has given its connection back.
+	if made := connections.Load(); made > ReadsAtOnce*3/2 {
+		t.Errorf("three rounds of %d reads made %d connections", ReadsAtOnce, made)
+	}
 }
