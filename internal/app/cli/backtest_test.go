@@ -121,8 +121,8 @@ func TestABacktestShowsWhatAConfigWouldHaveChanged(t *testing.T) {
 		"would now hold it: medium c.sh:1: Slow", "no longer read: d.sh")
 	assert.Contains(t, p.openPage("page.html")(`document.querySelector("#against").innerText`), "slow # BUG", "No longer holds it", "odd # BUG")
 
-	p.Write("bad.yml", "lenses: [secuirty]\n", "empty.yml", "\n", "unpriced.yml", "model: {name: home-made}\n")
-	p.refused([]string{"backtest", "--against", "bad.yml"}, "bad.yml:1", "secuirty")
+	p.Write("bad.yml", "lenses: [sekurity]\n", "empty.yml", "\n", "unpriced.yml", "model: {name: home-made}\n")
+	p.refused([]string{"backtest", "--against", "bad.yml"}, "bad.yml:1", "sekurity")
 	p.refused([]string{"backtest", "--against", "empty.yml"}, "is empty")
 	p.refused([]string{"backtest", "--against", "missing.yml"}, "--against", "missing.yml")
 	p.refused([]string{"backtest", "--against", ""}, "the name is empty")

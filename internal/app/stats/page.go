@@ -15,8 +15,8 @@ import (
 //go:embed page.html
 var pageTemplate string
 
-// A segment is one outcome's part of a stacked bar.
-type segment struct {
+// A Segment is one outcome's part of a stacked bar.
+type Segment struct {
 	Outcome string
 	Count   int
 }
@@ -34,8 +34,8 @@ type plot struct {
 }
 
 // Segments returns the five outcomes, in the order in which they are plotted.
-func (c Counts) Segments() []segment {
-	return []segment{{"fixed", c.Fixed}, {"waived", c.Waived}, {"refuted", c.Refuted}, {"overridden", c.Overridden}, {"left", c.Left}}
+func (c Counts) Segments() []Segment {
+	return []Segment{{"fixed", c.Fixed}, {"waived", c.Waived}, {"refuted", c.Refuted}, {"overridden", c.Overridden}, {"left", c.Left}}
 }
 
 // scaled turns the sizes of bars into hundredths of the longest.

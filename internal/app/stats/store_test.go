@@ -129,8 +129,8 @@ func (p *pull) set(id string, status report.Status) *pull {
 	return p.edit(id, func(t *report.TrackedFinding) { t.Status = status })
 }
 
-func (p *pull) refute(id string) *pull {
-	return p.edit(id, func(t *report.TrackedFinding) { t.Finding.Check = &report.Check{Result: report.Refuted} })
+func (p *pull) refute(id string) {
+	p.edit(id, func(t *report.TrackedFinding) { t.Finding.Check = &report.Check{Result: report.Refuted} })
 }
 
 func (p *pull) waive(id string, until time.Time) *pull {
