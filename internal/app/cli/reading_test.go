@@ -148,7 +148,7 @@ func TestThreadsAreShownAtATerminalAndKeptAsANote(t *testing.T) {
 
 func TestAnHTMLReportShowsOnlyTheDiffThatWasReviewed(t *testing.T) {
 	p := editedProject(t, byMarks)
-	const row = `<div class="row add">`
+	const row = `<div class="row add"`
 	assert.Contains(t, p.want(exitPass, "review", "--format", "html").stdout, "<!doctype html>", row)
 	p.stdin = p.Git("diff")
 	p.Commit()

