@@ -79,6 +79,8 @@ type Job struct {
 	Warnings  []string
 	Automatic bool
 	SARIF     []pipeline.SARIF
+	// By names what started the review, for the history, unless a person's own command did.
+	By string
 	// Map has the review go region by region, or read only Region.
 	Map    *Map
 	Region string
@@ -155,7 +157,7 @@ func (e *Engine) Review(ctx context.Context, job Job) (*report.Report, error) {
 	for _, lens := range req.Lenses {
 		outline.Lenses = append(outline.Lenses, report.Lens{ID: lens.ID, Status: report.LensPlanned})
 	}
-	start := journal.ReviewStarted{ID: req.ID, Review: &outline, Disputes: e.Disputes}
+	start := journal.ReviewStarted{Stamp: journal.Stamp{By: job.By}, ID: req.ID, Review: &outline, Disputes: e.Disputes}
 	if e.Resume != nil {
 		start.Job = e.Resume.Job
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -118,6 +119,8 @@ func TestAnAgentIsToldWhatItsReviewLeavesOut(t *testing.T) {
 	p.Write("newer.txt", "x // BUG correctness high: Broken\n")
 	assert.Contains(t, call("review", ""), `"status":"running"`, "leaves out work in newer.txt")
 	assert.Contains(t, call("wait", ""), `"verdict":"clean"`, "leaves out work in newer.txt")
+	assert.Contains(t, call("gate", ""), `"decision":"pass"`, "leaves out work in newer.txt")
+	assert.Contains(t, p.want(exitPass, "history").stdout, "by an agent")
 
 	assert.Lacks(t, call("review", `"work": true`), "leaves out")
 	assert.Contains(t, call("wait", ""), `"verdict":"needs_work"`)
@@ -126,7 +129,7 @@ func TestAnAgentIsToldWhatItsReviewLeavesOut(t *testing.T) {
 	assert.Contains(t, call("review", `"work": true, "staged": true`), "error: ")
 }
 
-func TestAnAgentReadsABriefReportAndAProgramTheWholeOne(t *testing.T) {
+func TestAReportIsBriefOnlyForAClientThatAsksOrUsesWork(t *testing.T) {
 	p := newProject(t, byMarks)
 	p.Commit()
 	for i, lens := range []string{"correctness", "security", "performance", "tests"} {
@@ -139,20 +142,26 @@ func TestAnAgentReadsABriefReportAndAProgramTheWholeOne(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _ = session.Close() }()
-	ask := func(arguments string) (text, structured string) {
+	ask := func(arguments string) string {
 		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "wait", Arguments: json.RawMessage(arguments)})
 		if err != nil {
 			t.Fatal(err)
 		}
-		data, _ := json.Marshal(result.StructuredContent)
-		return result.Content[0].(*mcp.TextContent).Text, string(data)
+		text := result.Content[0].(*mcp.TextContent).Text
+		var parsed any
+		assert.Equal(t, "parsing the text", json.Unmarshal([]byte(text), &parsed), nil)
+		assert.Equal(t, "the text is the structured result", reflect.DeepEqual(parsed, result.StructuredContent), true)
+		return text
 	}
 
-	text, structured := ask(`{}`)
-	t.Logf("the text has %d bytes, and the structured result %d", len(text), len(structured))
-	assert.Contains(t, text, `"verdict":"needs_work"`, `"path":"f3.txt"`, `"line_start":1`, `"evidence":"x`, `"cost_usd"`, `"warnings"`)
-	assert.Lacks(t, text, `"digest"`)
-	assert.Contains(t, structured, `"digest"`, `"anchor"`, `"origins"`, `"read_by"`)
-	_, structured = ask(`{"brief": true}`)
-	assert.Equal(t, "size of a brief structured result", len(structured), len(text))
+	whole := ask(`{}`)
+	assert.Contains(t, whole, `"digest"`, `"anchor"`, `"origins"`, `"read_by"`, `"content"`)
+	brief := ask(`{"brief": true}`)
+	t.Logf("the whole report has %d bytes, and the brief one %d", len(whole), len(brief))
+	assert.Contains(t, brief, `"verdict":"needs_work"`, `"path":"f3.txt"`, `"line_start":1`, `"evidence":"x`, `"cost_usd"`, `"warnings"`)
+	assert.Lacks(t, brief, `"digest"`)
+	assert.Equal(t, "after a brief call", ask(`{}`), whole)
+	assert.Equal(t, "with work", ask(`{"work": true}`), brief)
+	assert.Equal(t, "after a call with work", ask(`{}`), brief)
+	assert.Equal(t, "on request", ask(`{"brief": false}`), whole)
 }

@@ -1,38 +1,25 @@
 package agent
 
-import (
-	"encoding/json"
+import "github.com/lensgate/lensgate/report"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/lensgate/lensgate/report"
-)
-
-// A twofold result has a brief form for a model to read, and a whole one for programs.
-type twofold struct{ brief, whole any }
-
-// Brevity is how a tool that returns a report is told to leave the bookkeeping out altogether.
+// Brevity is how a tool that returns a report is told whether to leave the bookkeeping out.
 type Brevity struct {
-	Brief bool `json:"brief,omitempty" jsonschema:"make the structured result as brief as the text"`
+	Brief *bool `json:"brief,omitempty" jsonschema:"leave the report's bookkeeping out; the default once any call has set work"`
 }
 
-// result returns a report in both forms, each as wrap presents it.
-func (b Brevity) result(r *report.Report, wrap func(report any) any) twofold {
+// present returns a report as a call asks for it. A client that has never set work may have been
+// written before reports could be brief, so it gets every field unless it says otherwise.
+func (s *server) present(r *report.Report, in Brevity) any {
 	whole := *r
 	whole.Order, whole.Tracked = nil, nil // The order has a tool of its own.
-	brief := wrap(briefOf(&whole))
-	if b.Brief {
-		return twofold{brief, brief}
+	brief := s.workUsed.Load()
+	if in.Brief != nil {
+		brief = *in.Brief
 	}
-	return twofold{brief, wrap(&whole)}
-}
-
-func (t twofold) toolResult() (*mcp.CallToolResult, any, error) {
-	text, err := json.Marshal(t.brief)
-	if err != nil {
-		return nil, nil, err
+	if brief {
+		return briefOf(&whole)
 	}
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}}, t.whole, nil
+	return &whole
 }
 
 // A briefReport has the report's shape. Its own fields take the place of the report's, and

@@ -9,7 +9,8 @@ import (
 
 // leftOut names the files of the checked-out branch's work that the call's change lacks,
 // or has only in part. It is "" if there are none, or if the change is other work altogether.
-func (c call) leftOut() string {
+// what is the word for the call's result.
+func (c call) leftOut(what string) string {
 	if c.target.Kind == git.KindWork || c.target.Aside || c.Repo.Root == "" || c.Branch != c.Workspace.Branch(c) {
 		return ""
 	}
@@ -20,7 +21,7 @@ func (c call) leftOut() string {
 	case len(files) == 0:
 		return ""
 	}
-	return fmt.Sprintf("this review leaves out work in %s; review with work set to true to read it all", shorten.List(files))
+	return fmt.Sprintf("this %s leaves out work in %s; set work to true to take it all in", what, shorten.List(files))
 }
 
 func (c call) filesLeftOut() (files []string, err error) {

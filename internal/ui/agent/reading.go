@@ -83,11 +83,12 @@ func (s *server) diff(c call, in diffInput) (any, error) {
 	noHunk := map[string]string{} // what was done to a file, where no hunk shows it
 	for _, step := range snapshot.Steps {
 		for _, p := range step.Passages {
-			if p.Bare {
+			switch {
+			case p.Bare:
 				noHunk[p.File] = p.Reason
-			} else if step.Kind == report.Generated && !in.Generated {
+			case step.Kind == report.Generated && !in.Generated:
 				folded++
-			} else {
+			default:
 				all = append(all, shownHunk{Placement: p.Placement, Step: step.Number})
 			}
 		}

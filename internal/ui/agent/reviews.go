@@ -21,7 +21,7 @@ type reviewInput struct {
 }
 
 func (s *server) review(c call, in reviewInput) (any, error) {
-	job := app.Job{Target: c.target, Choices: app.Choices{Lenses: in.Lenses}}
+	job := app.Job{Target: c.target, By: "an agent", Choices: app.Choices{Lenses: in.Lenses}}
 	var err error
 	if job.Paths, err = c.Paths(in.Paths); err == nil && (in.Region != "" || in.ByRegion) {
 		err = c.Divide(c, c.Engine(), &job, in.Region)
@@ -29,7 +29,7 @@ func (s *server) review(c call, in reviewInput) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	leftOut := c.leftOut()
+	leftOut := c.leftOut("review")
 	if leftOut != "" {
 		job.Warnings = append(job.Warnings, leftOut)
 	}
@@ -54,7 +54,7 @@ func (s *server) start(c call, job app.Job, in reviewInput) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		return in.result(plan.Report(), func(plan any) any { return plan }), nil
+		return s.present(plan.Report(), in.Brevity), nil
 	}
 	if err := <-c.Review(s.life, job, true); err != nil {
 		return nil, err
@@ -107,12 +107,16 @@ func (s *server) report(c call, in reportInput) (any, error) {
 		return nil, fmt.Errorf("%s has no such review; its reviews are %v, and the review tool starts one", c.Branch, ids)
 	}
 	state.Reviews[i].ApplyWaivers(state.Waivers, time.Now())
-	return in.result(state.Reviews[i], func(r any) any {
-		return map[string]any{"status": "done", "report": r, "history": ids}
-	}), nil
+	return map[string]any{"status": "done", "report": s.present(state.Reviews[i], in.Brevity), "history": ids}, nil
 }
 
 func (s *server) gate(c call, _ Change) (any, error) {
 	decision, err := c.Engine().Decide(c, c.target)
-	return map[string]any{"branch": c.Branch, "gate": decision.Gate}, err
+	if err != nil {
+		return nil, err
+	}
+	if leftOut := c.leftOut("decision"); leftOut != "" {
+		decision.Gate.Notes = append(decision.Gate.Notes, leftOut)
+	}
+	return map[string]any{"branch": c.Branch, "gate": decision.Gate}, nil
 }
