@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/pipeline"
@@ -50,7 +51,10 @@ func (e *Engine) reviewFromStore(ctx context.Context, t Target) (*report.Report,
 	}
 	quiet := *e
 	quiet.Progress, quiet.Spend, quiet.Lengths = nil, nil, nil
-	job := Job{Target: t, Automatic: e.Mode(state) == gate.Separate, Warnings: []string{reusedNote}, Admit: requireCovered, noCalls: true}
+	job := Job{
+		Target: t, Automatic: e.Mode(state) == gate.Separate, By: "the gate",
+		Warnings: []string{reusedNote}, Admit: requireCovered, noCalls: true,
+	}
 
 	// Planning first leaves no trace in the journal. Admit asks again once the lease is held.
 	plan, err := quiet.Plan(ctx, job)
@@ -83,6 +87,21 @@ func (noModel) Complete(context.Context, pipeline.Call) (pipeline.Response, erro
 // WantsReview reports whether the gate holds for something that a review of this content could settle.
 func (j Judgement) WantsReview() bool {
 	return j.Gate.Incomplete || awaitsReading(j.Gate, j.Tracked)
+}
+
+// LacksReview reports whether the gate would want a review of the target if one were required.
+// Only the reviews that count in the change's own mode are taken into account.
+func (e *Engine) LacksReview(ctx context.Context, t Target) (bool, error) {
+	subject, state, err := e.subjectAndState(ctx, t)
+	if err != nil {
+		return false, err
+	}
+	policy, history := e.policy(state), state.History
+	if policy.Mode != gate.Separate {
+		history.Reviews = slices.DeleteFunc(slices.Clone(history.Reviews), func(r *report.Report) bool { return r.Automatic })
+	}
+	policy.Mode, policy.Never = gate.Separate, false
+	return gate.Decide(policy, subject, history, time.Now()).Incomplete, nil
 }
 
 // awaitsReading reports whether a blocker holds whose lens, or whose check, has yet to see this content.

@@ -105,6 +105,8 @@ type Head struct {
 	// Guessed is set when nothing says where the change starts, so that it is
 	// taken to be the whole history.
 	Guessed bool
+	// Baseless is set for uncommitted work on a branch that has no base branch.
+	Baseless bool
 }
 
 // Head returns the content that the gate answers for: the branch's commits since
@@ -160,7 +162,7 @@ func (w *Workspace) Head(ctx context.Context, branch string) (Head, error) {
 		if !current {
 			return commits(baseName, tip), nil
 		}
-		return Head{Source: uncommitted, Flags: "--work"}, nil
+		return Head{Source: uncommitted, Flags: "--work", Baseless: fork == ""}, nil
 	}
 	empty, err := repo.EmptyTree(ctx)
 	return Head{Source: repo.Commits(empty, tip), Flags: "--range BASE...HEAD", Guessed: true}, err

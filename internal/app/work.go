@@ -26,3 +26,10 @@ func (w *Workspace) Work(ctx context.Context) (Target, error) {
 	}
 	return w.Target(w.Repo.Work(head.Base)), nil
 }
+
+// HasUncommittedWork reports whether any file is staged, edited or untracked.
+func (w *Workspace) HasUncommittedWork(ctx context.Context) bool {
+	uncommitted := w.Repo.Work("")
+	uncommitted.Ignore = w.storeDir
+	return uncommitted.Changed(ctx) > 0
+}

@@ -38,6 +38,12 @@ func (c *cli) resolveProposal(ctx context.Context, w *app.Workspace, span string
 	}
 	s.Engine = c.engine(ctx, w)
 	s.Ways.Review = "lensgate review " + s.head.Flags
+	if c.branch != w.Branch(ctx) { // Without --change, a command is about the branch that is checked out.
+		change := " --change " + c.branch
+		s.Ways.Waive = "lensgate waive ID --reason TEXT" + change
+		s.Ways.Allow = "lensgate gate --allow-review-issues --reason TEXT" + change
+		s.Ways.Answer = "lensgate answer TEXT" + change
+	}
 	state, err := s.Journal.Load(ctx)
 	if err != nil {
 		return s, err
@@ -97,6 +103,9 @@ func (c *cli) gateCommand() *cobra.Command {
 			return err
 		}
 		c.decide(g)
+		if g.Decision == report.Pass && span == "" && s.head.Head != "" && c.atWork(ctx, w, s) && w.HasUncommittedWork(ctx) {
+			g.Notes = append(g.Notes, "uncommitted work is no part of this decision; to have it read: lensgate review --work")
+		}
 		what := "its uncommitted work"
 		if s.head.Head != "" {
 			what = fmt.Sprintf("%.7s...%.7s", s.head.Base, s.head.Head)

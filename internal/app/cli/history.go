@@ -79,7 +79,7 @@ func (h *history) add(state *journal.State, heading bool) {
 			switch r := reports[e.ID]; {
 			case r != nil:
 				h.Reviews = append(h.Reviews, row(r))
-				line = reviewLine(r)
+				line = reviewLine(r, e.By)
 			case e.ID == state.Running:
 				h.Reviews = append(h.Reviews, row(e.Review))
 				line = "review " + e.ID + ": running"
@@ -118,13 +118,19 @@ func row(r *report.Report) reviewRow {
 	}
 }
 
-func reviewLine(r *report.Report) string {
+// reviewLine words a review. by names what started it, or is "" for a person's own command.
+func reviewLine(r *report.Report, by string) string {
 	verdict, trigger := string(r.Verdict), "by hand"
 	if r.Verdict == report.Failed {
 		verdict = "*** FAILED REVIEW ***"
 	}
-	if r.Automatic {
+	switch {
+	case r.Automatic && by != "":
+		trigger = "automatic, by " + by
+	case r.Automatic:
 		trigger = "automatic"
+	case by != "":
+		trigger = "by " + by
 	}
 	cost := render.ExactlySpent(r.Usage.CostUSD, r.CostUnknown())
 	if r.CostUnknown() {

@@ -30,7 +30,7 @@ func (c *cli) initCommand() *cobra.Command {
 			}
 		}
 		if hook {
-			path, written, err := installHook(ctx, w)
+			path, written, err := c.installHook(ctx, w)
 			if err != nil {
 				return err
 			}

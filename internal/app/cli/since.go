@@ -22,7 +22,11 @@ func (c *cli) gateSince(ctx context.Context, w *app.Workspace, r *report.Report)
 	}
 	target, unchanged, err := reviewedNow(ctx, w, e, r)
 	if err == nil && !unchanged {
-		return sentence("The change is no longer what this report read. To decide on it as it is now: lensgate gate")
+		next := "To decide on it as it is now: lensgate gate"
+		if e.Change.Branch == w.Branch(ctx) && w.HasUncommittedWork(ctx) { // The gate would answer for the commits alone.
+			next = "To have it read as it is now: lensgate review --work"
+		}
+		return sentence("The change is no longer what this report read. %s", next)
 	}
 	var now report.Gate
 	if err == nil {

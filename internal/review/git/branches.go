@@ -89,3 +89,15 @@ func (r *Repo) Elsewhere(ctx context.Context, branch, head, trunk string) (map[s
 	}
 	return files, err
 }
+
+// BranchesEndingIn lists the local branches whose tips are among the commits from base to head.
+func (r *Repo) BranchesEndingIn(ctx context.Context, base, head string) []string {
+	names, _ := r.line(ctx, "for-each-ref", "--merged="+head, "--no-merged="+base, "--format=%(refname:lstrip=2)", "refs/heads")
+	return strings.Fields(names)
+}
+
+// RemoteCopyContaining names a remote's copy of a branch that has the commit, or is "".
+func (r *Repo) RemoteCopyContaining(ctx context.Context, branch, commit string) string {
+	name, _ := r.line(ctx, "for-each-ref", "--count=1", "--contains="+commit, "--format=%(refname:lstrip=2)", "refs/remotes/*/"+branch)
+	return name
+}
