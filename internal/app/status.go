@@ -110,7 +110,8 @@ func (m Map) WithDescription(description string) *Map {
 		return &m
 	}
 	m.Source, m.Regions = "description", unsigned(m.book, groups, m.Files)
-	m.Notes = append(notes, "sign-offs on the pull request are not shown; to sign a region off here, "+
+	m.Notes = notes
+	m.Notes = append(m.Notes, "sign-offs on the pull request are not shown; to sign a region off here, "+
 		"file the walkthrough with lensgate regions --declare FILE")
 	return &m
 }
