@@ -24,6 +24,12 @@ func (d *decider) current(r *report.Report) bool {
 	return r.Change.Content == d.subject.Content || r.Change.State != "" && r.Change.State == d.subject.State
 }
 
+// forAnotherBase reports whether a review went by the config and house rules of another branch.
+// An author can make such a branch, and point the change at the real one once it has passed.
+func (d *decider) forAnotherBase(r *report.Report) bool {
+	return r.Change.BaseBranch != "" && d.subject.BaseBranch != "" && r.Change.BaseBranch != d.subject.BaseBranch
+}
+
 // needed returns the lenses whose reading clears what the given ones left open.
 func (d *decider) needed(lenses []string) []string {
 	if len(d.policy.Lenses) == 0 {
@@ -146,7 +152,7 @@ func (d *decider) unread() (paths, lenses []string) {
 			read := false
 			for i, r := range d.Reviews {
 				then := d.ledgers[i][path]
-				read = read || d.current(r) && then.Digest == now.Digest && readBy(then, lens)
+				read = read || d.current(r) && !d.forAnotherBase(r) && then.Digest == now.Digest && readBy(then, lens)
 			}
 			if read {
 				continue

@@ -55,6 +55,8 @@ type Ways struct{ Review, Waive, Allow, Answer, Show, AddModel, SignOff, Declare
 type Subject struct {
 	Content, State string
 	Aside          bool
+	// BaseBranch, if set, is what the change merges into. A reading made for another branch does not count.
+	BaseBranch string
 	// Files needs Path, OldPath, Digest and BaseBlob, and Status and Reason if skipped.
 	Files []report.File
 	// Regions is nil if no walkthrough is filed.

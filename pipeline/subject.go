@@ -94,7 +94,10 @@ func (req *Request) collect(ctx context.Context, wanted func(*diff.File) bool) (
 }
 
 func (req *Request) subject(change *collect.Change) gate.Subject {
-	return gate.Subject{Content: change.Content(), State: change.State, Aside: req.Change.Aside, Files: change.Rows, Regions: change.Regions}
+	return gate.Subject{
+		Content: change.Content(), State: change.State, Aside: req.Change.Aside, BaseBranch: req.Change.BaseBranch,
+		Files: change.Rows, Regions: change.Regions,
+	}
 }
 
 func (req *Request) lensIDs() (ids []string) {

@@ -73,15 +73,17 @@ const (
 
 // Change says what was reviewed.
 type Change struct {
-	Repository  string   `json:"repository"`
-	Branch      string   `json:"branch"`
-	PullRequest int      `json:"pull_request,omitempty"`
-	Source      string   `json:"source"` // unstaged, staged, range, work, worktree or patch
-	Base        string   `json:"base,omitempty"`
-	Head        string   `json:"head,omitempty"`
-	Commits     []string `json:"commits,omitempty"`
-	Content     string   `json:"content"`         // identifies what the change does
-	State       string   `json:"state,omitempty"` // identifies the tree that it leads to
+	Repository  string `json:"repository"`
+	Branch      string `json:"branch"`
+	PullRequest int    `json:"pull_request,omitempty"`
+	// BaseBranch is what the pull request merges into, and so where the review's config and house rules came from.
+	BaseBranch string   `json:"base_branch,omitempty"`
+	Source     string   `json:"source"` // unstaged, staged, range, work, worktree or patch
+	Base       string   `json:"base,omitempty"`
+	Head       string   `json:"head,omitempty"`
+	Commits    []string `json:"commits,omitempty"`
+	Content    string   `json:"content"`         // identifies what the change does
+	State      string   `json:"state,omitempty"` // identifies the tree that it leads to
 	// Aside marks a patch or an old range: filed with the branch, but not its work.
 	Aside bool `json:"aside,omitempty"`
 }

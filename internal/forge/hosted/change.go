@@ -161,6 +161,7 @@ func (r *run) makeEngine(settings *config.Config) {
 	}
 	if r.pull != nil {
 		r.engine.Change.Branch, r.engine.Change.PullRequest = r.pull.Branch, r.pull.Number
+		r.engine.Change.BaseBranch = r.pull.Base
 		w := &r.engine.Ways
 		w.Review, w.Waive, w.Allow, w.Answer = "/lensgate review", "/lensgate waive ID REASON", "/lensgate allow REASON", "/lensgate answer TEXT"
 		w.SignOff, w.Declare = "/lensgate sign-off ID", "put it in a block marked lensgate in the description"
