@@ -3,6 +3,7 @@ package forge
 import (
 	"context"
 	"regexp"
+	"time"
 )
 
 // People is a forge that can say who did what, and who owns which files. Limiting who
@@ -10,8 +11,8 @@ import (
 type People interface {
 	// Pushers returns the logins of all who pushed to a pull request's branch.
 	Pushers(ctx context.Context, number int) ([]string, error)
-	// Labeller returns the person who last put a label on a pull request.
-	Labeller(ctx context.Context, number int, label string) (Person, error)
+	// Labeller returns who last put a label on a pull request, and when.
+	Labeller(ctx context.Context, number int, label string) (Labelling, error)
 
 	// OwnerFiles lists the places of the CODEOWNERS file. The first that exists counts.
 	OwnerFiles() []string
@@ -26,6 +27,12 @@ type People interface {
 type Person struct {
 	Login string
 	Bot   bool
+}
+
+// A Labelling is the setting of a label.
+type Labelling struct {
+	Person
+	At time.Time
 }
 
 // Owners returns the owners of a file as groups, of each of which one must agree. A file

@@ -99,10 +99,33 @@ func TestAnAuthorNeitherAnswersNorSignsOffNorSkips(t *testing.T) {
 	assert.Contains(t, log, "answer by author was not carried out", "sign-off by author was not carried out")
 	s.sayAs("maintainer", 1, "/lensgate answer yes")
 	s.sayAs("maintainer", 0, "/lensgate sign-off core")
+}
+
+func TestALabelSkipsOnlyTheCommitsThatItsSetterSaw(t *testing.T) {
+	s := newStrictSite(t, "not_author")
+	s.Labelled("maintainer", "trivial")
+	s.Edit(func() { s.IssueEvents[0]["created_at"] = "2020-01-01T00:00:00Z" })
+	s.SetPull(number, object{"labels": []object{{"name": "trivial"}}})
+	assert.Contains(t, s.run(1, "pull_request", s.propose("a.go", bug)).log, "the head may have moved after maintainer set it")
 
 	s.Labelled("maintainer", "trivial")
-	s.SetPull(number, object{"labels": []object{{"name": "trivial"}}})
-	assert.Contains(t, s.run(0, "pull_request", s.propose("a.go", bug)).log, "skipped, because it has the label")
+	assert.Contains(t, s.run(0, "pull_request", s.again(nil)).log, "skipped, because it has the label")
+	s.run(1, "pull_request", s.propose("b.go", "b\n"))
+}
+
+func TestAReviewForALenientBaseDoesNotStandForAStrictOne(t *testing.T) {
+	s := newSite(t)
+	s.replies(func(c *modeltest.Call) {
+		if strings.Contains(c.Prompt, "Report nothing") {
+			c.Prompt = strings.ReplaceAll(c.Prompt, "BUG", "fine")
+		}
+	})
+	s.Author.Git("checkout", "--quiet", "-b", "lenient")
+	s.push("REVIEW.md", "Report nothing.\n")
+	s.Author.Git("checkout", "--quiet", "topic")
+	s.SetPull(number, object{"base": object{"ref": "lenient"}})
+	s.run(0, "pull_request", s.propose("a.go", bug))
+	s.run(1, "pull_request", s.again(object{"base": object{"ref": "main"}}))
 }
 
 const codeOwners = "/pay/ @example/payments\n/docs/ scribe@example.com\n/vault/ @example/hidden\n"

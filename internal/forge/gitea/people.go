@@ -20,6 +20,7 @@ type timelineEntry struct {
 	Type, Body string
 	User       *api.User
 	Label      struct{ Name string }
+	Created    time.Time `json:"created_at"`
 }
 
 // timeline returns all that happened on a pull request, oldest first. It comes as one page.
@@ -101,22 +102,22 @@ func (c *Client) pushersInFeed(ctx context.Context, number int) ([]string, error
 }
 
 // Labeller implements [forge.People].
-func (c *Client) Labeller(ctx context.Context, number int, label string) (forge.Person, error) {
+func (c *Client) Labeller(ctx context.Context, number int, label string) (forge.Labelling, error) {
 	const added = "1" // the body of an entry that adds a label
 	timeline, err := c.timeline(ctx, number)
 	if err != nil {
-		return forge.Person{}, err
+		return forge.Labelling{}, err
 	}
 	for _, entry := range slices.Backward(timeline) {
 		if entry.Type != "label" || !strings.EqualFold(entry.Label.Name, label) {
 			continue
 		}
 		if login := loginOf(entry.User); entry.Body == added && login != "" {
-			return forge.Person{Login: login, Bot: isBot(entry.User)}, nil
+			return forge.Labelling{Person: forge.Person{Login: login, Bot: isBot(entry.User)}, At: entry.Created}, nil
 		}
 		break
 	}
-	return forge.Person{}, errors.New("the server does not say who set it")
+	return forge.Labelling{}, errors.New("the server does not say who set it")
 }
 
 // IsOwner implements [forge.People].

@@ -33,6 +33,7 @@ func saysWhoPushedAndLabelled(t *testing.T, s *giteatest.Server) {
 	labels, body := fmt.Sprintf(" /issues/%d/labels", pull.Number), giteatest.Object{"labels": []int{label.ID}}
 	r.Do(giteatest.Owner, "POST"+labels, body, nil)
 	assert.Equal(t, "who set it", must(client.Labeller(t.Context(), pull.Number, "trivial")).Login, giteatest.Owner)
+	assert.Equal(t, "has no time", must(client.Labeller(t.Context(), pull.Number, "trivial")).At.IsZero(), false)
 	r.Do(giteatest.Writer, "DELETE"+labels, nil, nil)
 	_, err := client.Labeller(t.Context(), pull.Number, "trivial")
 	assert.Contains(t, fmt.Sprint(err), "does not say who set it")

@@ -57,27 +57,27 @@ func (c *Client) Pushers(ctx context.Context, number int) ([]string, error) {
 }
 
 // Labeller implements [forge.People].
-func (c *Client) Labeller(ctx context.Context, number int, label string) (forge.Person, error) {
+func (c *Client) Labeller(ctx context.Context, number int, label string) (forge.Labelling, error) {
 	events, err := all(func(o api.ListOptions) ([]*api.IssueEvent, *api.Response, error) {
 		return c.api.Issues.ListIssueEvents(ctx, c.owner, c.name, number, &o)
 	})
 	if err != nil {
-		return forge.Person{}, err
+		return forge.Labelling{}, err
 	}
-	var person forge.Person
+	var set forge.Labelling
 	for _, event := range events {
 		if !strings.EqualFold(event.GetLabel().GetName(), label) {
 			continue
 		}
-		person = forge.Person{}
+		set = forge.Labelling{At: event.GetCreatedAt().Time}
 		if event.GetEvent() == "labeled" {
-			person = forge.Person{Login: event.GetActor().GetLogin(), Bot: event.GetActor().GetType() == "Bot"}
+			set.Person = forge.Person{Login: event.GetActor().GetLogin(), Bot: event.GetActor().GetType() == "Bot"}
 		}
 	}
-	if person.Login == "" {
-		return person, errors.New("GitHub does not say who set it")
+	if set.Login == "" {
+		return set, errors.New("GitHub does not say who set it")
 	}
-	return person, nil
+	return set, nil
 }
 
 // IsOwner implements [forge.People].

@@ -60,10 +60,10 @@ func (c *Client) Pushers(ctx context.Context, number int) ([]string, error) {
 }
 
 // Labeller implements [forge.People].
-func (c *Client) Labeller(ctx context.Context, number int, label string) (forge.Person, error) {
+func (c *Client) Labeller(ctx context.Context, number int, label string) (forge.Labelling, error) {
 	events, err := list[api.LabelEvent](ctx, c, c.path("merge_requests/%d/resource_label_events", number), nil)
 	if err != nil {
-		return forge.Person{}, err
+		return forge.Labelling{}, err
 	}
 	var last api.LabelEvent
 	for _, event := range events {
@@ -72,10 +72,10 @@ func (c *Client) Labeller(ctx context.Context, number int, label string) (forge.
 		}
 	}
 	login := last.User.Username
-	if last.Action != "add" || login == "" {
-		return forge.Person{}, errors.New("GitLab does not say who set it")
+	if last.Action != "add" || login == "" || last.CreatedAt == nil {
+		return forge.Labelling{}, errors.New("GitLab does not say who set it")
 	}
-	return forge.Person{Login: login, Bot: botName.MatchString(login)}, nil
+	return forge.Labelling{Person: forge.Person{Login: login, Bot: botName.MatchString(login)}, At: *last.CreatedAt}, nil
 }
 
 var ownerRoles = map[string]api.AccessLevelValue{

@@ -30,7 +30,11 @@ func TestPushersComeFromNotesAndFromEventsOfThisBranch(t *testing.T) {
 
 func TestTheLastToAddALabelSetIt(t *testing.T) {
 	s := smallSite(t)
-	labeller := func() string { return fmt.Sprint(s.client.Labeller(t.Context(), number, "trivial")) }
+	labeller := func() string {
+		set, err := s.client.Labeller(t.Context(), number, "trivial")
+		assert.Equal(t, "has no time", set.At.IsZero(), err != nil)
+		return fmt.Sprint(set.Person, err)
+	}
 	s.Labelled(gitlabtest.Writer, "add", "Trivial")
 	s.Labelled(gitlabtest.Reader, "add", "other")
 	assert.Equal(t, "at first", labeller(), "{maintainer false} <nil>")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/app/config"
@@ -60,6 +61,7 @@ func (r *run) admitDecision(ctx context.Context, event journal.Event, files []st
 		return errors.New("review.overrides takes only a comment on the pull request, whose author is known")
 	}
 	byBot := slices.ContainsFunc(r.heard, func(h heard) bool { return h.Author == stamp.By && h.Bot })
+	byBot = byBot || strings.HasSuffix(stamp.By, "[bot]") // its comment may have been deleted since
 	return r.vetting.authority.Admit(ctx, forge.Person{Login: stamp.By, Bot: byBot}, files)
 }
 
@@ -208,10 +210,11 @@ func (r *run) vetLabel(ctx context.Context, label string) error {
 	if !ok {
 		return errors.New("review.overrides needs to know who set it, and this token cannot ask")
 	}
-	person, err := people.Labeller(ctx, r.pull.Number, label)
+	set, err := people.Labeller(ctx, r.pull.Number, label)
 	if err != nil {
 		return fmt.Errorf("review.overrides needs to know who set it: %w", err)
 	}
+	person := set.Person
 	switch writes, err := r.Forge.CanWrite(ctx, person.Login); {
 	case err != nil:
 		return fmt.Errorf("ask for the permission of %s: %w", person.Login, err)
@@ -224,6 +227,10 @@ func (r *run) vetLabel(ctx context.Context, label string) error {
 	}
 	if err := r.vetting.authority.Admit(ctx, person, files); err != nil {
 		return err
+	}
+	// Like an override, it is for the commits that its setter saw. What is in a merge queue has passed on its own head.
+	if r.event.Kind != forge.Queued && !r.wasHead(forge.Comment{At: set.At}, false) {
+		return fmt.Errorf("the head may have moved after %s set it; read the new commits, and set it again", person.Login)
 	}
 	return r.vetting.authority.Suffice(ctx, []string{person.Login}, files)
 }

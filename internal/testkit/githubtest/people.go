@@ -29,7 +29,9 @@ func (s *Server) Pushed(login, branch string) {
 // Labelled records that a user put a label on a pull request.
 func (s *Server) Labelled(login, label string) {
 	s.Edit(func() {
-		s.IssueEvents = append(s.IssueEvents, Object{"event": "labeled", "label": Object{"name": label}, "actor": user(login)})
+		s.IssueEvents = append(s.IssueEvents, Object{
+			"event": "labeled", "label": Object{"name": label}, "actor": user(login), "created_at": now(),
+		})
 	})
 }
 

@@ -39,7 +39,7 @@ func (s *Server) Pushed(login, action, branch string) {
 // Labelled records that a user did something to a label: add or remove.
 func (s *Server) Labelled(login, action, label string) {
 	s.Edit(func() {
-		event := api.LabelEvent{ID: s.newID(), Action: action, User: *user(login)}
+		event := api.LabelEvent{ID: s.newID(), Action: action, User: *user(login), CreatedAt: s.now()}
 		event.Label.Name = label
 		s.LabelEvents = append(s.LabelEvents, event)
 	})
