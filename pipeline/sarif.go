@@ -19,8 +19,9 @@ type SARIF struct {
 	// are those, from the root, that they may have run in, likeliest first.
 	Root    string
 	Folders []string
-	// Checkout, if set, returns a file as the tools saw it, or nil. Where that is the change
-	// merged with a newer base, their results are moved to the change's own line numbers.
+	// Checkout, if set, returns a file as the tools saw it: empty if they had no such file, and
+	// nil if that is not known. Where it has the change and other edits too, as after a merge with
+	// a newer base, their results are moved to the change's own line numbers.
 	Checkout func(path string) []byte
 }
 

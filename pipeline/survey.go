@@ -163,7 +163,9 @@ func (s *survey) review() track.Review {
 		review.LinterRead[f.Path] = true
 	}
 	for _, taken := range s.imports {
-		review.Imports = append(review.Imports, track.Import{Tool: taken.Tool, File: taken.File, Others: taken.Others})
+		review.Imports = append(review.Imports, track.Import{
+			Tool: taken.Tool, File: taken.File, Others: taken.Others, Foreign: taken.Foreign,
+		})
 	}
 	return review
 }

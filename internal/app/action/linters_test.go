@@ -31,7 +31,7 @@ func TestALintersResultsJoinTheGate(t *testing.T) {
 
 	// The finding outlasts a lost store, which no longer shows that the tool ran on this content.
 	s.forget()
-	assert.Contains(t, s.sayAs("maintainer", 3, "/lensgate review"), "high finding "+id)
+	assert.Contains(t, s.sayAs("maintainer", 3, "/lensgate review"), id+", vet, carried over")
 	s.sayAs("maintainer", 3, "/lensgate waive "+id+" it cannot fail")
 	s.run(0, "pull_request", s.again(nil))
 }

@@ -1,7 +1,8 @@
 package hosted
 
 import (
-	"io"
+	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -10,34 +11,38 @@ import (
 )
 
 // ImportSARIF has a CI job's review take in other tools' results, from files that are named
-// from the job's checkout. Once any are named, the gate holds until a review has had them.
+// from the job's workspace. Once any are named, the gate holds until a review has had them.
 //
 // A job for a comment, or for a pull request chosen by hand, has checked out other code than
 // the change, so its files are not read. The findings of the change's own job stand.
-func (h *Host) ImportSARIF(event forge.Event, checkout string, names []string) error {
+func (h *Host) ImportSARIF(event forge.Event, workspace string, names []string) error {
 	h.needsImport = len(names) > 0
 	if event.Ignored != "" || event.Kind == forge.Commented || event.Kind == forge.Requested && event.Number != 0 {
 		return nil
 	}
-	root, err := filepath.Abs(checkout)
+	workspace, err := filepath.Abs(workspace)
 	if err != nil {
 		return err
 	}
-	h.sarif, err = app.ReadSARIF(root, root, names)
+	root := findCheckout(workspace)
+	h.sarif, err = app.ReadSARIF(cmp.Or(root, workspace), workspace, names)
 	for i := range h.sarif {
-		h.sarif[i].Checkout = func(path string) []byte { return readInside(root, path) }
+		h.sarif[i].Root = root
+		if root != "" {
+			h.sarif[i].Checkout = func(path string) []byte { return app.ReadCheckedOut(root, path) }
+		}
 	}
 	return err
 }
 
-// readInside returns nil for a file that cannot be read, and follows no link out of the checkout.
-func readInside(root, path string) []byte {
-	const largest = 2 << 20
-	f, err := os.OpenInRoot(root, filepath.FromSlash(path))
-	if err != nil {
-		return nil
+// findCheckout returns the workspace if that is a checkout, or else the only one in its folders, or else "".
+func findCheckout(workspace string) string {
+	if _, err := os.Lstat(filepath.Join(workspace, ".git")); err == nil {
+		return workspace
 	}
-	defer func() { _ = f.Close() }()
-	data, _ := io.ReadAll(io.LimitReader(f, largest))
-	return data
+	found, _ := fs.Glob(os.DirFS(workspace), "*/.git") // the pattern is sound
+	if len(found) != 1 {
+		return ""
+	}
+	return filepath.Join(workspace, filepath.Dir(found[0]))
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/review/decode"
 )
 
 // A changedFile is a file that the review reads, as the review and the tool each saw it.
@@ -17,8 +18,8 @@ type changedFile struct {
 	foreign bool
 }
 
-// newChangedFile takes the file's reviewed lines, and the lines in the tool's checkout if those are known.
-func newChangedFile(f *diff.File, reviewed, checkout []string) *changedFile {
+// newChangedFile takes the file's reviewed lines, and its text in the tool's checkout, which is nil if it is not known.
+func newChangedFile(f *diff.File, reviewed []string, seen []byte) *changedFile {
 	c := &changedFile{lines: trimmed(reviewed)}
 	for _, h := range f.Hunks {
 		for line := range h.Lines() {
@@ -28,8 +29,8 @@ func newChangedFile(f *diff.File, reviewed, checkout []string) *changedFile {
 		}
 	}
 	slices.Sort(c.added)
-	checkout = trimmed(checkout)
-	if len(checkout) == 0 || slices.Equal(checkout, c.lines) {
+	checkout := trimmed(slices.Collect(strings.Lines(decode.Bytes(seen).Content)))
+	if seen == nil || slices.Equal(checkout, c.lines) {
 		return c
 	}
 	has := map[string]bool{}
@@ -37,7 +38,7 @@ func newChangedFile(f *diff.File, reviewed, checkout []string) *changedFile {
 		has[line] = true
 	}
 	c.foreign = slices.ContainsFunc(c.added, func(n int) bool { return n <= len(c.lines) && !has[c.lines[n-1]] })
-	if !c.foreign {
+	if !c.foreign && len(checkout) > 0 {
 		c.linted = checkout
 	}
 	return c
@@ -90,5 +91,5 @@ func distance(a, b int) int { return max(a-b, b-a) }
 // touches reports whether a result is on an added line, or is about the whole file.
 func (c *changedFile) touches(r Result) bool {
 	next, _ := slices.BinarySearch(c.added, r.First)
-	return r.First == 0 || next < len(c.added) && c.added[next] <= r.Last
+	return r.First == 0 || r.Unparsed || next < len(c.added) && c.added[next] <= r.Last
 }

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/internal/review/decode"
 	"github.com/lensgate/lensgate/internal/review/evidence"
 	"github.com/lensgate/lensgate/internal/review/shorten"
-	"github.com/lensgate/lensgate/internal/review/typed"
 	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/report"
 )
@@ -32,7 +32,9 @@ type Import struct {
 	// Findings are the results on changed lines.
 	Findings []report.Finding
 	// Others are the rest of the results in the files that the review reads.
-	Others   []report.Finding
+	Others []report.Finding
+	// Foreign has the files of which the tool seems to have read another text than the review does.
+	Foreign  []string
 	Warnings []string
 }
 
@@ -49,10 +51,14 @@ func Take(logs []Log, code *evidence.Code, reserved []string) (imports []Import,
 	for _, row := range code.Change.Rows {
 		files = append(files, row.Path)
 	}
+	skippedByRule := map[string]bool{}
+	for _, row := range code.Change.Ledger {
+		skippedByRule[row.Path] = row.Status == report.FileSkipped && !code.Excluded(row.Path)
+	}
 	for _, log := range logs {
 		paths := newPlacer(files, log.Root)
 		for _, run := range log.Runs {
-			t := &taking{code: code, log: log, changed: map[string]*changedFile{}}
+			t := &taking{code: code, log: log, changed: map[string]*changedFile{}, skippedByRule: skippedByRule}
 			t.Tool, t.File, t.Suppressed = toolName(run.Tool, code, reserved), log.Name, run.Suppressed
 			t.Results = len(run.Results) + run.Suppressed
 			paths.chooseFolder(run.Results, log.Folders)
@@ -81,10 +87,12 @@ type taking struct {
 	code    *evidence.Code
 	log     Log
 	changed map[string]*changedFile // nil for a file that the review does not read
+	// skippedByRule has the changed files that nothing reads, though the team has not excluded them.
+	skippedByRule map[string]bool
 
 	kept []placed
 	// These have the paths that each warning names.
-	unplaced, guessed, passedOver, foreign []string
+	unplaced, guessed, passedOver, skipped []string
 }
 
 // A placed result has its file, and its lines as they are in the reviewed text.
@@ -99,6 +107,9 @@ func (t *taking) add(result Result, where placing) {
 			return
 		}
 		t.Elsewhere++
+		if t.skippedByRule[where.file] {
+			t.skipped = append(t.skipped, where.file)
+		}
 		for _, other := range where.others {
 			if _, changed := t.onChangedLines(result, other); changed {
 				t.passedOver = append(t.passedOver, where.file+" and not "+other)
@@ -144,10 +155,13 @@ func (t *taking) onChangedLines(result Result, file string) (moved Result, chang
 	if c == nil {
 		return result, false
 	}
+	if t.Tool == "ruff" && decode.IsNotebook(file) { // it counts the lines of the cells, and not those of the file
+		result.First, result.Last = 0, 0
+	}
 	moved, ok := c.move(result)
 	// A tool may put a missing line ending just past the last line. Anything further is of other code.
 	if c.foreign || t.code.Change.Head != nil && len(c.lines) > 0 && moved.First > len(c.lines)+1 {
-		t.foreign = append(t.foreign, file)
+		t.Foreign = append(t.Foreign, file)
 	}
 	return moved, ok && c.touches(moved)
 }
@@ -157,11 +171,12 @@ func (t *taking) readFile(file string) *changedFile {
 	if f == nil || f.Kind == diff.Deleted || !slices.Contains(t.code.Change.Read, f) {
 		return nil
 	}
-	var checkout []string
-	if t.log.Checkout != nil {
-		checkout = slices.Collect(strings.Lines(typed.Text(t.log.Checkout(file))))
+	var seen []byte
+	// A patch has no whole text to compare with, and a notebook is reviewed in another form than it is stored.
+	if t.log.Checkout != nil && t.code.Change.Head != nil && !decode.IsNotebook(file) {
+		seen = t.log.Checkout(file)
 	}
-	return newChangedFile(f, t.code.Lines(file), checkout)
+	return newChangedFile(f, t.code.Lines(file), seen)
 }
 
 func (p placed) outline() report.Finding {
@@ -191,15 +206,16 @@ func (t *taking) finish() {
 			t.changed[f.Path] = t.readFile(f.Path)
 		}
 		if c := t.changed[f.Path]; c != nil && c.foreign {
-			t.foreign = append(t.foreign, f.Path)
+			t.Foreign = append(t.Foreign, f.Path)
 		}
 	}
 
 	t.warn(t.unplaced, fmt.Sprintf("%d result(s) are in no file of the repository, and were left out", t.Unplaced))
+	t.warn(t.skipped, "results were left out of changed files that the review skips")
 	t.warn(t.guessed, "some paths fit no file exactly, or several; took")
 	t.warn(t.passedOver, "some paths fit several files, and the tool's folder is not known; if this is wrong, write the "+
 		"results into the folder where the tool runs. Took")
-	t.warn(t.foreign, "the tool seems to have read other code than is reviewed, so results may be missing or misplaced in")
+	t.warn(t.Foreign, "the tool seems to have read other code than is reviewed, so results may be missing or misplaced in")
 }
 
 func (t *taking) mostPressingFirst(a, b placed) int {

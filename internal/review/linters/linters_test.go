@@ -23,12 +23,13 @@ const (
 	newJS        = "var unused = 2;\nif (old == 3) { old = 4; }\ndebugger; // eslint-disable-line no-debugger\nvar stale;\n"
 )
 
-// shop returns a change that adds lines to three old files, and adds two files.
+// shop returns a change that adds lines to three old files, and adds three files.
 func shop(t testing.TB) *evidence.Code {
 	r := gittest.New(t)
 	r.Commit("svc/pay/pay.go", oldGo, "py/my jobs/run.py", oldPy, "web/src/é x/app.js", oldJS, "main.go", "a\n", "tool/main.go", "a\n")
 	r.Commit("svc/pay/pay.go", oldGo+newGo, "py/my jobs/run.py", oldPy+newPy, "web/src/é x/app.js", oldJS+newJS,
-		"svc/main.go", "a\n", "100%41.go", "a\n")
+		"svc/main.go", "a\n", "100%41.go", "a\n",
+		"a.ipynb", "{\n\"cells\": [{\"cell_type\": \"code\", \"source\": [\"print(y)\"]}]\n}\n")
 	repo, err := git.Open(t.Context(), r.Dir, r.Env)
 	if err != nil {
 		t.Fatal(err)
@@ -161,4 +162,20 @@ func TestAFloodIsCountedAndStillBlocks(t *testing.T) {
 	assert.Equal(t, "findings", len(findings), mostKept+1)
 	assert.Contains(t, findings[mostKept].Title, "310 more results")
 	assert.Equal(t, "blocks", findings[mostKept].Blocks(), true)
+}
+
+func TestAFileThatRuffCannotParseBlocksWhereverTheErrorIs(t *testing.T) {
+	text := logOf("", "", resultAt("py/my jobs/run.py", 1, ""))
+	text = strings.NewReplacer(`"lint"`, `"ruff"`, "R1", "invalid-syntax").Replace(text)
+	assert.Equal(t, "places", places(take(t, shop(t), linters.Log{}, text)), "py/my jobs/run.py:1")
+}
+
+func TestACheckoutThatLacksANewFileIsOtherCode(t *testing.T) {
+	log := linters.Log{Checkout: func(path string) []byte { return map[string][]byte{"svc/main.go": {}}[path] }}
+	assert.Equal(t, "foreign", fmt.Sprint(take(t, shop(t), log, logOf("", "")).Foreign), "[svc/main.go]")
+}
+
+func TestRuffsResultsInANotebookAreAboutTheWholeFile(t *testing.T) {
+	text := strings.Replace(logOf("", "", resultAt("a.ipynb", 1, "")), `"lint"`, `"ruff"`, 1)
+	assert.Equal(t, "places", places(take(t, shop(t), linters.Log{}, text)), "a.ipynb:0")
 }

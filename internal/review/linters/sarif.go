@@ -37,6 +37,8 @@ type Result struct {
 	Paths []string
 	// First and Last are its lines, or 0 if it is about a whole file.
 	First, Last int
+	// Unparsed is set if it says that the tool could not read the file, and so missed all else in it.
+	Unparsed bool
 }
 
 // These types are the part of SARIF 2.1.0 that is read.
@@ -104,7 +106,7 @@ func Parse(data []byte) ([]Run, error) {
 	if len(data) > MaxSize {
 		return nil, fmt.Errorf("it is over %d MB, which is the limit; run the tool on the changed files only", MaxSize>>20)
 	}
-	all, err := decode(typed.Text(data))
+	all, err := readLogs(typed.Text(data))
 	if err != nil {
 		return nil, err
 	}
@@ -125,9 +127,9 @@ func Parse(data []byte) ([]Run, error) {
 	return runs, nil
 }
 
-// decode returns the runs of every log in a text. Plain words may follow the last, since
+// readLogs returns the runs of every log in a text. Plain words may follow the last, since
 // golangci-lint adds its totals to its standard output.
-func decode(text string) (runs []sarifRun, err error) {
+func readLogs(text string) (runs []sarifRun, err error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("it is empty, so the tool wrote no results; see that the tool ran")
 	}
@@ -155,6 +157,9 @@ func decode(text string) (runs []sarifRun, err error) {
 	return runs, nil
 }
 
+// ruffUnparsed has the rules by which ruff, in one version or another, gives up on a file.
+var ruffUnparsed = []string{"invalid-syntax", "E999", "E902", ""}
+
 func (r *sarifRun) read() (Run, error) {
 	run := Run{Tool: oneLine(r.Tool.Driver.Name)}
 	if run.Tool == "" {
@@ -178,6 +183,12 @@ func (r *sarifRun) read() (Run, error) {
 		if err != nil {
 			return run, fmt.Errorf("a result of %s %w", run.Tool, err)
 		}
+		// golangci-lint runs no linter at all on code that does not compile, and says so only by this rule.
+		if run.Tool == "golangci-lint" && result.Rule == "typecheck" {
+			return run, fmt.Errorf("%s could not compile the code, so none of its linters ran; mend that, and run it again: %s",
+				run.Tool, oneLine(result.Message))
+		}
+		result.Unparsed = run.Tool == "ruff" && slices.Contains(ruffUnparsed, result.Rule)
 		run.Results = append(run.Results, result)
 	}
 	return run, nil

@@ -46,6 +46,7 @@ func TestABrokenFileIsNeverACleanOne(t *testing.T) {
 		`{"version": "1.0.0", "runs": []}`:     "only SARIF 2.1.0",
 		`{"runs": [{"results": []}]}`:          "does not name its tool",
 		sample(t, "eslint-failed"):             "ESLint says that it failed (Parsing error",
+		sample(t, "golangci-lint-failed"):      "none of its linters ran",
 		strings.Repeat(" ", linters.MaxSize+1): "over 50 MB",
 
 		`{"runs": [{"tool": {"driver": {"name": "lint"}}}]}`:     "no list of results",

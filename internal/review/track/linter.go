@@ -11,6 +11,8 @@ type Import struct {
 	Tool, File string
 	// Others are its results in the files that were read, apart from the review's findings.
 	Others []report.Finding
+	// Foreign has the files of which it seems to have read another text than the review does.
+	Foreign []string
 }
 
 // linted is what a linter's claim has besides its origin. Unlike a rule, a linter cannot be
@@ -90,7 +92,10 @@ func (t *tracker) linterLetGo(r *record, s *sighting, c *claim, review Review) b
 		if mayBeHidden && slices.ContainsFunc(results.Others, stillReports) {
 			return false
 		}
-		replaced = true
+		// Results under another name may be of another part of the repository. Like results for
+		// another text, they are no word on lines that are still as they were reported.
+		sameSource := results.File == c.Import && !slices.Contains(results.Foreign, s.File)
+		replaced = replaced || sameSource || s.presence != intact
 	}
 	return replaced
 }
