@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lensgate/lensgate/internal/review/git"
+	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/ui/page"
 	"github.com/lensgate/lensgate/report"
 )
@@ -24,7 +24,7 @@ func (w *Workspace) PresentHTML(ctx context.Context, r *report.Report) ([]byte, 
 	return renderPage(ctx, &updated, w.Reviewed(ctx, r), &present)
 }
 
-// present returns what lensgate gate says of a report's change, and brings the report's waivers up to date.
+// present returns what lensgate gate says of a report's change, and brings its waivers and thresholds up to date.
 func (w *Workspace) present(ctx context.Context, r *report.Report) (page.Present, error) {
 	e := w.Engine(r.Change.Branch)
 	state, err := e.Journal.Load(ctx)
@@ -38,21 +38,36 @@ func (w *Workspace) present(ctx context.Context, r *report.Report) (page.Present
 	if r.Change.Aside || e.Head == nil {
 		return page.Present{}, errors.New("it was of a patch or of old commits, which no gate answers for")
 	}
-	target, err := e.Head(ctx)
+	head, err := w.Head(ctx, r.Change.Branch)
 	if err != nil {
 		return page.Present{}, err
 	}
+	target := w.Target(head.Source)
+	e.Ways.Review = "lensgate review " + head.Flags
 	m, err := e.Regions(ctx, target)
 	if err != nil {
 		return page.Present{}, err
 	}
 	status := e.Status(*m, state)
-	present := page.Present{Gate: status.Gate, ModelRead: status.ModelRead, Of: "the uncommitted work"}
-	if source, ok := target.Source.(*git.Source); ok && source.Head != "" {
-		present.Of = "commit " + source.Head[:7]
+	present := page.Present{Gate: status.Gate, Coverage: status.Coverage, Empty: len(m.Files) == 0, Of: "the uncommitted work"}
+	if head.Head != "" {
+		present.Of = "commit " + head.Head[:7]
 	}
-	if latest := state.Latest(); latest.ID != r.ID {
-		present.LaterReview = latest.ID
+	if status.Latest != nil && status.Latest.ID != r.ID {
+		present.LaterReview = status.Latest.ID
+	}
+	for _, question := range r.Questions {
+		at := slices.IndexFunc(state.Answers, func(a gate.Answer) bool { return a.Question == question })
+		if at >= 0 {
+			present.Answers = append(present.Answers, state.Answers[at])
+		}
+	}
+	// The review may be from under another threshold.
+	for i, f := range r.Findings {
+		at := slices.IndexFunc(status.Findings, func(open report.Finding) bool { return open.ID == f.ID })
+		if at >= 0 {
+			r.Findings[i].BlockAt = status.Findings[at].BlockAt
+		}
 	}
 	return present, nil
 }

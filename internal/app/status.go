@@ -1,14 +1,18 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/app/config"
+	"github.com/lensgate/lensgate/internal/review/git"
 	"github.com/lensgate/lensgate/internal/review/regions"
 	"github.com/lensgate/lensgate/internal/state/journal"
+	"github.com/lensgate/lensgate/internal/ui/page"
 	"github.com/lensgate/lensgate/report"
 )
 
@@ -18,8 +22,12 @@ type Status struct {
 	Gate report.Gate
 	// Findings are those that are open on this content, at their lines in it, with the waivers applied.
 	Findings []report.Finding
-	// ModelRead is set if a model has finished a review of this very content.
-	ModelRead bool
+	// Latest is the last review that bears on this content, or nil. A review of an unrelated patch does not.
+	Latest *report.Report
+	// Current is set if that review was of this very content.
+	Current bool
+	// Coverage is how much of this very content a model has read.
+	Coverage page.Coverage
 }
 
 // Status returns the status of the content that a map was made from. It reads nothing.
@@ -36,20 +44,30 @@ func (e *Engine) Status(m Map, state *journal.State) Status {
 	if state.Closed {
 		s.Gate = report.Gate{Decision: report.Hold, Reasons: []string{errClosed.Error()}}
 	}
-	s.Findings = openFindings(policy, m.subject, state)
-	s.ModelRead = slices.ContainsFunc(state.Reviews, func(r *report.Report) bool {
+	var current []*report.Report
+	for _, r := range state.Reviews {
 		same := r.Change.Content == m.subject.Content || r.Change.State != "" && r.Change.State == m.subject.State
-		return same && r.Model != report.NoModel && r.Verdict != report.Failed
-	})
+		if same {
+			current = append(current, r)
+		}
+		if same || !r.Change.Aside && !m.subject.Aside {
+			s.Latest, s.Current = r, same
+		}
+	}
+	s.Coverage = page.CoverageOf(current, len(current) > 0 && leavesNothingUnread(policy, m.subject, state.History))
+	s.Findings = openFindings(policy, m.subject, state, cmp.Or(s.Latest, &report.Report{}))
 	return s
 }
 
-// openFindings leaves out the minor remarks that the last review folded.
-func openFindings(policy gate.Policy, subject gate.Subject, state *journal.State) []report.Finding {
-	latest := state.Latest()
-	if latest == nil {
-		latest = &report.Report{}
-	}
+// leavesNothingUnread reports whether the reviews so far would do where a whole review is required.
+func leavesNothingUnread(policy gate.Policy, subject gate.Subject, history gate.History) bool {
+	policy.Mode, policy.Never, policy.NeedsImport = gate.Separate, false, false
+	history.Overrides, history.Running = nil, ""
+	return !gate.Decide(policy, subject, history, time.Now()).Incomplete
+}
+
+// openFindings leaves out the minor remarks that the latest review folded.
+func openFindings(policy gate.Policy, subject gate.Subject, state *journal.State, latest *report.Report) []report.Finding {
 	// A review that ended after the subject was worked out may have been of other lines.
 	placed := subject.Tracked != nil && subject.TrackedReviews == len(state.Reviews)
 	then, now := digests(latest.Files), digests(subject.Files)
@@ -75,6 +93,24 @@ func digests(files []report.File) map[string]string {
 		byPath[f.Path] = f.Digest
 	}
 	return byPath
+}
+
+// ReviewCommand returns the command that reviews a target of a branch.
+func ReviewCommand(t Target, branch string) string {
+	source, fromGit := t.Source.(*git.Source)
+	switch {
+	case !fromGit:
+		return "lensgate review --patch FILE"
+	case source.Kind == git.KindRange && (t.Aside || branch == detached):
+		return fmt.Sprintf("lensgate review --range %.12s...%.12s", source.Base, source.Head)
+	case source.Kind == git.KindRange:
+		return fmt.Sprintf("lensgate review --range %.12s...%s", source.Base, branch)
+	case source.Kind == git.KindStaged:
+		return "lensgate review --staged"
+	case source.Kind == git.KindUnstaged:
+		return "lensgate review"
+	}
+	return "lensgate review --work"
 }
 
 // Retrack returns a map with the change's findings followed onto its content anew, as is needed

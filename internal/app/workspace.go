@@ -1,6 +1,7 @@
 package app
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -48,6 +49,7 @@ type Workspace struct {
 	storeDir   string // from the root, if the store is inside the work tree
 	files      diff.Tree
 	configs    []config.File
+	ownConfig  string // as it was named, or ""
 }
 
 // Open finds the repository, and reads its config. Close the result when done.
@@ -127,6 +129,7 @@ func (w *Workspace) userDir(variable, fallback string) string {
 }
 
 func (w *Workspace) loadConfig(named string) error {
+	w.ownConfig = named
 	own := config.File{Own: true}
 	if named != "" {
 		own.Name = w.Path(named)
@@ -156,6 +159,15 @@ func (w *Workspace) loadConfig(named string) error {
 	w.configs = []config.File{own, repository}
 	w.Config, err = w.ConfigWith()
 	return err
+}
+
+// ConfigChanged reports whether the config files are no longer as they were when the workspace was opened.
+func (w *Workspace) ConfigChanged() bool {
+	now := Workspace{Dir: w.Dir, Repo: w.Repo, Env: w.Env, files: w.files}
+	if now.loadConfig(w.ownConfig) != nil {
+		return true
+	}
+	return !slices.EqualFunc(now.configs, w.configs, func(a, b config.File) bool { return bytes.Equal(a.Data, b.Data) })
 }
 
 // NamedConfig returns the path of the user's own config from the root.
@@ -203,8 +215,11 @@ func (w *Workspace) Branch(ctx context.Context) string {
 	if branch := w.Repo.Branch(ctx); branch != "" {
 		return branch
 	}
-	return "(detached)" // one change, so that a further commit cannot shed a blocker
+	return detached
 }
+
+// detached names the change of any detached HEAD. It is one change, so that a further commit cannot shed a blocker.
+const detached = "(detached)"
 
 // Engine returns the engine for a branch, or for a pull request written as "#7".
 func (w *Workspace) Engine(branch string) *Engine {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/state/journal"
+	"github.com/lensgate/lensgate/internal/ui/desk"
 	"github.com/lensgate/lensgate/internal/ui/render"
 )
 
@@ -21,13 +22,19 @@ func (c *Console) show(r request) (reply, error) {
 }
 
 func (c *Console) review(r request) (reply, error) {
+	if c.desk.ConfigChanged() {
+		return reply{}, errConfigChanged
+	}
 	target, err := c.desk.Resolve(c.life)
 	if err != nil {
 		return reply{}, err
 	}
 	job := app.Job{Target: target, Choices: app.Choices{Fresh: r.FormValue("fresh") != ""}}
+	// A person agreed to the price of one content, and is asked again about another.
+	asked := c.desk.Run()
+	moved := errors.Is(asked.Err, desk.ErrCostly) && asked.Content != r.Outline.Change.Content
 	select {
-	case err = <-c.desk.Review(c.life, job, r.FormValue("confirmed") != ""):
+	case err = <-c.desk.Review(c.life, job, r.FormValue("confirmed") != "" && !moved):
 	case <-time.After(time.Second / 5): // its first stages are worth watching too
 	}
 	if !errors.Is(err, journal.ErrBusy) {
@@ -41,7 +48,12 @@ func (c *Console) stop(r request) (reply, error) {
 	return reply{}, err
 }
 
-func (c *Console) fix(request) (reply, error) { return reply{}, c.desk.Fix(c.life) }
+func (c *Console) fix(request) (reply, error) {
+	if c.desk.ConfigChanged() {
+		return reply{}, errConfigChanged
+	}
+	return reply{}, c.desk.Fix(c.life)
+}
 
 // test takes the name of a target, and never a command.
 func (c *Console) test(r request) (reply, error) {

@@ -2,8 +2,10 @@ package console
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"net/url"
+	"time"
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/app"
@@ -26,6 +28,8 @@ type frame struct {
 
 	Gate   page.Gate
 	Latest *report.Report
+	// Current is set if Latest was of the content in view.
+	Current bool
 	// Findings are those that are open on the content in view, blockers first.
 	Findings  []page.Finding
 	Questions []string // that wait for an answer
@@ -51,8 +55,13 @@ func (c *Console) frame(r request, tab string) (f frame, err error) {
 	if f.state, err = e.Journal.Load(r.Context()); err != nil {
 		return f, err
 	}
+	e.Ways.Review = app.ReviewCommand(r.Target, c.desk.Branch)
 	status := e.Status(*r.regions, f.state)
-	f.Map, f.Latest, f.Questions = status.Map, desk.Latest(f.state), f.state.OpenQuestions()
+	f.Map, f.Questions = status.Map, f.state.OpenQuestions()
+	f.Latest, f.Current = status.Latest, status.Current
+	if f.Latest != nil {
+		f.Latest.ApplyWaivers(f.state.Waivers, time.Now())
+	}
 	description := ""
 	if f.Host.Pull != nil {
 		description = f.Host.Pull.Title + "\n" + f.Host.Pull.Description()
@@ -64,21 +73,49 @@ func (c *Console) frame(r request, tab string) (f frame, err error) {
 		finding.Live, finding.Link = true, "changes?finding="+url.QueryEscape(finding.ID)
 		finding.CanApply = c.desk.CanEdit() && app.CanApply(c.desk.Root(), finding.Finding)
 	}
-	f.Gate = page.Gate{Gate: status.Gate, ModelRead: status.ModelRead || len(r.Outline.Files) == 0, Findings: f.Findings, Live: true}
-	if len(r.Outline.Files) == 0 {
-		f.Gate.Of = "What is shown has no changed file. The menu at the top may have more."
-	} else if f.Change.Head == "" && !f.Change.Aside {
-		f.Gate.Of = "This is the decision on what is shown. Until that is committed, lensgate gate may answer for other content."
+	f.Gate = page.Gate{
+		Gate: status.Gate, Coverage: status.Coverage, Empty: len(r.Outline.Files) == 0, Selection: r.selection,
+		Of: gateScope(r.view), Findings: f.Findings, Live: true,
 	}
 	if r.outdated != nil {
 		f.Outdated = fmt.Sprintf("This is the change as it was at %s. It cannot be read now: %v", r.checked.Format("15:04"), r.outdated)
-		f.Gate.Past, f.Gate.Of = true, ""
+	} else if c.desk.ConfigChanged() {
+		f.Outdated = "The gate is not known, because " + errConfigChanged.Error() + "."
+	}
+	if f.Outdated != "" {
+		f.Gate.Unknown, f.Gate.Of = true, "The top of this page says why. At a terminal, lensgate gate has the decision."
 	}
 	news := fmt.Sprint(r.fingerprint, r.tracked, len(f.state.Events), f.state.Running, status.Gate, f.Shown.Name, f.Outdated,
 		description, f.Host.Absent, len(f.Host.Threads), f.Comments())
 	f.Revision = fmt.Sprintf("%.8x", sha256.Sum256([]byte(news)))
 	f.Drafts, err = c.desk.Drafts(r.Context())
 	return f, err
+}
+
+var errConfigChanged = errors.New("config has changed since this console started; start lensgate serve again")
+
+// gateScope says how the decision on a view can differ from the branch's, or is "".
+func gateScope(v *view) string {
+	switch {
+	case len(v.Outline.Files) == 0:
+		return "What is shown has no changed file. The menu at the top may have more, and lensgate serve --range BASE...HEAD shows any commits."
+	case v.selection:
+		return "This is the decision on what is shown, and not on the whole branch. lensgate gate has that one."
+	case v.Outline.Change.Head == "":
+		return "This is the decision on what is shown. Until that is committed, lensgate gate may answer for other content."
+	}
+	return ""
+}
+
+// Reviewing reports whether a review is running, here or elsewhere.
+func (f frame) Reviewing() bool { return f.state.Holder != nil && f.state.Holder.Review != nil }
+
+// Caveat returns the latest review if the page must say how it fell short, and otherwise nil.
+func (f frame) Caveat() *report.Report {
+	if f.Latest == nil || f.Reviewing() || f.Latest.Verdict != report.Failed && f.Gate.ModelRead() {
+		return nil
+	}
+	return f.Latest
 }
 
 // Comments is the id of the newest comment, by which news knows what a page lacks.
@@ -91,19 +128,11 @@ func (f frame) Comments() (last int64) {
 
 // GateChip words the gate for the top of every page.
 func (f frame) GateChip() page.Label {
-	switch {
-	case f.Outdated != "":
-		return page.Label{Label: "Gate unknown", Tone: "warn"}
-	case f.state.Holder != nil && f.state.Holder.Review != nil:
+	if f.Reviewing() && !f.Gate.Unknown {
 		return page.Label{Label: "Reviewing…", Tone: "warn"}
-	case f.Gate.Decision != report.Pass:
-		return page.Label{Label: "Gate holds", Tone: "bad"}
-	case len(f.Map.Files) == 0:
-		return page.Label{Label: "No changes", Tone: "quiet"}
-	case !f.Gate.ModelRead:
-		return page.Label{Label: "No model read it", Tone: "warn"}
 	}
-	return page.Label{Label: "Gate passes", Tone: "good"}
+	verdict := f.Gate.Verdict()
+	return page.Label{Label: verdict.Chip, Tone: verdict.Tone}
 }
 
 // Answers lists what people have answered, for the next review to read.
@@ -113,6 +142,16 @@ func (f frame) Answers() []gate.Answer { return f.state.Answers }
 func (f frame) Blockers() (n int) {
 	for _, finding := range f.Findings {
 		if finding.Holds() {
+			n++
+		}
+	}
+	return n
+}
+
+// Released counts the findings that are waived or refuted.
+func (f frame) Released() (n int) {
+	for _, finding := range f.Findings {
+		if finding.Released() {
 			n++
 		}
 	}

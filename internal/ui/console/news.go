@@ -40,7 +40,7 @@ func (c *Console) news(r request) (reply, error) {
 		news.Review = f.Latest.ID
 	}
 	news.Parts = map[string]template.HTML{
-		"run": c.part("run", c.runView(f.state)), "tests": c.part("tests", c.desk.Tests(r.Context())),
+		"run": c.part("run", c.runView(f)), "tests": c.part("tests", c.desk.Tests(r.Context())),
 		"reading": c.part("reading", c.readingState(r)), "drafts": c.part("draftCount", f.Drafts),
 	}
 	if r.FormValue("revision") == f.Revision {

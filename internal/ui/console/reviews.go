@@ -31,6 +31,7 @@ type reviewsView struct {
 // A round is a review or a run of the fix command.
 type round struct {
 	ID      string
+	Number  int // from 1, for the oldest
 	Started time.Time
 	Review  *report.Report // nil for a fix
 	Outcome page.Label
@@ -56,7 +57,7 @@ func (c *Console) reviews(r request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	v := reviewsView{frame: f, Run: c.runView(f.state), Rounds: rounds(f.state), Review: f.Latest, Listed: f.Findings}
+	v := reviewsView{frame: f, Run: c.runView(f), Rounds: rounds(f.state), Review: f.Latest, Listed: f.Findings}
 	v.HasFixer = c.desk.Config.Review.FixCommand != ""
 	v.CanFix = v.HasFixer && c.desk.CanEdit() && slices.ContainsFunc(f.Findings, func(f page.Finding) bool { return !f.Released() })
 
@@ -79,7 +80,7 @@ func (c *Console) reviews(r request) (reply, error) {
 	for i, round := range v.Rounds {
 		v.Rounds[i].Current = round.ID == fixID || round.Review != nil && round.Review == v.Review
 	}
-	if v.Review != nil {
+	if v.Earlier || f.Caveat() != nil {
 		v.Gate.FailureShown = v.Review.ID
 	}
 	return reply{"reviews", v}, nil
@@ -105,6 +106,9 @@ func rounds(state *journal.State) (all []round) {
 		if round, known := byID[id]; known {
 			all = append(all, round)
 		}
+	}
+	for i := range all {
+		all[i].Number = len(all) - i
 	}
 	return all
 }

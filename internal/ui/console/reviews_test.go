@@ -41,7 +41,7 @@ func (b *browser) seesOnce(words string) {
 
 func TestAFailureIsShownOnceWithItsCauseAndNextStep(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "lenses: [correctness, security, tests]").serve()
+	s := newSite(t, "profiles: {quick: [correctness, security, tests]}").serve()
 	s.answer(func(c *modeltest.Call) { c.Fail(http.StatusUnauthorized, "invalid_api_key", "That key is unknown") })
 	b := newBrowser(t)
 	b.open(s.url + "reviews")
@@ -61,6 +61,7 @@ func TestAFailureIsShownOnceWithItsCauseAndNextStep(t *testing.T) {
 	b.click(startReview)
 	b.sees("#run .now", "Review issues")
 	b.sees("#run", "0 of 3 calls done")
+	assert.Equal(t, "the earlier failure, under a running review", b.text("#failure"), "")
 	b.click(`[data-post=stop] button`)
 	b.sees("#failure", "The review was stopped", "Review again when you are ready")
 	b.sees("#run .failed", "Review issues")
@@ -76,7 +77,7 @@ func TestEveryTabFollowsTheGateWithoutAReload(t *testing.T) {
 	release := s.serve().hang()
 	b := newBrowser(t)
 	b.open(s.url + "reviews")
-	b.sees(".gate", "no model read this change")
+	b.sees(".gate", "no model read this change", "mode on_request")
 
 	// This review is not the console's own.
 	ended := make(chan error)
@@ -103,6 +104,7 @@ func TestEveryTabFollowsTheGateWithoutAReload(t *testing.T) {
 	b.keys(" empty" + kb.Enter)
 	b.sees(".gate", "The gate passes", "it is never empty")
 	b.sees("#state", "Gate passes")
+	b.sees("#findings", "0 blocking, 2 waived")
 
 	s.Commit("after.txt", "after\n")
 	b.sees(".gate", "The gate holds", "was of other content")
@@ -128,6 +130,14 @@ func TestGoingOnAtTheCostQuestionStillReadsEverythingAgain(t *testing.T) {
 	b.click("[name=fresh]")
 	b.click(startReview)
 	b.sees("#run", "costs up to", "reading everything again")
+
+	// The price was of other content, so the question goes, and a late answer to it is not taken.
+	s.Commit("more.go", "package shop\n")
+	assert.Equal(t, "the question went", assert.Eventually(func() bool { return b.text("#run") == "" }), true)
+	b.eval(`fetch("review", {method: "POST", body: new URLSearchParams({confirmed: 1, fresh: 1})})`)
+	b.sees("#run", "costs up to", "reading everything again")
+	assert.Equal(t, "calls before the person's word", lensCalls.Load(), 0)
+
 	b.click(`#run [data-post=review] button`)
 	b.sees("#run .done", "Generate report")
 	assert.Equal(t, "calls of the lens", lensCalls.Load(), 1)
@@ -182,7 +192,7 @@ func TestAQuestionIsAnsweredAndAnEditApplied(t *testing.T) {
 				"replacement": "\tif len(prices) == 0 {\n\t\treturn tax\n\t}\n\treturn prices[0] + tax"}]}`)
 		}
 	})
-	s.review()
+	r := s.review()
 	b := newBrowser(t)
 	b.open(s.url + "reviews")
 	b.sees(".rounds", "Needs a decision")
@@ -192,7 +202,12 @@ func TestAQuestionIsAnsweredAndAnEditApplied(t *testing.T) {
 	b.sees("#questions", "Decided", ": Yes")
 	assert.Lacks(t, b.text(".gate"), "question")
 
+	b.openStored(s, r)
+	b.sees("h1", "since answered")
+	b.sees("#questions", "May the list be empty?", ": Yes")
+
 	// The change view has the same finding, with its code and its tools.
+	b.open(s.url + "reviews")
 	b.click(".finding a")
 	b.sees(".hunk .finding", "if len(prices) == 0 {\n\treturn tax\n}", "Suggested edit")
 	b.shoot("finding")

@@ -25,14 +25,16 @@ type stageView struct {
 	State string // done, now, failed, skipped or to-come
 }
 
-func (c *Console) runView(state *journal.State) runView {
-	run := c.desk.Run()
+func (c *Console) runView(f frame) runView {
+	run, state := c.desk.Run(), f.state
 	switch {
 	case run.Running:
 	case state.Holder != nil && state.Holder.ID != run.ID:
 		return runView{Elsewhere: state.Holder}
 	case overtaken(run, state):
 		return runView{}
+	case run.Content != "" && run.Content != f.Change.Content && (run.Err == nil || errors.Is(run.Err, desk.ErrCostly)):
+		return runView{} // Its outcome, or its price, is not that of what is shown.
 	case errors.Is(run.Err, journal.ErrBusy):
 		return runView{} // Whoever pressed the button was told.
 	case errors.Is(run.Err, app.ErrNothing):

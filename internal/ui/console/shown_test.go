@@ -56,10 +56,12 @@ func TestAllTheWorkIsShownAndNamedUntilTheReaderSwitches(t *testing.T) {
 	b.eval(`document.querySelector("#choice").focus()`)
 	b.keys("S")
 	b.sees("#state", "No changes")
+	b.sees(".gate h2", "nothing to decide")
 
 	s.Git("checkout", "-q", "main")
 	b.sees("#outdated", "main is checked out now")
 	b.sees("#state", "Gate unknown")
+	b.sees(".gate h2", "not known")
 }
 
 func TestAStoredPageHasThePresentGateAndLinksToLines(t *testing.T) {
@@ -86,7 +88,7 @@ func TestAStoredPageHasThePresentGateAndLinksToLines(t *testing.T) {
 
 	later := s.Commit("after.txt", "after\n")
 	b.openStored(s, r)
-	b.sees(".gate", "The gate holds", "For commit "+later[:7])
+	b.sees(".gate", "The gate holds", "For commit "+later[:7], "--range main...HEAD")
 	b.sees("#provenance", "commit "+r.Change.Head[:7])
 
 	s.Git("checkout", "-q", "main")
@@ -133,6 +135,8 @@ func TestRegionsComeFromMergesOrFromTheDescription(t *testing.T) {
 	b.open(s.url + "regions")
 	b.sees(".region", "1 commit · 1 line written · 1 shared file", "pay.go:4")
 	assert.Lacks(t, b.text("main"), "0 files")
+	b.sees(".subjects", strings.TrimSpace(s.Git("log", "-1", "--format=%s", "tweak")))
+	b.sees(".region-files", "till.go +2 −2")
 	assert.Equal(t, "the link", b.eval(`document.querySelector(".region h2 a").search`), "?file=pay.go&line=4&end=4&side=new")
 	b.shoot("regions-merged")
 

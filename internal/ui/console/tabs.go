@@ -1,10 +1,14 @@
 package console
 
 import (
+	"fmt"
+	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/index/order"
+	"github.com/lensgate/lensgate/internal/review/provenance"
 	"github.com/lensgate/lensgate/internal/ui/desk"
 	"github.com/lensgate/lensgate/internal/ui/page"
 	"github.com/lensgate/lensgate/internal/ui/render"
@@ -36,7 +40,7 @@ func (c *Console) summary(r request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	if f.Latest != nil {
+	if f.Caveat() != nil {
 		f.Gate.FailureShown = f.Latest.ID
 	}
 	unread, _ := c.desk.Unread(r.Context(), r.Snapshot) // The listing says if that is unknown.
@@ -59,9 +63,13 @@ func (c *Console) summary(r request) (reply, error) {
 // A regionView is a region with the links into it.
 type regionView struct {
 	render.RegionRow
-	Link     string
-	Places   []placeView // its snippets, and its lines in files that another region has
-	Findings []page.Finding
+	Link string
+	// Subjects tells apart the merges of one branch, by their commits.
+	Subjects  string
+	OwnFiles  []placeView // the first few
+	MoreFiles int
+	Places    []placeView // its snippets, and its lines in files that another region has
+	Findings  []page.Finding
 }
 
 type placeView struct{ Link, Place, Note string }
@@ -95,7 +103,17 @@ func (c *Console) regions(r request) (reply, error) {
 }
 
 func (f frame) region(row render.RegionRow) regionView {
-	v := regionView{RegionRow: row}
+	const mostFiles = 8
+	v := regionView{RegionRow: row, MoreFiles: max(len(row.Files)-mostFiles, 0)}
+	if unit := f.Map.Unit(row.ID); unit != nil {
+		v.Subjects = commitSubjects(unit)
+	}
+	for _, file := range f.Map.Files {
+		if slices.Contains(row.Files[:len(row.Files)-v.MoreFiles], file.Path) {
+			link := linesLink(file.Path, 0, 0) + "&region=" + url.QueryEscape(row.ID)
+			v.OwnFiles = append(v.OwnFiles, placeView{Link: link, Place: file.Path, Note: fmt.Sprintf("+%d −%d", file.Added, file.Deleted)})
+		}
+	}
 	snippets := slices.Clone(row.Snippets)
 	for _, file := range row.Shared {
 		snippets = append(snippets, sharedLines(f.Map.Unit(row.ID).Runs, file))
@@ -115,6 +133,21 @@ func (f frame) region(row render.RegionRow) regionView {
 		}
 	}
 	return v
+}
+
+// commitSubjects names the first few commits of a unit, less its merges.
+func commitSubjects(unit *provenance.Unit) string {
+	const most = 3
+	var subjects []string
+	for _, commit := range unit.Commits {
+		if len(commit.Parents) < 2 && commit.Subject != unit.Title {
+			subjects = append(subjects, commit.Subject)
+		}
+	}
+	if len(subjects) > most {
+		subjects = append(subjects[:most], fmt.Sprintf("and %d more", len(subjects)-most))
+	}
+	return strings.Join(subjects, " · ")
 }
 
 // sharedLines points at the first run of lines that a merged branch wrote in another region's file.

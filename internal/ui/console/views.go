@@ -22,6 +22,8 @@ type view struct {
 	fingerprint string // of the change, taken before it was read
 	tracked     string // the point in the journal up to which regions has followed the findings
 	checked     time.Time
+	// selection is set if the view is of something other than the branch's commits or all of its work.
+	selection bool
 	// outdated says why the change could not be read again, if the view may be behind it.
 	outdated error
 }
@@ -76,11 +78,13 @@ func (vs *views) update(last *view) (*view, error) {
 
 	if last != nil && last.fingerprint == v.fingerprint {
 		v.Snapshot, v.regions, v.authors = last.Snapshot, last.regions, last.authors
+		v.selection = last.selection
 		if v.tracked != last.tracked {
 			v.regions, err = e.Retrack(ctx, *last.regions, target)
 		}
 		return v, err
 	}
+	v.selection = d.IsSelection(ctx, target)
 	if v.Snapshot, err = d.Scoped(ctx, target, "", nil); err != nil {
 		return nil, err
 	}

@@ -162,6 +162,16 @@ func (d *Desk) CanEdit() bool {
 	return slices.ContainsFunc(d.Choices(), func(choice Choice) bool { return choice.Name == AllWork })
 }
 
+// IsSelection reports whether a target is something other than the branch's commits or all of its work.
+func (d *Desk) IsSelection(ctx context.Context, t app.Target) bool {
+	if t.Aside || t.Kind == git.KindStaged || t.Kind == git.KindUnstaged {
+		return true
+	}
+	source, fromGit := t.Source.(*git.Source)
+	head, err := d.Head(ctx, d.Branch)
+	return fromGit && err == nil && head.Head != "" && !head.Guessed && head.Base != source.Base
+}
+
 // Fingerprint returns a text that changes whenever a target's content does. For commits and for
 // all of one's work, its cost does not grow with what is committed.
 func (d *Desk) Fingerprint(ctx context.Context, t app.Target) (string, error) {

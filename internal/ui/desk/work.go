@@ -31,7 +31,8 @@ type work struct {
 // A Run is the review or the fix that was last started from this desk.
 type Run struct {
 	Fix, Running bool
-	Fresh        bool // The review is to read everything again.
+	Fresh        bool   // The review is to read everything again.
+	Content      string // of the change that the review is of, once that has been read
 	ID           string
 	Stage        pipeline.Stage
 	Done         pipeline.Done
@@ -112,6 +113,7 @@ func (d *Desk) Review(ctx context.Context, job app.Job, confirmed bool) <-chan e
 // review runs a job as the desk's run, and calls admitted once it is under way.
 func (d *Desk) review(ctx context.Context, e *app.Engine, job app.Job, confirmed bool, admitted func()) error {
 	job.Admit = func(plan *report.Report) error {
+		d.update(func(r *Run) { r.Content = plan.Change.Content })
 		if question := app.Costly(plan, d.Config); question != "" && !confirmed {
 			return fmt.Errorf("%s So far %w", question, ErrCostly)
 		}

@@ -16,8 +16,13 @@ type Gate struct {
 	Of string
 	// Past is set if the decision may no longer be the present one.
 	Past bool
-	// ModelRead is set if a model has finished a review of that content.
-	ModelRead bool
+	// Unknown is set if there is no decision to give. Of then says why.
+	Unknown bool
+	// Empty is set if that content has no changed file.
+	Empty bool
+	// Selection is set if that content is not the whole of a branch's work, so that its pass is not the branch's.
+	Selection bool
+	Coverage  Coverage
 	// Findings are those to which a reason can link.
 	Findings []Finding
 	// FailureShown is the id of a review whose failure the page explains, so that no reason need repeat it.
@@ -26,20 +31,69 @@ type Gate struct {
 	Live bool
 }
 
-// Heading words the decision. A pass that no model had a part in says so.
-func (g Gate) Heading() Label {
+// Coverage is how much of some content a model has read.
+type Coverage int
+
+// The degrees of coverage.
+const (
+	NotRead Coverage = iota
+	PartlyRead
+	WhollyRead
+)
+
+// CoverageOf returns how much of their content a model read in some reviews. whole says that they left nothing unread.
+func CoverageOf(reviews []*report.Report, whole bool) Coverage {
+	for _, r := range reviews {
+		read := slices.ContainsFunc(r.Files, func(f report.File) bool { return len(f.ReadBy) > 0 })
+		switch {
+		case !read || r.Model == report.NoModel:
+		case whole:
+			return WhollyRead
+		default:
+			return PartlyRead
+		}
+	}
+	return NotRead
+}
+
+// A Verdict is the gate's decision in words, with the class that colours them.
+type Verdict struct{ Heading, Chip, Tone string }
+
+// Verdict words the decision. It is green only for the present pass of a branch's work that a model has read whole.
+func (g Gate) Verdict() Verdict {
 	passes, holds := "The gate passes", "The gate holds"
 	if g.Past {
 		passes, holds = "The gate passed", "The gate held"
+	} else if g.Selection {
+		passes = "What is shown passes"
 	}
 	switch {
+	case g.Unknown:
+		return Verdict{"The gate is not known", "Gate unknown", "warn"}
 	case g.Decision != report.Pass:
-		return Label{holds, "bad"}
-	case !g.ModelRead:
-		return Label{passes + ", but no model read this change", "warn"}
+		return Verdict{holds, "Gate holds", "bad"}
+	case g.Empty:
+		return Verdict{"There is nothing to decide", "No changes", "quiet"}
+	case g.releasedBy(report.ByOverride):
+		return Verdict{passes + ", but only by a person's override", "Overridden", "warn"}
+	case g.releasedBy(report.ByNever):
+		return Verdict{passes + ", but only because config says never to hold", "Gate is off", "warn"}
+	case g.Coverage == NotRead:
+		return Verdict{passes + ", but no model read this change", "No model read it", "warn"}
+	case g.Coverage == PartlyRead:
+		return Verdict{passes + ", but a model read only part of this change", "Partly read", "warn"}
+	case g.Past || g.Selection:
+		return Verdict{passes, "This part passes", "quiet"}
 	}
-	return Label{passes, "good"}
+	return Verdict{passes, "Gate passes", "good"}
 }
+
+func (g Gate) releasedBy(release report.Release) bool {
+	return slices.ContainsFunc(g.Released, func(cause report.Cause) bool { return cause.ReleasedBy == release })
+}
+
+// ModelRead reports whether a model has read any of the content.
+func (g Gate) ModelRead() bool { return g.Coverage != NotRead }
 
 // A Reason is one of the gate's sentences, in the order of its parts. Any may be empty.
 type Reason struct {
@@ -51,6 +105,7 @@ type Reason struct {
 // Lines returns the reasons, each linked to what it is about.
 func (g Gate) Lines() (lines []Reason) {
 	for i, text := range g.Reasons {
+		text = plainWords.Replace(text)
 		line := Reason{Text: text}
 		if at := max(strings.LastIndex(text, ": lensgate "), strings.LastIndex(text, ": /lensgate ")); at >= 0 {
 			line.Text, line.Command = text[:at+2], text[at+2:]
@@ -99,14 +154,17 @@ func (r Reason) linkUpTo(words, address string) Reason {
 	return r
 }
 
-// NoteLines returns the gate's notes, with any verdict that they name in plain words.
+// plainWords replaces the names that a stored sentence has for verdicts and modes.
+var plainWords = strings.NewReplacer(
+	"ended "+string(report.NeedsWork), "found work to do",
+	"ended "+string(report.NeedsHuman), "asked for a decision",
+	"mode low_high", "mode on_request",
+)
+
+// NoteLines returns the gate's notes, each linked to any finding that it is about.
 func (g Gate) NoteLines() (lines []Reason) {
-	plain := strings.NewReplacer(
-		"ended "+string(report.NeedsWork), "found work to do",
-		"ended "+string(report.NeedsHuman), "asked for a decision",
-	)
 	for _, note := range g.Notes {
-		lines = append(lines, g.linkFinding(Reason{Text: plain.Replace(note)}))
+		lines = append(lines, g.linkFinding(Reason{Text: plainWords.Replace(note)}))
 	}
 	return lines
 }

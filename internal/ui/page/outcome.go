@@ -29,6 +29,10 @@ func Outcome(r *report.Report) Label {
 		return Label{"Nothing to review", "quiet"}
 	case r.Model == report.NoModel:
 		return Label{"No model read it", "warn"}
+	case len(r.Scope.LeftOut) > 0:
+		return Label{"Clean in the part that it read", "warn"}
+	case r.Count(report.FileSkipped) == len(r.Files):
+		return Label{"Every file was skipped", "warn"}
 	}
 	return Label{"Clean", "good"}
 }
@@ -38,8 +42,9 @@ func stopped(r *report.Report) bool {
 }
 
 // headline is a review's outcome with its count of findings.
-func headline(r *report.Report) string {
-	outcome := Outcome(r).Label
+func headline(r *report.Report) string { return headlineWith(Outcome(r).Label, r) }
+
+func headlineWith(outcome string, r *report.Report) string {
 	switch {
 	case r.DryRun:
 		return render.Headline(r)

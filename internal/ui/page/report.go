@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/lensgate/lensgate/diff"
+	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/index/order"
 	"github.com/lensgate/lensgate/report"
 )
@@ -24,8 +25,10 @@ type Present struct {
 
 	Gate        report.Gate
 	Of          string // the content that the gate answers for
-	ModelRead   bool
-	LaterReview string // the id of the change's last review, if that is another
+	Empty       bool   // That content has no changed file.
+	Coverage    Coverage
+	Answers     []gate.Answer // to the review's questions
+	LaterReview string        // the id of the change's last review, if that is another
 }
 
 // reportView is the data of the template "report".
@@ -41,6 +44,15 @@ type reportView struct {
 	Unshown          int       // files
 	Columns          []string
 	Ledger           []ledgerRow
+}
+
+// Headline is the review's outcome. One whose questions have all been answered no longer needs a decision.
+func (v reportView) Headline() string {
+	answered := v.Present != nil && len(v.Questions) > 0 && len(v.Present.Answers) == len(v.Questions)
+	if answered && v.Verdict == report.NeedsHuman {
+		return headlineWith("Asked, and since answered", v.Report)
+	}
+	return headline(v.Report)
 }
 
 // A regionView has links to a region's files and snippets. A link to what the page lacks is "".
@@ -85,9 +97,11 @@ func Report(w io.Writer, r *report.Report, hunks map[string][]diff.Hunk, present
 func reportGate(r *report.Report, present *Present) Gate {
 	if present != nil && present.Unknown == "" {
 		of := "For " + present.Of + ", on " + moment(present.At) + ", when this page was made."
-		return Gate{Gate: present.Gate, ModelRead: present.ModelRead, Of: of}
+		return Gate{Gate: present.Gate, Coverage: present.Coverage, Empty: present.Empty, Of: of}
 	}
-	g := Gate{Gate: r.Gate, ModelRead: r.Model != report.NoModel, Of: "When this review ended. Later commits and waivers are not on this page."}
+	g := Gate{Gate: r.Gate, Of: "When this review ended. Later commits and waivers are not on this page."}
+	g.Empty = len(r.Files) == 0 && len(r.Scope.LeftOut) == 0
+	g.Coverage = CoverageOf([]*report.Report{r}, r.Verdict != report.Failed && len(r.Scope.LeftOut) == 0)
 	if present != nil {
 		g.Past = true
 		g.Of = "When this review ended. The present gate is not known: " + present.Unknown + "."

@@ -108,14 +108,27 @@ func (r RegionRow) facts() string {
 	case r.Superseded:
 		return r.Provenance + ", superseded"
 	case r.Provenance != "" && r.Provenance != "area":
-		size = fmt.Sprintf("%s, %s, %s, %s written", r.Provenance, Plural(r.Commits, "commit"), Plural(len(r.Files), "file"), Plural(r.Lines, "line"))
+		size = fmt.Sprintf("%s, %s, %s", r.Provenance, Plural(r.Commits, "commit"), r.contribution())
 	case r.Provenance == "" && len(r.Shared) > 0:
-		size = fmt.Sprintf("%s, %s written, in %s of its own and %d shared",
-			r.Tier, Plural(r.Lines, "line"), Plural(len(r.Files), "file"), len(r.Shared))
+		size = r.Tier + ", " + r.contribution()
 	case r.Provenance == "":
 		size = r.Tier + ", " + size
 	}
 	return strings.TrimSuffix(size+", "+RegionMarks(r.Region), ", ")
+}
+
+// contribution says what a unit of history did. One whose files are all listed under others has still changed them.
+func (r RegionRow) contribution() string {
+	files := Plural(len(r.Files), "file")
+	if len(r.Shared) > 0 && len(r.Files) == 0 {
+		files = Plural(len(r.Shared), "shared file")
+	} else if len(r.Shared) > 0 {
+		files += fmt.Sprintf(" and %d shared", len(r.Shared))
+	}
+	if r.Lines == 0 {
+		return files + ", adds no line"
+	}
+	return files + ", " + Plural(r.Lines, "line") + " written"
 }
 
 // RegionMarks words a region's owner and sign-off, or is "".

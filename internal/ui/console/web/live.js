@@ -21,7 +21,7 @@ import { ask } from "./server.js";
 const page = document.body.dataset;
 
 /** @type {WeakMap<HTMLElement, string>} */
-const shownParts = new WeakMap();
+let shownParts = new WeakMap();
 
 /** @param {string} id @param {string} html @returns {boolean} whether the part is now up to date */
 function showPart(id, html) {
@@ -38,6 +38,7 @@ async function fetchNews() {
   const query = new URLSearchParams({ tab: page.tab ?? "", revision: page.revision ?? "", comment: page.comment ?? "0", id: round });
   /** @type {News} */
   const latest = JSON.parse(await ask(`news?${query}`));
+  /** @type {HTMLElement} */ (find("#silent")).hidden = true;
   page.comment = String(latest.comment);
   /** @type {HTMLElement} */ (find("#moved")).hidden = !latest.moved;
   latest.notices.forEach(announce);
@@ -56,14 +57,22 @@ async function fetchNews() {
   page.review = latest.review;
 }
 
+/** Takes the gate off a page that can no longer be kept true. The next news puts it back. @param {Error} error @returns {void} */
+function doubt(error) {
+  const why = error instanceof TypeError ? "The console does not answer. Is lensgate serve still running?" : error.message;
+  Object.assign(/** @type {HTMLElement} */ (find("#silent")), { hidden: false, textContent: `This page may be out of date. ${why}` });
+  Object.assign(/** @type {HTMLElement} */ (find("#state .chip")), { className: "chip warn", textContent: "Gate unknown" });
+  find("#gate")?.remove();
+  page.revision = "";
+  shownParts = new WeakMap();
+}
+
 /** @type {Promise<void>} */
 let asking = Promise.resolve();
 
 /** Asks in turn, so that an older answer never replaces a newer. It never fails. @returns {Promise<void>} */
 export function news() {
-  asking = asking.then(fetchNews).catch((error) => {
-    announce(error instanceof TypeError ? "The console does not answer. Is lensgate serve still running?" : error.message);
-  });
+  asking = asking.then(fetchNews).catch(doubt);
   return asking;
 }
 
@@ -95,5 +104,8 @@ document.addEventListener("change", (event) => {
     else news();
   });
 });
+
+// A hidden tab has not kept up, and its timers are slowed.
+document.addEventListener("visibilitychange", () => { if (!document.hidden) news(); });
 
 poll();
