@@ -130,17 +130,18 @@ func TestGoingOnAtTheCostQuestionStillReadsEverythingAgain(t *testing.T) {
 	b.click("[name=fresh]")
 	b.click(startReview)
 	b.sees("#run", "costs up to", "reading everything again")
-
-	// The price was of other content, so the question goes, and a late answer to it is not taken.
-	s.Commit("more.go", "package shop\n")
-	assert.Equal(t, "the question went", assert.Eventually(func() bool { return b.text("#run") == "" }), true)
-	b.eval(`fetch("review", {method: "POST", body: new URLSearchParams({confirmed: 1, fresh: 1})})`)
-	b.sees("#run", "costs up to", "reading everything again")
-	assert.Equal(t, "calls before the person's word", lensCalls.Load(), 0)
-
 	b.click(`#run [data-post=review] button`)
 	b.sees("#run .done", "Generate report")
 	assert.Equal(t, "calls of the lens", lensCalls.Load(), 1)
+
+	// A price is of one content. If that moves, the question goes, and a late answer to it is not taken.
+	b.click(startReview)
+	b.sees("#run", "costs up to")
+	s.Commit("more.go", "package shop\n")
+	assert.Equal(t, "the question went", assert.Eventually(func() bool { return b.text("#run") == "" }), true)
+	b.eval(`fetch("review", {method: "POST", body: new URLSearchParams({confirmed: 1, fresh: 1})})`)
+	b.sees("#run", "costs up to")
+	assert.Equal(t, "calls without the person's word", lensCalls.Load(), 1)
 }
 
 func TestAFixShowsItsDiffAndThatIsReviewed(t *testing.T) {

@@ -109,8 +109,8 @@ func (vs *views) keep(v *view) {
 	const most = 3
 	vs.mu.Lock()
 	defer vs.mu.Unlock()
-	others := slices.DeleteFunc(vs.kept, func(other *view) bool { return other.Version == v.Version })
-	vs.kept = append(others[max(len(others)-most+1, 0):], v)
+	vs.kept = slices.DeleteFunc(vs.kept, func(other *view) bool { return other.Version == v.Version })
+	vs.kept = append(vs.kept[max(len(vs.kept)-most+1, 0):], v)
 }
 
 // replaceKept gives the open pages of a version the findings of a newer view of it.
