@@ -43,7 +43,7 @@ func TestACaseFileIsReadHoweverItWasSaved(t *testing.T) {
 
 func TestALabelsLensIsReadInAnyCaseAndAnUnknownOneIsNoted(t *testing.T) {
 	const text = "- name: a\n  files: {a.py: \"+x = {'a':\u00A01}\"}\n  expect: {lens: %s, file: a.py, code: \":\u00A01\"}\n"
-	for lens, wantNotes := range map[string]int{"Security": 0, "secuirty": 1} {
+	for lens, wantNotes := range map[string]int{"Security": 0, "safety": 1} {
 		set := &Set{}
 		if err := set.readOwn("cases.yml", fmt.Appendf(nil, text, lens), nil); err != nil {
 			t.Fatal(err)
