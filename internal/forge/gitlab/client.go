@@ -45,8 +45,11 @@ type Client struct {
 	server  string
 	project string
 	token   Token
+	// transport is nil for the default one.
+	transport http.RoundTripper
 
 	limitedUntil atomic.Int64 // the Unix time at which a rate limit ends that was not waited out
+	statusDenied atomic.Bool
 	account      atomic.Pointer[api.BasicUser]
 	lastNumber   atomic.Int64 // of the merge request that was read last, whose pipelines have the statuses
 	mergedHeads  sync.Map     // from a test merge to the head in it

@@ -16,7 +16,7 @@ import (
 const historyQuery = `query($project: ID!, $number: String!, $after: String) {
   project(fullPath: $project) { mergeRequest(iid: $number) { notes(first: 100, after: $after) {
     pageInfo { hasNextPage endCursor }
-    nodes { id author { bot } lastEditedBy { id } awardEmoji { nodes { name } } }
+    nodes { id author { bot } lastEditedBy { id } awardEmoji { nodes { name user { username } } } }
   } } }
 }`
 
@@ -24,7 +24,12 @@ type noteHistory struct {
 	ID           string // such as gid://gitlab/DiffNote/12
 	Author       struct{ Bot bool }
 	LastEditedBy *struct{}
-	AwardEmoji   struct{ Nodes []struct{ Name string } }
+	AwardEmoji   struct{ Nodes []award }
+}
+
+type award struct {
+	Name string
+	User struct{ Username string }
 }
 
 type historyAnswer struct {
@@ -45,6 +50,7 @@ type historyAnswer struct {
 }
 
 // addHistory says, of those remarks that give commands, whether each was edited or acknowledged.
+// Only our own reaction acknowledges, or a colleague's thumbs-up would keep a retry from taking a command up.
 func (c *Client) addHistory(ctx context.Context, number int, groups ...[]forge.Remark) error {
 	commands := map[string]*forge.Remark{}
 	for _, remarks := range groups {
@@ -61,6 +67,11 @@ func (c *Client) addHistory(ctx context.Context, number int, groups ...[]forge.R
 	if err != nil {
 		return fmt.Errorf("ask which comments were edited: %w", err)
 	}
+	self, err := c.self(ctx)
+	if err != nil {
+		return err
+	}
+	answers := []string{emoji[forge.Done], emoji[forge.Mistaken], emoji[forge.Denied]}
 	for _, history := range histories {
 		remark := commands[path.Base(history.ID)]
 		if remark == nil {
@@ -68,8 +79,8 @@ func (c *Client) addHistory(ctx context.Context, number int, groups ...[]forge.R
 		}
 		remark.Edited = history.LastEditedBy != nil
 		remark.Bot = remark.Bot || history.Author.Bot
-		remark.Acknowledged = slices.ContainsFunc(history.AwardEmoji.Nodes, func(reaction struct{ Name string }) bool {
-			return slices.Contains([]string{emoji[forge.Done], emoji[forge.Mistaken], emoji[forge.Denied]}, reaction.Name)
+		remark.Acknowledged = slices.ContainsFunc(history.AwardEmoji.Nodes, func(reaction award) bool {
+			return reaction.User.Username == self.Username && slices.Contains(answers, reaction.Name)
 		})
 	}
 	return nil

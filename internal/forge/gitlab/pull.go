@@ -31,7 +31,7 @@ func (c *Client) Pull(ctx context.Context, number int) (*forge.Pull, error) {
 		return nil, errors.New("GitLab's answer has no head commit")
 	}
 	pull := &forge.Pull{
-		Number: number, Title: mr.Title, Body: mr.Description, Labels: mr.Labels, Draft: mr.Draft,
+		Number: number, Title: mr.Title, Body: mr.Description, Labels: mr.Labels, Draft: mr.Draft && c.CanHoldADraft(),
 		Fork: mr.SourceProjectID != mr.TargetProjectID, Closed: isClosed(mr.State), Merged: mr.State == "merged",
 		Head: mr.SHA, Branch: mr.SourceBranch, BaseTip: mr.DiffRefs.StartSha, Base: mr.TargetBranch,
 	}
@@ -45,6 +45,10 @@ func (c *Client) Pull(ctx context.Context, number int) (*forge.Pull, error) {
 	}
 	return pull, nil
 }
+
+// CanHoldADraft reports whether a draft may be skipped. Marking one ready starts no pipeline, so only
+// a failed status keeps it from being merged unread. A job's token sets none, and so is told of no draft.
+func (c *Client) CanHoldADraft() bool { return !c.token.OfJob }
 
 // isClosed is false for the state "locked", which is that of a merge under way.
 func isClosed(state string) bool { return state == "closed" || state == "merged" }

@@ -15,12 +15,41 @@ var quickAction = regexp.MustCompile(`(?m)^[\s\v]*/\pL[\pL\pN_-]*([\s\v]|$)`)
 func withoutQuickActions(text string) string {
 	// GitLab drops these before it looks for actions, so they could hide one.
 	text = strings.NewReplacer("\r", "", "\x00", "").Replace(text)
-	return quickAction.ReplaceAllStringFunc(text, func(start string) string {
+	escaped := quickAction.ReplaceAllStringFunc(text, func(start string) string {
 		if strings.EqualFold(strings.TrimSpace(start), "/lensgate") { // a person's command, sent from the console
 			return start
 		}
-		return strings.Replace(start, "/", "\u200B/", 1)
+		return strings.Replace(start, "/", escapedSlash, 1)
 	})
+	if escaped == text {
+		return text
+	}
+	return withoutAlteredSuggestions(escaped)
+}
+
+const escapedSlash = "\u200B/"
+
+// fenceStart has a fence's indentation, its marks and its info string.
+var fenceStart = regexp.MustCompile("^([ \t]*)(`{3,}|~{3,})([^`\n]*)$")
+
+// withoutAlteredSuggestions makes plain code of each suggestion that has an escaped line,
+// since applying it would commit the zero-width space.
+func withoutAlteredSuggestions(text string) string {
+	lines := strings.Split(text, "\n")
+	var fence []string // the one that is open
+	var start int
+	for i, line := range lines {
+		trimmed := strings.TrimSpace(line)
+		switch {
+		case fence == nil:
+			fence, start = fenceStart.FindStringSubmatch(line), i
+		case strings.HasPrefix(trimmed, fence[2]) && strings.Trim(trimmed, fence[2]) == "":
+			fence = nil
+		case strings.HasPrefix(trimmed, escapedSlash) && strings.HasPrefix(strings.TrimSpace(fence[3]), "suggestion"):
+			lines[start] = fence[1] + fence[2]
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // encodeWithoutQuickActions returns a request's body as JSON.

@@ -59,7 +59,8 @@ func (c *Client) OwnStatuses(ctx context.Context, commit, name string) ([]forge.
 }
 
 // testMerges returns the commits of the merged-result pipelines that ran for a head of
-// the merge request which was read last. It looks at the newest hundred pipelines.
+// the merge request which was read last. It looks at all of the newest hundred pipelines,
+// since a force-push can return to a head.
 func (c *Client) testMerges(ctx context.Context, head string) ([]string, error) {
 	number := c.lastNumber.Load()
 	if number == 0 {
@@ -77,8 +78,6 @@ func (c *Client) testMerges(ctx context.Context, head string) ([]string, error) 
 		}
 		if merged == head {
 			merges = append(merges, p.SHA)
-		} else if merged != "" && merges != nil {
-			break // the rest are of earlier heads
 		}
 	}
 	return merges, err

@@ -120,6 +120,12 @@ func TestTextThatIsNoActionIsPostedAsItIs(t *testing.T) {
 	}
 }
 
+func TestASuggestionThatHadToBeEscapedCannotBeApplied(t *testing.T) {
+	const whole = "```suggestion:-0+0\n/dist/\n```\n"
+	got := withoutQuickActions(whole + "/merge\n````suggestion:-1+0\n```\n/build\n````\n```sh\n/close\n```")
+	assert.Equal(t, "the text", got, whole+"\u200B/merge\n````\n```\n\u200B/build\n````\n```sh\n\u200B/close\n```")
+}
+
 func FuzzWithoutQuickActions(f *testing.F) {
 	seeded.Corpus(f, actionTexts...)
 	f.Fuzz(func(t *testing.T, text string) {

@@ -3,6 +3,8 @@ package gitlab
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -65,6 +67,16 @@ func (r request) checkRedirect(next *http.Request, earlier []*http.Request) erro
 	return nil
 }
 
+// Trust adds authorities, in PEM, to the system's. A runner gives its jobs those that it trusts for its server.
+func (c *Client) Trust(certificates []byte) {
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		roots = x509.NewCertPool()
+	}
+	roots.AppendCertsFromPEM(certificates)
+	c.transport = &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{RootCAs: roots}}
+}
+
 // send is the one way out to GitLab. It waits out rate limits and passing faults.
 func (c *Client) send(ctx context.Context, r request) (answer, error) {
 	body, isFile := r.body.(encoded)
@@ -113,7 +125,7 @@ func (c *Client) sendOnce(ctx context.Context, r request, body encoded) (answer,
 	} else if c.token.Secret != "" {
 		sent.Header.Set("Authorization", "Bearer "+c.token.Secret)
 	}
-	network := http.Client{Timeout: longestRequest, CheckRedirect: r.checkRedirect}
+	network := http.Client{Transport: c.transport, Timeout: longestRequest, CheckRedirect: r.checkRedirect}
 	response, err := network.Do(sent)
 	if err != nil {
 		return answer{}, err

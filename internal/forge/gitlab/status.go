@@ -32,7 +32,11 @@ type Pipeline struct {
 // SetStatus implements [forge.Statuses].
 func (c *Client) SetStatus(ctx context.Context, commit string, status forge.Status) error {
 	if c.Pipeline != nil {
-		return c.setStatusIn(ctx, *c.Pipeline, status)
+		err := c.setStatusIn(ctx, *c.Pipeline, status)
+		if errors.Is(err, forge.ErrForbidden) {
+			c.statusDenied.Store(true)
+		}
+		return err
 	}
 	pipeline, err := c.pipelineOf(ctx, commit)
 	if err != nil {
@@ -44,6 +48,9 @@ func (c *Client) SetStatus(ctx context.Context, commit string, status forge.Stat
 	}
 	return c.finishElsewhere(ctx, pipeline.Project, commit, status)
 }
+
+// StatusWasDenied reports whether the token was refused a status in [Client.Pipeline].
+func (c *Client) StatusWasDenied() bool { return c.statusDenied.Load() }
 
 // pipelineOf returns the pipeline that decides whether a commit may be merged.
 func (c *Client) pipelineOf(ctx context.Context, commit string) (Pipeline, error) {
@@ -69,7 +76,7 @@ func (c *Client) isPipelineOf(ctx context.Context, pipeline *api.Pipeline, head 
 	switch {
 	case pipeline.SHA == head:
 		return true, nil
-	case !strings.HasPrefix(pipeline.Ref, "refs/merge-requests/"):
+	case !strings.HasPrefix(pipeline.Ref, "refs/merge-requests/") || strings.HasSuffix(pipeline.Ref, "/head"):
 		return false, nil
 	case strings.HasSuffix(pipeline.Ref, "/train"):
 		return true, nil // its commit may be a rebased copy, and a push takes it off the train

@@ -40,6 +40,17 @@ func TestAStatusKeepsOutOfAnEarlierHeadsPipeline(t *testing.T) {
 	}
 }
 
+func TestABranchsNewPipelineIsGivenTheStatus(t *testing.T) {
+	s, ctx := smallSite(t), t.Context()
+	s.StartBranchPipeline(number)
+	newest := s.StartBranchPipeline(number)
+	event := must(ParseEvent("Pipeline Hook", s.PipelineHook(newest)))
+	assert.Equal(t, "repeats a run, and names no branch", fmt.Sprint(event.Rerun, event.Branch == ""), "true true")
+	pull := must(s.client.PullAt(ctx, event.Head))
+	succeed(s.client.SetStatus(ctx, pull.Head, forge.Status{Name: "gate", State: forge.Failed}))
+	assert.Equal(t, "its pipeline", s.Status(number, "gate").PipelineID, newest.ID)
+}
+
 func TestAPipelineThatStartsDuringTheReviewGetsTheResult(t *testing.T) {
 	s := smallSite(t)
 	succeed(s.setStatus(t, forge.Pending))

@@ -81,8 +81,9 @@ type deliveredObject struct {
 	System     bool
 	Created    string `json:"created_at"`
 
-	Status string
-	Source any // of a pipeline, what started it; of a merge request, a project
+	Status, SHA string
+	Tag         bool
+	Source      any // of a pipeline, what started it; of a merge request, a project
 }
 
 // ParseEvent reads a delivery. One of a kind that calls for nothing is ignored, and no error.
@@ -162,11 +163,18 @@ func (d delivery) changesTheGate(pull *forge.Pull) bool {
 
 // pipeline has a new pipeline given the status too, or running one would be a way round the gate.
 func (d delivery) pipeline() (forge.Event, error) {
-	e := forge.Event{Kind: forge.Proposed, Number: d.MergeRequest.IID}
-	if e.Number <= 0 || d.Object.Status != "pending" || d.Object.Source == "external" {
-		e.Ignored = "it is not the start of a merge request's pipeline"
+	o := d.Object
+	switch {
+	case o.Status != "pending" || o.Source == "external" || o.Tag:
+		return forge.Event{Kind: forge.Proposed, Ignored: "it is not the start of a pipeline that could let a merge through"}, nil
+	case d.MergeRequest.IID > 0:
+		return forge.Event{Kind: forge.Proposed, Number: d.MergeRequest.IID}, nil
+	case !forge.IsCommit(o.SHA):
+		return forge.Event{}, lacks("commit")
 	}
-	return e, nil
+	// A branch's pipeline names no merge request, and yet decides for one that has none of its own.
+	// The event names no branch, so that a commit with no merge request is not reviewed.
+	return forge.Event{Kind: forge.Pushed, Rerun: true, Head: o.SHA}, nil
 }
 
 func (d delivery) note() (forge.Event, error) {

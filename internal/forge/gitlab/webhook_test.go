@@ -62,6 +62,9 @@ func TestGitLabsExampleDeliveries(t *testing.T) {
 		{"Pipeline", "pipeline", nil, "ignored"},
 		{"Pipeline", "pipeline", edits{"object_attributes.status": "pending"}, "pull_request gitlab-org/gitlab-test 1"},
 		{"Pipeline", "pipeline", edits{"object_attributes.status": "pending", "object_attributes.source": "external"}, "ignored"},
+		{"Pipeline", "pipeline", edits{"object_attributes.status": "pending", "merge_request": nil}, "push gitlab-org/gitlab-test 0 bcbb5ec"},
+		{"Pipeline", "pipeline", edits{"object_attributes.status": "pending", "merge_request": nil, "object_attributes.tag": true}, "ignored"},
+		{"Pipeline", "pipeline", edits{"object_attributes.status": "pending", "merge_request": nil, "object_attributes.sha": "-x"}, "error"},
 	} {
 		data := must(os.ReadFile(filepath.Join(dir, test.file+".json")))
 		for path, value := range test.edits {

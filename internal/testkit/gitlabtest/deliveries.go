@@ -45,8 +45,12 @@ func (s *Server) NoteHook(number int, note *Note) []byte {
 	})
 }
 
-// PipelineHook returns the delivery for the start of a merge request's pipeline.
+// PipelineHook returns the delivery for the start of a pipeline. That of a branch's names no merge request.
 func (s *Server) PipelineHook(p *Pipeline) []byte {
 	attributes := object{"id": p.ID, "sha": p.SHA, "status": "pending", "source": "merge_request_event"}
+	if p.number == 0 {
+		attributes["source"] = "web"
+		return delivery("pipeline", object{"object_attributes": attributes, "merge_request": nil})
+	}
 	return delivery("pipeline", object{"object_attributes": attributes, "merge_request": object{"iid": p.number}})
 }

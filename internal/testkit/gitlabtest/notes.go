@@ -55,6 +55,14 @@ func (s *Server) Say(number int, thread int64, login, body string) (note *Note) 
 	return note
 }
 
+// React gives a note someone's reaction.
+func (s *Server) React(note *Note, login, name string) {
+	s.Edit(func() {
+		note.Awards = append(note.Awards, api.AwardEmoji{ID: s.newID(), Name: name, User: *user(login)})
+		note.UpdatedAt = s.now()
+	})
+}
+
 // Note returns a note, or nil.
 func (mr *MergeRequest) Note(id int64) *Note {
 	return mr.findNote(func(note *Note) bool { return note.ID == id })

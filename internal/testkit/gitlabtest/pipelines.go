@@ -44,6 +44,16 @@ func (s *Server) StartPipeline(number int, kind string, project int64) *Pipeline
 	return p
 }
 
+// StartBranchPipeline makes a pipeline for a merge request's source branch.
+func (s *Server) StartBranchPipeline(number int) *Pipeline {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	mr := s.MergeRequests[number]
+	p := &Pipeline{Pipeline: api.Pipeline{ID: s.newID(), ProjectID: mr.SourceProjectID, SHA: mr.SHA, Ref: mr.SourceBranch}}
+	s.Pipelines = append(s.Pipelines, p)
+	return p
+}
+
 // headPipeline returns the pipeline that can hold the merge. After a push it is out of date, until there is a new one.
 func (s *Server) headPipeline(mr *MergeRequest) *Pipeline {
 	var ofBranch *Pipeline
