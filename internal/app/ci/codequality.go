@@ -42,6 +42,17 @@ func codeQuality(r *report.Report) []qualityIssue {
 		firstFile = r.Files[0].Path
 	}
 	issues := []qualityIssue{}
+	if r.Gate.Incomplete || r.Verdict == report.Failed || r.Model == report.NoModel { // or it would read as a clean review
+		issue := qualityIssue{
+			Description: "lensgate did not review all of this change; the job's log says why",
+			CheckName:   "lensgate/incomplete", Fingerprint: "lensgate-incomplete", Severity: "info",
+		}
+		if r.Gate.Decision == report.Hold {
+			issue.Severity = "blocker"
+		}
+		issue.Location.Path, issue.Location.Lines.Begin = firstFile, 1
+		issues = append(issues, issue)
+	}
 	for _, f := range r.Findings {
 		if f.Waived || f.Refuted() {
 			continue

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -19,8 +20,13 @@ import (
 const (
 	onlyJobToken = "This job has only CI_JOB_TOKEN, so its exit code is the whole gate. A token with the scope api and the role Developer, " +
 		"in the variable GITLAB_TOKEN, adds the status, threads and the summary, /lensgate commands, and a memory of earlier runs."
+	noStatus = "GITLAB_TOKEN may not set a status in this pipeline, " +
+		"so this run neither knows earlier blockers nor records its own. " +
+		"It needs the scope api and the role Developer, and for a protected branch the right to merge into it."
 	tokenRefused  = "GitLab refused GITLAB_TOKEN. It may have expired, or lack the scope api or a role in this project."
 	afterACommand = "A comment starts no pipeline: after a /lensgate command, retry this job."
+	afterASkip    = "Marking a draft ready starts no pipeline, nor does a label or /lensgate review: " +
+		"after any of those, retry this job."
 )
 
 // GitLab is the [System] of GitLab CI.
@@ -41,6 +47,13 @@ func GitLab(ctx context.Context, env app.Env) (*Job, error) {
 		return nil, err
 	}
 	client.Pipeline = &started.Pipeline
+	if path := env.Get("CI_SERVER_TLS_CA_FILE"); path != "" {
+		certificates, _ := os.ReadFile(path) // without them, the system's decide
+		client.Trust(certificates)
+	}
+	if pull := started.Event.Pull; pull != nil {
+		pull.Draft = pull.Draft && client.CanHoldADraft()
+	}
 	job := &Job{
 		Name: "GitLab CI", Event: started.Event, Forge: client, Checkout: env.Get("CI_PROJECT_DIR"), DetailsURL: env.Get("CI_JOB_URL"),
 		CloneURL: client.CloneURL(), CloneToken: gitUser + ":" + token.Secret,
@@ -57,6 +70,10 @@ func GitLab(ctx context.Context, env app.Env) (*Job, error) {
 		case errors.Is(requestErr, forge.ErrForbidden):
 			_, _ = fmt.Fprintln(log, tokenRefused)
 			requestErr = nil
+		case client.StatusWasDenied():
+			_, _ = fmt.Fprintln(log, noStatus)
+		case result.Skipped:
+			_, _ = fmt.Fprintln(log, afterASkip)
 		case result.Gate.Decision == report.Hold && job.Event.Number > 0:
 			_, _ = fmt.Fprintln(log, afterACommand)
 		}

@@ -143,7 +143,7 @@ func TestAReviewByHandOnGitLabIsMadeByOneRetry(t *testing.T) {
 	p.job(pipeline, 0)
 	_, err := os.Stat(filepath.Join(p.dir, "gl-code-quality-report.json"))
 	assert.Equal(t, "a skip has no Code Quality report", os.IsNotExist(err), true)
-	p.say(0, "/lensgate review fresh")
+	p.React(p.Say(mergeRequest, 0, gitlabtest.Writer, "/lensgate review fresh"), gitlabtest.Reader, "thumbsup")
 	p.job(pipeline, 1)
 	p.job(pipeline, 1)
 	assert.Equal(t, "calls", len(p.model.Of("correctness")), 1)
@@ -162,6 +162,37 @@ func TestABlockerOnGitLabOutlivesAForcePushAndALostRecord(t *testing.T) {
 		r := p.job(p.pipeline(gitlabtest.MergedResult), 1)
 		assert.Contains(t, fmt.Sprint(r.report().Gate), map[bool]string{false: "The total is always zero", true: "missing or altered"}[lost])
 	}
+}
+
+func TestABlockerOnGitLabOutlivesAPushAndItsUndoing(t *testing.T) {
+	p := newProject(t, false, "")
+	p.job(p.pipeline(gitlabtest.MergedResult), 1)
+	p.model.blind.Store(true)
+	p.Author.Commit("more.go", "package pay\n")
+	p.Propose(mergeRequest, false)
+	p.pipeline(gitlabtest.MergedResult) // cancelled before its job starts
+	p.Author.Git("reset", "--quiet", "--hard", "HEAD^")
+	p.Propose(mergeRequest, false)
+	p.job(p.pipeline(gitlabtest.MergedResult), 1)
+	assert.Equal(t, "Code Quality", qualityIn(t, p.dir), "blocker pay.go:4")
+}
+
+func TestADraftThatNoStatusCanHoldIsReviewed(t *testing.T) {
+	p := newProject(t, false, "skip: {drafts: true}\n")
+	p.MergeRequests[mergeRequest].Draft = true
+	r := p.job(p.pipeline(gitlabtest.Detached), 0)
+	assert.Equal(t, "with a token: the status, and calls", fmt.Sprintln(p.gate(), len(p.model.Of("correctness"))), "failed 0\n")
+	assert.Contains(t, r.log, "Marking a draft ready starts no pipeline")
+
+	p.env = append(p.env, "GITLAB_TOKEN=")
+	p.job(p.pipeline(gitlabtest.Detached), 1)
+	p.Edit(func() {
+		p.Intercept = func(w http.ResponseWriter, _ *http.Request) bool {
+			w.WriteHeader(http.StatusUnauthorized)
+			return true
+		}
+	})
+	p.job(p.pipeline(gitlabtest.Detached), 1)
 }
 
 func TestGitLabGatesWithOnlyTheJobsToken(t *testing.T) {
@@ -190,6 +221,7 @@ func TestAForkOnGitLab(t *testing.T) {
 	p.env = nil
 	r := p.job(p.StartPipeline(mergeRequest, gitlabtest.Detached, gitlabtest.ForkID), 3)
 	assert.Equal(t, "in the fork, with no secrets", fmt.Sprint(filesOf(r), r.report().Model), "[.lensgate.yml pay.go]none")
+	assert.Equal(t, "Code Quality is not clean", qualityIn(t, p.dir), "blocker .lensgate.yml:1")
 	p.env = secrets
 	p.job(p.pipeline(gitlabtest.Detached), 1, "--comments")
 	assert.Equal(t, "in the parent", fmt.Sprintln(p.gate(), p.Notes(mergeRequest)[0].Position.NewLine), "failed 4\n")
@@ -223,6 +255,7 @@ func TestGitLabsOtherPipelines(t *testing.T) {
 		{"CI_COMMIT_SHA=--upload-pack=x", 2, "CI_COMMIT_SHA is not a commit"},
 		{"CI_MERGE_REQUEST_EVENT_TYPE=merged_result", 2, "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"},
 		{"CI_SERVER_URL= CI_API_V4_URL=", 2, "CI_SERVER_URL is not"},
+		{"GITLAB_TOKEN=" + gitlabtest.ReadToken, 1, "neither knows earlier blockers"},
 		{"GITLAB_TOKEN=expired", 2, "GITLAB_TOKEN"},
 	} {
 		t.Run(test.variables, func(t *testing.T) {

@@ -3,9 +3,12 @@
 package ci_test
 
 import (
+	"encoding/pem"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -47,9 +50,10 @@ func TestTheManualsIncludeRunsUnderGitLabCILocal(t *testing.T) {
 	// Beside an image, gitlab-ci-local names the container's folder even to the shell executor.
 	build := filepath.Join(dir, ".gitlab-ci-local", "builds", "lensgate")
 	p.env = append(p.env, "CI_PROJECT_DIR="+build)
+	p.env = append(p.env, behindPrivateTLS(t, p.URL)...)
 	run := func() (string, error) {
 		args := []string{runner, "--force-shell-executor", "--shell-isolation", "--no-color"}
-		for _, variable := range slices.Concat(p.Variables(pipeline), p.env) {
+		for _, variable := range slices.Concat(p.Variables(pipeline), []string{"CI_COMMIT_BRANCH="}, p.env) {
 			args = append(args, "--variable", variable)
 		}
 		cmd := exec.Command(node, args...)
@@ -61,7 +65,7 @@ func TestTheManualsIncludeRunsUnderGitLabCILocal(t *testing.T) {
 
 	log, err := run()
 	assert.Contains(t, log, "The total is always zero")
-	assert.Lacks(t, log, "the project ran", "not all of the result")
+	assert.Lacks(t, log, "the project ran", "not all of the result", "lensgate-baseline")
 	assert.Equal(t, "failed, and the status", fmt.Sprintln(err != nil, p.gate()), "true failed\n")
 	artifacts := filepath.Join(dir, ".gitlab-ci-local", "artifacts", "lensgate")
 	assert.Contains(t, string(must(os.ReadFile(filepath.Join(artifacts, "lensgate-report.html")))), "The total is always zero")
@@ -72,4 +76,21 @@ func TestTheManualsIncludeRunsUnderGitLabCILocal(t *testing.T) {
 		t.Errorf("the retry: %v\n%s", err, log)
 	}
 	assert.Equal(t, "the status after a retry", p.gate(), "success")
+
+	p.env = append(p.env, "CI_PIPELINE_SOURCE=push", "CI_COMMIT_BRANCH=main")
+	if log, err := run(); err != nil {
+		t.Errorf("on the default branch: %v\n%s", err, log)
+	}
+	assert.Equal(t, "the report to compare with", qualityIn(t, build+"-baseline"), "")
+}
+
+// behindPrivateTLS serves a GitLab under a certificate that no system trusts, and returns what its runner would tell a job.
+func behindPrivateTLS(t *testing.T, address string) []string {
+	server := must(url.Parse(address))
+	proxy := httptest.NewTLSServer(httputil.NewSingleHostReverseProxy(&url.URL{Scheme: server.Scheme, Host: server.Host}))
+	t.Cleanup(proxy.Close)
+	authority := filepath.Join(t.TempDir(), "authority.pem")
+	must(0, os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: proxy.Certificate().Raw}), 0o666))
+	address = proxy.URL + server.Path
+	return []string{"CI_SERVER_URL=" + address, "CI_API_V4_URL=" + address + "/api/v4", "CI_SERVER_TLS_CA_FILE=" + authority}
 }

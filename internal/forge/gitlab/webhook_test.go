@@ -29,6 +29,7 @@ func examples() string {
 func TestGitLabsExampleDeliveries(t *testing.T) {
 	const commit = "95790bf891e76fee5e1747ab589903a6a1f80f22"
 	const action, note, command = "object_attributes.action", "object_attributes.note", "/lensgate allow it is fine"
+	const status = "object_attributes.status"
 	type edits = map[string]any
 	dir := examples()
 	for i, test := range []struct {
@@ -60,11 +61,11 @@ func TestGitLabsExampleDeliveries(t *testing.T) {
 		{"Note", "note_issue", edits{note: command}, "ignored"},
 		{"Note", "note_commit", edits{note: command}, "ignored"},
 		{"Pipeline", "pipeline", nil, "ignored"},
-		{"Pipeline", "pipeline", edits{"object_attributes.status": "pending"}, "pull_request gitlab-org/gitlab-test 1"},
-		{"Pipeline", "pipeline", edits{"object_attributes.status": "pending", "object_attributes.source": "external"}, "ignored"},
-		{"Pipeline", "pipeline", edits{"object_attributes.status": "pending", "merge_request": nil}, "push gitlab-org/gitlab-test 0 bcbb5ec"},
-		{"Pipeline", "pipeline", edits{"object_attributes.status": "pending", "merge_request": nil, "object_attributes.tag": true}, "ignored"},
-		{"Pipeline", "pipeline", edits{"object_attributes.status": "pending", "merge_request": nil, "object_attributes.sha": "-x"}, "error"},
+		{"Pipeline", "pipeline", edits{status: "pending"}, "pull_request gitlab-org/gitlab-test 1"},
+		{"Pipeline", "pipeline", edits{status: "pending", "object_attributes.source": "external"}, "ignored"},
+		{"Pipeline", "pipeline", edits{status: "pending", "merge_request": nil}, "push gitlab-org/gitlab-test 0 bcbb5ec"},
+		{"Pipeline", "pipeline", edits{status: "pending", "merge_request": nil, "object_attributes.tag": true}, "ignored"},
+		{"Pipeline", "pipeline", edits{status: "pending", "merge_request": nil, "object_attributes.sha": "-x"}, "error"},
 	} {
 		data := must(os.ReadFile(filepath.Join(dir, test.file+".json")))
 		for path, value := range test.edits {
