@@ -82,7 +82,7 @@ func TestConformance(t *testing.T) {
 
 func TestAddressesAndNames(t *testing.T) {
 	for address, want := range map[string]string{
-		"": DefaultServer, " https://example.com/gitlab/ ": "https://example.com/gitlab", "http://h:8080/api/v4/": "http://h:8080",
+		"": DefaultServer, "https://example.com/gitlab/\n": "https://example.com/gitlab", "http://h:8080/api/v4/": "http://h:8080",
 		"example.com": "", "ftp://example.com": "", "https://me:hunter2@example.com": "", "https://example.com/?a": "",
 	} {
 		got, err := Server(address)
