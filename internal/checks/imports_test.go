@@ -19,12 +19,15 @@ var mayImport = map[string]string{
 	"gate":     "report",
 	"lenses":   "diff report",
 	"pipeline": "batching diff gate lenses report internal/index/language " + inReview(
-		"answers calls check collect digest evidence linters lookup mask outcome plan price project read remind rules shorten skip track typed"),
+		"abridge answers calls check collect decode digest evidence linediff linters lookup mask outcome plan price "+
+			"project read remind rules shorten skip track typed"),
 	"internal/review/track":      "diff lenses report " + inReview("digest shorten"),
 	"internal/review/calls":      "batching report " + inReview("digest"),
 	"internal/state/store":       "internal/state/cloud",
 	"internal/forge":             "",
 	"internal/forge/github":      "internal/forge",
+	"internal/forge/gitea":       "diff internal/forge",
+	"internal/forge/gitlab":      "internal/forge",
 	"internal/testkit/forgetest": "internal/forge internal/testkit/asserttest",
 	"internal/index/order":       "diff report",
 	"internal/index/syntax":      "internal/index/language",
