@@ -6,6 +6,7 @@ project_name: lensgate
 before:
   hooks:
     - sh -c 'mkdir -p completions && for shell in bash zsh fish powershell; do go run ./cmd/lensgate completion $shell >completions/lensgate.$shell; done'
+    - sh -c 'scripts/list-licences >THIRD-PARTY-LICENCES'
 
 builds:
   - &zig
@@ -34,7 +35,7 @@ archives:
     ids: [lensgate, lensgate-macos]
     name_template: lensgate_{{ .Os }}_{{ .Arch }}
     format_overrides: [{goos: windows, formats: [zip]}]
-    files: [LICENSE, README.md, SECURITY.md, docs/*, completions/*]
+    files: [LICENSE, THIRD-PARTY-LICENCES, README.md, CONTRIBUTING.md, SECURITY.md, docs/*, completions/*]
   - id: action # scripts/action-binary downloads these by name
     ids: [action, action-macos]
     name_template: lensgate-action_{{ .Os }}_{{ .Arch }}
@@ -43,6 +44,6 @@ archives:
     ids: [lambda]
     name_template: lensgate-lambda_{{ .Os }}_{{ .Arch }}
     formats: [zip]
-    files: [LICENSE]
+    files: [LICENSE, THIRD-PARTY-LICENCES]
 
 checksum: {name_template: checksums.txt}

@@ -65,7 +65,7 @@ func TestWorkflowsAndScriptsPassTheirLinters(t *testing.T) {
 		assert.Equal(t, "actionlint", lint(workflow), "<nil>")
 	}
 	assert.Contains(t, lint(strings.Replace(workflows[0], "openai-api-key", "api-key", 1)), `input "api-key" is not defined`)
-	cmd := exec.Command(shellcheck, ".ci/run", "scripts/action-binary", "scripts/build-lambda", "scripts/with-local-model", "scripts/with-test-tools")
+	cmd := exec.Command(shellcheck, ".ci/run", "scripts/action-binary", "scripts/build-lambda", "scripts/list-licences", "scripts/with-local-model", "scripts/with-test-tools")
 	cmd.Dir = root
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
