@@ -86,4 +86,18 @@ func TestABatchReachesARealGiteaOnceThoughEveryAnswerIsLost(t *testing.T) {
 	assert.Equal(t, "reviews, with the thread's and the reply's", len(reviews), 3)
 	assert.Equal(t, "the review", fmt.Sprint(reviews[1]["state"], " ", visible(reviews[1])),
 		"REQUEST_CHANGES Not yet\n\nOn `list.txt`, line 1:\n\n```\nnot pushed\n```\n\nOnly here")
+
+	// Gitea does not move a thread with its line, so a reply after a push would be on other code.
+	s.Git("remote", "set-url", "origin", gitea.GitURL(giteatest.Writer, pull.Name))
+	pull.ForcePush()
+	s.Git("remote", "set-url", "origin", proxy.URL+"/"+pull.Name+".git")
+	s.draft(desk.Draft{ReplyTo: pull.Remarks()[0].ID, Body: "Still so"})
+	b.open(s.url)
+	b.keys("s")
+	b.sees("#box", "its thread's line has moved")
+	b.click("#box .main")
+	b.sees("#sent", "with 1 draft")
+	assert.Equal(t, "remarks, after the push", len(pull.Remarks()), len(remarks))
+	pull.Do(giteatest.Writer, fmt.Sprintf("GET /pulls/%d/reviews", pull.Number), nil, &reviews)
+	assert.Equal(t, "the reply", visible(reviews[len(reviews)-1]), "On `list.txt`, in reply to a thread:\n\n```\nrow 4\n```\n\nStill so")
 }

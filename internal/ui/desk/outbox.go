@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/review/digest"
 	"github.com/lensgate/lensgate/internal/state/journal"
@@ -140,11 +141,7 @@ func (d *Desk) address(ctx context.Context, c Conversation, drafts []Draft) (all
 		switch {
 		case c.Pull == nil:
 		case draft.ReplyTo != 0:
-			if thread, err := find(c, draft.ReplyTo); err != nil {
-				out.Why = "its thread is gone"
-			} else {
-				out.Answers = thread.Remarks[0]
-			}
+			d.addressReply(ctx, c, &out)
 		case draft.Line > 0:
 			out.On, out.Why = d.linesOnHost(ctx, c, draft, hunks)
 		}
@@ -154,8 +151,33 @@ func (d *Desk) address(ctx context.Context, c Conversation, drafts []Draft) (all
 	return all
 }
 
+// addressReply finds a reply's thread, or says why it cannot go there.
+func (d *Desk) addressReply(ctx context.Context, c Conversation, out *Outgoing) {
+	thread, err := find(c, out.ReplyTo)
+	if err != nil {
+		out.Why = "its thread is gone"
+		return
+	}
+	out.Answers = thread.Remarks[0]
+
+	// Gitea leaves a thread at the number where it began, and takes a reply as a remark on whatever is there now.
+	quoted := (&Thread{Thread: thread}).quotedLines()
+	if thread.Line == 0 || thread.Old || quoted == nil || d.Repo == nil {
+		return
+	}
+	own := quoted[len(quoted)-1]
+	lines, err := readLines(d.Repo.Tree(ctx, c.Pull.Head), thread.File)
+	// A commit that has not been fetched says nothing either way.
+	if err == nil && (thread.Line > len(lines) || strings.TrimSpace(lines[thread.Line-1]) != plain(own)) {
+		out.Why, out.Quote = "its thread's line has moved, and the host would put it on other code", app.MaskText(own)
+	}
+}
+
 // linesOnHost finds a draft's lines in the pull request, or says why it cannot.
 func (d *Desk) linesOnHost(ctx context.Context, c Conversation, draft Draft, hunks map[string][]forge.Hunk) (forge.Span, string) {
+	if d.Repo == nil {
+		return forge.Span{}, "there is no repository to find its lines in"
+	}
 	commit, path := c.Pull.Head, draft.File
 	if draft.Old {
 		commit, path = d.fork(ctx, c), cmp.Or(draft.OldPath, draft.File)
@@ -203,7 +225,9 @@ func (out Outgoing) forSummary() string {
 		return out.Body
 	}
 	place := "On `" + strings.ReplaceAll(render.Inert(out.File), "`", "'") + "`"
-	if out.Line > 0 {
+	if out.ReplyTo != 0 {
+		place += ", in reply to a thread"
+	} else if out.Line > 0 {
 		place += ", " + out.Lines()
 	}
 	quote := ""
