@@ -18,7 +18,7 @@ import (
 func (b *browser) run(t *testing.T, name string, test func(t *testing.T)) {
 	t.Run(name, func(subtest *testing.T) {
 		b.t = subtest
-		defer func() { b.t = t }()
+		defer func() { b.t, b.hasSkipped = t, b.hasSkipped || subtest.Skipped() }()
 		b.do(chromedp.EmulateViewport(1200, 800))
 		test(subtest)
 	})
@@ -128,7 +128,7 @@ func TestGettingAroundALongChange(t *testing.T) {
 		b.shoot("blocker")
 	})
 
-	b.run(t, "keys go round the findings and the threads", func(t *testing.T) {
+	b.run(t, "keys go round the findings and the threads", func(*testing.T) {
 		b.open(changes + "from=0")
 		b.keys("n")
 		b.lights(farDown)
@@ -166,7 +166,7 @@ func TestGettingAroundALongChange(t *testing.T) {
 		b.sees("#notices", "is not open on this version")
 	})
 
-	b.run(t, "no link leads out of the repository, or to an ignored file", func(t *testing.T) {
+	b.run(t, "no link leads out of the repository, or to an ignored file", func(*testing.T) {
 		for file, why := range map[string]string{"link": "symbolic link", "private.txt": "not a file of", "../x": "not a file of", ".git/config": "not a file of"} {
 			b.open(changes + "line=1&file=" + file)
 			b.sees("#notices", why)
@@ -191,7 +191,7 @@ func TestGettingAroundALongChange(t *testing.T) {
 		b.counts(".current .gap:last-child", 0)
 	})
 
-	b.run(t, "a split view has changed words side by side, and keeps the place", func(t *testing.T) {
+	b.run(t, "a split view has changed words side by side, and keeps the place", func(*testing.T) {
 		b.open(changes + "file=z/long.txt&line=40")
 		b.sees(".current mark", "ten\ntwelve")
 		b.keys("d")

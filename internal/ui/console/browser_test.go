@@ -23,6 +23,8 @@ import (
 type browser struct {
 	t   testing.TB
 	ctx context.Context
+	// hasSkipped is set once one of its subtests has been skipped.
+	hasSkipped bool
 
 	mu       sync.Mutex
 	requests []string
@@ -62,7 +64,7 @@ func newBrowser(t testing.TB) *browser {
 			t.Errorf("script errors: %v", b.trouble)
 		}
 		// A test may be skipped for want of another tool before it has opened a page.
-		if len(b.requests) == 0 && !t.Skipped() {
+		if len(b.requests) == 0 && !t.Skipped() && !b.hasSkipped {
 			t.Error("no request was seen, so one that left loopback would have been missed too")
 		}
 	})

@@ -53,7 +53,7 @@ func (g gap) Query() string {
 func (v *view) gapsAround(p order.Passage) (above, below *gap) {
 	hunks := v.Hunks[p.File]
 	before, after := linesOf(p.Hunk, true), linesOf(p.Hunk, false)
-	if v.Snapshot.Change.Head == nil || before.First == 0 || after.First == 0 {
+	if v.Change.Head == nil || before.First == 0 || after.First == 0 {
 		return nil, nil
 	}
 	first := 1
