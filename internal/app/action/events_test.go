@@ -102,7 +102,7 @@ func TestAPullRequestIsItsHeadAndNotTheTestMerge(t *testing.T) {
 	assert.Contains(t, fmt.Sprint(s.LastCheck()["annotations"]), "annotation_level:failure end_line:31", "path:a.go start_line:31")
 	assert.Contains(t, s.lastPrompt(), "Pull request: Speed up the cart\nIt is slow.")
 	assert.Lacks(t, r.log, "::error")
-	assert.Contains(t, read(r.outputs["html"]), "The gate holds", `<div class="row add">`)
+	assert.Contains(t, read(r.outputs["html"]), "The gate holds", `<div class="row add`, `data-new="31"`)
 	assert.Contains(t, read(r.outputs["sarif"]), `"startLine": 31`)
 	assert.Equal(t, "outputs", fmt.Sprint(r.outputs["verdict"], r.outputs["decision"], r.outputs["blockers"], r.outputs["files-skipped"], r.outputs["cost-usd"]),
 		fmt.Sprint("needs_workhold11", r.report.Usage.CostUSD))

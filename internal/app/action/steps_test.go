@@ -95,7 +95,7 @@ func TestInputsTravelByEnvironmentAndActionsArePinned(t *testing.T) {
 	}
 	for name := range action.Inputs {
 		assert.Equal(t, "input "+name, input(passed, name), "${{ inputs."+name+" }}")
-		assert.Contains(t, read("inputs.go"), `"`+name+`"`)
+		assert.Contains(t, read("inputs.go")+read("action.go"), `"`+name+`"`)
 	}
 }
 

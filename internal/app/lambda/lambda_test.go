@@ -38,7 +38,7 @@ func TestOnDemand(t *testing.T) {
 	assert.Equal(t, "answer", fmt.Sprint(a.Status, " ", a.Verdict, " ", a.Gate.Decision, " ", a.Usage.Calls, " ", a.Location), "done needs_work hold 2 s3://reviews/fleet/reports/"+a.ID+".json")
 	f.checked("failure", "Broken")
 	page, _ := f.store.Get(t.Context(), journal.PageKey(a.ID))
-	assert.Contains(t, string(page), "Broken", `<div class="row add">`)
+	assert.Contains(t, string(page), "Broken", `<div class="row add`)
 	response, err := http.Get(a.URL)
 	f.must(err)
 	stored, _ := io.ReadAll(response.Body)
