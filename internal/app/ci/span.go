@@ -3,10 +3,12 @@ package ci
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/lensgate/lensgate/internal/app"
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/review/git"
 )
 
@@ -47,10 +49,8 @@ func CompleteRange(ctx context.Context, dir, span string, env app.Env) (base, wh
 	}
 	defer repo.Close()
 	origin := repo.OriginRemote()
-	if base = repo.Commit(ctx, baseName); base == "" {
-		if base, err = origin.Named(ctx, strings.TrimPrefix(baseName, "origin/")); err != nil {
-			return "", "", fmt.Errorf("--range: %q is not a commit here, and could not be fetched from origin: %w", baseName, err)
-		}
+	if base, err = findBase(ctx, origin, baseName); err != nil {
+		return "", "", fmt.Errorf("--range: %q is not a commit here, and could not be fetched from origin: %w", baseName, err)
 	}
 	if head := repo.Commit(ctx, headName); head != "" { // or else the review says what is wrong
 		if _, err := origin.Fork(ctx, base, head); err != nil {
@@ -58,4 +58,44 @@ func CompleteRange(ctx context.Context, dir, span string, env app.Env) (base, wh
 		}
 	}
 	return base, base + "..." + headName, nil
+}
+
+// findBase returns the commit of a range's base. Git would sooner take a tag or a local branch of that name,
+// which the change's author can point at the head, so that the range is empty and passes.
+func findBase(ctx context.Context, origin *git.Remote, name string) (string, error) {
+	if i := strings.IndexAny(name, "~^"); i > 0 {
+		commit, err := findBase(ctx, origin, name[:i])
+		if err != nil {
+			return "", err
+		}
+		if commit = origin.Commit(ctx, commit+name[i:]); commit == "" {
+			return "", errors.New("the clone's history does not go back that far")
+		}
+		return commit, nil
+	}
+	if name == "HEAD" {
+		return origin.Commit(ctx, name), nil
+	}
+	if forge.IsCommit(name) {
+		return origin.Named(ctx, name)
+	}
+	if commit := origin.Ref(ctx, "refs/remotes/"+name); commit != "" {
+		return commit, nil
+	}
+	if branch, ok := strings.CutPrefix(name, "origin/"); ok {
+		return origin.Tip(ctx, branch)
+	}
+	local := origin.Ref(ctx, "refs/heads/"+name)
+	if local != "" && name != origin.Branch(ctx) { // a fork's branch may have the name of its base
+		return local, nil
+	}
+	if commit := origin.Ref(ctx, "refs/remotes/origin/"+name); commit != "" {
+		return commit, nil
+	}
+	tip, err := origin.Tip(ctx, name)
+	other := cmp.Or(local, origin.Commit(ctx, name))
+	if err != nil && other != "" {
+		return other, nil // it is no branch of origin's, but such as a tag or a short id
+	}
+	return tip, err
 }

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/lensgate/lensgate/internal/app/ci"
 	"github.com/lensgate/lensgate/internal/review/git"
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
 	"github.com/lensgate/lensgate/internal/testkit/gittest"
@@ -45,7 +46,35 @@ func TestARangeInAShallowCloneIsJudgedByItsBase(t *testing.T) {
 	assert.Contains(t, run("ci", "--range", "origin/...HEAD").exits(t, 2).log, "names no base")
 	assert.Contains(t, run("ci", "--range", "nowhere...HEAD").exits(t, 2).log, "could not be fetched from origin")
 	assert.Contains(t, run(append(gate, "--comments")...).exits(t, 2).log, "--comments needs a pull request")
+	assert.Contains(t, run("ci", "--change", "other").exits(t, 2).log, "--change needs --range")
 	assert.Contains(t, run("ci").exits(t, 2).log, "GitLab CI", "Gitea", "--range")
+
+	origin.Git("-C", clone, "checkout", "--quiet", "--detach")
+	assert.Contains(t, run(gate...).exits(t, 1).log, "the head is detached")
+	assert.Lacks(t, run(append(gate, "--change", "topic")...).exits(t, 0).log, "the head is detached")
+}
+
+func TestARangesBaseIsNoRefOfTheAuthorsWithTheSameName(t *testing.T) {
+	origin := gittest.New(t)
+	release := origin.Commit("pay.go", sound)
+	origin.Git("tag", "v1")
+	tip := origin.Commit("later.go", sound)
+	origin.Git("checkout", "--quiet", "-b", "topic", release)
+	origin.Commit("pay.go", broken)
+	clone := t.TempDir()
+	origin.Git("clone", "--quiet", "--single-branch", "--branch=topic", "file://"+origin.Dir, clone)
+	baseOf := func(name string) string {
+		base, _, err := ci.CompleteRange(t.Context(), clone, name+"...HEAD", origin.Env)
+		return must(base, err)
+	}
+	for _, name := range []string{"v1", "HEAD~1", release, release[:10]} {
+		assert.Equal(t, "the base "+name, baseOf(name), release)
+	}
+	decoys := []string{"tag origin/main", "tag refs/remotes/origin/main", "branch origin/main", "tag main", "checkout -b main"}
+	for _, decoy := range decoys {
+		origin.Git(append([]string{"-C", clone}, strings.Fields(decoy)...)...)
+		assert.Equal(t, "the bases after git "+decoy, baseOf("main")+baseOf("origin/main")+baseOf("origin/main~1"), tip+tip+release)
+	}
 }
 
 func TestGitFollowsNoRedirectWithAToken(t *testing.T) {

@@ -44,6 +44,9 @@ In any other CI system, name the change with --range; the exit code is then the 
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return refuseEmpty(cmd.Flags()) },
 	}
 	c.plainCommand(cmd, reportFormats, func(ctx context.Context, _ []string) error {
+		if f.span == "" && cmd.Flags().Changed("change") {
+			return errors.New("--change needs --range; without that, the change is the job's pull request")
+		}
 		if f.span == "" {
 			return c.ciJob(ctx, f)
 		}
@@ -176,6 +179,10 @@ func (c *cli) ciRange(ctx context.Context, f ciFlags) error {
 	defer w.Close()
 	if never {
 		w.Config.Review.Gate = "never"
+	}
+	if c.branch == "" && w.Repo.Branch(ctx) == "" && branch == w.Branch(ctx) {
+		c.tell("warning: the head is detached, so all such changes in this store share their findings and waivers; " +
+			"name this one with --change NAME")
 	}
 	c.reviewed, c.branch = target, cmp.Or(c.branch, branch)
 	job := app.Job{Target: target, Choices: f.Choices}

@@ -76,6 +76,15 @@ func (r *Remote) Named(ctx context.Context, name string) (string, error) {
 	return r.Tip(ctx, name)
 }
 
+// Ref returns the commit of the local ref with exactly some full name, or "". Unlike [Repo.Commit], it tries no other.
+func (r *Remote) Ref(ctx context.Context, name string) string {
+	id, err := r.line(ctx, "show-ref", "--verify", "--hash", "--", name)
+	if err != nil {
+		return ""
+	}
+	return r.Commit(ctx, id)
+}
+
 // boundary lists the commits whose parents a shallow clone lacks.
 func (r *Remote) boundary() []string {
 	data, _ := os.ReadFile(filepath.Join(r.CommonDir, "shallow"))
