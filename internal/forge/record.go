@@ -34,3 +34,9 @@ type HeadLister interface {
 	// FormerHeads lists commits that were once the head, newest first. It may include the present one.
 	FormerHeads(ctx context.Context, number int) ([]string, error)
 }
+
+// A Timeline is a forge that knows the order of a pull request's comments and pushes.
+type Timeline interface {
+	// MovedSince reports whether the pull request was pushed to, or given another base, after a comment was written.
+	MovedSince(ctx context.Context, number int, comment Ref) (bool, error)
+}

@@ -20,6 +20,7 @@ func TestOnARealGitea(t *testing.T) {
 		"only a second writer's waiver releases it":       waiver,
 		"a blocker outlasts force-pushes and forgeries":   forcePush,
 		"a fork is judged by the base's config":           fork,
+		"an override is not for a head that came back":    overrideOfAnotherHead,
 		"a fork's own job leaves the merge held":          forkWithoutSecrets,
 		"300 files are read, and their state is guarded":  manyFiles,
 		"a draft is skipped, and a twin shares its holds": draftAndTwin,
@@ -41,7 +42,9 @@ func defectThenFix(t *testing.T, server *giteatest.Server) {
 	assert.Contains(t, thread.Body, "The total is always zero")
 
 	p.Push("pay.go", strings.Replace(sound, "return sum", "return len(cents)", 1))
-	assert.Lacks(t, s.job(0).log, "warning")
+	log := s.job(0).log
+	assert.Lacks(t, log, "warning")
+	assert.Contains(t, log, "threads are not resolved, since the server cannot")
 	assert.Contains(t, p.Remarks()[0].Body, "**Fixed** at "+p.Head[:7])
 	assert.Equal(t, "threads and summaries", fmt.Sprint(len(p.Remarks()), len(s.comments(p))), "1 1")
 	s.merges(p)
@@ -93,7 +96,12 @@ func forcePush(t *testing.T, server *giteatest.Server) {
 	s.Do(giteatest.Writer, "POST /statuses/"+p.Head, forged, nil)
 	assert.Contains(t, s.job(1).out, id)
 
-	s.Author.Git("commit", "--quiet", "--amend", "--message", "Try again")
+	// The second force-push erases the last reviewed head from the timeline, before any job has run.
+	s.Author.Git("reset", "--quiet", "--soft", "main")
+	s.Author.Git("commit", "--quiet", "--message", "Try again")
+	p.ForcePush()
+	s.runner.End(s.runner.Next(), false)
+	s.Author.Git("commit", "--quiet", "--amend", "--message", "And again")
 	p.ForcePush()
 	assert.Contains(t, s.job(1).out, id)
 	s.held(p)
@@ -121,6 +129,24 @@ func fork(t *testing.T, server *giteatest.Server) {
 	s.Do(giteatest.Writer, fmt.Sprint("PATCH /pulls/", p.Number), giteatest.Object{"title": "Another title"}, nil)
 	s.job(0)
 	s.merges(p)
+}
+
+// A command on a fork's pull request waits for the next job, which the fork's author can start with a force-push.
+func overrideOfAnotherHead(t *testing.T, server *giteatest.Server) {
+	s := newSite(t, server, "--comments ", "")
+	s.secret("LENSGATE_TOKEN", s.Tokens[giteatest.Bot])
+	p := s.ProposeFromFork("topic", "pay.go", broken, "refund.go", broken)
+	worse := p.Head
+	s.job(1)
+	p.Push("refund.go", sound)
+	s.runner.End(s.runner.Next(), false)
+	p.Comment(giteatest.Owner, "/lensgate allow what is left is harmless")
+	s.job(0)
+
+	s.Author.Git("reset", "--quiet", "--hard", worse)
+	p.ForcePush()
+	s.job(1)
+	s.held(p)
 }
 
 func forkWithoutSecrets(t *testing.T, server *giteatest.Server) {

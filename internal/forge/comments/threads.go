@@ -127,7 +127,11 @@ func (w *posting) keepThreads(ctx context.Context) (failures error) {
 			err := w.Forge.Resolve(ctx, w.Number, t.ID, f.State != Open)
 			if forge.IsRefusal(err) {
 				mayResolve = false
-				w.Log(fmt.Sprintf("threads are not resolved, since the token may not (%v)", err))
+				cause := "the token may not"
+				if errors.Is(err, forge.ErrRejected) {
+					cause = "the server cannot"
+				}
+				w.Log(fmt.Sprintf("threads are not resolved, since %s (%v)", cause, err))
 			} else {
 				failures = errors.Join(failures, during("resolve a thread", err))
 			}

@@ -40,6 +40,7 @@ var _ interface {
 	forge.Forge
 	forge.Recorder
 	forge.HeadLister
+	forge.Timeline
 	forge.Comparer
 } = (*Client)(nil)
 

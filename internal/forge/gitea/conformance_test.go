@@ -34,6 +34,7 @@ func TestARealServer(t *testing.T) {
 		"conforms":                        conforms,
 		"names the merge base":            namesTheMergeBase,
 		"keeps only our own records":      keepsOnlyOurOwnRecords,
+		"says what came after a comment":  saysWhatCameAfterAComment,
 		"tells readers from writers":      tellsReadersFromWriters,
 		"says who pushed and labelled":    saysWhoPushedAndLabelled,
 		"says who is in a team":           saysWhoIsInATeam,
@@ -127,6 +128,22 @@ func keepsOnlyOurOwnRecords(t *testing.T, s *giteatest.Server) {
 	assert.Equal(t, "another's", errors.Is(err, forge.ErrGone), true)
 	statuses := must(client.OwnStatuses(ctx, first, "record"))
 	assert.Equal(t, "our statuses", fmt.Sprint(len(statuses), statuses[0].Text == longest), fmt.Sprint(perPage+1, true))
+}
+
+func saysWhatCameAfterAComment(t *testing.T, s *giteatest.Server) {
+	p := s.NewRepo(t, "a", "0").Propose("topic", "a", "1")
+	p.Author.Git("push", "--quiet", "origin", "main:release")
+	comment := func() forge.Ref { return forge.Ref{ID: int64(p.Comment(giteatest.Owner, "Fine.")["id"].(float64))} }
+	moved := func(since forge.Ref) bool {
+		return must(clientOf(p.Repo, giteatest.Bot).MovedSince(t.Context(), p.Number, since))
+	}
+
+	first := comment()
+	p.Push("a", "2")
+	second := comment()
+	assert.Equal(t, "since the comments before and after a push", fmt.Sprint(moved(first), moved(second)), "true false")
+	p.Do(giteatest.Writer, fmt.Sprint("PATCH /pulls/", p.Number), giteatest.Object{"base": "release"}, nil)
+	assert.Equal(t, "with another base", moved(second), true)
 }
 
 // The server gives the permission "none" for a team that writes, and lets a team that reads be assigned.

@@ -15,20 +15,6 @@ import (
 
 var _ forge.People = (*Client)(nil)
 
-// A timelineEntry is read by hand, since the SDK cannot read one about a label.
-type timelineEntry struct {
-	Type, Body string
-	User       *api.User
-	Label      struct{ Name string }
-	Created    time.Time `json:"created_at"`
-}
-
-// timeline returns all that happened on a pull request, oldest first. It comes as one page.
-func (c *Client) timeline(ctx context.Context, number int) (entries []timelineEntry, err error) {
-	err = c.get(ctx, fmt.Sprintf("/issues/%d/timeline", number), &entries)
-	return entries, err
-}
-
 // Pushers implements [forge.People]. No one source is whole: a force push erases the timeline's
 // earlier pushes, a person can hide from the activity feed, and a commit can bear any name.
 func (c *Client) Pushers(ctx context.Context, number int) ([]string, error) {
@@ -41,7 +27,7 @@ func (c *Client) Pushers(ctx context.Context, number int) ([]string, error) {
 		return nil, err
 	}
 	for _, entry := range timeline {
-		if entry.Type == "pull_push" {
+		if entry.Type == pushEntry {
 			logins = append(logins, loginOf(entry.User))
 		}
 	}

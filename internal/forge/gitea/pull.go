@@ -3,9 +3,7 @@ package gitea
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"slices"
 
 	api "code.gitea.io/sdk/gitea"
 
@@ -90,36 +88,4 @@ func (c *Client) PullAt(ctx context.Context, commit string) (*forge.Pull, error)
 // SetBody implements [forge.Pulls].
 func (c *Client) SetBody(ctx context.Context, number int, body string) error {
 	return errorOf(c.sdk(ctx).EditPullRequest(c.owner, c.name, int64(number), api.EditPullRequestOption{Body: &body}))
-}
-
-// FormerHeads implements [forge.HeadLister]. A force-push erases the earlier pushes from the
-// timeline, and leaves the head that it replaced. Older ones are known only if they were reviewed.
-func (c *Client) FormerHeads(ctx context.Context, number int) ([]string, error) {
-	reviews, err := c.listReviews(ctx, number)
-	if err != nil {
-		return nil, err
-	}
-	timeline, err := c.timeline(ctx, number)
-	if err != nil {
-		return nil, err
-	}
-	var heads []string
-	for _, review := range reviews {
-		heads = append(heads, review.CommitID)
-	}
-	for _, entry := range timeline {
-		var push struct {
-			Forced  bool     `json:"is_force_push"`
-			Commits []string `json:"commit_ids"`
-		}
-		if entry.Type != "pull_push" || json.Unmarshal([]byte(entry.Body), &push) != nil {
-			continue
-		}
-		if !push.Forced {
-			push.Commits = push.Commits[max(len(push.Commits)-1, 0):]
-		}
-		heads = append(heads, push.Commits...)
-	}
-	slices.Reverse(heads)
-	return slices.DeleteFunc(heads, func(head string) bool { return !forge.IsCommit(head) }), nil
 }

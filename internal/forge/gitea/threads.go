@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -114,10 +115,15 @@ func (c *Client) Reply(ctx context.Context, number int, thread int64, body strin
 
 // Resolve implements [forge.Threads]. Gitea 1.25 has no such call, and its answer is a refusal.
 func (c *Client) Resolve(ctx context.Context, _ int, thread int64, resolved bool) error {
+	call := c.sdk(ctx).UnresolvePullReviewComment
 	if resolved {
-		return classify(c.sdk(ctx).ResolvePullReviewComment(c.owner, c.name, thread))
+		call = c.sdk(ctx).ResolvePullReviewComment
 	}
-	return classify(c.sdk(ctx).UnresolvePullReviewComment(c.owner, c.name, thread))
+	err := classify(call(c.owner, c.name, thread))
+	if statusOf(err) == http.StatusMethodNotAllowed {
+		return fmt.Errorf("%w: its API has no call for that", forge.ErrRejected)
+	}
+	return err
 }
 
 // SuggestionInfo implements [forge.Threads]. Gitea has no suggestions.

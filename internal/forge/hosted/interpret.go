@@ -118,11 +118,10 @@ func (r *run) interpret(ctx context.Context, state *journal.State, comment forge
 		waiver.Reason = reason
 		return []journal.Event{waiver}, nil
 	}
-	if (!onRegion || command.Verb == "sign-off") && !r.wasHead(comment, fresh) {
-		if r.pull.PushTimeUnknown {
-			return nil, errors.New("the head moved after the comment was written, or lensgate had yet to see it; read it, and comment again")
+	if !onRegion || command.Verb == "sign-off" {
+		if err := r.checkUnmoved(ctx, comment, fresh); err != nil {
+			return nil, err
 		}
-		return nil, errors.New("the head moved after the comment was written; read the new commits, and comment again")
 	}
 	if onRegion {
 		return r.mark(ctx, state, app.MarkVerb(command.Verb), id, reason, comment, fresh)
@@ -144,6 +143,29 @@ func (r *run) interpret(ctx context.Context, state *journal.State, comment forge
 		return nil, errors.New("no question is open")
 	}
 	return answers, nil
+}
+
+// checkUnmoved returns an error unless the change is the one that a comment's author was looking at.
+func (r *run) checkUnmoved(ctx context.Context, comment forge.Comment, fresh bool) error {
+	if !r.wasHead(comment, fresh) {
+		if r.pull.PushTimeUnknown {
+			return errors.New("the head moved after the comment was written, or lensgate had yet to see it; read it, and comment again")
+		}
+		return errors.New("the head moved after the comment was written; read the new commits, and comment again")
+	}
+	// A head that a run saw before the comment may have been away since, or have another base now.
+	timeline, ok := r.Forge.(forge.Timeline)
+	if !ok {
+		return nil
+	}
+	moved, err := timeline.MovedSince(ctx, r.pull.Number, comment.Ref())
+	if err != nil {
+		return fmt.Errorf("it is not known whether the head has moved since the comment, so it is left to a later run: %w", err)
+	}
+	if moved {
+		return errors.New("the head or the base moved after the comment was written; read the change as it is now, and comment again")
+	}
+	return nil
 }
 
 // wasHead reports whether this head is the one that a comment's author was
