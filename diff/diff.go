@@ -82,7 +82,7 @@ type File struct {
 	// outputs. Only rules read them.
 	Omitted []Hunk
 	// Note tells a lens and the ledger what the hunks do not show. Warning tells
-	// the user what may have been misread; it reads on from "the file is".
+	// the user what may have been misread; it completes the sentence "The file is …".
 	Note, Warning string
 
 	// Digest identifies what was done to the file. It survives dropping Hunks.

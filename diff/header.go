@@ -11,7 +11,8 @@ const devNull = "/dev/null"
 // header collects the lines that precede a file's hunks.
 type header struct {
 	File
-	git, identical   bool
+	git              bool   // it began with "diff --git"
+	identical        bool   // git gave a similarity of 100%
 	pair             string // both names, from the "diff --git" line
 	oldName, newName string // from "---" and "+++", prefixes included
 }
@@ -22,59 +23,69 @@ func (h *header) readGit(s *scanner) {
 	for h.readExtended(s.text()) {
 		s.next()
 	}
-	// After a header that is complete without hunks, such lines start another file.
-	complete := h.NewBlob == "" && (h.identical || h.OldMode != h.NewMode && h.Kind == "")
-	if !complete && s.has("--- ") && s.nextHas("+++ ") {
+	// A pure rename or change of mode has no hunks, so "---" and "+++" lines after it start another file.
+	onlyModeChanges := h.OldMode != h.NewMode && h.Kind == ""
+	complete := h.NewBlob == "" && (h.identical || onlyModeChanges)
+	if !complete && s.startsWith("--- ") && s.nextStartsWith("+++ ") {
 		h.readNames(s)
 	}
 }
 
-// readExtended takes one of git's extended header lines.
+// readExtended reads one of git's extended header lines, and reports whether the line was one.
 func (h *header) readExtended(line string) bool {
-	var rest string
-	is := func(prefix string) (ok bool) {
-		if rest, ok = strings.CutPrefix(line, prefix); !strings.HasPrefix(prefix, "rename") && !strings.HasPrefix(prefix, "copy") {
-			rest = strings.TrimSpace(rest) // only a name can end in a space
-		}
-		return ok
-	}
-	switch {
-	case is("old mode "):
-		h.OldMode = rest
-	case is("new mode "):
-		h.NewMode = rest
-	case is("new file mode "):
-		h.Kind, h.NewMode = Added, rest
-	case is("deleted file mode "):
-		h.Kind, h.OldMode = Deleted, rest
-	case is("rename from "):
+	keyword, rest := cutKeyword(line)
+	value := strings.TrimSpace(rest) // Names are taken from rest, since they can end in a space.
+	switch keyword {
+	case "old mode ":
+		h.OldMode = value
+	case "new mode ":
+		h.NewMode = value
+	case "new file mode ":
+		h.Kind, h.NewMode = Added, value
+	case "deleted file mode ":
+		h.Kind, h.OldMode = Deleted, value
+	case "rename from ":
 		h.Kind, h.OldPath = Renamed, unquote(rest)
-	case is("copy from "):
+	case "copy from ":
 		h.Kind, h.OldPath = Copied, unquote(rest)
-	case is("rename to "), is("copy to "):
+	case "rename to ", "copy to ":
 		h.Path = unquote(rest)
-	case is("index "):
-		blobs, mode, _ := strings.Cut(rest, " ")
+	case "index ":
+		blobs, mode, _ := strings.Cut(value, " ")
 		h.OldBlob, h.NewBlob, _ = strings.Cut(blobs, "..")
 		h.OldMode, h.NewMode = cmp.Or(mode, h.OldMode), cmp.Or(mode, h.NewMode)
-	case is("Binary files "), is("GIT binary patch"):
+	case "Binary files ", "GIT binary patch":
 		h.Opaque = true
-	case is("similarity index "):
-		h.identical = rest == "100%"
-	case is("dissimilarity index "):
-	default:
-		return false
+	case "similarity index ":
+		h.identical = value == "100%"
 	}
-	return true
+	return keyword != ""
+}
+
+var extendedKeywords = []string{
+	"old mode ", "new mode ", "new file mode ", "deleted file mode ", "rename from ", "copy from ", "rename to ", "copy to ",
+	"index ", "Binary files ", "GIT binary patch", "similarity index ", "dissimilarity index ",
+}
+
+// cutKeyword splits an extended header line after its keyword. For any other line the keyword is "".
+func cutKeyword(line string) (keyword, rest string) {
+	for _, keyword := range extendedKeywords {
+		if rest, ok := strings.CutPrefix(line, keyword); ok {
+			return keyword, rest
+		}
+	}
+	return "", line
 }
 
 func (h *header) readNames(s *scanner) {
 	var absent bool
-	if h.oldName, absent = sideName(s.text()); absent {
+	h.oldName, absent = sideName(s.text())
+	if absent {
 		h.Kind = Added
 	}
 	s.next()
-	if h.newName, absent = sideName(s.text()); absent {
+	h.newName, absent = sideName(s.text())
+	if absent {
 		h.Kind = Deleted
 	}
 	s.next()
@@ -87,8 +98,9 @@ func sideName(line string) (name string, absent bool) {
 	if !ended { // a name that has spaces of its own is ended by a tab
 		name = strings.TrimRight(name, " ")
 	}
-	absent = name == devNull || strings.HasPrefix(date, "1970-01-01 ") && strings.Contains(date, "0:00.0") ||
+	isEpoch := strings.HasPrefix(date, "1970-01-01 ") && strings.Contains(date, "0:00.0") ||
 		strings.HasPrefix(date, "1969-12-31 ")
+	absent = name == devNull || isEpoch
 	return unquote(name), absent
 }
 
@@ -113,7 +125,7 @@ func (h *header) file() *File {
 	return &f
 }
 
-// promisesHunks reports whether a header without hunks was cut short.
+// promisesHunks reports whether hunks must follow the header. If none do, the patch was cut short.
 func (h *header) promisesHunks() bool {
 	switch {
 	case h.Opaque:
@@ -128,7 +140,7 @@ func (h *header) promisesHunks() bool {
 	return h.OldBlob != h.NewBlob || h.Path == "" && h.OldMode == h.NewMode
 }
 
-// isEmptyBlob knows the id of the empty file under SHA-1 and under SHA-256.
+// isEmptyBlob reports whether an id is that of the empty file, under SHA-1 or SHA-256.
 func isEmptyBlob(id string) bool {
 	return strings.HasPrefix(id, "e69de29") || strings.HasPrefix(id, "473a0f4")
 }
@@ -157,7 +169,8 @@ func commonName(a, b string) string {
 		return a
 	}
 	_, a, _ = strings.Cut(a, "/")
-	if _, b, _ = strings.Cut(b, "/"); a == b {
+	_, b, _ = strings.Cut(b, "/")
+	if a == b {
 		return a
 	}
 	return ""

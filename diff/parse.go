@@ -47,7 +47,8 @@ func Parse(r io.Reader, visit func(*File) error) ([]*File, error) {
 		return nil, s.err
 	}
 	if len(all.files) == 0 && !blank {
-		return nil, errors.New(`line 1: this is not a patch: no "diff --git" or "---" and "+++" lines; make one with git diff or diff -u`)
+		return nil, errors.New(`line 1: this is not a patch: no "diff --git" or "---" and "+++" lines; ` +
+			`make one with git diff or diff -u`)
 	}
 	return all.files, nil
 }
@@ -60,19 +61,19 @@ func readSection(s *scanner) (*File, error) {
 	switch {
 	case bytes.Contains(s.line, []byte("\r+++ ")):
 		return nil, s.errorf("the patch's lines end in CR alone; save it with LF or CRLF")
-	case s.has("\x1b[") && bytes.Contains(s.line, []byte("mdiff --git ")):
+	case s.startsWith("\x1b[") && bytes.Contains(s.line, []byte("mdiff --git ")):
 		return nil, s.errorf("the patch has colour codes; make it with --no-color")
-	case s.has("diff --git "):
+	case s.startsWith("diff --git "):
 		h.readGit(s)
-	case s.has("--- ") && s.nextHas("+++ "):
+	case s.startsWith("--- ") && s.nextStartsWith("+++ "):
 		h.readNames(s)
-	case s.has("Binary files ") && strings.HasSuffix(s.text(), " differ"):
+	case s.startsWith("Binary files ") && strings.HasSuffix(s.text(), " differ"):
 		h.readBinaryNotice(s)
-	case s.has("diff --cc ") || s.has("diff --combined "):
+	case s.startsWith("diff --cc ") || s.startsWith("diff --combined "):
 		return nil, s.errorf("a combined diff of a merge cannot be read; use git diff BASE...HEAD")
-	case s.has("Only in ") && strings.Contains(s.text(), ": "):
+	case s.startsWith("Only in ") && strings.Contains(s.text(), ": "):
 		return nil, s.errorf("the patch names a file but leaves out its content; make it with diff -ruN")
-	case s.has("Submodule ") && submoduleLog.Match(s.line):
+	case s.startsWith("Submodule ") && submoduleLog.Match(s.line):
 		return nil, s.errorf("a submodule summary cannot be read; make the patch with --submodule=short")
 	case hunkHeader.Match(s.line):
 		return nil, s.errorf("a hunk that belongs to no file; the lines before it are damaged, so make the patch again")
@@ -85,7 +86,7 @@ func readSection(s *scanner) (*File, error) {
 		return nil, s.errorf("the file header before this line has no readable name; make the patch again")
 	}
 	sum := sha256.New()
-	for s.has("@@ ") {
+	for s.startsWith("@@ ") {
 		if err := readHunk(s, f, crlf, sum); err != nil {
 			return nil, err
 		}
@@ -95,7 +96,7 @@ func readSection(s *scanner) (*File, error) {
 	}
 	body := string(sum.Sum(nil))
 	if len(f.NewBlob) >= 40 || len(f.OldBlob) >= 40 {
-		body = "" // full ids say it all, whatever the amount of context
+		body = "" // Full blob ids identify the edit, so the digest need not vary with the amount of context.
 	}
 	f.Digest = digest(f.Path, f.OldPath, string(f.Kind), f.OldMode, f.NewMode, f.OldBlob, f.NewBlob, body)
 	return f, nil
@@ -106,17 +107,18 @@ var (
 	submoduleLog = regexp.MustCompile(` [0-9a-f]{7,}\.\.\.?[0-9a-f]{7,}`)
 )
 
+// readHunk adds the hunk at the current line to f, and its text to sum. crlf is set if the patch itself has CRLF endings.
 func readHunk(s *scanner, f *File, crlf bool, sum hash.Hash) error {
 	m := hunkHeader.FindStringSubmatch(s.text())
 	if m == nil {
 		return s.errorf("unreadable hunk header in %q; make the patch again", f.Path)
 	}
-	h := Hunk{OldStart: number(m[1]), NewStart: number(m[3]), Section: s.text()[len(m[0]):]}
-	oldLeft, newLeft, start := number(m[2]), number(m[4]), s.number
+	h := Hunk{OldStart: parseNumber(m[1]), NewStart: parseNumber(m[3]), Section: s.text()[len(m[0]):]}
+	oldLeft, newLeft, start := parseNumber(m[2]), parseNumber(m[4]), s.number
 	sum.Write([]byte(m[0]))
 
 	var body strings.Builder
-	for s.next(); oldLeft > 0 || newLeft > 0 || s.has(`\`); s.next() {
+	for s.next(); oldLeft > 0 || newLeft > 0 || s.startsWith(`\`); s.next() {
 		line := s.line
 		if crlf {
 			line = bytes.TrimSuffix(line, []byte("\r"))
@@ -125,20 +127,21 @@ func readHunk(s *scanner, f *File, crlf bool, sum hash.Hash) error {
 			line = []byte(" ") // editors and mailers strip the space of an empty line
 		}
 		switch {
-		case s.has(`\`): // "\ No newline at end of file"
+		case s.startsWith(`\`): // "\ No newline at end of file"
 			sum.Write(line)
 			continue
 		case !s.eof && line[0] == ' ' && oldLeft > 0 && newLeft > 0:
 			oldLeft--
 			newLeft--
-		case s.has("-") && oldLeft > 0:
+		case s.startsWith("-") && oldLeft > 0:
 			oldLeft--
 			f.Deleted++
-		case s.has("+") && newLeft > 0:
+		case s.startsWith("+") && newLeft > 0:
 			newLeft--
 			f.Added++
 		default:
-			return s.errorf("the hunk of %q that starts at line %d is cut off: %d old and %d new lines are missing; make the patch again",
+			return s.errorf("the hunk of %q that starts at line %d is cut off: %d old and %d new lines are missing; "+
+				"make the patch again",
 				f.Path, start, oldLeft, newLeft)
 		}
 		sum.Write(line)
@@ -150,9 +153,11 @@ func readHunk(s *scanner, f *File, crlf bool, sum hash.Hash) error {
 		f.Size += len(line) + max(s.size-len(s.line), 0) + 1
 	}
 	if overruns(s) {
-		return s.errorf("the hunk of %q that starts at line %d has more lines than its header counts; make the patch again", f.Path, start)
+		return s.errorf("the hunk of %q that starts at line %d has more lines than its header counts; make the patch again",
+			f.Path, start)
 	}
-	if h.Body = body.String(); h.Body != "" {
+	h.Body = body.String()
+	if h.Body != "" {
 		f.Hunks = append(f.Hunks, h)
 	}
 	return nil
@@ -164,14 +169,14 @@ func overruns(s *scanner) bool {
 	switch {
 	case text == "" || text == "--": // "-- " starts a mail signature
 		return false
-	case s.has("--- ") && s.nextHas("+++ "):
+	case s.startsWith("--- ") && s.nextStartsWith("+++ "):
 		return false
 	}
-	return s.has("+") || s.has("-") || s.has(" ")
+	return s.startsWith("+") || s.startsWith("-") || s.startsWith(" ")
 }
 
-// number reads a hunk header's figure. One that is left out means 1.
-func number(digits string) int {
+// parseNumber reads a hunk header's figure. One that is left out means 1.
+func parseNumber(digits string) int {
 	n, err := strconv.Atoi(digits)
 	if err != nil {
 		return 1

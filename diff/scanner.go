@@ -52,17 +52,17 @@ func (s *scanner) next() {
 	}
 }
 
-func (s *scanner) has(prefix string) bool {
+func (s *scanner) startsWith(prefix string) bool {
 	return len(s.line) >= len(prefix) && string(s.line[:len(prefix)]) == prefix
 }
 
-// nextHas looks at the line after the current one.
-func (s *scanner) nextHas(prefix string) bool {
+// nextStartsWith reports whether the line after the current one has a prefix.
+func (s *scanner) nextStartsWith(prefix string) bool {
 	ahead, _ := s.r.Peek(len(prefix))
 	return string(ahead) == prefix
 }
 
-// text is the current line as a header, which never ends in CR.
+// text returns the current line without any CR at its end, which is how header lines are read.
 func (s *scanner) text() string { return string(bytes.TrimRight(s.line, "\r")) }
 
 func (s *scanner) errorf(format string, args ...any) error {

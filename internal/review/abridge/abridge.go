@@ -78,14 +78,15 @@ func shortenHunk(h diff.Hunk, longest int) (hunks []diff.Hunk) {
 		removed := runLength(body[at:], '-')
 		added := runLength(body[at+removed:], '+')
 		if removed > longest && added < removed/10 {
-			next := follow(h, body[start:at+removed])
-			h.Body = body[start:at] + opening(body[at:at+removed])
+			next := hunkAfter(h, body[start:at+removed])
+			h.Body = body[start:at] + firstLines(body[at:at+removed])
 			hunks = append(hunks, h)
 			h, start = next, at+removed
 		}
 		at += max(removed+added, strings.IndexByte(body[at:], '\n')+1)
 	}
-	if h.Body = body[start:]; h.Body != "" {
+	h.Body = body[start:]
+	if h.Body != "" {
 		hunks = append(hunks, h)
 	}
 	return hunks
@@ -102,8 +103,8 @@ func runLength(body string, marker byte) (n int) {
 	return n
 }
 
-// follow returns an empty hunk that starts after the first lines of h.
-func follow(h diff.Hunk, first string) diff.Hunk {
+// hunkAfter returns an empty hunk that starts after first, which is the start of h's body.
+func hunkAfter(h diff.Hunk, first string) diff.Hunk {
 	count := func(marker string) int { return strings.Count("\n"+first, "\n"+marker) }
 	return diff.Hunk{
 		OldStart: h.OldStart + count(" ") + count("-"), NewStart: h.NewStart + count(" ") + count("+"),
@@ -111,9 +112,9 @@ func follow(h diff.Hunk, first string) diff.Hunk {
 	}
 }
 
-// opening returns the first lines of a run. It cuts a long line only at a comma, since
+// firstLines returns the first lines of a run. It cuts a long line only at a comma, since
 // half of a secret would not be masked.
-func opening(run string) string {
+func firstLines(run string) string {
 	run = run[:shownBytes]
 	if end := strings.LastIndexByte(run, '\n'); end >= 0 {
 		return run[:end+1]

@@ -43,14 +43,14 @@ type answer struct {
 	Question  string           `json:"question,omitempty"`
 	Heard     []string         `json:"heard,omitempty"` // the disputes that the lens was shown
 
-	// Asked has the open findings that the lens was shown, and Resolved those that it let
-	// go. They count only on the very Content that it was asked on.
+	// Asked has the open findings that the lens was shown, and Resolved those that it said
+	// were fixed. Both are valid only for the Content that it was asked on.
 	Asked    []string `json:"asked,omitempty"`
 	Resolved []string `json:"resolved,omitempty"`
 	Content  string   `json:"content,omitempty"`
 
-	// A question, or a blocker that belongs to no one part, ties a batch's answers
-	// together: they count only while all Size of the Group do.
+	// A question, or a blocker that is in none of the parts, depends on the whole batch. The batch's
+	// answers then share a Group, and are reused only if all of them, Size in number, can be.
 	Group string `json:"group,omitempty"`
 	Size  int    `json:"size,omitempty"`
 
@@ -75,17 +75,18 @@ type Cache struct {
 	fresh  bool
 
 	answers map[string]*answer
-	latest  map[readerOf]*answer
+	// latest has the last answer of each reader for each file, whether or not it still applies.
+	latest map[readerAndFile]*answer
 	// Paid is what earlier attempts at the same job spent.
 	Paid report.Usage
 }
 
-type readerOf struct{ reader, file string }
+type readerAndFile struct{ reader, file string }
 
 // Open reads the stored answers. With fresh, only those of the same job are reused. With
 // an error it still returns a cache, of what could be read.
 func Open(ctx context.Context, memory Memory, job string, fresh bool) (*Cache, error) {
-	c := &Cache{memory: memory, job: job, fresh: fresh, answers: map[string]*answer{}, latest: map[readerOf]*answer{}}
+	c := &Cache{memory: memory, job: job, fresh: fresh, answers: map[string]*answer{}, latest: map[readerAndFile]*answer{}}
 	if memory == nil {
 		return c, nil
 	}
@@ -107,7 +108,7 @@ func (c *Cache) add(r *record) {
 		if a != nil {
 			a.record = r
 			c.answers[key] = a
-			c.latest[readerOf{a.Reader, a.File}] = a
+			c.latest[readerAndFile{a.Reader, a.File}] = a
 		}
 	}
 }
@@ -146,11 +147,15 @@ type Check struct {
 	Read    string // identifies the code that it read
 }
 
-// Check returns a stored check, or nil. A fresh review takes over a finding that stood,
-// so that asking again and again cannot get it refuted by chance.
+// Check returns a stored check, or nil. Even a fresh review reuses a check that upheld its
+// finding, so that reviewing again and again cannot get the finding refuted by chance.
 func (c *Cache) Check(key string) *Check {
 	a := c.answers[key]
-	if a == nil || a.Check == nil || c.get(key) == nil && a.Check.Result == report.Refuted {
+	if a == nil || a.Check == nil {
+		return nil
+	}
+	reusable := c.get(key) != nil
+	if !reusable && a.Check.Result == report.Refuted {
 		return nil
 	}
 	return &Check{*a.Check, a.Lookups, a.Seen}

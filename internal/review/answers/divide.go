@@ -10,8 +10,8 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// Keep stores the readings that one call gave, of which the first has its account. id tells
-// the call from any other.
+// Keep stores the readings that one call gave. The first of them has the call's account.
+// id must be unique to the call.
 func (r *PerFile) Keep(ctx context.Context, readings []Reading, id string) {
 	kept := r.newRecord(&readings[0])
 	var all []*answer
@@ -42,16 +42,16 @@ func (r *PerFile) divide(reading *Reading, id string) []*answer {
 		answers[i] = r.newAnswer(reading, part, i == 0)
 	}
 	answers[0].Question = reading.Question
-	tied := reading.Question != ""
+	dependsOnWholeBatch := reading.Question != ""
 	for _, f := range reading.Findings {
 		i, own := partOf(f, reading.Parts)
-		tied = tied || !own && f.Serious()
+		dependsOnWholeBatch = dependsOnWholeBatch || !own && f.Serious()
 		a := answers[i]
 		a.Findings = append(a.Findings, f)
 		a.NeedsWork = reading.Verdict == report.NeedsWork
 		a.Starts = hunkStarts(r.Code.Change.File(a.File))
 	}
-	if tied {
+	if dependsOnWholeBatch {
 		for _, a := range answers {
 			a.Group, a.Size = id, len(answers)
 		}
@@ -59,7 +59,8 @@ func (r *PerFile) divide(reading *Reading, id string) []*answer {
 	return answers
 }
 
-// newAnswer gives a part the open findings in its file. The first part takes all that were asked about.
+// newAnswer returns a part's answer, without findings as yet. It records which open findings in the part's
+// file the lens was asked about. The first part records all that it was asked about, in whatever file.
 func (r *PerFile) newAnswer(reading *Reading, part *Part, first bool) *answer {
 	a := &answer{
 		Reader: r.readerOf(reading, part.File), File: part.File, Lines: lineSums(r.Code.Change.File(part.File)),
@@ -77,7 +78,8 @@ func (r *PerFile) newAnswer(reading *Reading, part *Part, first bool) *answer {
 	return a
 }
 
-// partOf returns the part that a finding is about, or else the one that brought its file in.
+// partOf returns the part that a finding is in, and true. For a finding elsewhere it returns the part
+// whose related code has that file, or else the first part.
 func partOf(f report.Finding, parts []*Part) (i int, own bool) {
 	if i := slices.IndexFunc(parts, func(part *Part) bool { return part.File == f.File }); i >= 0 {
 		return i, true
@@ -94,13 +96,13 @@ func (r *PerFile) neighbours(answers []*answer) []string {
 	files, seen := map[string]bool{}, map[*record]bool{}
 	for _, a := range answers {
 		files[a.File] = true
-		earlier := r.Cache.latest[readerOf{a.Reader, a.File}]
+		earlier := r.Cache.latest[readerAndFile{a.Reader, a.File}]
 		if earlier == nil || seen[earlier.record] {
 			continue
 		}
 		seen[earlier.record] = true
 		for _, file := range earlier.record.Neighbours {
-			if !r.hasLeft(file) {
+			if !r.isNoLongerChanged(file) {
 				files[file] = true
 			}
 		}

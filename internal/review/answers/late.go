@@ -19,7 +19,7 @@ func (r *PerFile) MarkLate(reading *Reading) {
 		if changed == nil || f.Severity.Blocks() || f.LineStart == 0 {
 			continue
 		}
-		before := r.Cache.latest[readerOf{r.readerOf(reading, f.File), f.File}]
+		before := r.Cache.latest[readerAndFile{r.readerOf(reading, f.File), f.File}]
 		if before == nil {
 			continue
 		}
@@ -27,14 +27,14 @@ func (r *PerFile) MarkLate(reading *Reading) {
 		late, now := true, lineSums(changed)
 		for n := f.LineStart; late && n <= evidence.LastLine(f); n++ {
 			sum := appendLineSum(nil, r.Code.Line(f.File, n))
-			// One more copy of a line is new code, whichever copy this is.
-			late = copies(before.Lines, sum) >= max(copies(now, sum), 1)
+			// If the file has gained a copy of this line, any of the copies may be the new one.
+			late = countCopies(before.Lines, sum) >= max(countCopies(now, sum), 1)
 		}
 		reading.Findings[i].Late = late
 	}
 }
 
-// lineSums has four bytes for each line that a file's diff shows of its new side.
+// lineSums returns a four-byte checksum for each line that a file's diff shows of its new side.
 func lineSums(f *diff.File) (sums []byte) {
 	for _, h := range f.Hunks {
 		for line := range h.Lines() {
@@ -50,7 +50,7 @@ func appendLineSum(sums []byte, line string) []byte {
 	return binary.BigEndian.AppendUint32(sums, crc32.ChecksumIEEE([]byte(strings.TrimSpace(line))))
 }
 
-func copies(sums, sum []byte) (n int) {
+func countCopies(sums, sum []byte) (n int) {
 	for have := range slices.Chunk(sums, len(sum)) {
 		if bytes.Equal(have, sum) {
 			n++

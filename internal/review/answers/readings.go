@@ -16,7 +16,7 @@ import (
 // A Part is a file as a lens sees it, or a piece of one that was split.
 type Part struct {
 	File string
-	// Key identifies all that an answer about it depends on, but the lens.
+	// Key identifies everything that an answer about the part depends on, except the lens.
 	Key      string
 	Excerpts []evidence.Excerpt
 }
@@ -32,7 +32,7 @@ type Reading struct {
 	// Denied says why lookups were not allowed, if they were not.
 	Denied  []string
 	Reused  bool // from an earlier review
-	Current bool // a reused one that was given on this very content
+	Current bool // it is reused, and was given on exactly the present content
 	Err     error
 }
 
@@ -52,8 +52,8 @@ type PerFile struct {
 	unchanged map[*record]bool
 }
 
-// A Caller is a lens that calls are made as, with the lenses that it reads for and the
-// files that it reads. If Files is nil, that is all.
+// A Caller describes one kind of call: Lens gives its prompt, Members are the ids of the lenses
+// that share it, and Files are the files that it reads. If Files is nil, it reads every file.
 type Caller struct {
 	Lens    lenses.Lens
 	Members []string
@@ -72,25 +72,25 @@ func (r *PerFile) Prepare(callers []Caller) {
 	r.prompts, r.unchanged = map[string][]prompt{}, map[*record]bool{}
 	for _, caller := range callers {
 		text := caller.Lens.Prompt(lenses.Material{Earlier: "\n", Partial: true})
-		told := prompt{digest.Long(lenses.Instructions(), lenses.ReplySchema(), text), caller.Files}
+		p := prompt{digest.Long(lenses.Instructions(), lenses.ReplySchema(), text), caller.Files}
 		for _, id := range caller.Members {
-			r.prompts[id] = append(r.prompts[id], told)
+			r.prompts[id] = append(r.prompts[id], p)
 		}
 	}
 }
 
-// promptFor is "" for a file that a lens does not read.
+// promptFor returns the digest of the prompt with which a lens reads a file, or "" if it does not read it.
 func (r *PerFile) promptFor(lens, file string) string {
-	for _, told := range r.prompts[lens] {
-		if told.files == nil || told.files[file] {
-			return told.digest
+	for _, p := range r.prompts[lens] {
+		if p.files == nil || p.files[file] {
+			return p.digest
 		}
 	}
 	return ""
 }
 
-// reader identifies a lens, a model and what they were told about a file.
-func (r *PerFile) reader(lens string, model calls.Model, file string) string {
+// readerDigest identifies a lens, a model and what they were told about a file.
+func (r *PerFile) readerDigest(lens string, model calls.Model, file string) string {
 	parts := append([]string{lens, r.promptFor(lens, file), model.Identity(), model.Effort}, r.Guidance...)
 	for _, rule := range r.HouseRules {
 		if file == "" || rule.Covers(file) {
@@ -100,19 +100,20 @@ func (r *PerFile) reader(lens string, model calls.Model, file string) string {
 	return digest.Long(parts...)
 }
 
-// readerOf is the reader that gave a reading.
+// readerOf returns the digest of the lens, model and prompt that gave a reading of a file.
 func (r *PerFile) readerOf(reading *Reading, file string) string {
 	if reading.Fallback != "" {
-		return r.reader(reading.Lens, *r.Models.Fallback, file)
+		return r.readerDigest(reading.Lens, *r.Models.Fallback, file)
 	}
-	return r.reader(reading.Lens, r.Models.For(reading.Lens), file)
+	return r.readerDigest(reading.Lens, r.Models.For(reading.Lens), file)
 }
 
 // find returns a lens's answer for a key, and the fallback model if that gave it.
 func (r *PerFile) find(lens, file, key string) (a *answer, fallback string) {
-	a = r.Cache.get(digest.Long(r.reader(lens, r.Models.For(lens), file), key))
+	a = r.Cache.get(digest.Long(r.readerDigest(lens, r.Models.For(lens), file), key))
 	if m := r.Models.Fallback; a == nil && m != nil {
-		a, fallback = r.Cache.get(digest.Long(r.reader(lens, *m, file), key)), m.Name
+		a = r.Cache.get(digest.Long(r.readerDigest(lens, *m, file), key))
+		fallback = m.Name
 	}
 	if a == nil || !containsAll(a.Heard, r.Reminders.Disputes(lens, file)) || !r.lookupsUnchanged(a.record) {
 		return nil, ""
@@ -131,7 +132,7 @@ func containsAll(list, wanted []string) bool {
 	return !slices.ContainsFunc(wanted, func(item string) bool { return !slices.Contains(list, item) })
 }
 
-func (r *PerFile) reading(a *answer, lens, fallback string) Reading {
+func (r *PerFile) toReading(a *answer, lens, fallback string) Reading {
 	reading := Reading{Lens: lens, Reused: !r.Cache.isOwn(a.record)}
 	reading.Findings, reading.Question, reading.Fallback = slices.Clone(a.Findings), a.Question, fallback
 	reading.Lookups, reading.Denied = a.record.Lookups, a.record.Denied
@@ -144,14 +145,14 @@ func (r *PerFile) reading(a *answer, lens, fallback string) Reading {
 	return reading
 }
 
-// RecallSynthesis returns an earlier synthesis of the same digest, or nil. The digest says
-// little about the code, so one that found anything counts only for the same parts.
+// RecallSynthesis returns an earlier synthesis of the same list of findings, or nil. That list says
+// little about the code, so a synthesis that found anything is reused only if the parts are the same too.
 func (r *PerFile) RecallSynthesis(digestKey, partsKey string) *Reading {
 	a, fallback := r.find(report.SynthesisLens, "", digestKey)
 	if a == nil || a.Group != "" && a.Group != partsKey {
 		return nil
 	}
-	reading := r.reading(a, report.SynthesisLens, fallback)
+	reading := r.toReading(a, report.SynthesisLens, fallback)
 	for _, m := range r.Reminders.Due(report.SynthesisLens) {
 		if !slices.Contains(reading.Asked, m.Finding.ID) {
 			return nil

@@ -7,8 +7,8 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// Recall returns the earlier readings that still apply, one for each lens and part, and says
-// which parts have none. The lenses are those of one call: a part that one must read, all read.
+// Recall returns the earlier readings that still apply, one for each lens and part, and says which
+// parts have none. The lenses share one call, so if one of them must read a part again, they all do.
 func (r *PerFile) Recall(lenses []string, parts []*Part) (reused []Reading, unread []bool) {
 	found := make([][]*answer, len(lenses))
 	readings := make([][]Reading, len(lenses))
@@ -18,7 +18,7 @@ func (r *PerFile) Recall(lenses []string, parts []*Part) (reused []Reading, unre
 	unread = dropPartialAnswers(found)
 	if !slices.Contains(unread, true) {
 		for i, lens := range lenses {
-			r.makeRoomToAsk(lens, parts, found[i], readings[i])
+			r.rereadForBlockers(lens, parts, found[i], readings[i])
 		}
 		unread = dropPartialAnswers(found)
 	}
@@ -36,27 +36,27 @@ func (r *PerFile) Recall(lenses []string, parts []*Part) (reused []Reading, unre
 func (r *PerFile) recallLens(lens string, parts []*Part) ([]*answer, []Reading) {
 	found := make([]*answer, len(parts))
 	readings := make([]Reading, len(parts))
-	alone := map[*record]bool{}
+	lostNeighbour := map[*record]bool{}
 	for i, part := range parts {
 		a, fallback := r.find(lens, part.File, part.Key)
 		if a == nil {
 			continue
 		}
-		if _, known := alone[a.record]; !known {
-			alone[a.record] = slices.ContainsFunc(a.record.Neighbours, r.hasLeft)
+		if _, known := lostNeighbour[a.record]; !known {
+			lostNeighbour[a.record] = slices.ContainsFunc(a.record.Neighbours, r.isNoLongerChanged)
 		}
-		readings[i] = r.reading(a, lens, fallback)
+		readings[i] = r.toReading(a, lens, fallback)
 		readings[i].Parts = parts[i : i+1]
 		moveFindings(readings[i].Findings, r.Code.Change.File(part.File), a.Starts)
-		if !alone[a.record] && containsAll(readings[i].Asked, r.Reminders.MustReread(lens, part.File)) {
+		if !lostNeighbour[a.record] && containsAll(readings[i].Asked, r.Reminders.MustReread(lens, part.File)) {
 			found[i] = a
 		}
 	}
 	return found, readings
 }
 
-// dropPartialAnswers takes the answers by lens and by part. It drops those for a part that
-// another lens lacks, and those tied to one that is missing, and says which parts are left with none.
+// dropPartialAnswers takes the answers by lens and then by part. It drops an answer if another lens has none for
+// the same part, or if its group is incomplete, until no more can be dropped. It says which parts are left with none.
 func dropPartialAnswers(found [][]*answer) (unread []bool) {
 	unread = make([]bool, len(found[0]))
 	for dropped := true; dropped; {
@@ -78,13 +78,14 @@ func dropPartialAnswers(found [][]*answer) (unread []bool) {
 	return unread
 }
 
-func (r *PerFile) hasLeft(file string) bool { return r.Code.Change.File(file) == nil }
+func (r *PerFile) isNoLongerChanged(file string) bool { return r.Code.Change.File(file) == nil }
 
-// makeRoomToAsk is for a lens with nothing new to read. If it has yet to be asked about
-// a blocker on this content, it reads that one's file again.
-func (r *PerFile) makeRoomToAsk(lens string, parts []*Part, found []*answer, readings []Reading) {
+// rereadForBlockers is for a lens with nothing new to read. If it has yet to be asked about a blocker on this
+// content, the answer for that blocker's file is dropped, so that there is a call in which to ask.
+func (r *PerFile) rereadForBlockers(lens string, parts []*Part, found []*answer, readings []Reading) {
 	for _, m := range r.Reminders.Due(lens) {
-		if slices.ContainsFunc(readings, func(reading Reading) bool { return slices.Contains(reading.Asked, m.Finding.ID) }) {
+		wasAsked := func(reading Reading) bool { return slices.Contains(reading.Asked, m.Finding.ID) }
+		if slices.ContainsFunc(readings, wasAsked) {
 			continue
 		}
 		i := slices.IndexFunc(parts, func(part *Part) bool { return slices.Contains(m.Files, part.File) })
@@ -94,6 +95,7 @@ func (r *PerFile) makeRoomToAsk(lens string, parts []*Part, found []*answer, rea
 	}
 }
 
+// dropIncompleteGroups drops each answer that is valid only together with others, if one of those is missing.
 func dropIncompleteGroups(found []*answer) {
 	present := map[string]int{}
 	for _, a := range found {

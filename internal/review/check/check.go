@@ -47,7 +47,8 @@ func (c *Checker) All(ctx context.Context, findings []report.Finding) []Result {
 	prompts, keys := make([]string, len(findings)), make([]string, len(findings))
 	for i, f := range findings {
 		prompts[i], keys[i] = c.prompt(f)
-		switch known := c.recall(f, keys[i]); {
+		known := c.recall(f, keys[i])
+		switch {
 		case known != nil:
 			results[i].Check = *known
 		case len(due) == mostChecks:
@@ -71,7 +72,8 @@ func failed(why string) answers.Check {
 
 // prompt returns the first message of a finding's check, and the key of its result.
 func (c *Checker) prompt(f report.Finding) (prompt, key string) {
-	code, hunks := lookup.Fit(c.Caller.Sizer, c.Code.LookUp(evidence.CheckOpening(f))), c.hunksNear(f)
+	code := lookup.Fit(c.Caller.Sizer, c.Code.LookUp(evidence.CheckOpening(f)))
+	hunks := c.hunksNear(f)
 	// A refutation releases the whole finding, so it must answer every report that was merged into it.
 	also := ""
 	if len(f.AlsoTitled) > 0 {
@@ -109,11 +111,13 @@ func (c *Checker) recall(f report.Finding, key string) *answers.Check {
 	return known
 }
 
-// check holds the conversation. The tools are a form of reply, and not the API's own,
-// which some servers lack and some models refuse while they reason.
+// check holds the conversation about one finding. Lookups are asked for in the reply's JSON, and not by the
+// API's tool calls, which some servers lack and some models refuse while they reason.
 func (c *Checker) check(ctx context.Context, f report.Finding, prompt, key string) (result Result) {
-	call := calls.Call{Lens: report.CheckLens, Schema: lenses.CheckSchema(), Messages: calls.Opening(lenses.CheckInstructions(), prompt)}
-	call.SharedBytes = len(prompt) // most checks look, and so send it again
+	call := calls.Call{
+		Lens: report.CheckLens, Schema: lenses.CheckSchema(), Messages: calls.Opening(lenses.CheckInstructions(), prompt),
+	}
+	call.SharedBytes = len(prompt) // Most checks make a lookup, and so send the prompt again.
 	sizer := c.Caller.Sizer
 	err := c.Caller.Converse(ctx, calls.Conversation{
 		Call: call, ModelOf: report.CheckLens, Tokens: sizer.CountCall(call), MostTokens: sizer.Budget(),

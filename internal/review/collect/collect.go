@@ -31,23 +31,23 @@ type Options struct {
 	ByRegion bool
 }
 
-// A Change is a change with each file's fate decided.
+// A Change is a change whose files are each to be read, skipped or left out.
 type Change struct {
 	*diff.Change
-	Rows    []report.File // every file
-	Ledger  []report.File // the wanted files
-	Read    []*diff.File  // those of them that no rule skips
-	LeftOut []string      // the other files
-	Watched []*diff.File  // those of them that have their text
+	Rows    []report.File // a row for every changed file
+	Ledger  []report.File // the rows of the wanted files
+	Read    []*diff.File  // the wanted files that no rule skips
+	LeftOut []string      // the files that are not wanted
+	Watched []*diff.File  // the files of LeftOut whose text was kept
 	Regions []report.Region
 
 	byPath   map[string]*diff.File
 	regionOf map[string]int
 }
 
-// sorting is what is decided about the files while they are read, by path. A patch
+// selection is what is decided about the files while they are read, by path. A patch
 // series has several sections for one path.
-type sorting struct {
+type selection struct {
 	skipReason map[string]string
 	unskipped  map[string]bool
 	wanted     map[string]bool
@@ -57,7 +57,7 @@ type sorting struct {
 // From collects a change. It drops the text of unwanted and skipped files as it goes,
 // so that memory follows what is to be read and not the size of the change.
 func From(ctx context.Context, source Source, o Options) (*Change, error) {
-	s := &sorting{skipReason: map[string]string{}, unskipped: map[string]bool{}, wanted: map[string]bool{}}
+	s := &selection{skipReason: map[string]string{}, unskipped: map[string]bool{}, wanted: map[string]bool{}}
 	rules := skip.Rules{Exclude: o.Exclude, Untrusted: o.Untrusted}
 	change, err := source(ctx, func(base diff.Tree, f *diff.File) error {
 		rules.Base, rules.Attributes = base, base
@@ -76,11 +76,11 @@ func From(ctx context.Context, source Source, o Options) (*Change, error) {
 	for _, f := range change.Files {
 		c.add(f, s.row(f), s.wanted[f.Path])
 	}
-	c.divide(o)
+	c.assignRegions(o)
 	return c, nil
 }
 
-func (s *sorting) add(f *diff.File, skipReason string, o Options) error {
+func (s *selection) add(f *diff.File, skipReason string, o Options) error {
 	if skipReason != "" {
 		s.skipReason[f.Path] = skipReason
 		f.Hunks = nil
@@ -105,7 +105,7 @@ func (s *sorting) add(f *diff.File, skipReason string, o Options) error {
 	return nil
 }
 
-func (s *sorting) row(f *diff.File) report.File {
+func (s *selection) row(f *diff.File) report.File {
 	row := report.File{
 		Path: f.Path, OldPath: f.OldPath, Kind: string(f.Kind), Added: f.Added, Deleted: f.Deleted,
 		Status: report.FilePlanned, Reason: s.skipReason[f.Path], BaseBlob: f.OldBlob, Digest: f.Digest,
@@ -140,7 +140,7 @@ func (c *Change) add(f *diff.File, row report.File, wanted bool) {
 	}
 }
 
-func (c *Change) divide(o Options) {
+func (c *Change) assignRegions(o Options) {
 	if o.Regions != nil {
 		c.Regions = o.Regions(c.Rows)
 	}

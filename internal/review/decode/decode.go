@@ -40,7 +40,9 @@ func File(f *diff.File, base, head diff.Tree) {
 }
 
 func mayBeWide(h diff.Hunk) bool {
-	return strings.Contains(h.Body, "\x00") || strings.HasPrefix(h.Body[1:], utf16LE.mark) || strings.HasPrefix(h.Body[1:], utf16BE.mark)
+	firstLine := h.Body[1:]
+	return strings.Contains(h.Body, "\x00") ||
+		strings.HasPrefix(firstLine, utf16LE.mark) || strings.HasPrefix(firstLine, utf16BE.mark)
 }
 
 func isNotUTF8(h diff.Hunk) bool { return !utf8.ValidString(h.Body) || !utf8.ValidString(h.Section) }
@@ -60,8 +62,9 @@ type sides struct {
 
 // read returns the start of each side. A side that the change lacks is empty.
 func (s sides) read(limit int) (before, after []byte, err error) {
-	if hunks := s.file.Hunks; s.file.Size > diff.MaxSize {
+	if s.file.Size > diff.MaxSize {
 		// A patch's sides are built from its hunks. These are cut short, and would give a file that lacks its end.
+		hunks := s.file.Hunks
 		s.file.Hunks = nil
 		defer func() { s.file.Hunks = hunks }()
 	}
@@ -96,7 +99,8 @@ func decodeWide(f *diff.File, s sides) {
 	if err == nil && !wasWide && !isWide {
 		return
 	}
-	if before, after, err = s.readWhole(); err != nil {
+	before, after, err = s.readWhole()
+	if err != nil {
 		decodeWideHunks(f)
 		return
 	}
@@ -113,7 +117,7 @@ func decodeLegacy(f *diff.File, s sides) {
 		before, after = shownSide(f.Hunks, '+'), shownSide(f.Hunks, '-')
 	}
 	if bytes.IndexByte(before, 0) >= 0 || bytes.IndexByte(after, 0) >= 0 {
-		return // as the trees do
+		return // [Tree] does not decode a file with a zero byte either.
 	}
 	if utf8.Valid(before) && utf8.Valid(after) {
 		return // git cut a hunk's heading in the middle of a character
@@ -158,8 +162,10 @@ func noteEncodings(f *diff.File, old, now Text) {
 	} else {
 		addNote(f, "decoded from "+f.Encoding)
 	}
-	if now.Doubtful || now.Encoding == "" && old.Doubtful && f.Kind == diff.Deleted {
-		f.Warning = "read as " + f.Encoding + " for want of a better guess, so letters outside ASCII may be wrong; UTF-8 needs no guess"
+	deletedAndDoubtful := f.Kind == diff.Deleted && now.Encoding == "" && old.Doubtful
+	if now.Doubtful || deletedAndDoubtful {
+		f.Warning = "read as " + f.Encoding + " for want of a better guess, so letters outside ASCII may be wrong; " +
+			"UTF-8 needs no guess"
 	}
 }
 
@@ -173,7 +179,8 @@ func decodeNotebook(f *diff.File, s sides) {
 	}
 	old, now := Bytes(before), Bytes(after)
 	oldView, newView := notebookView(old.Content), notebookView(now.Content)
-	f.Omitted = addedAndCut(compare(plainView(withoutPictures(old.Content)), plainView(withoutPictures(now.Content))), newView)
+	withOutputs := compare(plainView(withoutPictures(old.Content)), plainView(withoutPictures(now.Content)))
+	f.Omitted = addedAndCut(withOutputs, newView)
 	setHunks(f, compare(oldView, newView))
 	if old.Encoding != "" || now.Encoding != "" {
 		noteEncodings(f, old, now)

@@ -13,7 +13,7 @@ type Text struct {
 	// Encoding names what the content was decoded from. It is "" for UTF-8, and for
 	// bytes that are not text, both of which are left as they are.
 	Encoding string
-	// Doubtful is set when neither the file nor its language says much about the encoding.
+	// Doubtful is set when the file declares no encoding and the detector is not confident of one.
 	Doubtful bool
 
 	raw  []byte

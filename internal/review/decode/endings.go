@@ -23,7 +23,8 @@ func countEndings(hunks []diff.Hunk) (old, added endings) {
 			if line[0] == '+' {
 				count = &added
 			}
-			switch text, isCRLF := strings.CutSuffix(line, "\r\n"); {
+			text, isCRLF := strings.CutSuffix(line, "\r\n")
+			switch {
 			case strings.Contains(strings.TrimRight(text, "\r\n"), "\r"):
 				count.cr++
 				count = nil
@@ -74,7 +75,8 @@ func describeEndings(f *diff.File) string {
 	before, after := shownSide(f.Hunks, '+'), shownSide(f.Hunks, '-')
 	toLF := func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
 	gained := bytes.Count(after, []byte("\r\n")) - bytes.Count(before, []byte("\r\n"))
-	switch sameText := bytes.Equal(toLF(before), toLF(after)); {
+	sameText := bytes.Equal(toLF(before), toLF(after))
+	switch {
 	case sameText && gained > 0:
 		return fmt.Sprintf("only its line endings change, from LF to CRLF on %s", lineCount(gained))
 	case sameText && gained < 0:

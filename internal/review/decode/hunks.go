@@ -8,7 +8,7 @@ import (
 	"github.com/lensgate/lensgate/internal/review/linediff"
 )
 
-// setHunks never leaves them nil, which would mean that the file's text was dropped.
+// setHunks replaces a file's hunks. It never leaves them nil, which would mean that the file's text was dropped.
 func setHunks(f *diff.File, hunks []diff.Hunk) {
 	f.Hunks, f.Size = append([]diff.Hunk{}, hunks...), 0
 	for _, h := range hunks {

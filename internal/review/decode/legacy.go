@@ -22,7 +22,7 @@ type legacyEncoding struct {
 // declaration is how Python, Ruby, Emacs, XML, HTML and CSS name a file's encoding.
 var declaration = regexp.MustCompile(`(?i)(?:coding\s*[:=]|charset\s*=|@charset)\s*["']?([\w.-]+)`)
 
-// legacyEncodingOf takes the file's word if it gives one, and otherwise asks a detector.
+// legacyEncodingOf returns the encoding that the file declares, if it does, and otherwise asks a detector.
 func legacyEncodingOf(data []byte) legacyEncoding {
 	const declaredWithin, longestSample, leastConfidence = 512, 8192, 0.8
 	var sample []byte
@@ -64,7 +64,7 @@ func legacyEncodingNamed(name string) (l legacyEncoding, ok bool) {
 	}
 	name, _ = htmlindex.Name(charset)
 	if strings.HasPrefix(name, "utf-") || name == "replacement" || name == "iso-2022-jp" {
-		return l, false // the bytes say otherwise
+		return l, false // The file is not valid in these, whatever it declares.
 	}
 	return legacyEncoding{name: name, charset: charset}, true
 }

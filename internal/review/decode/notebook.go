@@ -35,14 +35,14 @@ func notebookView(text string) view {
 	for line := range strings.Lines(text) {
 		whole := span{start, start + len(line)}
 		start = whole.end
-		rest, wasCut := without(text, whole, overlapping(&results, whole))
+		rest, wasCut := withoutSpans(text, whole, takeOverlapping(&results, whole))
 		rest = strings.TrimRight(rest, "\r\n")
 		index := len(v.lines)
 		v.cut[index] = wasCut
 		if wasCut && strings.Trim(rest, " \t,") == "" {
 			v.hidden[index], rest = true, ""
 		}
-		if inSource := overlapping(&sources, whole); len(inSource) == 1 {
+		if inSource := takeOverlapping(&sources, whole); len(inSource) == 1 {
 			rest = unquoteSource(rest, text[inSource[0].start:inSource[0].end])
 		}
 		v.lines = append(v.lines, rest+"\n")
@@ -93,8 +93,8 @@ func notebookSpans(text string) (results, sources []span) {
 	return results, sources
 }
 
-// overlapping returns the spans that reach into a line, and drops those that are behind it.
-func overlapping(spans *[]span, line span) []span {
+// takeOverlapping returns the spans that reach into a line, and drops those that are behind it.
+func takeOverlapping(spans *[]span, line span) []span {
 	for len(*spans) > 0 && (*spans)[0].end <= line.start {
 		*spans = (*spans)[1:]
 	}
@@ -105,7 +105,7 @@ func overlapping(spans *[]span, line span) []span {
 	return (*spans)[:n]
 }
 
-func without(text string, line span, spans []span) (rest string, wasCut bool) {
+func withoutSpans(text string, line span, spans []span) (rest string, wasCut bool) {
 	var out strings.Builder
 	for _, s := range spans {
 		out.WriteString(text[line.start:max(s.start, line.start)])

@@ -47,7 +47,8 @@ func decodeWideHunks(f *diff.File) {
 	f.Warning = "decoded from the patch alone, so line numbers may be too high; review it in a repository that the patch fits"
 }
 
-// wideEncodingOfHunk knows that git cuts UTF-16LE between the two bytes of a line feed.
+// wideEncodingOfHunk returns the encoding of one side of a hunk, and its bytes from the first whole character on.
+// Git cuts UTF-16LE between the two bytes of a line feed, so a hunk may start with half of one.
 func wideEncodingOfHunk(side []byte) (w wideEncoding, aligned []byte, ok bool) {
 	if side[0] == 0 {
 		// Read out of step, ASCII is the same, but a space after any other letter is lost.
@@ -83,8 +84,9 @@ func leaveOutPictures(f *diff.File) {
 	}
 }
 
-var binaryExtensions = strings.Fields(`.png .jpg .jpeg .gif .webp .avif .ico .icns .bmp .tif .tiff .pdf .woff .woff2 .ttf .otf .eot
-	.zip .gz .tgz .bz2 .xz .zst .jar .mp3 .mp4 .wav .ogg .webm .mov .wasm .exe .dll .so .dylib .a .class .bin`)
+var binaryExtensions = strings.Fields(`.png .jpg .jpeg .gif .webp .avif .ico .icns .bmp .tif .tiff .pdf
+	.woff .woff2 .ttf .otf .eot .zip .gz .tgz .bz2 .xz .zst .jar .mp3 .mp4 .wav .ogg .webm .mov
+	.wasm .exe .dll .so .dylib .a .class .bin`)
 
 // warnIfOpaqueText is for a file that a patch calls binary, as git calls all that is in UTF-16.
 func warnIfOpaqueText(f *diff.File) {

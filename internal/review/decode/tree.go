@@ -31,8 +31,9 @@ func (t tree) Read(file string, limit int) ([]byte, error) {
 	if isPlain && !isWide && !IsNotebook(file) {
 		return data, nil
 	}
-	if len(data) == limit { // a part may be taken for another encoding than the whole
-		if data, err = t.Tree.Read(file, max(limit, largestFile)); err != nil {
+	if len(data) == limit { // The encoding is guessed from the whole file, since its start alone may suggest another.
+		data, err = t.Tree.Read(file, max(limit, largestFile))
+		if err != nil {
 			return nil, err
 		}
 	}

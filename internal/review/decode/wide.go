@@ -64,7 +64,9 @@ func isText(text string) bool {
 	strange, all := 0, 0
 	for _, r := range strings.TrimSuffix(text, string(utf8.RuneError)) {
 		all++
-		if r < '\t' || r > '\r' && r < ' ' && r != '\x1A' && r != '\x1B' || r == utf8.RuneError {
+		isControl := r < '\t' || r > '\r' && r < ' '
+		isUsualControl := r == '\x1A' || r == '\x1B' // DOS's end of file, and escape
+		if isControl && !isUsualControl || r == utf8.RuneError {
 			strange++
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Long is long enough that no author can find two texts with the same one.
+// Long returns a digest that is long enough that no author can find two texts with the same one.
 func Long(parts ...string) string {
 	h := sha256.New()
 	for _, part := range parts {

@@ -106,7 +106,7 @@ func (c *Code) allowed(excerpts []Excerpt) []Excerpt {
 	return slices.DeleteFunc(slices.Clone(excerpts), func(e Excerpt) bool { return c.withheld(e.File) })
 }
 
-// listed returns the files of one side, and needs the lock. A work tree also holds
+// listed returns the files of one side. The caller holds c.mu. A work tree also holds
 // what git does not know, such as .env and .git, which is no part of what is reviewed.
 func (c *Code) listed(s *side) map[string]bool {
 	if s.paths != nil {
@@ -123,7 +123,7 @@ func (c *Code) listed(s *side) map[string]bool {
 	return s.paths
 }
 
-// read needs the lock. A file that cannot be read is not ok, whatever the reason.
+// read returns a file's text, and false if it cannot be read for any reason. The caller holds c.mu.
 func (c *Code) read(s *side, file string) (text string, ok bool) {
 	text, err := c.tryRead(s, file)
 	return text, err == nil
@@ -137,7 +137,7 @@ func (c *Code) tryRead(s *side, file string) (string, error) {
 	return string(data), err
 }
 
-// readHead is read for a file that a decision may rest on. It keeps a failure for [Code.Err].
+// readHead is like read, for a file that a decision may rest on, so it records a failure for [Code.Err].
 func (c *Code) readHead(file string) (text string, ok bool) {
 	text, err := c.tryRead(&c.head, file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, diff.ErrLink) {
@@ -191,7 +191,8 @@ func (c *Code) Digest(file string) string {
 		f := c.Change.File(file)
 		c.head.digests[file] = textDigest(text, ok)
 		if f != nil && f.Kind != diff.Deleted && (!ok || len(text) == largestRead) {
-			c.head.digests[file] = digest.Short(cmp.Or(f.NewBlob, f.Digest)) // a link, a submodule, or text that is not all here
+			// This is a link, a submodule, or a file too long to have been read whole.
+			c.head.digests[file] = digest.Short(cmp.Or(f.NewBlob, f.Digest))
 		}
 	}
 	return c.head.digests[file]

@@ -45,7 +45,8 @@ func nextCode(line, end string) (code, rest, stillOpen string) {
 	if at == nil {
 		return line, "", ""
 	}
-	switch found := strings.TrimSpace(line[at[0]:at[1]]); {
+	found := strings.TrimSpace(line[at[0]:at[1]])
+	switch {
 	case blockEnds[found] != "":
 		return line[:at[0]], line[at[1]:], blockEnds[found]
 	case found[0] == '"' || found[0] == '\'':

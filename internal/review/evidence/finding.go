@@ -26,7 +26,7 @@ func (c *Code) Credit(findings []report.Finding, kind report.OriginKind, name st
 		for _, text := range []*string{&f.Detail, &f.Evidence, &f.Suggestion} {
 			*text = shorten.Text(c.Mask.Known(*text), longestText)
 		}
-		// One that is cut is still too long to be kept.
+		// A replacement that is cut here is still over longestReplacement, so it is never offered.
 		f.Replacement = shorten.Text(c.Mask.Known(f.Replacement), 2*longestReplacement)
 	}
 	return findings

@@ -23,7 +23,7 @@ const (
 	CheckReach = 30
 )
 
-// LookUp runs one read-only tool, with secrets masked. Whatever goes wrong is its result.
+// LookUp runs one read-only tool, with secrets masked. A failure is described in the result, for the model to read.
 func (c *Code) LookUp(l lenses.Lookup) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -55,7 +55,7 @@ func (c *Code) runTool(l lenses.Lookup) string {
 }
 
 // maskedByFile masks an excerpt's lines as they are masked in its whole file, since a part of a
-// secret may not be recognised. It needs the lock.
+// secret may not be recognised. The caller holds c.mu.
 func (c *Code) maskedByFile(e Excerpt) string {
 	text, _ := c.read(&c.head, e.File)
 	masked := strings.Split(c.Mask.Any(text), "\n")
@@ -76,7 +76,8 @@ func (c *Code) showLines(s *side, file string, first, more int) string {
 	file = strings.TrimPrefix(file, "./")
 	text, ok := c.read(s, file)
 	if !ok || c.withheld(file) || strings.Contains(text, "\x00") {
-		return fmt.Sprintf("## %.200q cannot be read: it is not a text file of the reviewed trees, or it is excluded or holds credentials\n", file)
+		return fmt.Sprintf("## %.200q cannot be read: it is not a text file of the reviewed trees, "+
+			"or it is excluded or holds credentials\n", file)
 	}
 	// The whole file is scanned, since a part of a secret may not be recognised.
 	lines := strings.Split(c.Mask.Any(text), "\n")
@@ -124,7 +125,7 @@ func (c *Code) search(l lenses.Lookup) string {
 	return b.String()
 }
 
-// searchable returns the text of a file of the head, and needs the lock. It keeps as much as one
+// searchable returns the text of a file of the head. The caller holds c.mu. It keeps as much as one
 // search reads, since each lens may search the same tree a dozen times.
 func (c *Code) searchable(file string) string {
 	text, kept := c.searched[file]

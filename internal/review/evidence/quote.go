@@ -24,7 +24,7 @@ func (c *Code) VerifyQuote(f *report.Finding) {
 		return
 	}
 	c.Refile(f)
-	quote := quoted(f.Evidence)
+	quote := quoteForms(f.Evidence)
 	places, whole := c.locate(f.File, quote)
 	src := c.source(f.File)
 	f.Unverified = !src.exists || !whole
@@ -45,8 +45,8 @@ func (c *Code) VerifyQuote(f *report.Finding) {
 // Refile moves a finding whose quote is not in the file that it names to the one file of the
 // review whose diff has it. Its line numbers were of the other file, so it takes the quote's.
 func (c *Code) Refile(f *report.Finding) {
-	quote := quoted(f.Evidence)
-	if f.File == "" || len(quote) == 0 || len(squeeze(f.Evidence)) < shortestQuote {
+	quote := quoteForms(f.Evidence)
+	if f.File == "" || len(quote) == 0 || len(withoutSpace(f.Evidence)) < shortestQuote {
 		return
 	}
 	if _, whole := c.locate(f.File, quote); whole {
@@ -74,14 +74,15 @@ func (c *Code) onlyFileWith(quote [][]string) string {
 	for _, f := range c.Change.Read {
 		mayShow := false
 		for _, h := range f.Hunks {
-			mayShow = mayShow || containsAny(squeeze(c.Mask.Known(h.Body)), quote[0])
+			mayShow = mayShow || containsAny(withoutSpace(c.Mask.Known(h.Body)), quote[0])
 		}
 		if !mayShow {
 			continue
 		}
-		if _, whole := c.locate(f.Path, quote); whole && found != "" {
-			return ""
-		} else if whole {
+		if _, whole := c.locate(f.Path, quote); whole {
+			if found != "" {
+				return ""
+			}
 			found = f.Path
 		}
 	}
@@ -91,17 +92,19 @@ func (c *Code) onlyFileWith(quote [][]string) string {
 // VerifyRefutation makes sure that a refutation cites code that exists, and corrects its place.
 func (c *Code) VerifyRefutation(check *report.Check) error {
 	check.File = c.TrueName(check.File)
-	quote := quoted(check.Quote)
+	quote := quoteForms(check.Quote)
 	places, whole := c.locate(check.File, quote)
-	if !whole || len(places) == 0 || len(squeeze(check.Quote)) < shortestQuote || c.Excluded(check.File) {
+	if !whole || len(places) == 0 || len(withoutSpace(check.Quote)) < shortestQuote || c.Excluded(check.File) {
 		return errors.New("the code that it cites does not exist")
 	}
 	check.Line = slices.MinFunc(places, func(a, b int) int { return distance(a, check.Line) - distance(b, check.Line) })
-	code := withoutComments(c.source(check.File).lines[:min(check.Line+2*len(quote), len(c.source(check.File).lines))])
+	lines := c.source(check.File).lines
+	code := withoutComments(lines[:min(check.Line+2*len(quote), len(lines))])
 	for _, line := range code[check.Line-1:] {
-		line = squeeze(lenses.Visible(c.Mask.Known(line)))
+		line = withoutSpace(lenses.Visible(c.Mask.Known(line)))
 		cited := func(forms []string) bool {
-			return containsAny(line, forms) || slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(form, line) })
+			containsLine := func(form string) bool { return strings.Contains(form, line) }
+			return containsAny(line, forms) || slices.ContainsFunc(forms, containsLine)
 		}
 		if len(line) > 1 && slices.ContainsFunc(quote, cited) {
 			return nil
@@ -116,22 +119,23 @@ func distance(a, b int) int { return max(a-b, b-a) }
 // decoration is what a model copies from the diff along with a line, or puts around a quote.
 var decoration = regexp.MustCompile("^\\s*(\\d+[+ :|]|[+-])|^```.*|^`|`$")
 
-// quoted returns the lines of a quote, each as it came and as it may have been meant.
-func quoted(evidence string) (lines [][]string) {
+// quoteForms returns three forms of each line of a quote, all without white space: as it came,
+// without its decoration, and only its longest piece between ellipses.
+func quoteForms(evidence string) (lines [][]string) {
 	for line := range strings.Lines(evidence) {
 		line = strings.TrimRight(line, "\r\n")
 		plain := decoration.ReplaceAllString(line, "")
 		// An ellipsis leaves out an unknown part; the longest piece must be there.
 		pieces := strings.Split(strings.ReplaceAll(plain, "…", "..."), "...")
 		piece := slices.MaxFunc(pieces, func(a, b string) int { return len(a) - len(b) })
-		if squeeze(piece) != "" {
-			lines = append(lines, []string{squeeze(line), squeeze(plain), squeeze(piece)})
+		if withoutSpace(piece) != "" {
+			lines = append(lines, []string{withoutSpace(line), withoutSpace(plain), withoutSpace(piece)})
 		}
 	}
 	return lines
 }
 
-func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
+func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
 
 func containsAny(text string, forms []string) bool {
 	return slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(text, form) })

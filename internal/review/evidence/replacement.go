@@ -41,7 +41,7 @@ func (c *Code) VerifyReplacement(f *report.Finding) error {
 	if markup.MatchString(replacement) && !markup.MatchString(old) {
 		return errors.New("it has a code fence or a diff's marks in it")
 	}
-	replacement, ok = indentLike(old, replacement)
+	replacement, indentIsCertain := indentLike(old, replacement)
 	lines := c.Lines(f.File)
 	above, below := lines[:f.LineStart-1], lines[fixed.LineEnd:]
 	switch {
@@ -51,9 +51,9 @@ func (c *Code) VerifyReplacement(f *report.Finding) error {
 		return errors.New("it is too long")
 	case strings.Contains(replacement, mask.Mark) || c.Mask.Any(old+"\n"+replacement) != old+"\n"+replacement:
 		return errors.New("its lines hold a secret")
-	case !isPlainText(old) || !isPlainText(replacement) || !isASCII(replacement) && !c.isUnicode(f.File):
+	case !isPlainText(old), !isPlainText(replacement), !isASCII(replacement) && !c.isUnicode(f.File):
 		return errors.New("it involves invisible characters, or an encoding other than UTF-8")
-	case !ok || !changesOnlyTheQuote(old, replacement, f.Evidence) || repeatsANeighbour(above, below, old, replacement):
+	case !indentIsCertain, !changesOnlyTheQuote(old, replacement, f.Evidence), repeatsANeighbour(above, below, old, replacement):
 		return errors.New("it does not fit the quoted lines")
 	case replacement == old:
 		return errors.New("it changes nothing")
@@ -119,14 +119,15 @@ func indentLike(old, replacement string) (indented string, ok bool) {
 // that is around it. A model that miscounts lines, or rewrites only its quote, would delete code.
 func changesOnlyTheQuote(old, replacement, evidence string) bool {
 	var asGiven, asMeant strings.Builder
-	for _, forms := range quoted(evidence) {
+	for _, forms := range quoteForms(evidence) {
 		asGiven.WriteString(forms[0])
 		asMeant.WriteString(forms[1])
 	}
 	return slices.ContainsFunc([]string{asGiven.String(), asMeant.String()}, func(quote string) bool {
-		before, after, found := strings.Cut(squeeze(old), quote)
-		rest, keepsStart := strings.CutPrefix(squeeze(replacement), before)
-		return quote != "" && found && keepsStart && strings.HasSuffix(rest, after) && keepsOtherLines(old, replacement, len(before), len(quote))
+		before, after, found := strings.Cut(withoutSpace(old), quote)
+		rest, keepsStart := strings.CutPrefix(withoutSpace(replacement), before)
+		keepsSurroundings := found && keepsStart && strings.HasSuffix(rest, after)
+		return quote != "" && keepsSurroundings && keepsOtherLines(old, replacement, len(before), len(quote))
 	})
 }
 
@@ -136,8 +137,8 @@ func keepsOtherLines(old, replacement string, start, length int) bool {
 	oldLines, newLines := strings.Split(old, "\n"), strings.Split(replacement, "\n")
 	position := 0
 	for i, line := range oldLines {
-		size := len(squeeze(line))
-		at := -1
+		size := len(withoutSpace(line))
+		at := -1 // where the replacement must have this line, if it must
 		switch {
 		case size > 0 && position+size <= start:
 			at = i

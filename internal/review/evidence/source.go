@@ -23,7 +23,7 @@ type source struct {
 	exists, deleted bool
 	recoded         bool         // from a legacy encoding, so its letters outside ASCII are not certain
 	lines           []string     // not masked; empty where a patch does not show them
-	shown           map[int]bool // by the diff
+	shown           map[int]bool // the line numbers that the diff shows
 	removed         []string
 
 	once sync.Once
@@ -101,7 +101,8 @@ func Overlap(a, b report.Finding) bool {
 	return a.LineStart <= max(b.LineStart, b.LineEnd) && b.LineStart <= max(a.LineStart, a.LineEnd)
 }
 
-// InDiff reports whether a hunk shows one of a finding's lines, or it has none in a changed file.
+// InDiff reports whether a hunk shows one of a finding's lines. It is also true for a finding
+// that has no file, or that is about the whole of a changed file.
 func (c *Code) InDiff(f report.Finding) bool {
 	src := c.source(f.File)
 	for n := f.LineStart; n <= LastLine(f); n++ {
@@ -115,7 +116,8 @@ func (c *Code) InDiff(f report.Finding) bool {
 func (c *Code) asSeen(src *source) seenText {
 	src.once.Do(func() {
 		seen := func(text string) string {
-			return src.comparable(squeeze(lenses.Visible(strings.ReplaceAll(c.Mask.Known(strings.TrimSpace(text)), "\x00", ""))))
+			masked := c.Mask.Known(strings.TrimSpace(text))
+			return src.comparable(withoutSpace(lenses.Visible(strings.ReplaceAll(masked, "\x00", ""))))
 		}
 		src.seen.lines = make([]string, len(src.lines)+1)
 		for i, text := range src.lines {

@@ -25,12 +25,13 @@ var (
 )
 
 const (
-	summarySchema = `{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"],"additionalProperties":false}`
-	lookupSchema  = `{"type":"object","properties":{"tool":{"type":"string","enum":["read","read_old","search"]},` +
+	summarySchema = `{"type":"object","properties":{"summary":{"type":"string"}},` +
+		`"required":["summary"],"additionalProperties":false}`
+	lookupSchema = `{"type":"object","properties":{"tool":{"type":"string","enum":["read","read_old","search"]},` +
 		`"path":{"type":"string"},"query":{"type":"string"},"line":{"type":"integer"}},` +
 		`"required":["tool","path","query","line"],"additionalProperties":false}`
-	askSchema = `{"type":"object","properties":{"lookups":{"type":"array","items":` + lookupSchema + `},"answer":{"type":"string"}},` +
-		`"required":["lookups","answer"],"additionalProperties":false}`
+	askSchema = `{"type":"object","properties":{"lookups":{"type":"array","items":` + lookupSchema + `},` +
+		`"answer":{"type":"string"}},"required":["lookups","answer"],"additionalProperties":false}`
 
 	// mostTokens bounds a first prompt, so that these calls cost little beside a review.
 	mostTokens  = 12_000
@@ -76,7 +77,8 @@ func Summary(code *evidence.Code, sizer calls.Sizer, title string) *Task {
 		left -= sizer.Count(text)
 		shown.WriteString(text)
 	}
-	prompt := block("title", code.Mask.Any(title)) + block("files", list) + block("diff", shown.String()) + "Say what this change does."
+	prompt := block("title", code.Mask.Any(title)) + block("files", list) + block("diff", shown.String()) +
+		"Say what this change does."
 	t.Call = calls.Call{Lens: "summary", Schema: summarySchema, Messages: calls.Opening(summaryInstructions, prompt)}
 	return t
 }

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -28,7 +29,7 @@ type Edit struct {
 	Removes    bool
 }
 
-// Outcome is the same for two sets of edits that leave the same content in the same files.
+// Outcome returns a key that is the same for two sets of edits that leave the same content in the same files.
 func Outcome(edits []Edit) string {
 	var b strings.Builder
 	for _, e := range edits {
@@ -39,23 +40,28 @@ func Outcome(edits []Edit) string {
 
 var editOptions = strings.Fields("diff-tree -r -z --raw --numstat --no-renames --no-textconv --no-ext-diff --no-abbrev")
 
-// entries runs rev-list.
-func (r *Repo) entries(ctx context.Context, args ...string) (log []*LogEntry, err error) {
-	out, err := r.line(ctx, slices.Concat([]string{"rev-list", "--encoding=UTF-8", "--format=%x00%H%x00%P%x00%s%x00%b%x00%ct%x00"}, args, []string{"--"})...)
+// revList returns the commits that git rev-list selects with some arguments, without their edits.
+func (r *Repo) revList(ctx context.Context, args ...string) (log []*LogEntry, err error) {
+	command := []string{"rev-list", "--encoding=UTF-8", "--format=%x00%H%x00%P%x00%s%x00%b%x00%ct%x00"}
+	out, err := r.run(ctx, slices.Concat(command, args, []string{"--"})...)
 	for fields := range slices.Chunk(strings.Split(out, "\x00"), 6) {
-		if len(fields) == 6 {
-			lead, _, _ := strings.Cut(strings.TrimSpace(fields[4]), "\n")
-			at, _ := strconv.ParseInt(fields[5], 10, 64)
-			log = append(log, &LogEntry{ID: fields[1], Parents: strings.Fields(fields[2]), Subject: diff.Text(fields[3]), Lead: diff.Text(lead), At: time.Unix(at, 0).UTC()})
+		if len(fields) < 6 {
+			break
 		}
+		lead, _, _ := strings.Cut(strings.TrimSpace(fields[4]), "\n")
+		at, _ := strconv.ParseInt(fields[5], 10, 64)
+		log = append(log, &LogEntry{
+			ID: fields[1], Parents: strings.Fields(fields[2]),
+			Subject: diff.Text(fields[3]), Lead: diff.Text(lead), At: time.Unix(at, 0).UTC(),
+		})
 	}
 	return log, err
 }
 
-// Line returns the last n commits of a branch's own line that have a parent, newest
+// Line returns the last n commits of a branch's first-parent history that have a parent, newest
 // first and without their edits.
 func (r *Repo) Line(ctx context.Context, tip string, n int) ([]*LogEntry, error) {
-	line, err := r.entries(ctx, "--first-parent", fmt.Sprint("--max-count=", n+1), tip)
+	line, err := r.revList(ctx, "--first-parent", fmt.Sprint("--max-count=", n+1), tip)
 	for i := 1; i < len(line); i++ {
 		line[i-1].ParentAt = line[i].At
 	}
@@ -72,7 +78,7 @@ func (e *LogEntry) Title() string {
 
 // Log returns the commits that head has and base lacks, parents first.
 func (r *Repo) Log(ctx context.Context, base, head string) ([]*LogEntry, error) {
-	log, err := r.entries(ctx, "--reverse", "--topo-order", r.between(ctx, base, head))
+	log, err := r.revList(ctx, "--reverse", "--topo-order", r.revisionRange(ctx, base, head))
 	byID := map[string]*LogEntry{}
 	var ids strings.Builder
 	for _, commit := range log {
@@ -82,14 +88,15 @@ func (r *Repo) Log(ctx context.Context, base, head string) ([]*LogEntry, error) 
 	if err != nil || len(log) == 0 {
 		return nil, err
 	}
-	out, err := r.feed(ctx, ids.String(), append(slices.Clone(editOptions), "--stdin", "--root")...)
+	out, err := r.runWithInput(ctx, ids.String(), append(slices.Clone(editOptions), "--stdin", "--root")...)
 	readEdits(out, &LogEntry{}, byID)
 	return log, err
 }
 
-// between allows for base being the empty tree.
-func (r *Repo) between(ctx context.Context, base, head string) string {
-	if empty, _ := r.EmptyTree(ctx); base == empty {
+// revisionRange returns "base..head", or head alone if base is the empty tree.
+func (r *Repo) revisionRange(ctx context.Context, base, head string) string {
+	empty, _ := r.EmptyTree(ctx)
+	if base == empty {
 		return head
 	}
 	return base + ".." + head
@@ -97,22 +104,24 @@ func (r *Repo) between(ctx context.Context, base, head string) string {
 
 // Edits compares two commits.
 func (r *Repo) Edits(ctx context.Context, from, to string) ([]Edit, error) {
-	out, err := r.line(ctx, append(slices.Clone(editOptions), from, to, "--")...)
+	out, err := r.run(ctx, append(slices.Clone(editOptions), from, to, "--")...)
 	var all LogEntry
 	readEdits(out, &all, nil)
 	return all.Edits, err
 }
 
-// readEdits reads, for each commit, its id, its raw rows, and then its counts in the same order.
+// readEdits parses the output of diff-tree, which gives for each commit its id, a raw row for each file, and
+// then the files' line counts in the same order. Edits go to commit until an id in byID names another.
 func readEdits(out string, commit *LogEntry, byID map[string]*LogEntry) {
 	fields, counted := strings.Split(out, "\x00"), 0
 	for i := 0; i < len(fields); i++ {
-		switch field := fields[i]; {
+		field := fields[i]
+		switch {
 		case byID[field] != nil:
 			commit, counted = byID[field], 0
 		case strings.HasPrefix(field, ":") && i+1 < len(fields):
 			i++
-			facts := strings.Fields(field)
+			facts := strings.Fields(field) // :OLD-MODE NEW-MODE OLD-BLOB NEW-BLOB STATUS
 			commit.Edits = append(commit.Edits, Edit{Path: diff.Text(fields[i]), Blob: facts[3], Removes: facts[4] == "D"})
 		case field != "" && counted < len(commit.Edits):
 			added, _, _ := strings.Cut(field, "\t")
@@ -129,22 +138,22 @@ type Stretch struct {
 }
 
 // Blame says which commit after base wrote each stretch of a file at head. With
-// ownLine, a merge is taken to have written what it brought in.
-func (r *Repo) Blame(ctx context.Context, base, head, path string, ownLine bool, wrote func(Stretch)) error {
+// firstParents, a merge is taken to have written what it brought in.
+func (r *Repo) Blame(ctx context.Context, base, head, path string, firstParents bool, visit func(Stretch)) error {
 	args := []string{"blame", "--incremental", "--no-textconv", "--ignore-revs-file=", "--indent-heuristic"}
-	if ownLine {
+	if firstParents {
 		args = append(args, "--first-parent")
 	}
-	out, err := r.line(ctx, append(args, r.between(ctx, base, head), "--", path)...)
+	out, err := r.run(ctx, append(args, r.revisionRange(ctx, base, head), "--", path)...)
 	var s Stretch
 	for line := range strings.SplitSeq(out, "\n") {
-		if name, last := strings.CutPrefix(line, "filename "); last {
+		if name, ok := strings.CutPrefix(line, "filename "); ok { // This is the last line about a stretch.
 			if plain, err := strconv.Unquote(name); err == nil && name[0] == '"' {
 				name = plain
 			}
 			s.Path = diff.Text(name)
-			wrote(s)
-		} else if strings.IndexByte(line, ' ') == len(head) {
+			visit(s)
+		} else if strings.IndexByte(line, ' ') == len(head) { // The first line starts with a commit id.
 			_, _ = fmt.Sscan(line, &s.Commit, &s.Origin, &s.First, &s.Count)
 		}
 	}
@@ -159,18 +168,17 @@ type Ref struct {
 
 // Refs lists the branches and tags, newest first.
 func (r *Repo) Refs(ctx context.Context) (refs []Ref, err error) {
-	out, err := r.line(ctx, "for-each-ref", "--sort=refname", "--sort=-creatordate", "--format=%(refname) %(objectname) %(*objectname) %(symref)", "refs/heads", "refs/remotes", "refs/tags")
+	out, err := r.run(ctx, "for-each-ref", "--sort=refname", "--sort=-creatordate",
+		"--format=%(refname) %(objectname) %(*objectname) %(symref)", "refs/heads", "refs/remotes", "refs/tags")
 	for line := range strings.Lines(out) {
-		f := strings.Split(strings.TrimSuffix(line, "\n"), " ")
-		parts := strings.SplitN(f[0], "/", 3)
-		ref := Ref{Full: f[0], Name: diff.Text(parts[2]), Commit: f[1], Tag: parts[1] == "tags"}
+		fields := strings.Split(strings.TrimSuffix(line, "\n"), " ")
+		full, object, tagged, symbolicTarget := fields[0], fields[1], fields[2], fields[3]
+		parts := strings.SplitN(full, "/", 3) // refs/KIND/NAME
+		ref := Ref{Full: full, Name: diff.Text(parts[2]), Commit: cmp.Or(tagged, object), Tag: parts[1] == "tags"}
 		if parts[1] == "remotes" {
 			_, ref.Name, _ = strings.Cut(ref.Name, "/")
 		}
-		if f[2] != "" {
-			ref.Commit = f[2]
-		}
-		if f[3] == "" {
+		if symbolicTarget == "" {
 			refs = append(refs, ref)
 		}
 	}
@@ -179,7 +187,7 @@ func (r *Repo) Refs(ctx context.Context) (refs []Ref, err error) {
 
 // Unmerged returns the full names of the refs that have commits which head lacks.
 func (r *Repo) Unmerged(ctx context.Context, head string) (map[string]bool, error) {
-	out, err := r.line(ctx, "for-each-ref", "--no-merged="+head, "--format=%(refname)")
+	out, err := r.run(ctx, "for-each-ref", "--no-merged="+head, "--format=%(refname)")
 	names := map[string]bool{}
 	for name := range strings.FieldsSeq(out) {
 		names[name] = true
@@ -190,7 +198,7 @@ func (r *Repo) Unmerged(ctx context.Context, head string) (map[string]bool, erro
 // Origin returns the branch that another was cut from, and where, if the reflogs say.
 func (r *Repo) Origin(ctx context.Context, branch string) (parent, start string) {
 	reflog := func(ref string) string {
-		out, _ := r.line(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", ref, "--")
+		out, _ := r.run(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", ref, "--")
 		return out
 	}
 	log := reflog("refs/heads/" + branch)
@@ -198,12 +206,14 @@ func (r *Repo) Origin(ctx context.Context, branch string) (parent, start string)
 	if parent == "HEAD" {
 		parent = ""
 		for line := range strings.Lines(reflog("HEAD") + "\n") {
-			if rest, ok := strings.CutPrefix(line, start+" checkout: moving from "); ok && strings.HasSuffix(rest, " to "+branch+"\n") {
+			rest, ok := strings.CutPrefix(line, start+" checkout: moving from ")
+			if ok && strings.HasSuffix(rest, " to "+branch+"\n") {
 				parent, _, _ = strings.Cut(rest, " ")
 			}
 		}
 	}
-	if parent = strings.TrimPrefix(strings.TrimPrefix(parent, "refs/heads/"), "refs/remotes/"); strings.HasPrefix(start, parent) {
+	parent = strings.TrimPrefix(strings.TrimPrefix(parent, "refs/heads/"), "refs/remotes/")
+	if strings.HasPrefix(start, parent) {
 		return "", "" // it was cut from a commit
 	}
 	return parent, start

@@ -28,36 +28,50 @@ type Remote struct {
 // empty one at scratch. The token, which may be "USER:PASSWORD", is sent only to url.
 func OpenRemote(ctx context.Context, checkout, scratch, url, token string, env []string) (*Remote, error) {
 	if token != "" {
-		if !strings.Contains(token, ":") {
-			token = "x-access-token:" + token
-		}
-		// The empty value drops a header that the checkout saved: two are refused. After a
-		// redirect, git would send the header to the new host.
-		key, credentials := "http."+url+".extraheader", base64.StdEncoding.EncodeToString([]byte(token))
-		env = append(slices.Clone(env), "GIT_CONFIG_COUNT=3", "GIT_CONFIG_KEY_0="+key, "GIT_CONFIG_VALUE_0=",
-			"GIT_CONFIG_KEY_1="+key, "GIT_CONFIG_VALUE_1=Authorization: Basic "+credentials,
-			"GIT_CONFIG_KEY_2=http."+url+".followRedirects", "GIT_CONFIG_VALUE_2=false")
+		env = withToken(env, url, token)
 	}
 	r := &Remote{url: url}
 	if _, err := os.Stat(filepath.Join(checkout, ".git")); err == nil && checkout != "" {
-		r.Repo, _ = Open(ctx, checkout, env) // one that git refuses is as good as none
+		r.Repo, _ = Open(ctx, checkout, env) // A clone that git refuses to open is treated as absent.
 	}
 	if r.Repo != nil {
 		r.shallow = len(r.boundary()) > 0
-		if origin, err := r.line(ctx, "remote", "get-url", "origin"); err == nil && !strings.HasPrefix(origin, "http") {
-			r.url = "origin" // checked out over SSH, with a key of its own
+		origin, err := r.run(ctx, "remote", "get-url", "origin")
+		if err == nil && !strings.HasPrefix(origin, "http") {
+			r.url = "origin" // It was checked out over SSH, with a key of its own.
 		}
 	} else {
-		var err error
-		if _, err = (&Repo{env: env}).line(ctx, "init", "--quiet", "--bare", "--template=", scratch); err == nil {
-			r.Repo, err = Open(ctx, scratch, env)
-		}
-		if r.shallow = true; err != nil {
+		empty, err := initBare(ctx, scratch, env)
+		if err != nil {
 			return nil, err
 		}
+		r.Repo, r.shallow = empty, true
 	}
 	r.options = append(r.options, "-c", "core.hooksPath="+os.DevNull)
 	return r, nil
+}
+
+// withToken returns a copy of env that makes git send a token to url.
+func withToken(env []string, url, token string) []string {
+	if !strings.Contains(token, ":") {
+		token = "x-access-token:" + token
+	}
+	key := "http." + url + ".extraheader"
+	credentials := base64.StdEncoding.EncodeToString([]byte(token))
+	return append(slices.Clone(env), "GIT_CONFIG_COUNT=3",
+		// The empty value drops any header that the checkout saved, since a request with two is refused.
+		"GIT_CONFIG_KEY_0="+key, "GIT_CONFIG_VALUE_0=",
+		"GIT_CONFIG_KEY_1="+key, "GIT_CONFIG_VALUE_1=Authorization: Basic "+credentials,
+		// After a redirect, git would send the header to the new host.
+		"GIT_CONFIG_KEY_2=http."+url+".followRedirects", "GIT_CONFIG_VALUE_2=false")
+}
+
+// initBare makes an empty bare repository, and opens it.
+func initBare(ctx context.Context, dir string, env []string) (*Repo, error) {
+	if _, err := (&Repo{env: env}).run(ctx, "init", "--quiet", "--bare", "--template=", dir); err != nil {
+		return nil, err
+	}
+	return Open(ctx, dir, env)
 }
 
 // OriginRemote returns the repository's remote of that name, which is reached with the clone's own credentials.
@@ -96,7 +110,7 @@ func (r *Remote) fetch(ctx context.Context, depth int, commits ...string) error 
 	if r.shallow { // a whole clone stays whole
 		args = append(args, "--depth="+strconv.Itoa(depth))
 	}
-	_, err := r.line(ctx, slices.Concat(args, []string{"--end-of-options", r.url}, commits)...)
+	_, err := r.run(ctx, slices.Concat(args, []string{"--end-of-options", r.url}, commits)...)
 	return err
 }
 
@@ -111,9 +125,10 @@ func (r *Remote) Have(ctx context.Context, commit string) error {
 // Tip returns the commit that a branch of the remote is at now.
 func (r *Remote) Tip(ctx context.Context, branch string) (string, error) {
 	ref := "refs/heads/" + branch
-	refs, err := r.line(ctx, "ls-remote", "--end-of-options", r.url, ref)
+	refs, err := r.run(ctx, "ls-remote", "--end-of-options", r.url, ref)
 	for line := range strings.SplitSeq(refs, "\n") {
-		if commit, name, _ := strings.Cut(line, "\t"); name == ref {
+		commit, name, _ := strings.Cut(line, "\t")
+		if name == ref {
 			return commit, r.Have(ctx, commit)
 		}
 	}
@@ -125,22 +140,26 @@ func (r *Remote) Tip(ctx context.Context, branch string) (string, error) {
 
 // Fork returns the merge base of two commits, or "" if they share no history.
 func (r *Remote) Fork(ctx context.Context, a, b string) (string, error) {
-	for deeper := []int{64, 1024, math.MaxInt32}; ; deeper = deeper[1:] {
-		// With history cut off above it, git may name an older commit than the true one.
-		fork, span := r.MergeBase(ctx, a, b), []string{"rev-list", a, b}
+	depths := []int{64, 1024, math.MaxInt32}
+	for {
+		fork := r.MergeBase(ctx, a, b)
+		args := []string{"rev-list", a, b}
 		if fork != "" {
-			span = append(span, "^"+fork)
+			args = append(args, "^"+fork)
 		}
-		above, err := r.line(ctx, span...)
+		sinceFork, err := r.run(ctx, args...)
 		if err != nil {
 			return "", err
 		}
-		if !slices.ContainsFunc(r.boundary(), func(cut string) bool { return strings.Contains(above, cut) }) || len(deeper) == 0 {
+		// If a shallow clone's history ends among those commits, git may have named an older commit than the true one.
+		cutOff := slices.ContainsFunc(r.boundary(), func(commit string) bool { return strings.Contains(sinceFork, commit) })
+		if !cutOff || len(depths) == 0 {
 			return fork, nil
 		}
-		if err := r.fetch(ctx, deeper[0], a, b); err != nil {
+		if err := r.fetch(ctx, depths[0], a, b); err != nil {
 			return "", err
 		}
+		depths = depths[1:]
 	}
 }
 
@@ -149,8 +168,9 @@ func (r *Remote) Parent(ctx context.Context, commit string) (string, error) {
 	if err := r.Have(ctx, commit); err != nil {
 		return "", err
 	}
-	text, err := r.line(ctx, "cat-file", "commit", commit)
-	if lines := strings.SplitN(text, "\n", 3); len(lines) > 1 && strings.HasPrefix(lines[1], "parent ") {
+	text, err := r.run(ctx, "cat-file", "commit", commit)
+	lines := strings.SplitN(text, "\n", 3)
+	if len(lines) > 1 && strings.HasPrefix(lines[1], "parent ") {
 		parent := strings.TrimPrefix(lines[1], "parent ")
 		return parent, r.Have(ctx, parent)
 	}

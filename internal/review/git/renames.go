@@ -24,7 +24,7 @@ type Rename struct {
 
 // Renames returns the renames that the reflogs of the present branches have, oldest first.
 func (r *Repo) Renames(ctx context.Context) ([]Rename, error) {
-	log, err := r.line(ctx, "log", "--walk-reflogs", "--no-show-signature", "--no-notes", "--encoding=none",
+	log, err := r.run(ctx, "log", "--walk-reflogs", "--no-show-signature", "--no-notes", "--encoding=none",
 		"--basic-regexp", "--grep-reflog=^Branch: ", "--date=unix", "--format=%gD %H %ct %gs",
 		"--glob=refs/heads/*", "--")
 	if err != nil {
@@ -34,7 +34,7 @@ func (r *Repo) Renames(ctx context.Context) ([]Rename, error) {
 	if len(renames) == 0 {
 		return nil, nil
 	}
-	branches, err := r.line(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
+	branches, err := r.run(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
 	if err != nil {
 		return nil, err
 	}
@@ -59,18 +59,20 @@ func renamesByBranch(log string) map[string][]Rename {
 			continue
 		}
 		branch, when, _ := strings.Cut(strings.TrimSuffix(fields[0], "}"), "@{")
-		if fields[4] == "copied" {
+		commit, committedAt := fields[1], fields[2]
+		verb, from, to := fields[4], fields[5], fields[7]
+		if verb == "copied" {
 			delete(byBranch, branch) // A copy gets the reflog of its original, and is a new change.
 		}
 		seconds, err := strconv.ParseInt(when, 10, 64)
-		if err != nil || fields[4] != "renamed" || fields[5] == fields[7] {
+		if err != nil || verb != "renamed" || from == to {
 			continue
 		}
 		rename := Rename{
-			From:      strings.TrimPrefix(fields[5], "refs/heads/"),
-			To:        strings.TrimPrefix(fields[7], "refs/heads/"),
+			From:      strings.TrimPrefix(from, "refs/heads/"),
+			To:        strings.TrimPrefix(to, "refs/heads/"),
 			At:        time.Unix(seconds, 0).UTC(),
-			Backdated: when == fields[2],
+			Backdated: when == committedAt,
 		}
 		// Entries of one second expire together, so their count keeps the id the same.
 		sameSecond := 0
@@ -79,7 +81,7 @@ func renamesByBranch(log string) map[string][]Rename {
 				sameSecond++
 			}
 		}
-		sum := sha256.Sum256(fmt.Appendln(nil, when, sameSecond, fields[1], rename.From, rename.To))
+		sum := sha256.Sum256(fmt.Appendln(nil, when, sameSecond, commit, rename.From, rename.To))
 		rename.ID = fmt.Sprintf("%x", sum[:8])
 		byBranch[branch] = append(byBranch[branch], rename)
 	}
@@ -96,12 +98,12 @@ func inOrder(byBranch map[string][]Rename) []Rename {
 	var all []Rename
 	for len(queues) > 0 {
 		slices.SortStableFunc(queues, func(a, b []Rename) int { return a[0].At.Compare(b[0].At) })
-		due := func(queue []Rename) bool { return queue[0].At.Equal(queues[0][0].At) }
-		free := func(queue []Rename) bool {
-			occupies := func(other []Rename) bool { return due(other) && other[0].From == queue[0].To }
-			return due(queue) && !slices.ContainsFunc(queues, occupies)
+		isEarliest := func(queue []Rename) bool { return queue[0].At.Equal(queues[0][0].At) }
+		canGoNext := func(queue []Rename) bool {
+			occupies := func(other []Rename) bool { return isEarliest(other) && other[0].From == queue[0].To }
+			return isEarliest(queue) && !slices.ContainsFunc(queues, occupies)
 		}
-		next := max(slices.IndexFunc(queues, free), 0)
+		next := max(slices.IndexFunc(queues, canGoNext), 0)
 		all = append(all, queues[next][0])
 		queues[next] = queues[next][1:]
 		if len(queues[next]) == 0 {

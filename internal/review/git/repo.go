@@ -37,7 +37,7 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 		options: []string{"-c", "core.fsmonitor=false"},
 	}
 	var err error
-	r.CommonDir, err = r.line(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
+	r.CommonDir, err = r.run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, errors.New("the git program was not found; install git 2.31 or later")
@@ -46,15 +46,17 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 	case err != nil:
 		return nil, err
 	}
-	if root, err := r.line(ctx, "rev-parse", "--show-toplevel"); err == nil {
-		if r.Prefix, err = r.line(ctx, "rev-parse", "--show-prefix"); err != nil {
+	if root, err := r.run(ctx, "rev-parse", "--show-toplevel"); err == nil {
+		r.Prefix, err = r.run(ctx, "rev-parse", "--show-prefix")
+		if err != nil {
 			return nil, err
 		}
 		r.Root, r.dir = root, root
 	}
 
-	// Comparing the work tree would run each file through its clean filter.
-	filters, _ := r.line(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\..*\.(clean|process|required)$`) // fails if there are none
+	// Comparing the work tree would run each file through its clean filter, so every filter is set to "".
+	// The command that lists them fails if there are none.
+	filters, _ := r.run(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\..*\.(clean|process|required)$`)
 	for key := range strings.SplitSeq(filters, "\x00") {
 		if key != "" {
 			r.options = append(r.options, "--config-env", key+"=LENSGATE_EMPTY")
@@ -74,13 +76,13 @@ func (r *Repo) command(ctx context.Context, args ...string) (*exec.Cmd, *bytes.B
 	return cmd, &stderr
 }
 
-// line runs git and returns its output, less the last newline.
-func (r *Repo) line(ctx context.Context, args ...string) (string, error) {
-	return r.feed(ctx, "", args...)
+// run executes git and returns its output, less the last newline.
+func (r *Repo) run(ctx context.Context, args ...string) (string, error) {
+	return r.runWithInput(ctx, "", args...)
 }
 
-// feed is line for a command that reads its input.
-func (r *Repo) feed(ctx context.Context, input string, args ...string) (string, error) {
+// runWithInput is like run, for a command that reads standard input.
+func (r *Repo) runWithInput(ctx context.Context, input string, args ...string) (string, error) {
 	cmd, stderr := r.command(ctx, args...)
 	if input != "" {
 		cmd.Stdin = strings.NewReader(input)
@@ -92,9 +94,9 @@ func (r *Repo) feed(ctx context.Context, input string, args ...string) (string, 
 	return strings.TrimSuffix(string(out), "\n"), nil
 }
 
-// list runs git and splits its output at NUL bytes.
-func (r *Repo) list(ctx context.Context, args ...string) ([]string, error) {
-	out, err := r.line(ctx, args...)
+// runForList runs git and splits its output at NUL bytes.
+func (r *Repo) runForList(ctx context.Context, args ...string) ([]string, error) {
+	out, err := r.run(ctx, args...)
 	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 }), err
 }
 

@@ -18,10 +18,10 @@ func (s *Source) Snapshot(ctx context.Context) (tree string, err error) {
 		return "", err
 	}
 	defer scratch.remove()
-	if _, err := scratch.repo.line(ctx, "add", "--update"); err != nil {
+	if _, err := scratch.repo.run(ctx, "add", "--update"); err != nil {
 		return "", err
 	}
-	return scratch.repo.line(ctx, "write-tree")
+	return scratch.repo.run(ctx, "write-tree")
 }
 
 // DiffTrees compares two snapshots. visit sees each file, and may drop its hunks.

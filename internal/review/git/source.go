@@ -48,10 +48,11 @@ func (r *Repo) Commits(base, head string) *Source {
 	return &Source{Kind: KindRange, Base: base, Head: head, repo: r}
 }
 
-// diffOptions pin all that config could vary. With --text, whether a file is
+// diffOptions fix every setting that a user's git config could vary. With --text, whether a file is
 // binary is left for the skip rules to decide.
-var diffOptions = strings.Fields(`--patch --unified=3 --text --full-index --find-renames -l1000 --diff-algorithm=myers --indent-heuristic
-	--no-ext-diff --no-textconv --no-color --src-prefix=a/ --dst-prefix=b/ --submodule=short --ignore-submodules=dirty --ita-invisible-in-index`)
+var diffOptions = strings.Fields(`--patch --unified=3 --text --full-index --find-renames -l1000
+	--diff-algorithm=myers --indent-heuristic --no-ext-diff --no-textconv --no-color --src-prefix=a/ --dst-prefix=b/
+	--submodule=short --ignore-submodules=dirty --ita-invisible-in-index`)
 
 // Collect implements pipeline.Source.
 func (s *Source) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) error) (*diff.Change, error) {
@@ -83,21 +84,26 @@ func (s *Source) collectBytes(ctx context.Context, visit func(base, head diff.Tr
 	}
 	var untracked []string
 	if s.Kind != KindRange {
-		if untracked, err = s.inspectWorktree(ctx); err != nil {
+		untracked, err = s.inspectWorktree(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}
 
 	base := r.tree(ctx, from)
-	differ := r
+	differ := r // the repository whose index git compares with
 	var args []string
 	switch s.Kind {
 	case KindUnstaged:
-		base, change.Head, args = r.index(ctx), r.Files(ctx), []string{"diff-files"}
+		base = r.index(ctx)
+		change.Head = r.Files(ctx)
+		args = []string{"diff-files"}
 	case KindStaged:
-		change.Head, args = r.index(ctx), []string{"diff-index", "--cached", from}
+		change.Head = r.index(ctx)
+		args = []string{"diff-index", "--cached", from}
 	case KindWorktree:
-		change.Head, args = r.Files(ctx), []string{"diff-index", from}
+		change.Head = r.Files(ctx)
+		args = []string{"diff-index", from}
 	case KindWork:
 		scratch, err := r.scratchIndex(ctx, untracked)
 		if err != nil {
@@ -105,18 +111,22 @@ func (s *Source) collectBytes(ctx context.Context, visit func(base, head diff.Tr
 		}
 		defer scratch.remove()
 		differ, untracked = scratch.repo, scratch.leftOut
-		change.Head, args = scratch.files(), []string{"diff-index", from}
+		change.Head = scratch.files()
+		args = []string{"diff-index", from}
 	default:
-		change.Head, args = r.tree(ctx, s.Head), []string{"diff-tree", "-r", from, s.Head}
+		change.Head = r.tree(ctx, s.Head)
+		args = []string{"diff-tree", "-r", from, s.Head}
 	}
 	for _, name := range untracked {
 		change.Untracked = append(change.Untracked, diff.Text(name))
 	}
 	change.Base = base
-	if change.Files, err = differ.diff(ctx, args, func(f *diff.File) error { return visit(base, change.Head, f) }); err != nil {
+	change.Files, err = differ.diff(ctx, args, func(f *diff.File) error { return visit(base, change.Head, f) })
+	if err != nil {
 		return nil, err
 	}
-	if change.State, err = base.stateAfter(change.Files); err != nil {
+	change.State, err = base.stateAfter(change.Files)
+	if err != nil {
 		return nil, err
 	}
 	if s.Base != "" {
@@ -160,7 +170,7 @@ func (s *Source) inspectWorktree(ctx context.Context) (untracked []string, err e
 	if s.repo.Root == "" {
 		return nil, errors.New("this repository has no work tree; review a --range")
 	}
-	unmerged, err := s.repo.list(ctx, "ls-files", "-z", "--unmerged")
+	unmerged, err := s.repo.runForList(ctx, "ls-files", "-z", "--unmerged")
 	if err != nil {
 		return nil, err
 	}
@@ -168,7 +178,7 @@ func (s *Source) inspectWorktree(ctx context.Context) (untracked []string, err e
 		_, file, _ := strings.Cut(unmerged[0], "\t")
 		return nil, fmt.Errorf("%s has an unresolved merge conflict; resolve it, git add it, and review again", file)
 	}
-	others, err := s.repo.list(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	others, err := s.repo.runForList(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 	for _, file := range others {
 		if s.Ignore == "" || !strings.HasPrefix(file, s.Ignore+"/") {
 			untracked = append(untracked, file)
@@ -187,8 +197,9 @@ func (r *Repo) diff(ctx context.Context, args []string, visit func(*diff.File) e
 		return nil, failure(ctx, args[0], stderr, err)
 	}
 	files, parseErr := diff.Parse(out, visit)
-	// Output that is left means that the visitor stopped us, not that git failed.
-	if n, _ := io.CopyN(io.Discard, out, 1); parseErr != nil && n > 0 {
+	// If git still has output, the parser or the visitor stopped early, and git itself has not failed.
+	unread, _ := io.CopyN(io.Discard, out, 1)
+	if parseErr != nil && unread > 0 {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 		return nil, parseErr
@@ -203,11 +214,12 @@ func (r *Repo) commits(ctx context.Context, base, head string) ([]diff.Commit, e
 	if base != "" {
 		head = base + ".." + head
 	}
-	fields, err := r.line(ctx, "rev-list", "--reverse", "--encoding=UTF-8", "--format=%x00%B%x00", head, "--")
+	fields, err := r.run(ctx, "rev-list", "--reverse", "--encoding=UTF-8", "--format=%x00%B%x00", head, "--")
 	var commits []diff.Commit
 	for pair := range slices.Chunk(strings.Split(fields, "\x00"), 2) {
 		if len(pair) == 2 {
-			commits = append(commits, diff.Commit{ID: strings.TrimPrefix(strings.TrimSpace(pair[0]), "commit "), Message: pair[1]})
+			id := strings.TrimPrefix(strings.TrimSpace(pair[0]), "commit ")
+			commits = append(commits, diff.Commit{ID: id, Message: pair[1]})
 		}
 	}
 	return commits, err

@@ -41,7 +41,7 @@ func (r *Repo) listing(ctx context.Context, idColumn int, args ...string) *objec
 	return &objectTree{
 		read: func(id string, limit int) ([]byte, error) { return r.blobs.read(ctx, r, id, limit) },
 		entries: sync.OnceValues(func() (map[string]entry, error) {
-			rows, err := r.list(ctx, args...)
+			rows, err := r.runForList(ctx, args...)
 			entries := make(map[string]entry, len(rows))
 			for _, row := range rows {
 				facts, path, _ := strings.Cut(row, "\t")
@@ -73,7 +73,8 @@ func (t *objectTree) Blobs() (map[string]string, error) {
 
 func (t *objectTree) Read(path string, limit int) ([]byte, error) {
 	entries, err := t.entries()
-	switch e, ok := entries[path]; {
+	e, ok := entries[path]
+	switch {
 	case err != nil:
 		return nil, err
 	case !ok || e.mode == submoduleMode:
@@ -85,7 +86,7 @@ func (t *objectTree) Read(path string, limit int) ([]byte, error) {
 	}
 }
 
-// stateAfter identifies the tree that files lead to from this one. Unlike git
+// stateAfter identifies the tree that results from applying files to this one. Unlike git
 // write-tree it works for the work tree too, and writes nothing.
 func (t *objectTree) stateAfter(files []*diff.File) (string, error) {
 	before, err := t.entries()

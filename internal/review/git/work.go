@@ -27,7 +27,7 @@ type scratchIndex struct {
 	dir     string
 }
 
-// scratchIndex writes nothing to the repository. Remove the result when done.
+// scratchIndex makes the copy, and writes nothing to the repository. Remove the result when done.
 func (r *Repo) scratchIndex(ctx context.Context, untracked []string) (*scratchIndex, error) {
 	dir, err := os.MkdirTemp("", "lensgate-index-")
 	if err != nil {
@@ -41,7 +41,8 @@ func (r *Repo) scratchIndex(ctx context.Context, untracked []string) (*scratchIn
 		options: append(slices.Clip(r.options),
 			"-c", "core.hooksPath="+dir, "-c", "core.splitIndex=false", "-c", "core.ignoreStat=false"),
 	}}
-	if err = r.copyIndex(ctx, file); err == nil {
+	err = r.copyIndex(ctx, file)
+	if err == nil {
 		err = s.add(ctx, untracked)
 	}
 	if err != nil {
@@ -52,14 +53,15 @@ func (r *Repo) scratchIndex(ctx context.Context, untracked []string) (*scratchIn
 }
 
 func (r *Repo) copyIndex(ctx context.Context, to string) error {
-	from, err := r.line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index")
+	from, err := r.run(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index")
 	if err != nil {
 		return err
 	}
 	info, err := os.Stat(from)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil // Nothing has ever been added.
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	data, err := os.ReadFile(from)
@@ -76,7 +78,7 @@ func (r *Repo) copyIndex(ctx context.Context, to string) error {
 // add lists the files as empty and out of date, so that git reads them from the work tree.
 // It leaves out a nested repository, and a file of credentials that nobody chose to track.
 func (s *scratchIndex) add(ctx context.Context, untracked []string) error {
-	emptyBlob, err := s.repo.line(ctx, "hash-object", "--stdin")
+	emptyBlob, err := s.repo.run(ctx, "hash-object", "--stdin")
 	if err != nil {
 		return err
 	}
@@ -86,10 +88,11 @@ func (s *scratchIndex) add(ctx context.Context, untracked []string) error {
 			fmt.Fprintf(&rows, "100644 %s\t%s\x00", emptyBlob, name)
 		}
 	}
-	if _, err := s.repo.feed(ctx, rows.String(), "update-index", "-z", "--index-info"); err != nil {
+	if _, err := s.repo.runWithInput(ctx, rows.String(), "update-index", "-z", "--index-info"); err != nil {
 		return err
 	}
-	if s.paths, err = s.repo.index(ctx).Paths(); err != nil {
+	s.paths, err = s.repo.index(ctx).Paths()
+	if err != nil {
 		return err
 	}
 	for _, name := range untracked { // Git also passes over names that it could not commit.

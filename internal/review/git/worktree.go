@@ -68,5 +68,5 @@ func (r *Repo) InSubfolders(ctx context.Context, names ...string) ([]string, err
 	for _, name := range names {
 		args = append(args, ":(glob)*/**/"+name)
 	}
-	return r.list(ctx, args...)
+	return r.runForList(ctx, args...)
 }

@@ -17,7 +17,7 @@ const (
 
 	// RoundTokens allows for a request to look, and for the words that go around its results.
 	RoundTokens = 400
-	// leastResults is the least room that results are worth a turn in.
+	// leastResults is the fewest tokens of results that are worth another turn.
 	leastResults = 300
 )
 

@@ -10,9 +10,9 @@ import (
 // Mark stands for a secret. The lenses' instructions explain it to the model.
 const Mark = "[MASKED-SECRET]"
 
-// Of replaces each secret wherever it occurs, not only where it was found.
+// Of returns a replacer that masks each secret wherever it occurs, not only where it was found.
 func Of(secrets []string) *strings.Replacer {
-	// Longest first, so that a secret which starts with another goes whole.
+	// Longest first, so that a secret which starts with a shorter one is masked whole.
 	secrets = slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 	var pairs []string
 	for _, secret := range slices.Compact(secrets) {
@@ -33,7 +33,7 @@ func New(known []string, find func(text string) []string) Masker { return Masker
 // Known masks the diff's secrets.
 func (m Masker) Known(text string) string { return m.known.Replace(text) }
 
-// Any is for text from outside the diff, which may hold secrets of its own.
+// Any masks the diff's secrets and any others that it finds. It is for text from outside the diff.
 func (m Masker) Any(text string) string { return m.Known(Of(m.find(text)).Replace(text)) }
 
 // Each is [Masker.Any] for many short texts, which it scans as one.

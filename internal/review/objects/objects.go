@@ -34,15 +34,17 @@ type Remote struct {
 	remote  *gogit.Remote
 	auth    transport.AuthMethod
 	host    forge.Comparer
-	logs    map[[2]string][]diff.Commit
+	logs    map[[2]string][]diff.Commit // by base and head
 }
 
 // Open keeps what it fetches in dir.
 func Open(dir, url, token string, host forge.Comparer) *Remote {
 	const objectCache, streamAbove = 32 * cache.MiByte, 1 << 20
-	storage := filesystem.NewStorageWithOptions(osfs.New(dir), cache.NewObjectLRU(objectCache), filesystem.Options{LargeObjectThreshold: streamAbove, KeepDescriptors: true})
+	options := filesystem.Options{LargeObjectThreshold: streamAbove, KeepDescriptors: true}
+	storage := filesystem.NewStorageWithOptions(osfs.New(dir), cache.NewObjectLRU(objectCache), options)
 	r := &Remote{storage: storage, host: host, logs: map[[2]string][]diff.Commit{}}
-	if r.remote = gogit.NewRemote(storage, &config.RemoteConfig{Name: "origin", URLs: []string{url}}); token != "" {
+	r.remote = gogit.NewRemote(storage, &config.RemoteConfig{Name: "origin", URLs: []string{url}})
+	if token != "" {
 		r.auth = &http.BasicAuth{Username: "x-access-token", Password: token}
 	}
 	return r
@@ -57,7 +59,8 @@ func (r *Remote) Have(ctx context.Context, commit string) error {
 		return nil
 	}
 	err := r.remote.FetchContext(ctx, &gogit.FetchOptions{
-		RefSpecs: []config.RefSpec{config.RefSpec(commit + ":refs/fetched/" + commit)}, Depth: 1, Tags: gogit.NoTags, Auth: r.auth,
+		RefSpecs: []config.RefSpec{config.RefSpec(commit + ":refs/fetched/" + commit)},
+		Depth:    1, Tags: gogit.NoTags, Auth: r.auth,
 	})
 	if err != nil && !errors.Is(err, gogit.NoErrAlreadyUpToDate) {
 		return fmt.Errorf("fetch %.12s: %w", commit, err)
@@ -84,7 +87,8 @@ func (r *Remote) lookUp(ctx context.Context, name string, candidates ...string) 
 		return "", err
 	}
 	for _, candidate := range candidates {
-		if i := slices.IndexFunc(refs, func(ref *plumbing.Reference) bool { return ref.Name().String() == candidate }); i >= 0 {
+		i := slices.IndexFunc(refs, func(ref *plumbing.Reference) bool { return ref.Name().String() == candidate })
+		if i >= 0 {
 			return refs[i].Hash().String(), r.Have(ctx, refs[i].Hash().String())
 		}
 	}
@@ -133,6 +137,8 @@ type entry struct {
 	id   plumbing.Hash
 }
 
+func (e entry) isRegular() bool { return e.mode.IsFile() && e.mode != filemode.Symlink }
+
 type tree struct {
 	remote  *Remote
 	entries func() (map[string]entry, error)
@@ -152,22 +158,27 @@ func (r *Remote) tree(commit string) tree {
 	})}
 }
 
-// list fails at a tree that it cannot read, where go-git's own walker would end
-// as if that were all.
+// list adds the files under a tree object to a map. It fails at a tree that it cannot read,
+// where go-git's own walker would stop as if there were no more files.
 func (r *Remote) list(id plumbing.Hash, prefix string, into map[string]entry) error {
 	const mostFiles, longestPath = 1_000_000, 4096
 	t, err := object.GetTree(r.storage, id)
-	if err == nil && (len(into) > mostFiles || len(prefix) > longestPath) {
-		err = fmt.Errorf("the repository has over %d files, or a path over %d bytes", mostFiles, longestPath)
+	if err != nil {
+		return err
 	}
-	for i := 0; err == nil && i < len(t.Entries); i++ {
-		if e := t.Entries[i]; e.Mode == filemode.Dir {
-			err = r.list(e.Hash, prefix+e.Name+"/", into)
-		} else {
+	if len(into) > mostFiles || len(prefix) > longestPath {
+		return fmt.Errorf("the repository has over %d files, or a path over %d bytes", mostFiles, longestPath)
+	}
+	for _, e := range t.Entries {
+		if e.Mode != filemode.Dir {
 			into[diff.Text(prefix+e.Name)] = entry{e.Mode, e.Hash}
+			continue
+		}
+		if err := r.list(e.Hash, prefix+e.Name+"/", into); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 func (t tree) Paths() ([]string, error) {
@@ -180,7 +191,7 @@ func (t tree) Blobs() (map[string]string, error) {
 	entries, err := t.entries()
 	ids := make(map[string]string, len(entries))
 	for path, e := range entries {
-		if e.mode.IsFile() && e.mode != filemode.Symlink {
+		if e.isRegular() {
 			ids[path] = e.id.String()
 		}
 	}

@@ -6,11 +6,9 @@ import (
 	"hash/maphash"
 	"path"
 	"slices"
-
-	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
 
-// As in git: how alike a rename's two sides must be, and how many pairs are tried.
+// These are git's defaults for how alike a rename's two sides must be, and for how many pairs are tried.
 const (
 	leastSimilarity = 0.5
 	mostPairs       = 1000 * 1000
@@ -19,55 +17,76 @@ const (
 // pairRenames joins deleted and added files into renames, the identical first and
 // then the most alike, and returns them with those that are left.
 func (s *source) pairRenames(deleted, added []edit) ([]edit, error) {
-	used := make([]bool, len(deleted))
-	pair := func(d, a int) {
-		if !used[d] && added[a].oldPath == "" {
-			used[d], added[a].oldPath, added[a].from = true, deleted[d].path, deleted[d].from
-		}
-	}
-	sameName := func(d, a int) bool { return path.Base(deleted[d].path) == path.Base(added[a].path) }
-	regular := func(e entry) bool { return e.mode.IsFile() && e.mode != filemode.Symlink }
-
-	identical := map[[20]byte][]int{}
-	for d, e := range deleted {
-		identical[e.from.id] = append(identical[e.from.id], d)
-	}
-	for a, e := range added {
-		free := slices.DeleteFunc(identical[e.to.id], func(d int) bool { return used[d] })
-		if identical[e.to.id] = free; len(free) > 0 {
-			d := free[max(slices.IndexFunc(free, func(d int) bool { return sameName(d, a) }), 0)]
-			if regular(deleted[d].from) == regular(e.to) {
-				pair(d, a)
-			}
-		}
-	}
-
-	var from, to []int
-	for d, e := range deleted {
-		if !used[d] && regular(e.from) {
-			from = append(from, d)
-		}
-	}
-	for a, e := range added {
-		if e.oldPath == "" && regular(e.to) {
-			to = append(to, a)
-		}
-	}
-	if n := len(from) * len(to); n > 0 && n <= mostPairs {
-		matches, err := s.alike(deleted, added, from, to)
+	p := &pairing{deleted: deleted, added: added, used: make([]bool, len(deleted))}
+	p.pairIdentical()
+	from, to := p.unpaired()
+	if pairs := len(from) * len(to); pairs > 0 && pairs <= mostPairs {
+		matches, err := s.findSimilar(deleted, added, from, to)
 		if err != nil {
 			return nil, err
 		}
 		for _, m := range matches {
-			pair(m.deleted, m.added)
+			p.pair(m.deleted, m.added)
 		}
 	}
+	edits := p.added
 	for d, e := range deleted {
-		if !used[d] {
-			added = append(added, e)
+		if !p.used[d] {
+			edits = append(edits, e)
 		}
 	}
-	return added, nil
+	return edits, nil
+}
+
+// A pairing turns added files into renames of deleted ones. Its methods take and return indexes into the two lists.
+type pairing struct {
+	deleted, added []edit
+	used           []bool // for each deleted file, whether it is the old side of a rename
+}
+
+// pair makes a rename of two files, unless either is in one already.
+func (p *pairing) pair(d, a int) {
+	if p.used[d] || p.added[a].oldPath != "" {
+		return
+	}
+	p.used[d] = true
+	p.added[a].oldPath = p.deleted[d].path
+	p.added[a].from = p.deleted[d].from
+}
+
+// pairIdentical pairs files that have the same content. Of several, it prefers one with the same base name.
+func (p *pairing) pairIdentical() {
+	byContent := map[[20]byte][]int{}
+	for d, e := range p.deleted {
+		byContent[e.from.id] = append(byContent[e.from.id], d)
+	}
+	for a, e := range p.added {
+		free := slices.DeleteFunc(byContent[e.to.id], func(d int) bool { return p.used[d] })
+		byContent[e.to.id] = free
+		if len(free) == 0 {
+			continue
+		}
+		hasSameName := func(d int) bool { return path.Base(p.deleted[d].path) == path.Base(e.path) }
+		d := free[max(slices.IndexFunc(free, hasSameName), 0)]
+		if p.deleted[d].from.isRegular() == e.to.isRegular() {
+			p.pair(d, a)
+		}
+	}
+}
+
+// unpaired returns the regular files that are in no rename yet.
+func (p *pairing) unpaired() (deleted, added []int) {
+	for d, e := range p.deleted {
+		if !p.used[d] && e.from.isRegular() {
+			deleted = append(deleted, d)
+		}
+	}
+	for a, e := range p.added {
+		if e.oldPath == "" && e.to.isRegular() {
+			added = append(added, a)
+		}
+	}
+	return deleted, added
 }
 
 type match struct {
@@ -75,22 +94,26 @@ type match struct {
 	similarity     float64
 }
 
-// alike scores pairs by the bytes that they share, as a share of the larger file.
-func (s *source) alike(deleted, added []edit, from, to []int) ([]match, error) {
+// findSimilar returns the pairs that are alike enough to be renames, most alike first. Their
+// similarity is the bytes that they have in common, as a share of the larger file.
+func (s *source) findSimilar(deleted, added []edit, from, to []int) ([]match, error) {
 	type holder struct{ file, bytes int }
-	seed, holders, sizes := maphash.MakeSeed(), map[uint64][]holder{}, map[int]int{}
+	seed := maphash.MakeSeed()
+	holders := map[uint64][]holder{} // the deleted files that have each piece
+	sizes := map[int]int{}
 	for _, d := range from {
-		pieces, size, err := s.pieces(seed, deleted[d].from)
-		if sizes[d] = size; err != nil {
+		pieces, size, err := s.countPieces(seed, deleted[d].from)
+		if err != nil {
 			return nil, err
 		}
+		sizes[d] = size
 		for piece, n := range pieces {
 			holders[piece] = append(holders[piece], holder{d, n})
 		}
 	}
 	var matches []match
 	for _, a := range to {
-		pieces, size, err := s.pieces(seed, added[a].to)
+		pieces, size, err := s.countPieces(seed, added[a].to)
 		if err != nil {
 			return nil, err
 		}
@@ -101,7 +124,8 @@ func (s *source) alike(deleted, added []edit, from, to []int) ([]match, error) {
 			}
 		}
 		for d, n := range shared {
-			if similarity := float64(n) / float64(max(size, sizes[d])); similarity >= leastSimilarity {
+			similarity := float64(n) / float64(max(size, sizes[d]))
+			if similarity >= leastSimilarity {
 				matches = append(matches, match{d, a, similarity})
 			}
 		}
@@ -112,8 +136,8 @@ func (s *source) alike(deleted, added []edit, from, to []int) ([]match, error) {
 	return matches, nil
 }
 
-// pieces counts a file's bytes by line, with long lines cut every 64 bytes.
-func (s *source) pieces(seed maphash.Seed, e entry) (counts map[uint64]int, size int, err error) {
+// countPieces counts a file's bytes by line, with long lines cut every 64 bytes.
+func (s *source) countPieces(seed maphash.Seed, e entry) (counts map[uint64]int, size int, err error) {
 	const largest = 4 << 20 // past it, a rename is a deletion and an addition
 	data, err := s.remote.content(e, largest+1)
 	if len(data) > largest {

@@ -25,7 +25,8 @@ const largestFile = 64 << 20
 // Between returns the change from base, or from nothing if base is "", to head.
 func (r *Remote) Between(ctx context.Context, base, head string) (pipeline.Source, error) {
 	commits, err := r.Log(ctx, base, head)
-	return &source{remote: r, change: diff.Change{BaseCommit: base, HeadCommit: head, Commits: commits}, base: r.tree(base), head: r.tree(head)}, err
+	change := diff.Change{BaseCommit: base, HeadCommit: head, Commits: commits}
+	return &source{remote: r, change: change, base: r.tree(base), head: r.tree(head)}, err
 }
 
 type source struct {
@@ -41,7 +42,7 @@ type edit struct {
 }
 
 // Collect writes each edit as git would and parses that, so that a file has the
-// same digest as the terminal gives it.
+// same digest as it has when the git program is the source.
 func (s *source) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) error) (*diff.Change, error) {
 	edits, err := s.edits()
 	if err != nil {
@@ -49,15 +50,16 @@ func (s *source) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) 
 	}
 	out, in := io.Pipe()
 	done := make(chan struct{})
-	var turn sync.Mutex // go-git's storage is not safe for two goroutines
+	var storageLock sync.Mutex // go-git's storage is not safe for two goroutines
 	go func() {
 		defer close(done)
 		var err error
 		for i := 0; i < len(edits) && err == nil; i++ {
-			turn.Lock()
+			storageLock.Lock()
 			var section *bytes.Buffer
-			section, err = s.write(edits[i])
-			if turn.Unlock(); err == nil {
+			section, err = s.writeSection(edits[i])
+			storageLock.Unlock()
+			if err == nil {
 				_, err = section.WriteTo(in)
 			}
 			err = cmp.Or(err, context.Cause(ctx))
@@ -68,8 +70,8 @@ func (s *source) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) 
 	change := s.change
 	change.Base, change.Head = decode.Tree(s.base), decode.Tree(s.head)
 	change.Files, err = diff.Parse(out, func(f *diff.File) error {
-		turn.Lock()
-		defer turn.Unlock()
+		storageLock.Lock()
+		defer storageLock.Unlock()
 		decode.File(f, s.base, s.head)
 		return visit(change.Base, f)
 	})
@@ -89,10 +91,12 @@ func (s *source) edits() ([]edit, error) {
 	}
 	var edits, added, deleted []edit
 	for _, path := range slices.Sorted(maps.Keys(before)) {
-		switch from, to := before[path], after[path]; {
+		from, to := before[path], after[path]
+		changesType := from.mode.IsFile() != to.mode.IsFile() || (from.mode == filemode.Symlink) != (to.mode == filemode.Symlink)
+		switch {
 		case to.mode == filemode.Empty:
 			deleted = append(deleted, edit{path: path, from: from})
-		case from.mode.IsFile() != to.mode.IsFile() || (from.mode == filemode.Symlink) != (to.mode == filemode.Symlink):
+		case changesType: // Git writes this as a deletion and an addition.
 			edits = append(edits, edit{path: path, from: from}, edit{path: path, to: to})
 		case from != to:
 			edits = append(edits, edit{path: path, from: from, to: to})
@@ -109,12 +113,13 @@ func (s *source) edits() ([]edit, error) {
 	return edits, err
 }
 
-func (s *source) write(e edit) (*bytes.Buffer, error) {
+func (s *source) writeSection(e edit) (*bytes.Buffer, error) {
 	b := &bytes.Buffer{}
 	oldName, newName := strconv.Quote("a/"+cmp.Or(e.oldPath, e.path)), strconv.Quote("b/"+e.path)
 	fmt.Fprintf(b, "diff --git %s %s\n", oldName, newName)
 	sharedMode := ""
-	switch from, to := uint32(e.from.mode), uint32(e.to.mode); {
+	from, to := uint32(e.from.mode), uint32(e.to.mode)
+	switch {
 	case from == 0:
 		fmt.Fprintf(b, "new file mode %o\n", to)
 	case to == 0:
@@ -141,7 +146,8 @@ func (s *source) write(e edit) (*bytes.Buffer, error) {
 		fmt.Fprintf(b, "--- %s\n+++ %s\n", oldName, newName)
 		// A file cut short is shown as wholly replaced. That is far past what a
 		// review takes, so it ends as skipped by a rule or as refused, never as read.
-		for _, h := range linediff.Hunks(before, after, max(len(before), len(after)) > largestFile) {
+		cutShort := max(len(before), len(after)) > largestFile
+		for _, h := range linediff.Hunks(before, after, cutShort) {
 			writeHunk(b, h)
 		}
 	}

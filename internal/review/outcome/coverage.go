@@ -74,7 +74,7 @@ func (r Coverage) byLens(lens string) track.Reading {
 	return joined
 }
 
-// wholeFiles returns the files that have all their parts among some.
+// wholeFiles returns the files of which every part is among the given ones.
 func (r Coverage) wholeFiles(parts []*answers.Part) []string {
 	missing := map[string]int{}
 	for _, part := range parts {

@@ -8,9 +8,9 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// ListFindings gives a report the open findings that its review reported, and the open
-// blockers within its reach that it did not. rep has the tally of merging, which this completes.
-// reaches says whether the review ran a reviewer.
+// ListFindings gives a report the open findings that its review reported. It adds the open blockers that were not
+// reported again, if the review covered their file and ran their reviewer. reaches says whether it ran a reviewer.
+// rep already has the tally of merging, and this completes it.
 func ListFindings(rep *report.Report, result track.Result, reaches func(report.Origin) bool) {
 	leftOut := map[string]bool{}
 	for _, file := range rep.Scope.LeftOut {
@@ -43,7 +43,7 @@ func ListFindings(rep *report.Report, result track.Result, reaches func(report.O
 	t.Merged = t.Given - t.Filtered - t.Dropped - t.Folded - t.Kept
 }
 
-// NoteUnlisted records for each file the worst severity of the findings that were given
+// NoteUnlisted records for each file the worst severity of the findings that were reported
 // and not kept, so that the gate can tell if a later threshold takes one in.
 func NoteUnlisted(files []report.File, given, kept []report.Finding) {
 	keptTitles := map[[2]string]bool{}
@@ -82,7 +82,9 @@ func Since(earlier string, before, now []report.TrackedFinding, uncommitted bool
 		wasOpen[t.Finding.ID] = isOpen(t)
 	}
 	since := &report.Since{Review: earlier}
-	now = slices.SortedStableFunc(slices.Values(now), func(a, b report.TrackedFinding) int { return worstFirst(a.Finding, b.Finding) })
+	now = slices.SortedStableFunc(slices.Values(now), func(a, b report.TrackedFinding) int {
+		return worstFirst(a.Finding, b.Finding)
+	})
 	for _, t := range now {
 		f := t.Finding
 		former := report.Fixed{ID: f.ID, File: f.File, Title: f.Title}

@@ -12,9 +12,11 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// Given returns the rules' findings and every finding of some readings, less those about
-// code that does not exist, which it returns apart. An answer that is settled reports nothing.
-func Given(code *evidence.Code, byRules []report.Finding, readings []answers.Reading, settled map[string]bool) (given, dropped []report.Finding) {
+// Given returns the rules' findings and every finding of some readings. Minor findings about code that does not
+// exist are returned apart, as dropped. A finding of a reused reading is left out if its answer's id is in settled.
+func Given(
+	code *evidence.Code, byRules []report.Finding, readings []answers.Reading, settled map[string]bool,
+) (given, dropped []report.Finding) {
 	given = slices.Clone(byRules)
 	for _, reading := range readings {
 		for _, f := range reading.Findings {
@@ -34,7 +36,7 @@ func Given(code *evidence.Code, byRules []report.Finding, readings []answers.Rea
 			}
 		}
 	}
-	pairEchoes(given)
+	alignDuplicates(given)
 	return given, dropped
 }
 
@@ -45,43 +47,45 @@ func kindOf(lens string) report.OriginKind {
 	return report.FromLens
 }
 
-// pairEchoes moves two kinds of finding onto the ones that they echo, so that merging,
-// which goes by place and words, joins them.
-func pairEchoes(findings []report.Finding) {
-	for i, echo := range findings {
-		if echo.File != "" && !isAboutTheMask(echo) {
+// alignDuplicates rewrites two kinds of finding as copies of the findings that they repeat, so that merging, which
+// goes by place and words, joins them. These are a statement that has no file, and a finding about a masked secret.
+func alignDuplicates(findings []report.Finding) {
+	for i, duplicate := range findings {
+		if duplicate.File != "" && !isAboutTheMask(duplicate) {
 			continue
 		}
-		original := slices.IndexFunc(findings, func(f report.Finding) bool { return echoes(echo, f) })
+		original := slices.IndexFunc(findings, func(f report.Finding) bool { return isDuplicateOf(duplicate, f) })
 		if original < 0 {
 			continue
 		}
 		f := findings[original]
-		if echo.File == "" && echo.Severity == report.Critical {
+		if duplicate.File == "" && duplicate.Severity == report.Critical {
 			f.Severity = report.Critical
 		}
-		f.Lenses, f.Origins = echo.Lenses, slices.Clone(echo.Origins)
+		f.Lenses, f.Origins = duplicate.Lenses, slices.Clone(duplicate.Origins)
 		f.Origins[0].Severity = f.Severity
-		if echo.File != "" {
-			f.Origins[0].Severity = report.Nit // the secret is the rule's to judge
+		if duplicate.File != "" {
+			f.Origins[0].Severity = report.Nit // Only the rule, which saw the secret, decides its severity.
 		}
 		findings[i] = f
 	}
 }
 
-func byRule(f report.Finding) bool { return f.Origins[0].Kind == report.FromRule }
+func isFromRule(f report.Finding) bool { return f.Origins[0].Kind == report.FromRule }
 
 func isAboutTheMask(f report.Finding) bool {
-	return !byRule(f) && f.Origins[0].Kind != report.FromLinter && strings.Contains(strings.ToUpper(f.Title), strings.Trim(mask.Mark, "[]"))
+	fromModel := !isFromRule(f) && f.Origins[0].Kind != report.FromLinter
+	return fromModel && strings.Contains(strings.ToUpper(f.Title), strings.Trim(mask.Mark, "[]"))
 }
 
-// echoes reports whether a remark on the mask is a rule's finding seen from the other side,
-// or one lens's bare statement is another's finding.
-func echoes(echo, f report.Finding) bool {
-	if echo.File != "" {
+// isDuplicateOf reports whether a lens's finding about a masked secret repeats a rule's finding of that
+// secret, or one lens's statement without a file repeats another lens's blocker.
+func isDuplicateOf(duplicate, f report.Finding) bool {
+	if duplicate.File != "" {
 		const near = 3 // lines
-		here := f.File == echo.File && (echo.LineStart == 0 || max(echo.LineStart-f.LineStart, f.LineStart-echo.LineStart) <= near)
-		return here && byRule(f) && strings.Contains(f.Evidence, mask.Mark)
+		distance := max(duplicate.LineStart-f.LineStart, f.LineStart-duplicate.LineStart)
+		here := f.File == duplicate.File && (duplicate.LineStart == 0 || distance <= near)
+		return here && isFromRule(f) && strings.Contains(f.Evidence, mask.Mark)
 	}
-	return f.File != "" && f.Severity.Blocks() && f.Lenses[0] != echo.Lenses[0] && report.SameDefect(echo, f)
+	return f.File != "" && f.Severity.Blocks() && f.Lenses[0] != duplicate.Lenses[0] && report.SameDefect(duplicate, f)
 }

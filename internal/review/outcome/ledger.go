@@ -9,28 +9,28 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// A cell is how one lens fared with one file.
-type cell struct {
-	reused int // parts
+// A lensResult is how one lens fared with one file.
+type lensResult struct {
+	reused int // how many of the file's parts had a stored answer
 	err    error
 }
 
-// FillLedger ends each planned file as reused, failed or else fresh, lens by lens.
+// FillLedger records which lenses read each planned file, and sets its status: reused, failed, or otherwise fresh.
 func (r Coverage) FillLedger(files []report.File, fresh report.FileStatus, masker mask.Masker) {
 	parts := map[string]int{}
 	for _, part := range r.Parts {
 		parts[part.File]++
 	}
-	cells := map[[2]string]cell{}
+	results := map[[2]string]lensResult{}
 	for _, reading := range r.All {
 		for _, part := range reading.Parts {
 			at := [2]string{reading.Lens, part.File}
-			c := cells[at]
-			c.err = cmp.Or(c.err, reading.Err)
+			result := results[at]
+			result.err = cmp.Or(result.err, reading.Err)
 			if reading.Reused {
-				c.reused++
+				result.reused++
 			}
-			cells[at] = c
+			results[at] = result
 		}
 	}
 	for i := range files {
@@ -44,13 +44,14 @@ func (r Coverage) FillLedger(files []report.File, fresh report.FileStatus, maske
 		}
 		readers := slices.DeleteFunc(slices.Clone(r.Lenses), func(lens string) bool { return !r.Reads(lens, f.Path) })
 		for _, lens := range readers {
-			switch c := cells[[2]string{lens, f.Path}]; {
-			case c.err != nil:
+			result := results[[2]string{lens, f.Path}]
+			switch {
+			case result.err != nil:
 				if len(f.FailedBy) == 0 {
-					f.Status, f.Reason = report.FileFailed, lens+": "+masker.Known(c.err.Error())
+					f.Status, f.Reason = report.FileFailed, lens+": "+masker.Known(result.err.Error())
 				}
 				f.FailedBy = append(f.FailedBy, lens)
-			case c.reused > 0 && c.reused == parts[f.Path]:
+			case result.reused > 0 && result.reused == parts[f.Path]:
 				f.ReadBy = append(f.ReadBy, lens)
 				f.ReusedBy = append(f.ReusedBy, lens)
 			case fresh == report.FileReviewed:

@@ -7,7 +7,7 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// VerifyReplacements removes those that are not safe to offer, and has the report say so.
+// VerifyReplacements removes the replacements that are not safe to offer, and adds a warning for each.
 func VerifyReplacements(rep *report.Report, code *evidence.Code, given []report.Finding) {
 	for i := range given {
 		f := &given[i]

@@ -36,7 +36,9 @@ func AddLookups(rep *report.Report, readings []answers.Reading, masker mask.Mask
 		for _, l := range reading.Lookups {
 			if _, listed := positions[l]; !listed {
 				positions[l] = len(rep.Lookups)
-				rep.Lookups = append(rep.Lookups, report.Lookup{Tool: plain(l.Tool), Path: plain(l.Path), Query: plain(l.Query), Line: l.Line})
+				rep.Lookups = append(rep.Lookups, report.Lookup{
+					Tool: plain(l.Tool), Path: plain(l.Path), Query: plain(l.Query), Line: l.Line,
+				})
 			}
 			listed := &rep.Lookups[positions[l]]
 			listed.Lenses = appendNew(listed.Lenses, reading.Lens)
@@ -81,16 +83,16 @@ func SetVerdict(rep *report.Report, readings []answers.Reading, masker mask.Mask
 		rep.Questions = appendNew(rep.Questions, reading.Question)
 	}
 
-	standing := slices.DeleteFunc(slices.Clone(rep.Findings), report.Finding.Refuted)
+	unrefuted := slices.DeleteFunc(slices.Clone(rep.Findings), report.Finding.Refuted)
 	matters := func(f report.Finding) bool { return f.Blocks() || f.Severity.Reaches(report.Medium) }
 	switch {
 	case failed:
 		rep.Verdict = report.Failed
 	case len(rep.Questions) > 0:
 		rep.Verdict = report.NeedsHuman
-	case len(standing) == 0:
+	case len(unrefuted) == 0:
 		rep.Verdict = report.Clean
-	case needsWork || slices.ContainsFunc(standing, matters):
+	case needsWork || slices.ContainsFunc(unrefuted, matters):
 		rep.Verdict = report.NeedsWork
 	default:
 		rep.Verdict = report.Clean

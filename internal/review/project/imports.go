@@ -33,7 +33,7 @@ func (r *ruleReader) followImports(root *source, folder string) error {
 		var next []*source
 		for _, from := range level {
 			for _, written := range importsIn(from.file, from.text) {
-				s, err := r.imported(from.file, written, depth)
+				s, err := r.readImport(from.file, written, depth)
 				if err != nil {
 					return err
 				}
@@ -53,8 +53,8 @@ func (r *ruleReader) followImports(root *source, folder string) error {
 	return nil
 }
 
-// imported returns the file that an import names, or nil if it names none that may be read.
-func (r *ruleReader) imported(from, written string, depth int) (*source, error) {
+// readImport returns the file that an import names, or nil if it names none that may be read.
+func (r *ruleReader) readImport(from, written string, depth int) (*source, error) {
 	leaveOut := func(why string) (*source, error) {
 		r.warn("%s imports %.200q, which was left out of the house rules: %s", from, written, why)
 		return nil, nil
@@ -180,9 +180,9 @@ func importsIn(file, text string) (paths []string) {
 	if matches == nil {
 		return nil
 	}
-	inProse := prose(text)
+	inProse := markProse(text)
 	for _, m := range matches {
-		start, end := m[2], m[3]
+		start, end := m[2], m[3] // of the path, after the @
 		written := strings.TrimRight(text[start:end], `.,;:!?)]*_"'`)
 		if inProse[start-1] && written != "" {
 			paths = append(paths, strings.ReplaceAll(written, `\ `, " "))
@@ -191,8 +191,8 @@ func importsIn(file, text string) (paths []string) {
 	return paths
 }
 
-// prose marks the bytes of Markdown that are not code, HTML or a link's address.
-func prose(text string) []bool {
+// markProse marks the bytes of Markdown that are not code, HTML or a link's address.
+func markProse(text string) []bool {
 	marks := make([]bool, len(text))
 	document := goldmark.DefaultParser().Parse(markdown.NewReader([]byte(text)))
 	_ = ast.Walk(document, func(node ast.Node, _ bool) (ast.WalkStatus, error) { // the visitor never fails

@@ -26,12 +26,12 @@ type module struct {
 func (m module) String() string {
 	text := "Module " + cmp.Or(m.name, path.Dir(m.manifest)) + " (" + m.manifest + ")"
 	if len(m.needs) > 0 {
-		text += " depends on: " + abridge(m.needs, 25)
+		text += " depends on: " + joinFirst(m.needs, 25)
 	}
 	return text
 }
 
-// manifests reads what it can: a damaged manifest still names a module.
+// manifests has a reader for each kind of manifest. They ignore errors, since a damaged manifest still marks a module.
 var manifests = map[string]func([]byte) module{
 	"go.mod":           goModule,
 	"package.json":     jsonModule,

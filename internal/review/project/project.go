@@ -53,9 +53,12 @@ func Take(in Input) (Snapshot, error) {
 		whole := "\nHouse rules from " + rule.From + ":\n" + strings.TrimSpace(in.Mask(rule.Text)) + "\n"
 		text, cut := fit(whole, in.Tokens-batching.Tokens(s.Text))
 		if cut {
-			s.Warnings = append(s.Warnings, fmt.Sprintf("the house rules from %s were cut to fit the context allowance of %d tokens; raise budget.context_tokens", rule.From, in.Tokens))
+			s.Warnings = append(s.Warnings, fmt.Sprintf(
+				"the house rules from %s were cut to fit the context allowance of %d tokens; raise budget.context_tokens",
+				rule.From, in.Tokens))
 		}
-		s.Text, s.Rules = s.Text+text, append(s.Rules, rule)
+		s.Text += text
+		s.Rules = append(s.Rules, rule)
 	}
 	s.Text = strings.TrimSpace(s.Text)
 	return s, nil
@@ -74,7 +77,8 @@ func WithoutFolders(text string) string {
 func fit(text string, tokens int) (kept string, cut bool) {
 	end := 0
 	for line := range strings.Lines(text) {
-		if tokens -= batching.Tokens(line); tokens < 0 {
+		tokens -= batching.Tokens(line)
+		if tokens < 0 {
 			return text[:end], true
 		}
 		end += len(line)
@@ -86,7 +90,8 @@ func summarise(tree diff.Tree, changed []string) (string, error) {
 	var paths []string
 	if tree != nil {
 		var err error
-		if paths, err = tree.Paths(); err != nil {
+		paths, err = tree.Paths()
+		if err != nil {
 			return "", fmt.Errorf("list the repository's files: %w", err)
 		}
 	}
@@ -109,10 +114,11 @@ func commonest(paths []string, key func(string) string, most int) string {
 		count[key(p)]++
 	}
 	delete(count, "")
-	return abridge(slices.SortedFunc(maps.Keys(count), func(a, b string) int { return cmp.Or(count[b]-count[a], cmp.Compare(a, b)) }), most)
+	commonestFirst := func(a, b string) int { return cmp.Or(count[b]-count[a], cmp.Compare(a, b)) }
+	return joinFirst(slices.SortedFunc(maps.Keys(count), commonestFirst), most)
 }
 
-func abridge(items []string, most int) string {
+func joinFirst(items []string, most int) string {
 	if len(items) > most {
 		return strings.Join(items[:most], ", ") + " and others"
 	}

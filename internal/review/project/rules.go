@@ -23,12 +23,12 @@ type Rule struct {
 type ruleFile struct {
 	name     string
 	rootOnly bool
-	// evenIfExcluded keeps a pattern such as *.md, which is meant to spare a review,
-	// from switching the rules off.
+	// evenIfExcluded is set for files that are read even if config excludes them. A pattern such
+	// as *.md is meant to save reviewing those files, and not to switch the house rules off.
 	evenIfExcluded bool
 }
 
-// ruleFiles is in order of claim on the allowance: the files written for reviews first.
+// ruleFiles is the order in which a folder's files use up the token allowance. Those written for reviews come first.
 var ruleFiles = []ruleFile{
 	{name: "REVIEW.md", evenIfExcluded: true},
 	{name: ".cursor/BUGBOT.md"},
@@ -57,7 +57,7 @@ type source struct {
 func (s *source) rule() Rule {
 	from := s.file
 	if len(s.importedBy) > 0 {
-		from += ", imported by " + abridge(s.importedBy, 5)
+		from += ", imported by " + joinFirst(s.importedBy, 5)
 	}
 	covers := func(file string) bool {
 		return slices.ContainsFunc(s.folders, func(dir string) bool { return dir == "." || strings.HasPrefix(file, dir+"/") })
@@ -134,4 +134,10 @@ func (r *ruleReader) readFolder(dir string) error {
 		r.warn("%s is a link and was not followed; make it a plain file for its rules to apply", links[0])
 	}
 	return nil
+}
+
+// Rules returns the house rules for the changed files, whole and not masked.
+func Rules(in Input) ([]Rule, error) {
+	rules, _, err := houseRules(in)
+	return rules, err
 }

@@ -21,80 +21,86 @@ var errCutOff = errors.New("the reply was cut off at its length limit (model.ans
 
 // ask gets a reply that can be relied on, or fails. If the call is divisible, a reply that
 // is cut off is not asked for again.
-func (r *Reader) ask(ctx context.Context, call calls.Call, looking *looking, divisible bool) (reading answers.Reading, cutOff bool) {
-	x := &exchange{divisible: divisible, looking: looking}
-	conversation := calls.Conversation{Call: call, ModelOf: looking.lens, Tokens: looking.opening, Respond: x.respond}
+func (r *Reader) ask(
+	ctx context.Context, call calls.Call, lookups *lookupSession, divisible bool,
+) (reading answers.Reading, cutOff bool) {
+	x := &exchange{divisible: divisible, lookups: lookups}
+	conversation := calls.Conversation{Call: call, ModelOf: lookups.lens, Tokens: lookups.opening, Respond: x.respond}
 	reading.Lens = call.Lens
 	reading.Err = r.caller.Converse(ctx, conversation, &reading.Account)
-	looking.reservation.Release()
+	lookups.reservation.Release()
 	if reading.Err == nil {
 		reading.Reply = x.last
 		if len(x.doubted) > 0 && len(x.findings) == 0 {
-			r.caller.Tell(fmt.Sprintf("%s: asked what it meant by %.200q, it said that it found nothing", call.Lens, x.doubted[0].Text))
+			r.caller.Tell(fmt.Sprintf("%s: asked what it meant by %.200q, it said that it found nothing",
+				call.Lens, x.doubted[0].Text))
 		}
 	}
-	// What a spoilt reply did say is kept; merging removes what is said again.
+	// The findings of an unusable reply are kept too. Merging removes any that the lens then repeated.
 	reading.Findings, reading.Question = x.allFindings(r.plan.Code), x.question
-	reading.Lookups = looking.ran
-	reading.Denied = looking.warnings
+	reading.Lookups = lookups.ran
+	reading.Denied = lookups.warnings
 	return reading, x.cutOff
 }
 
 // An exchange is the turns in which a lens gives one answer.
 type exchange struct {
 	divisible bool
-	looking   *looking
+	lookups   *lookupSession
 
 	last     lenses.Reply
 	findings []report.Finding
 	drafts   []report.Finding // given with a request to look
 	question string
+	// doubted has the statements that the lens was asked to explain, since they may or may not describe a problem.
 	doubted  []lenses.Statement
 	cutOff   bool
-	restated bool // the lens has had its chance
-	// owed is how much a reply began to report, if some of that could not be read.
-	owed int
+	restated bool // the lens has been asked to restate its reply
+	// expected is how many items an earlier reply reported, if some of them could not be read.
+	// A later reply must report at least as many.
+	expected int
 }
 
-// respond shows a lens what it asks to see, or else weighs its answer.
+// respond shows a lens what it asks to see, or else checks its answer.
 func (x *exchange) respond(turn int, response calls.Response) (next string, err error) {
 	if turn == 1 { // the fallback model starts anew
 		x.doubted, x.restated = nil, false
-		x.looking.start()
+		x.lookups.start()
 	}
 	reply, problem := lenses.ReadReply(response.Text)
 	switch {
 	case response.Problem != "":
-		next, err = x.weigh(reply, errors.New(response.Problem), response.CutOff)
-	case len(reply.Lookups) > 0 && (problem != nil || x.looking.wantsMore(reply.Lookups)):
-		// Its statements wait for its answer, but a finding stands once it is given.
+		next, err = x.checkReply(reply, errors.New(response.Problem), response.CutOff)
+	case len(reply.Lookups) > 0 && (problem != nil || x.lookups.wantsMore(reply.Lookups)):
+		// Its statements are judged only in its final answer, but its findings are kept from now on.
 		_, found := splitStated(reply)
-		x.note(reply, len(found), false)
+		x.record(reply, len(found), false)
 		x.drafts = append(x.drafts, found...)
-		next, err = x.looking.serve(response.Text, reply.Lookups)
+		next, err = x.lookups.serve(response.Text, reply.Lookups)
 	default:
-		next, err = x.weigh(reply, problem, response.CutOff)
+		next, err = x.checkReply(reply, problem, response.CutOff)
 	}
 	if next != "" {
-		x.looking.tokens += x.looking.sizer.CountTurn(response.Text, next)
+		x.lookups.tokens += x.lookups.sizer.CountTurn(response.Text, next)
 	}
 	return next, err
 }
 
-// weigh gives a lens one chance to restate an unreadable reply, and one to explain a doubtful statement.
-func (x *exchange) weigh(reply lenses.Reply, problem error, cutOff bool) (next string, err error) {
-	// Until the lens has been asked about a statement, nothing is made of it.
+// checkReply gives a lens one chance to restate an unreadable reply, and one to explain a doubtful statement.
+func (x *exchange) checkReply(reply lenses.Reply, problem error, cutOff bool) (next string, err error) {
+	// A doubtful statement becomes a finding only after the lens has been asked about it.
 	asked := len(x.doubted) > 0
 	stated, found := splitStated(reply)
 	if !asked {
 		stated = nil
 	}
-	x.note(reply, len(found)+len(stated), cutOff)
+	x.record(reply, len(found)+len(stated), cutOff)
 	x.findings = slices.Concat(x.findings, found, stated)
-	problem = cmp.Or(problem, x.missing(reply))
+	problem = cmp.Or(problem, x.checkNothingOmitted(reply))
 	onlyInDoubt := problem == nil && len(reply.Doubtful) > len(stated)
 	if onlyInDoubt {
-		problem = fmt.Errorf("it is not clear whether its %s statement describes a problem: %.300q", reply.Doubtful[0].Category, reply.Doubtful[0].Text)
+		problem = fmt.Errorf("it is not clear whether its %s statement describes a problem: %.300q",
+			reply.Doubtful[0].Category, reply.Doubtful[0].Text)
 	}
 
 	switch {
@@ -110,12 +116,12 @@ func (x *exchange) weigh(reply lenses.Reply, problem error, cutOff bool) (next s
 	return lenses.Restate(errors.New(shorten.Text(problem.Error(), longestProblem))) + askAbout(reply.Doubtful), nil
 }
 
-// note keeps what a reply says besides its findings, of which it gave a number.
-func (x *exchange) note(reply lenses.Reply, given int, cutOff bool) {
+// record keeps what a reply says besides its findings. given is the number of those.
+func (x *exchange) record(reply lenses.Reply, given int, cutOff bool) {
 	x.last, x.cutOff = reply, cutOff
 	x.question = cmp.Or(reply.Question, x.question)
 	if reply.Unreadable > 0 {
-		x.owed = max(x.owed, given+reply.Unreadable)
+		x.expected = max(x.expected, given+reply.Unreadable)
 	}
 }
 
@@ -139,13 +145,13 @@ func (x *exchange) allFindings(code *evidence.Code) []report.Finding {
 	return all
 }
 
-// missing is an error if a reply leaves out something that an earlier one began to report.
-func (x *exchange) missing(reply lenses.Reply) error {
+// checkNothingOmitted returns an error if a reply leaves out something that an earlier one began to report.
+func (x *exchange) checkNothingOmitted(reply lenses.Reply) error {
 	given := len(reply.Findings)
 	if reply.Question != "" {
 		given++
 	}
-	if given < x.owed {
+	if given < x.expected {
 		return errors.New("something that it reported could not be read, and it did not report that again")
 	}
 	return nil
@@ -154,7 +160,8 @@ func (x *exchange) missing(reply lenses.Reply) error {
 // splitStated separates the findings that were made of a reply's statements from its own.
 func splitStated(reply lenses.Reply) (stated, own []report.Finding) {
 	for _, f := range reply.Findings {
-		if f.File == "" && f.Title == "" && slices.Contains(reply.Doubtful, lenses.Statement{Category: f.Category, Text: f.Detail}) {
+		statement := lenses.Statement{Category: f.Category, Text: f.Detail}
+		if f.File == "" && f.Title == "" && slices.Contains(reply.Doubtful, statement) {
 			stated = append(stated, f)
 		} else {
 			own = append(own, f)
@@ -172,5 +179,6 @@ func askAbout(doubtful []lenses.Statement) string {
 		return ""
 	}
 	return fmt.Sprintf("\n\nIf you meant in %s that there is no problem, write exactly \"none found\" there, in English. "+
-		"If there is one, give it as a finding, and write that finding's title there.", strings.Join(slices.Compact(fields), " and "))
+		"If there is one, give it as a finding, and write that finding's title there.",
+		strings.Join(slices.Compact(fields), " and "))
 }

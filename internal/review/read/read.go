@@ -23,14 +23,14 @@ type Reader struct {
 	// run tells this review's answers from any other's.
 	run string
 
-	mu       sync.Mutex
-	outages  map[int][]error // by group: its latest calls, while they all failed so
-	hopeless map[int]bool    // the groups that are cut off even on one part
+	mu           sync.Mutex
+	outages      map[int][]error // for each group, the outages that its latest calls met in a row
+	alwaysCutOff map[int]bool    // the groups whose reply was cut off even for a single part
 }
 
 // New returns a reader. run must differ from that of every other review of the change.
 func New(p *plan.Plan, caller *calls.Caller, run string) *Reader {
-	return &Reader{plan: p, caller: caller, run: run, outages: map[int][]error{}, hopeless: map[int]bool{}}
+	return &Reader{plan: p, caller: caller, run: run, outages: map[int][]error{}, alwaysCutOff: map[int]bool{}}
 }
 
 // Batches returns the readings of the plan's batches, in an order that timing cannot
@@ -64,28 +64,28 @@ func (r *Reader) read(ctx context.Context, group int, b *plan.Batch, label strin
 	if planned {
 		plannedTokens = tokens
 	}
-	looking := r.newLooking(g.Members[0], tokens, plannedTokens)
-	defer looking.reservation.Release()
+	lookups := r.newLookupSession(g.Members[0], tokens, plannedTokens)
+	defer lookups.reservation.Release()
 
-	divisible, err := r.prospects(ctx, group, b)
+	divisible, err := r.checkReadable(ctx, group, b)
 	if err != nil {
-		return r.divide(answers.Reading{Parts: b.AnswerParts(), Err: err}, g)
+		return r.splitByLens(answers.Reading{Parts: b.AnswerParts(), Err: err}, g)
 	}
-	call, asked := r.plan.Prompts.ForBatch(group, b, looking.offer())
-	whole, cutOff := r.ask(ctx, call, looking, divisible)
+	call, asked := r.plan.Prompts.ForBatch(group, b, lookups.offer())
+	whole, cutOff := r.ask(ctx, call, lookups, divisible)
 	r.noteOutcome(group, whole.Err, cutOff && !divisible)
 
 	halve := errors.Is(whole.Err, errCutOff)
-	if halve { // What the reply did say is kept, though it reads no part.
+	if halve { // The reply's findings are kept, but no part counts as read by it.
 		whole.Err = nil
 		whole.Warnings = append(whole.Warnings, "a reply was cut off at its length limit, so its batch was read again in halves")
 	} else {
 		whole.Parts, whole.Asked = b.AnswerParts(), asked
 	}
-	readings := r.divide(whole, g)
+	readings := r.splitByLens(whole, g)
 	callID := digest.Long(r.run, g.Members[0], b.Parts[0].Key, strconv.Itoa(len(b.Parts)))
 	for i := range readings {
-		r.credit(&readings[i], report.FromLens, callID)
+		r.setOrigins(&readings[i], report.FromLens, callID)
 	}
 	if halve {
 		r.caller.Tell(label + ": the reply was cut off; asking again in two halves")
@@ -109,18 +109,18 @@ func (r *Reader) readHalves(ctx context.Context, group int, b *plan.Batch, label
 	return readings
 }
 
-// prospects says whether a batch is worth dividing if its reply is cut off. With an error
-// it is not worth reading at all.
-func (r *Reader) prospects(ctx context.Context, group int, b *plan.Batch) (divisible bool, err error) {
+// checkReadable returns an error if a batch is not worth a call. Otherwise it says whether the
+// batch is worth dividing if its reply is cut off.
+func (r *Reader) checkReadable(ctx context.Context, group int, b *plan.Batch) (divisible bool, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if outages := r.outages[group]; len(outages) >= 2 { // a third round of retries would only take time
 		return false, outages[1]
 	}
-	return len(b.Parts) > 1 && !r.hopeless[group], context.Cause(ctx)
+	return len(b.Parts) > 1 && !r.alwaysCutOff[group], context.Cause(ctx)
 }
 
-func (r *Reader) noteOutcome(group int, err error, hopeless bool) {
+func (r *Reader) noteOutcome(group int, err error, alwaysCutOff bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if calls.IsOutage(err) {
@@ -128,11 +128,11 @@ func (r *Reader) noteOutcome(group int, err error, hopeless bool) {
 	} else {
 		delete(r.outages, group)
 	}
-	r.hopeless[group] = r.hopeless[group] || hopeless
+	r.alwaysCutOff[group] = r.alwaysCutOff[group] || alwaysCutOff
 }
 
-// credit makes a model's words safe to keep, and gives each finding its origin.
-func (r *Reader) credit(reading *answers.Reading, kind report.OriginKind, callID string) {
+// setOrigins masks the secrets in a reading, and gives each finding its origin.
+func (r *Reader) setOrigins(reading *answers.Reading, kind report.OriginKind, callID string) {
 	code := r.plan.Code
 	reading.Question = code.Mask.Known(reading.Question)
 	reading.Findings = code.Credit(reading.Findings, kind, reading.Lens)
@@ -145,7 +145,8 @@ func (r *Reader) credit(reading *answers.Reading, kind report.OriginKind, callID
 }
 
 func (r *Reader) announce(label string, reading answers.Reading) {
-	switch n := len(reading.Findings); {
+	n := len(reading.Findings)
+	switch {
 	case reading.Err != nil:
 		r.caller.Tell(label + ": failed: " + reading.Err.Error())
 	case n == 1:

@@ -9,15 +9,15 @@ import (
 // A task is one group's reading of one batch.
 type task struct {
 	batch, group int
-	position     int
+	position     int // tasks start in this order
 	// first is set for the batch's first call to a model, which closes warm when it ends.
 	first bool
 	warm  chan struct{}
 }
 
-// schedule goes batch by batch, while the provider's prefix cache is warm. Calls that start
-// together all miss it, so each batch's first call goes a round ahead of the rest. It
-// always comes before them, so that none can wait for a call that has no worker.
+// schedule orders the calls batch by batch, so that they find the batch in the provider's prefix cache.
+// Calls that start together would all miss that cache, so each batch's first call is moved a round ahead.
+// It always starts before the batch's other calls, so that none of them waits for a call that has no worker.
 func schedule(p *plan.Plan, concurrency int) (tasks []task) {
 	lead := 2*max(concurrency, 1) - 2
 	for i, b := range p.Batches {

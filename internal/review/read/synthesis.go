@@ -18,20 +18,24 @@ import (
 type Synthesis struct {
 	plan     *plan.Plan
 	reminder remind.Block
-	frame    int // the tokens of its prompt without the digest
-	room     int // for the digest
+	frame    int // the tokens of its prompt, apart from the list of findings (the digest) and the links
+	room     int // the tokens that are left for those two
 }
 
 // PlanSynthesis returns nil for a review that needs none. A change that has shrunk to one
-// batch still does if synthesis has a blocker to answer for.
+// batch still does if synthesis must be asked about one of its own blockers.
 func PlanSynthesis(p *plan.Plan) *Synthesis {
 	const longestDigest = 4096
 	if !p.Batched && len(p.Reminders.Due(report.SynthesisLens)) == 0 {
 		return nil
 	}
 	s := &Synthesis{plan: p, reminder: p.Reminders.For(report.SynthesisLens, []string{""})}
-	s.frame = p.Prompts.Frame(lenses.Synthesis(), lenses.Material{Digest: "\n", Related: "\n"}) + p.Prompts.BlockTokens(s.reminder.Text)
-	s.room = max(min(longestDigest, p.Sizer.CallTokens-s.frame), min(longestDigest/8, p.Sizer.Ceiling()-s.frame), 0)
+	s.frame = p.Prompts.Frame(lenses.Synthesis(), lenses.Material{Digest: "\n", Related: "\n"}) +
+		p.Prompts.BlockTokens(s.reminder.Text)
+	// If the usual size of a call leaves too little room, a short digest may go past it, up to the ceiling.
+	usualRoom := min(longestDigest, p.Sizer.CallTokens-s.frame)
+	leastRoom := min(longestDigest/8, p.Sizer.Ceiling()-s.frame)
+	s.room = max(usualRoom, leastRoom, 0)
 	return s
 }
 
@@ -55,7 +59,8 @@ func (s *Synthesis) material(given []report.Finding) (m lenses.Material, key str
 		line := lenses.DigestLine(f)
 		left -= count(line)
 		if left < 0 {
-			warnings = append(warnings, fmt.Sprintf("synthesis saw the %d most severe of %d findings; the rest did not fit its digest", i, len(findings)))
+			warnings = append(warnings, fmt.Sprintf(
+				"synthesis saw the %d most severe of %d findings; the rest did not fit its digest", i, len(findings)))
 			break
 		}
 		lines.WriteString(line)
@@ -66,14 +71,16 @@ func (s *Synthesis) material(given []report.Finding) (m lenses.Material, key str
 	return m, digest.Long(keyed.String(), digest.Unnumbered(links)), warnings
 }
 
-// links may take half the room, since no batch could have seen what they show.
+// links returns the changed signatures with their uses. They may take half the room,
+// since no single batch could have seen what they show.
 func (s *Synthesis) links() (text string, warnings []string) {
 	var b strings.Builder
 	all, left := s.plan.Code.Links(), s.room-s.room/2
 	for i, e := range all {
 		left -= s.plan.Sizer.Count(e.Text)
 		if left < 0 {
-			warnings = append(warnings, fmt.Sprintf("synthesis saw %d of %d changed signatures and uses, those that the change left alone first", i, len(all)))
+			warnings = append(warnings, fmt.Sprintf(
+				"synthesis saw %d of %d changed signatures and uses, those that the change left alone first", i, len(all)))
 			break
 		}
 		b.WriteString(e.Text)
@@ -100,10 +107,10 @@ func (r *Reader) Synthesise(ctx context.Context, s *Synthesis, given []report.Fi
 		return answers.Reading{Lens: report.SynthesisLens, Err: err}
 	}
 	tokens := r.plan.Sizer.CountCall(r.plan.Prompts.Call(lenses.Synthesis(), m))
-	looking := r.newLooking(report.SynthesisLens, tokens, s.Tokens())
-	m.NoLookups = !looking.offer()
-	reading, _ := r.ask(ctx, r.plan.Prompts.Call(lenses.Synthesis(), m), looking, false)
-	r.credit(&reading, report.FromSynthesis, digest.Long(r.run, report.SynthesisLens))
+	lookups := r.newLookupSession(report.SynthesisLens, tokens, s.Tokens())
+	m.NoLookups = !lookups.offer()
+	reading, _ := r.ask(ctx, r.plan.Prompts.Call(lenses.Synthesis(), m), lookups, false)
+	r.setOrigins(&reading, report.FromSynthesis, digest.Long(r.run, report.SynthesisLens))
 	for i, f := range reading.Findings {
 		if strings.Contains(f.Evidence, " | "+f.File+":") { // a line of the digest, which is in no file
 			reading.Findings[i].Evidence = ""

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/bidi"
 
@@ -18,9 +19,9 @@ import (
 // move code.
 const directionControls = "\u202A\u202B\u202C\u202D\u202E\u2066\u2067\u2068\u2069"
 
-// reordering finds the controls that could disguise code. Those that only set the direction
+// findDirectionControls finds the controls that could disguise code. Those that only set the direction
 // of some words inside a string or a comment are how Arabic and Hebrew are written.
-func reordering(f *diff.File) []report.Finding {
+func findDirectionControls(f *diff.File) []report.Finding {
 	var findings []report.Finding
 	for _, h := range f.Hunks {
 		if !strings.Contains(h.Body, "\xE2") { // each of them starts with this byte
@@ -36,10 +37,12 @@ func reordering(f *diff.File) []report.Finding {
 			inTranslation := isTranslation(f.Path) && !reverses
 			hasRightToLeft := strings.ContainsFunc(line.Text, isRightToLeft)
 			isSuspect := func(s directedSpan) bool { return s.crossesSyntax() || s.isRightToLeft() && !hasRightToLeft }
-			if balanced && (inTranslation || !reverses && !slices.ContainsFunc(spans, isSuspect)) {
+			isHarmless := !reverses && !slices.ContainsFunc(spans, isSuspect)
+			if balanced && (inTranslation || isHarmless) {
 				continue
 			}
-			findings = append(findings, at(f, line, directionFinding([]rune(line.Text[i : i+3])[0], inTranslation)))
+			control, _ := utf8.DecodeRuneInString(line.Text[i:])
+			findings = append(findings, placeOnLine(f, line, directionFinding(control, inTranslation)))
 		}
 	}
 	return findings
@@ -56,8 +59,9 @@ func directionFinding(control rune, inTranslation bool) report.Finding {
 	}
 	return report.Finding{
 		Severity: report.High, Category: "security",
-		Title:      fmt.Sprintf("An invisible character (%U) changes the direction of the text", control),
-		Detail:     "An editor shows this line in another order than a compiler reads it, so it can do something other than what a reader sees.",
+		Title: fmt.Sprintf("An invisible character (%U) changes the direction of the text", control),
+		Detail: "An editor shows this line in another order than a compiler reads it, " +
+			"so it can do something other than what a reader sees.",
 		Suggestion: "Remove the character, or write it as an escape sequence.",
 	}
 }
@@ -80,7 +84,8 @@ func directedSpans(line string) (spans []directedSpan, balanced bool) {
 			continue
 		}
 		rest := line[i+len(string(r)):]
-		switch class := classOf(r); {
+		class := classOf(r)
+		switch {
 		case len(spans)+len(open) > mostSpans:
 			return []directedSpan{{control: bidi.RLO, text: line}}, false
 		case class != bidi.PDF && class != bidi.PDI:
@@ -106,7 +111,8 @@ func (s directedSpan) isRightToLeft() bool {
 
 // reversesLetters reports whether the span shows "nimda" as "admin".
 func (s directedSpan) reversesLetters() bool {
-	return s.control == bidi.RLO && strings.ContainsFunc(s.text, func(r rune) bool { return classOf(r) == bidi.L || unicode.IsDigit(r) })
+	readsLeftToRight := func(r rune) bool { return classOf(r) == bidi.L || unicode.IsDigit(r) }
+	return s.control == bidi.RLO && strings.ContainsFunc(s.text, readsLeftToRight)
 }
 
 var (
@@ -166,7 +172,8 @@ func isRightToLeft(r rune) bool {
 var (
 	catalogue = regexp.MustCompile(`(?i)\.(pot?|xlf|xliff|strings|stringsdict|xcstrings|arb|ftl|srt|vtt)$`)
 	// localised is a file of data or prose with the code of a right-to-left language in its path.
-	localised = regexp.MustCompile(`(^|[/._-])(ar|he|iw|fa|ur|ps|yi|dv|ug|sd|ckb)([/._-].*)?\.(json|xml|resx|resw|ya?ml|properties|md|txt)$`)
+	localised = regexp.MustCompile(`(^|[/._-])(ar|he|iw|fa|ur|ps|yi|dv|ug|sd|ckb)([/._-].*)?` +
+		`\.(json|xml|resx|resw|ya?ml|properties|md|txt)$`)
 )
 
 func isTranslation(file string) bool {

@@ -92,7 +92,8 @@ func newRuleSet(file *ruleFile, takes func(*secretRule) bool) *ruleSet {
 			i := slices.Index(keywords, strings.ToLower(keyword))
 			if i < 0 {
 				i = len(keywords)
-				keywords, s.rulesOf = append(keywords, strings.ToLower(keyword)), append(s.rulesOf, nil)
+				keywords = append(keywords, strings.ToLower(keyword))
+				s.rulesOf = append(s.rulesOf, nil)
 			}
 			s.rulesOf[i] = append(s.rulesOf[i], len(s.rules))
 		}
@@ -109,17 +110,33 @@ type match struct {
 	lineStart    int
 }
 
+// target returns the text that an allowlist's RegexTarget names, or "" if it names none.
+func (m match) target(name string) string {
+	switch name {
+	case "":
+		return m.secret
+	case "match":
+		return m.text
+	case "line":
+		return m.line
+	}
+	return ""
+}
+
 // find returns the secrets in a text. file may be "".
 func (s *ruleSet) find(file, text string) (found []match) {
-	hinted := make([]bool, len(s.rules))
+	hasKeyword := make([]bool, len(s.rules))
 	s.keywords.Walk([]byte(strings.ToLower(text)), func(_, _, keyword int64) bool {
 		for _, i := range s.rulesOf[keyword] {
-			hinted[i] = true
+			hasKeyword[i] = true
 		}
 		return true
 	})
 	for i, rule := range s.rules {
-		if !hinted[i] && len(rule.Keywords) > 0 || rule.Path != "" && !rule.path.of(rule.Path).MatchString(file) {
+		if len(rule.Keywords) > 0 && !hasKeyword[i] {
+			continue
+		}
+		if rule.Path != "" && !rule.path.of(rule.Path).MatchString(file) {
 			continue
 		}
 		for _, m := range rule.matches(text) {
@@ -129,10 +146,10 @@ func (s *ruleSet) find(file, text string) (found []match) {
 			}
 		}
 	}
-	return withoutVagueRepeats(found)
+	return withoutGenericRepeats(found)
 }
 
-// matches returns those that are random enough.
+// matches returns the rule's matches in a text whose secrets have enough entropy.
 func (r *secretRule) matches(text string) (matches []match) {
 	pattern := r.regex.of(r.Regex)
 	lineStart, scanned := 0, 0
@@ -186,12 +203,13 @@ func (a *allowlist) allows(file string, m match) bool {
 		applies = append(applies, a.paths.of(a.Paths...).MatchString(file))
 	}
 	if len(a.Regexes) > 0 {
-		target := map[string]string{"": m.secret, "match": m.text, "line": m.line}[a.RegexTarget]
+		target := m.target(a.RegexTarget)
 		applies = append(applies, target != "" && a.regexes.of(a.Regexes...).MatchString(target))
 	}
 	if len(a.StopWords) > 0 {
 		secret := strings.ToLower(m.secret)
-		applies = append(applies, slices.ContainsFunc(a.StopWords, func(word string) bool { return strings.Contains(secret, word) }))
+		isInSecret := func(word string) bool { return strings.Contains(secret, word) }
+		applies = append(applies, slices.ContainsFunc(a.StopWords, isInSecret))
 	}
 	if a.Condition == "AND" {
 		return !slices.Contains(applies, false)
@@ -199,8 +217,8 @@ func (a *allowlist) allows(file string, m match) bool {
 	return slices.Contains(applies, true)
 }
 
-// withoutVagueRepeats drops the generic rule's match where another rule names the same secret on that line.
-func withoutVagueRepeats(found []match) (kept []match) {
+// withoutGenericRepeats drops the generic rule's match where another rule names the same secret on that line.
+func withoutGenericRepeats(found []match) (kept []match) {
 	for _, m := range found {
 		isRepeat := m.rule == genericRule && slices.ContainsFunc(found, func(other match) bool {
 			return other.rule != genericRule && other.lineStart == m.lineStart && strings.Contains(other.secret, m.secret)

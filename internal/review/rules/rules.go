@@ -28,18 +28,21 @@ func (Builtin) Check(ctx context.Context, files []*diff.File) ([]report.Finding,
 		secrets  []string
 	}
 	results := iter.Map(files, func(file **diff.File) (r result) {
-		if f := *file; ctx.Err() == nil {
-			leaks, secrets := s.checkFile(withOmitted(f))
-			r.secrets = secrets
-			for _, found := range [][]report.Finding{leaks, conflictMarkers(f), reordering(f), riskyWorkflow(f)} {
-				r.findings = append(r.findings, bound(found)...)
-			}
+		if ctx.Err() != nil {
+			return r
+		}
+		f := *file
+		leaks, secrets := s.checkFile(withOmitted(f))
+		r.secrets = secrets
+		for _, found := range [][]report.Finding{leaks, findConflictMarkers(f), findDirectionControls(f), findWorkflowRisks(f)} {
+			r.findings = append(r.findings, limitFindings(found)...)
 		}
 		return r
 	})
 	var all result
 	for _, r := range results {
-		all.findings, all.secrets = append(all.findings, r.findings...), append(all.secrets, r.secrets...)
+		all.findings = append(all.findings, r.findings...)
+		all.secrets = append(all.secrets, r.secrets...)
 	}
 	return all.findings, all.secrets, context.Cause(ctx)
 }
@@ -64,9 +67,9 @@ func (Builtin) Secrets(text string) []string {
 	return secrets
 }
 
-// bound folds a flood of one rule's findings in one file into a last one that
-// counts them, at the severity of the worst.
-func bound(findings []report.Finding) []report.Finding {
+// limitFindings keeps the first of one rule's findings in one file. It replaces the rest with a
+// single finding that counts them, and has the severity of the worst.
+func limitFindings(findings []report.Finding) []report.Finding {
 	const most = 20
 	if len(findings) <= most {
 		return findings
@@ -82,8 +85,8 @@ func bound(findings []report.Finding) []report.Finding {
 	return append(findings[:most], rest)
 }
 
-// at places a finding on a line.
-func at(f *diff.File, line diff.Line, finding report.Finding) report.Finding {
+// placeOnLine places a finding on a line.
+func placeOnLine(f *diff.File, line diff.Line, finding report.Finding) report.Finding {
 	finding.File, finding.LineStart, finding.LineEnd = f.Path, line.New, line.New
 	finding.Evidence = diff.Text(strings.TrimSpace(strings.ReplaceAll(line.Text, "\x00", "")))
 	return finding

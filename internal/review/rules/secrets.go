@@ -14,9 +14,9 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// scanner applies gitleaks's rules. A keyword anywhere in a text sets a rule's
-// pattern loose on all of it, so most rules are given small windows; those whose
-// matches can be long are given the whole.
+// scanner applies gitleaks's rules. If a rule's keyword is anywhere in a text, its pattern is run
+// on all of that text, so most rules are given small windows. Those whose matches can be long
+// are given the whole text.
 type scanner struct{ windowed, whole *ruleSet }
 
 var longRules = []string{"private-key", "kubernetes-secret-yaml", "curl-auth-header", "curl-auth-user", "jwt"}
@@ -53,7 +53,8 @@ func (s *scanner) scan(path, text string) []leak {
 			}
 		}
 		if len(l.values) > 0 && !seen[rule+secret] {
-			leaks, seen[rule+secret] = append(leaks, l), true
+			seen[rule+secret] = true
+			leaks = append(leaks, l)
 		}
 	}
 	run := func(rules *ruleSet, text string) {
@@ -70,10 +71,15 @@ func (s *scanner) scan(path, text string) []leak {
 			add("private-key", part)
 		}
 	}
-	// The generic rule goes last, to yield to any other.
+	// The generic rule goes last, so that a secret is reported under a more specific rule if one matched.
+	rank := func(l leak) int {
+		if l.rule == genericRule {
+			return 1
+		}
+		return 0
+	}
 	slices.SortFunc(leaks, func(a, b leak) int {
-		generic := map[string]int{genericRule: 1}
-		return cmp.Or(generic[a.rule]-generic[b.rule], cmp.Compare(a.rule, b.rule), slices.Compare(a.values, b.values))
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.rule, b.rule), slices.Compare(a.values, b.values))
 	})
 	return leaks
 }
@@ -83,7 +89,8 @@ const genericRule = "generic-api-key"
 var (
 	pemFrame = regexp.MustCompile(`^-----(BEGIN|END)[ A-Z0-9_-]*-----$`)
 	// partialKey matches a key of which a hunk shows only one end.
-	partialKey = regexp.MustCompile(`-----BEGIN[ A-Z0-9]*PRIVATE KEY-----(\s+[A-Za-z0-9+/=]{40,})+|([A-Za-z0-9+/=]{40,}\s+)+([A-Za-z0-9+/=]+\s+)?-----END[ A-Z0-9]*PRIVATE KEY-----`)
+	partialKey = regexp.MustCompile(`-----BEGIN[ A-Z0-9]*PRIVATE KEY-----(\s+[A-Za-z0-9+/=]{40,})+|` +
+		`([A-Za-z0-9+/=]{40,}\s+)+([A-Za-z0-9+/=]+\s+)?-----END[ A-Z0-9]*PRIVATE KEY-----`)
 )
 
 // windows yields runs of whole lines that overlap by a line, since a name and
@@ -129,7 +136,7 @@ func (s *scanner) checkFile(f *diff.File) (findings []report.Finding, secrets []
 
 // locate makes a finding of the first added line that holds a part of each leak.
 func locate(f *diff.File, leaks []leak) []report.Finding {
-	// One pass tags every value, however many there are.
+	// Each value is replaced by its leak's index between two NUL bytes, so one pass over a line finds them all.
 	var pairs []string
 	for i, l := range leaks {
 		for _, value := range l.values {
@@ -146,8 +153,10 @@ func locate(f *diff.File, leaks []leak) []report.Finding {
 			}
 			parts := strings.Split(tagger.Replace(diff.Text(strings.ReplaceAll(line.Text, "\x00", ""))), "\x00")
 			for j := 1; j < len(parts); j += 2 {
-				if i, _ := strconv.Atoi(parts[j]); !reported[i] {
-					findings, reported[i] = append(findings, at(f, line, leakFinding(leaks[i].rule))), true
+				i, _ := strconv.Atoi(parts[j])
+				if !reported[i] {
+					reported[i] = true
+					findings = append(findings, placeOnLine(f, line, leakFinding(leaks[i].rule)))
 				}
 			}
 		}

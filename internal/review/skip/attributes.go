@@ -42,10 +42,11 @@ func (r *Rules) attributesIn(dir string) []attributeLine {
 		return lines
 	}
 	const limit = 1 << 20
-	text, _ := r.Attributes.Read(path.Join(dir, ".gitattributes"), limit) // without one, more is read, never less
+	text, _ := r.Attributes.Read(path.Join(dir, ".gitattributes"), limit) // If it cannot be read, no file is skipped by it.
 	var lines []attributeLine
 	for line := range strings.Lines(strings.TrimPrefix(string(text), "\uFEFF")) {
-		if words := strings.Fields(line); strings.Contains(line, "linguist-") && len(words) > 1 && words[0][0] != '#' {
+		words := strings.Fields(line)
+		if strings.Contains(line, "linguist-") && len(words) > 1 && words[0][0] != '#' {
 			lines = append(lines, attributeLine{words[0], words[1:]})
 		}
 	}

@@ -7,27 +7,28 @@ import (
 	"github.com/lensgate/lensgate/internal/index/language"
 )
 
-// binary judges by content and name, never by git's own test: one NUL byte or
-// one line of .gitattributes would pass that, and the change can supply either.
-func binary(f *diff.File) bool {
+// isBinary goes by a file's content and name, and never by git's own test. One NUL byte or one line
+// of .gitattributes makes git call a file binary, and the change can supply either.
+func isBinary(f *diff.File) bool {
 	if f.Opaque {
 		return f.Size == 0
 	}
 	const sample = 64 << 10
-	before, after := side(f.Hunks, '+', sample), side(f.Hunks, '-', sample)
+	before, after := sideText(f.Hunks, '+', sample), sideText(f.Hunks, '-', sample)
 	switch {
 	case strings.HasPrefix(before, "\x00GITCRYPT"):
 		return true // the other side is plain text that was meant to stay secret
 	case language.Of(f.Path) != "":
 		return false
 	case strings.HasPrefix(before, "version https://git-lfs"):
-		return notText(after)
+		return looksBinary(after)
 	}
-	return (before == "" || notText(before)) && (after == "" || notText(after)) && before+after != ""
+	binaryOrAbsent := func(text string) bool { return text == "" || looksBinary(text) }
+	return binaryOrAbsent(before) && binaryOrAbsent(after) && before+after != ""
 }
 
-// notText wants a NUL byte, and control bytes throughout.
-func notText(sample string) bool {
+// looksBinary reports whether a sample has a NUL byte, and at least one control byte in a hundred.
+func looksBinary(sample string) bool {
 	if !strings.Contains(sample, "\x00") || strings.HasPrefix(sample, "#!") {
 		return false
 	}

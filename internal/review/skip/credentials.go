@@ -5,7 +5,8 @@ import (
 	"regexp"
 )
 
-var credentialsName = regexp.MustCompile(`(?i)^(\.env(\..*)?|.*\.(env|pem|key|tfvars)|\.(npmrc|pypirc|netrc|pgpass|htpasswd|git-credentials)|` +
+var credentialsName = regexp.MustCompile(`(?i)^(\.env(\..*)?|.*\.(env|pem|key|tfvars)|` +
+	`\.(npmrc|pypirc|netrc|pgpass|htpasswd|git-credentials)|` +
 	`(credentials|secrets?)(\.(json|ya?ml|toml|ini|properties))?)$`)
 
 var exampleName = regexp.MustCompile(`(?i)\.(example|sample|template|dist)$`)

@@ -28,13 +28,13 @@ type Rules struct {
 func (r *Rules) Reason(f *diff.File) string {
 	oldPath := cmp.Or(f.OldPath, f.Path)
 	// Moving a file into a skipped place must not hide the edit made on the way.
-	if reason := r.byPath(f.Path); reason != "" && r.byPath(oldPath) != "" {
+	if reason := r.reasonByPath(f.Path); reason != "" && r.reasonByPath(oldPath) != "" {
 		return reason
 	}
-	if binary(f) {
+	if isBinary(f) {
 		return "binary: not text"
 	}
-	if r.generated(f, oldPath) {
+	if r.isGenerated(f, oldPath) {
 		return "generated: its header says so"
 	}
 	return ""
@@ -47,7 +47,7 @@ var (
 	generatedSuffixes = []string{".min.js", ".min.css", ".js.map", ".css.map"}
 )
 
-func (r *Rules) byPath(file string) string {
+func (r *Rules) reasonByPath(file string) string {
 	for _, pattern := range r.Exclude {
 		if Match(pattern, file) {
 			return "excluded: matches " + pattern
@@ -56,12 +56,12 @@ func (r *Rules) byPath(file string) string {
 	if slices.Contains(lockFiles, path.Base(file)) {
 		return "lock: written by a package manager"
 	}
-	// An attribute, set or unset, is the project's own word and beats a convention.
+	// An attribute, set or unset, is the project's own choice, so it overrides the conventions below.
 	vendored, stated := r.attribute(file, "linguist-vendored")
 	switch {
 	case vendored:
 		return "vendored: linguist-vendored in .gitattributes"
-	case !stated && strings.HasPrefix(file, "vendor/"): // deeper down, "vendor" is often a word of the domain
+	case !stated && strings.HasPrefix(file, "vendor/"): // Deeper down, a "vendor" folder is often the project's own code.
 		return "vendored: under vendor/"
 	case !stated && strings.Contains("/"+file, "/node_modules/"):
 		return "vendored: under node_modules/"
@@ -102,8 +102,8 @@ func matchFile(pattern, file string) bool {
 	return pattern == file || doublestar.MatchUnvalidated(pattern, file)
 }
 
-// side joins up to limit bytes of the lines that lack the given marker.
-func side(hunks []diff.Hunk, without byte, limit int) string {
+// sideText joins up to limit bytes of the lines that lack the given marker.
+func sideText(hunks []diff.Hunk, without byte, limit int) string {
 	var b strings.Builder
 	for _, h := range hunks {
 		for line := range h.Lines() {

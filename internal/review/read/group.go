@@ -10,9 +10,9 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// divide makes a reading for each lens of a group out of their one call. All share its fate.
+// splitByLens makes a reading for each lens of a group out of their one call. If it failed, they all did.
 // Each finding goes to one of them, and the first takes the call's cost and any question.
-func (r *Reader) divide(whole answers.Reading, g plan.Group) []answers.Reading {
+func (r *Reader) splitByLens(whole answers.Reading, g plan.Group) []answers.Reading {
 	readings := make([]answers.Reading, len(g.Members))
 	for i, lens := range g.Members {
 		reading := whole
@@ -30,8 +30,8 @@ func (r *Reader) divide(whole answers.Reading, g plan.Group) []answers.Reading {
 	return readings
 }
 
-// lensOf returns the lens that a finding is credited to. One that reported it before comes
-// first, or its silence would look like a fix. Then comes the one that the category names.
+// lensOf returns the lens that a finding is credited to. A lens that reported it before is preferred, since
+// otherwise that lens would seem to have found it fixed. Next comes the lens that the category names.
 func (r *Reader) lensOf(f report.Finding, members []string) string {
 	f.File = r.plan.Code.TrueName(f.File)
 	f.BlockAt = r.plan.Code.BlockAt(f.File)
@@ -41,7 +41,9 @@ func (r *Reader) lensOf(f report.Finding, members []string) string {
 	}
 	for _, name := range []string{f.Category, "correctness"} {
 		// A reply's category is read in lower case, with underscores.
-		i := slices.IndexFunc(candidates, func(lens string) bool { return strings.EqualFold(strings.ReplaceAll(lens, "-", "_"), name) })
+		i := slices.IndexFunc(candidates, func(lens string) bool {
+			return strings.EqualFold(strings.ReplaceAll(lens, "-", "_"), name)
+		})
 		if i >= 0 {
 			return candidates[i]
 		}

@@ -26,7 +26,7 @@ func (c *PastCommit) Subject() string {
 
 // Ancestry returns tip and all its ancestors, newest first. No commit comes after one of its parents.
 func (r *Repo) Ancestry(ctx context.Context, tip string) ([]*PastCommit, error) {
-	out, err := r.line(ctx, "rev-list", "--date-order", "--encoding=UTF-8", "--format=%x00%H%x00%P%x00%ct%x00%B%x00", tip, "--")
+	out, err := r.run(ctx, "rev-list", "--date-order", "--encoding=UTF-8", "--format=%x00%H%x00%P%x00%ct%x00%B%x00", tip, "--")
 	var commits []*PastCommit
 	for fields := range slices.Chunk(strings.Split(out, "\x00"), 5) {
 		if len(fields) < 5 {
@@ -43,13 +43,13 @@ func (r *Repo) Ancestry(ctx context.Context, tip string) ([]*PastCommit, error) 
 
 // Parents returns a commit's parents. The oldest commits of a shallow clone have none.
 func (r *Repo) Parents(ctx context.Context, commit string) ([]string, error) {
-	out, err := r.line(ctx, "rev-parse", commit+"^@")
+	out, err := r.run(ctx, "rev-parse", commit+"^@")
 	return strings.Fields(out), err
 }
 
 // IsShallow reports whether the clone lacks its older history.
 func (r *Repo) IsShallow(ctx context.Context) bool {
-	out, _ := r.line(ctx, "rev-parse", "--is-shallow-repository")
+	out, _ := r.run(ctx, "rev-parse", "--is-shallow-repository")
 	return out == "true"
 }
 

@@ -7,8 +7,8 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// conflictMarkers ignores "=======", which also underlines headings.
-func conflictMarkers(f *diff.File) []report.Finding {
+// findConflictMarkers ignores "=======", which also underlines headings.
+func findConflictMarkers(f *diff.File) []report.Finding {
 	var findings []report.Finding
 	open := false
 	for _, h := range f.Hunks {
@@ -19,7 +19,7 @@ func conflictMarkers(f *diff.File) []report.Finding {
 			text := strings.TrimPrefix(line.Text, "\uFEFF")
 			opens, closes := strings.HasPrefix(text, "<<<<<<< "), strings.HasPrefix(text, ">>>>>>> ")
 			if opens || closes && !open {
-				findings = append(findings, at(f, line, report.Finding{
+				findings = append(findings, placeOnLine(f, line, report.Finding{
 					Severity: report.High, Category: "correctness", Title: "A merge conflict marker is left in the file",
 					Detail:     "The conflict was not resolved, so the file holds git's markers and perhaps both versions.",
 					Suggestion: "Keep the right version and delete the markers.",
