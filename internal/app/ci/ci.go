@@ -41,6 +41,8 @@ type Job struct {
 	DetailsURL string
 	// Secretless is set if a job for a fork gets no secrets.
 	Secretless bool
+	// Retried is set if a comment starts no job.
+	Retried bool
 
 	// Scratch is a folder outside the checkout, or "" for the system's.
 	Scratch string
@@ -54,6 +56,7 @@ type Job struct {
 // settings had a fault, the forge is told of that instead, so that nothing is left waiting.
 func (j *Job) Serve(ctx context.Context, host *hosted.Host, bucket string, fault error) hosted.Result {
 	host.Forge, host.DetailsURL, host.Secretless = j.Forge, j.DetailsURL, j.Secretless
+	host.Retried = j.Retried
 	switch {
 	case j.Event.Ignored != "" && fault != nil:
 		return NotStarted(fault)

@@ -56,7 +56,7 @@ func GitLab(ctx context.Context, env app.Env) (*Job, error) {
 	}
 	job := &Job{
 		Name: "GitLab CI", Event: started.Event, Forge: client, Checkout: env.Get("CI_PROJECT_DIR"), DetailsURL: env.Get("CI_JOB_URL"),
-		CloneURL: client.CloneURL(), CloneToken: gitUser + ":" + token.Secret,
+		CloneURL: client.CloneURL(), CloneToken: gitUser + ":" + token.Secret, Retried: true,
 	}
 	job.Event.Repository = app.GitLab.Qualify(job.Event.Repository)
 	var requestErr error

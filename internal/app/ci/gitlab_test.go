@@ -122,6 +122,27 @@ func TestGitLabCommandsTakeEffectOnARetryAndLastToTheTrain(t *testing.T) {
 	assert.Equal(t, "the train's status", p.gate(), "success")
 }
 
+func TestARetryOnGitLabSaysWhyACommandWasNotCarriedOut(t *testing.T) {
+	p := newProject(t, false, "")
+	pipeline := p.pipeline(gitlabtest.Detached)
+	p.job(pipeline, 1, "--comments")
+	p.say(0, "/lensgate waive 1234abcd it is test data")
+	edited := p.Say(mergeRequest, 0, gitlabtest.Writer, "/lensgate allow it is urgent")
+	p.Edit(func() { edited.Edited = true })
+	notes := len(p.Notes(mergeRequest))
+	for range 2 {
+		assert.Contains(t, p.job(pipeline, 1, "--comments").log, `no single finding has the id "1234abcd"`, "its comment was edited")
+		assert.Equal(t, "replies", len(p.Notes(mergeRequest))-notes, 1)
+	}
+}
+
+func TestASkippedDraftFailsTheJobIfItsStatusIsRefused(t *testing.T) {
+	p := newProject(t, false, "skip: {drafts: true}\n")
+	p.MergeRequests[mergeRequest].Draft = true
+	p.env = append(p.env, "GITLAB_TOKEN="+gitlabtest.ReadToken)
+	assert.Contains(t, p.job(p.pipeline(gitlabtest.Detached), 3).out, "it is a draft")
+}
+
 func TestAnOverrideOnGitLabIsForTheHeadThatItsAuthorSaw(t *testing.T) {
 	p := newProject(t, false, "")
 	p.say(0, "/lensgate allow it is urgent")

@@ -81,6 +81,7 @@ func TestGitLabsWebhooksGateAMergeRequest(t *testing.T) {
 	s.Author.Commit("b.go", "y // BUG correctness high: Also broken\n")
 	s.Propose(7, false)
 	serve("Merge Request", s.MergeRequestHook(7), "failed")
+	serve("Pipeline", s.PipelineHook(s.StartBranchPipeline(7)), "failed")
 	serve("Note", s.NoteHook(7, s.Say(7, 0, gitlabtest.Writer, "/lensgate allow it is urgent")), "success")
 
 	project := "gitlab:" + gitlabtest.Project

@@ -10,6 +10,7 @@ import (
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/internal/state/store"
 	"github.com/lensgate/lensgate/pipeline"
+	"github.com/lensgate/lensgate/report"
 )
 
 func (r *run) canWrite(ctx context.Context, login string) (bool, error) {
@@ -136,10 +137,18 @@ func (r *run) carryOut(ctx context.Context, state *journal.State, h heard, first
 }
 
 // warnOfCommands says why the commands that started this run were not carried out.
+// A retry that holds may have been meant for any of them.
 func (r *run) warnOfCommands() {
+	forAll := r.Retried && r.Gate.Decision == report.Hold
 	for _, h := range r.heard {
+		switch {
+		case forAll && h.denied:
+			r.warn("/lensgate %.40s by %s was not carried out: they have no write access", h.Commands[0].Verb, h.Author)
+		case forAll && h.Edited:
+			r.warn("/lensgate %.40s by %s is not read, since its comment was edited; write a new one", h.Commands[0].Verb, h.Author)
+		}
 		for i, err := range h.errors {
-			if err != nil && r.isFresh(h.Comment) {
+			if err != nil && (forAll || r.isFresh(h.Comment)) {
 				r.warn("/lensgate %s by %s was not carried out: %v", h.Commands[i].Verb, h.Author, err)
 			}
 		}

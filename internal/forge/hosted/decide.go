@@ -200,6 +200,10 @@ func (r *run) skip(reason string, state *journal.State) {
 		r.Title = "no review was started: " + reason // what a person asked for, or must decide, still gates
 		return
 	}
+	if r.Retried && r.statusForbidden && r.pull.Draft && held.Decision == report.Hold {
+		r.Title = "no review was started: " + reason // only the exit code can hold it once it is marked ready
+		return
+	}
 	r.OverriddenBy = ""
 	r.Title, r.Skipped = "skipped, because "+reason, true
 	r.Gate = report.Gate{Decision: report.Pass, Reasons: []string{"no model read this change. To have it read: " + r.engine.Ways.Review}}

@@ -70,6 +70,8 @@ type Host struct {
 	Statuses bool
 	// Secretless is set on a door to which the forge gives no secrets for a fork.
 	Secretless bool
+	// Retried is set where neither a comment nor marking a draft ready starts a run, so that a person retries the job.
+	Retried bool
 
 	// These are set by [Host.ImportSARIF].
 	sarif       []pipeline.SARIF

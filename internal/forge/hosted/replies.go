@@ -179,7 +179,7 @@ func (r *run) answer(h heard) (a comments.Answer, settled bool) {
 	}
 	for i, command := range h.Commands {
 		switch err := h.errors[i]; {
-		case err != nil && (fresh || errors.As(err, new(mistake))):
+		case err != nil && (fresh || r.Retried || errors.As(err, new(mistake))):
 			fail(command, err)
 		case err != nil, command.Verb == "review" && (!fresh || r.Refusal != nil && r.Retryable):
 			unanswered++
