@@ -17,11 +17,11 @@ import (
 
 // Options say what to replay.
 type Options struct {
-	app.Choices // its MaxSpend is for all the changes together, and counts only models with a known price
+	app.Choices // Its MaxSpend is for all the changes together, and counts only models with a known price.
 	Branch      string
 	Last        int
 	DryRun      bool
-	Against     *Proposal // to replay each change under too; may be nil
+	Against     *Proposal // If set, each change is also replayed under this proposal.
 	Progress    func(done, of int, c *Change)
 }
 
@@ -63,53 +63,58 @@ type Change struct {
 	MaxCostUSD    float64 `json:"max_cost_usd"`
 	Fixes         []Fix   `json:"later_fixes,omitempty"`
 
-	entry      *git.LogEntry
-	findings   []report.Finding
-	likelyFrom int // earlier reviews
-	// onceUSD is what its last review would have cost had it been the only attempt.
-	onceUSD  float64
-	attempts int
-	unpriced bool
-	noModel  bool
-	read     map[string]bool          // the files that no rule skips
-	tokens   int                      // of the prompts of a first reading
-	code     map[string]order.Passage // by blocker
+	entry             *git.LogEntry
+	findings          []report.Finding // all but the refuted ones
+	likelyFromReviews int              // how many earlier reviews LikelyCostUSD is based on
+	// singleAttemptUSD is what its last review would have cost had it been the only attempt.
+	singleAttemptUSD float64
+	attempts         int
+	unpriced         bool // whether it calls a model whose price is not known
+	noModel          bool
+	filesRead        map[string]bool          // the files that no rule skips
+	inputTokens      int                      // in the prompts of a first review
+	code             map[string]order.Passage // the lines around each blocker, by finding id
 }
 
-// finished reports whether the change met the end that it would have met on a forge.
+// finished reports whether the replay ran to its end, so that the outcome is the one that a forge would have shown.
 func (c *Change) finished() bool { return c.Outcome != NotReached && c.Outcome != Failed }
 
-// Run replays the last changes on a branch's own line, newest first. What an earlier
+// Run replays the last changes in a branch's first-parent history, newest first. What an earlier
 // run with the same settings finished is not reviewed again, and counts towards the cap.
 func Run(ctx context.Context, w *app.Workspace, o Options) (*Result, error) {
 	o.Branch = cmp.Or(o.Branch, w.Config.Review.Base, w.Repo.Trunk(ctx), "HEAD")
-	line, err := lastChanges(ctx, w.Repo, o.Branch, o.Last)
+	entries, err := lastChanges(ctx, w.Repo, o.Branch, o.Last)
 	if err != nil {
 		return nil, err
 	}
-	replays, err := newReplays(w, o, line)
+	replays, err := newReplays(w, o, entries)
 	if err != nil {
 		return nil, err
 	}
 	for _, r := range replays {
-		if err := r.recall(ctx); err != nil {
+		if err := r.loadEarlierRuns(ctx); err != nil {
 			return nil, err
 		}
 	}
 	// Each change is replayed both ways before the next, so that a cap leaves pairs to compare.
-	for i := range line {
+	for i := range entries {
 		for _, r := range replays {
-			err = r.replay(ctx, i)
-			if err = cmp.Or(context.Cause(ctx), err); err != nil {
-				return nil, fmt.Errorf("%w; run it again to go on from change %d of %d", err, i+1, len(line))
+			replayErr := r.replayChange(ctx, i)
+			if err := cmp.Or(context.Cause(ctx), replayErr); err != nil {
+				return nil, fmt.Errorf("%w; run it again to go on from change %d of %d", err, i+1, len(entries))
 			}
 		}
-		o.Progress(i+1, len(line), replays[0].changes[i])
+		o.Progress(i+1, len(entries), replays[0].changes[i])
 	}
+	return buildResult(ctx, w, o, replays), nil
+}
 
+// buildResult sums up the finished replays. A part that cannot be worked out is left with a note.
+func buildResult(ctx context.Context, w *app.Workspace, o Options, replays []*replay) *Result {
 	present := replays[0]
 	result := &Result{Branch: o.Branch, Model: present.model.Info.Name, DryRun: o.DryRun, Changes: present.changes}
-	result.StoppedByCap, result.CapUSD = present.purse.empty, o.MaxSpend
+	result.StoppedByCap = present.spending.capReached
+	result.CapUSD = o.MaxSpend
 	if err := findFixes(ctx, w.Repo, result.Changes); err != nil {
 		result.Notes = append(result.Notes, "later fixes could not be traced: "+err.Error())
 	}
@@ -117,13 +122,14 @@ func Run(ctx context.Context, w *app.Workspace, o Options) (*Result, error) {
 	if o.Against != nil {
 		result.Against = compare(present, replays[1])
 	}
-	result.sum()
-	for _, c := range result.shown() {
+	result.addTotals()
+	result.addForecast()
+	for _, c := range result.changesWithCode() {
 		if err := c.fetchCode(ctx, w.Repo); err != nil {
 			result.Notes = append(result.Notes, fmt.Sprintf("the page lacks the code of %.8s: %v", c.Commit, err))
 		}
 	}
-	return result, nil
+	return result
 }
 
 func lastChanges(ctx context.Context, repo *git.Repo, branch string, last int) ([]*git.LogEntry, error) {
@@ -131,9 +137,9 @@ func lastChanges(ctx context.Context, repo *git.Repo, branch string, last int) (
 	if tip == "" {
 		return nil, fmt.Errorf("%s is not a commit here; name a branch with --branch", branch)
 	}
-	line, err := repo.Line(ctx, tip, last)
-	if err == nil && len(line) == 0 {
+	entries, err := repo.Line(ctx, tip, last)
+	if err == nil && len(entries) == 0 {
 		err = fmt.Errorf("%s has no change after its first commit; in a shallow clone, run git fetch --unshallow", branch)
 	}
-	return line, err
+	return entries, err
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// A Flagged is a blocker as the page shows it: inside Hunk, or alone if the diff lacks its lines.
-type Flagged struct {
+// A FindingWithCode is a blocker as the page shows it: inside Hunk, or alone if the diff lacks its lines.
+type FindingWithCode struct {
 	Finding page.Finding
 	Hunk    *page.Hunk
 }
@@ -23,7 +23,7 @@ func (c *Change) fetchCode(ctx context.Context, repo *git.Repo) error {
 		return nil
 	}
 	change, err := repo.Commits(c.entry.Parents[0], c.Commit).Collect(ctx, func(_ diff.Tree, f *diff.File) error {
-		if !c.read[f.Path] {
+		if !c.filesRead[f.Path] {
 			f.Hunks = nil
 		}
 		return nil
@@ -38,16 +38,17 @@ func (c *Change) fetchCode(ctx context.Context, repo *git.Repo) error {
 	c.code = map[string]order.Passage{}
 	for _, f := range c.Blockers {
 		for _, h := range hunks[f.File] {
-			if p := around(h, f); p.Holds(f.File, f.LineStart) {
-				c.code[f.ID] = p
+			passage := passageAround(h, f)
+			if passage.Holds(f.File, f.LineStart) {
+				c.code[f.ID] = passage
 			}
 		}
 	}
 	return nil
 }
 
-// around cuts a hunk down to a finding's lines and their neighbours.
-func around(h diff.Hunk, f report.Finding) order.Passage {
+// passageAround cuts a hunk down to a finding's lines and their neighbours.
+func passageAround(h diff.Hunk, f report.Finding) order.Passage {
 	const neighbours, longest = 4, 30
 	first := f.LineStart - neighbours
 	last := min(max(f.LineEnd, f.LineStart), f.LineStart+longest) + neighbours
@@ -68,17 +69,17 @@ func around(h diff.Hunk, f report.Finding) order.Passage {
 }
 
 // BlockerCode returns the change's blockers, each with its code.
-func (c *Change) BlockerCode() []Flagged { return c.withCode(c.Blockers) }
+func (c *Change) BlockerCode() []FindingWithCode { return c.withCode(c.Blockers) }
 
-func (c *Change) withCode(findings []report.Finding) (all []Flagged) {
+func (c *Change) withCode(findings []report.Finding) (all []FindingWithCode) {
 	for _, f := range page.Findings(findings, nil) {
-		flagged := Flagged{Finding: f}
+		shown := FindingWithCode{Finding: f}
 		if p, ok := c.code[f.ID]; ok {
 			steps := []order.Step{{Passages: []order.Passage{p}}}
 			laid, _ := page.Lay(steps, steps, []page.Finding{f})
-			flagged.Hunk = laid[0].Hunks[0]
+			shown.Hunk = laid[0].Hunks[0]
 		}
-		all = append(all, flagged)
+		all = append(all, shown)
 	}
 	return all
 }

@@ -11,14 +11,14 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// A Comparison is what a proposal would have changed. It is of the changes that were
-// replayed to the end both ways, since a failure says nothing of a config.
+// A Comparison is what a proposal would have changed. It covers only the changes that were
+// replayed to the end both ways, since a failed review says nothing about a config.
 type Comparison struct {
 	File     string `json:"file"`
 	Compared int    `json:"compared"`
 	Present  Side   `json:"present"`
 	Proposed Side   `json:"proposed"`
-	// NewlyHeld would pass today and be held with the proposal, and NewlyPassed the reverse.
+	// NewlyHeld counts the changes that pass today and would be held with the proposal, and NewlyPassed the reverse.
 	NewlyHeld   int           `json:"newly_held"`
 	NewlyPassed int           `json:"newly_passed"`
 	Differences []*Difference `json:"differences"` // newest first
@@ -38,7 +38,7 @@ type Side struct {
 	Priced   bool   `json:"priced"`
 	Held     int    `json:"held"`
 	Findings int    `json:"findings"`
-	// The rest is from the plans of first readings.
+	// The figures below come from the plan of each change's first review.
 	InputTokens int     `json:"input_tokens"`
 	LikelyUSD   float64 `json:"monthly_likely_usd"`
 	MaxUSD      float64 `json:"monthly_max_usd"`
@@ -50,7 +50,7 @@ type Difference struct {
 	Subject string  `json:"subject"`
 	Before  Outcome `json:"before"`
 	After   Outcome `json:"after"`
-	Why     string  `json:"why,omitempty"` // of After
+	Why     string  `json:"why,omitempty"` // the reason for After
 
 	GoneBlockers []report.Finding `json:"blockers_gone,omitempty"`
 	NewBlockers  []report.Finding `json:"blockers_new,omitempty"`
@@ -62,57 +62,81 @@ type Difference struct {
 }
 
 func compare(present, proposed *replay) *Comparison {
-	c := &Comparison{File: present.Against.Name, Differences: []*Difference{}, dryRun: present.DryRun, changesRules: len(proposed.rules) > 0}
-	c.Untried = untried(present.w.Config, proposed.w.Config, present.Choices)
+	c := &Comparison{
+		File:         present.Against.Name,
+		Differences:  []*Difference{},
+		Untried:      untriedSettings(present.w.Config, proposed.w.Config, present.Choices),
+		dryRun:       present.DryRun,
+		changesRules: len(proposed.rules) > 0,
+	}
 	var befores, afters []*Change
 	for i, before := range present.changes {
 		after := proposed.changes[i]
 		c.CostUSD += after.CostUSD
-		c.CostUnknown = c.CostUnknown || after.CostUnknown && !c.dryRun
+		if after.CostUnknown && !c.dryRun {
+			c.CostUnknown = true
+		}
 		switch {
 		case before.Outcome == NotReached || after.Outcome == NotReached:
 			c.notReached++
 		case !before.finished() || !after.finished():
 			c.failed++
 		default:
-			befores, afters = append(befores, before), append(afters, after)
+			befores = append(befores, before)
+			afters = append(afters, after)
 			c.addPair(before, after)
 		}
 	}
-	c.Present, c.Proposed = present.side(befores), proposed.side(afters)
+	c.Present = present.side(befores)
+	c.Proposed = proposed.side(afters)
 	return c
 }
 
 func (c *Comparison) addPair(before, after *Change) {
 	c.Compared++
-	switch was, is := before.Outcome.Held(), after.Outcome.Held(); {
-	case is && !was:
+	heldBefore, heldAfter := before.Outcome.Held(), after.Outcome.Held()
+	switch {
+	case heldAfter && !heldBefore:
 		c.NewlyHeld++
-	case was && !is:
+	case heldBefore && !heldAfter:
 		c.NewlyPassed++
 	}
 	d := &Difference{
 		Commit: before.Commit, Subject: before.Subject, Before: before.Outcome, After: after.Outcome, Why: after.Why,
-		GoneBlockers: lacking(before.Blockers, after.Blockers), NewBlockers: lacking(after.Blockers, before.Blockers),
-		before: before, after: after,
+		GoneBlockers: unmatchedFindings(before.Blockers, after.Blockers),
+		NewBlockers:  unmatchedFindings(after.Blockers, before.Blockers),
+		before:       before, after: after,
 	}
-	if before.read != nil && after.read != nil {
-		d.Unread, d.NewlyRead = onlyIn(before.read, after.read), onlyIn(after.read, before.read)
+	if before.filesRead != nil && after.filesRead != nil {
+		d.Unread = onlyIn(before.filesRead, after.filesRead)
+		d.NewlyRead = onlyIn(after.filesRead, before.filesRead)
 	}
 	if d.Before != d.After || len(d.GoneBlockers)+len(d.NewBlockers)+len(d.Unread)+len(d.NewlyRead) > 0 {
 		c.Differences = append(c.Differences, d)
 	}
 }
 
-// lacking returns the findings that have no counterpart among the others, in any words.
-func lacking(findings, others []report.Finding) []report.Finding {
+// unmatchedFindings returns the findings that have no counterpart among the others.
+func unmatchedFindings(findings, others []report.Finding) []report.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f report.Finding) bool {
-		return slices.ContainsFunc(others, func(o report.Finding) bool {
-			near := f.LineStart-nearLines <= max(o.LineEnd, o.LineStart) && o.LineStart-nearLines <= max(f.LineEnd, f.LineStart)
-			return o.ID == f.ID || o.File == f.File && (o.LineStart == f.LineStart || near && report.SameDefect(f, o))
-		})
+		return slices.ContainsFunc(others, func(other report.Finding) bool { return areCounterparts(f, other) })
 	})
 }
+
+// areCounterparts reports whether findings of two reviews are about the same thing, however they are worded.
+func areCounterparts(a, b report.Finding) bool {
+	if a.ID == b.ID {
+		return true
+	}
+	if a.File != b.File {
+		return false
+	}
+	near := a.LineStart-nearLines <= lastLine(b) && b.LineStart-nearLines <= lastLine(a)
+	return a.LineStart == b.LineStart || (near && report.SameDefect(a, b))
+}
+
+// lastLine allows for a finding that has no LineEnd.
+func lastLine(f report.Finding) int { return max(f.LineEnd, f.LineStart) }
 
 func onlyIn(files, others map[string]bool) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(file string) bool { return others[file] })
@@ -126,12 +150,12 @@ func (r *replay) side(sample []*Change) Side {
 			s.Held++
 		}
 		s.Findings += len(c.findings)
-		s.InputTokens += c.tokens
+		s.InputTokens += c.inputTokens
 	}
 	return s
 }
 
-func (s Side) likely() string {
+func (s Side) likelyCost() string {
 	if !s.Priced {
 		return "an unknown sum"
 	}
@@ -140,32 +164,38 @@ func (s Side) likely() string {
 
 // Sentences say what the proposal would have changed.
 func (c *Comparison) Sentences() []string {
-	was, is, changes := c.Present, c.Proposed, render.Plural(c.Compared, "change")
+	present, proposed := c.Present, c.Proposed
+	changes := render.Plural(c.Compared, "change")
 	var lines []string
 	switch {
 	case c.Compared == 0:
-		lines = append(lines, fmt.Sprintf("No change was replayed to the end both with %s and without, so nothing is compared.", c.File))
+		lines = append(lines,
+			fmt.Sprintf("No change was replayed to the end both with %s and without, so nothing is compared.", c.File))
 	case c.dryRun:
 		lines = append(lines, fmt.Sprintf("With %s, the prompts for %s would have %d tokens, against %d today. "+
-			"What would be found takes a run without --dry-run.", c.File, changes, is.InputTokens, was.InputTokens))
+			"What would be found takes a run without --dry-run.",
+			c.File, changes, proposed.InputTokens, present.InputTokens))
 	default:
-		lines = append(lines, fmt.Sprintf("With %s, %d of %s would have been held, against %d today: %d newly held, %d newly passed. "+
-			"Findings: %d, against %d.", c.File, is.Held, changes, was.Held, c.NewlyHeld, c.NewlyPassed, is.Findings, was.Findings))
+		lines = append(lines, fmt.Sprintf("With %s, %d of %s would have been held, against %d today: "+
+			"%d newly held, %d newly passed. Findings: %d, against %d.",
+			c.File, proposed.Held, changes, present.Held, c.NewlyHeld, c.NewlyPassed, proposed.Findings, present.Findings))
 	}
 	for _, setting := range c.Untried {
 		lines = append(lines, "Not tried: "+setting+".")
 	}
-	if c.Compared > 0 && (was.Model != report.NoModel || is.Model != report.NoModel) {
-		lines = append(lines, fmt.Sprintf("Going by the plans alone, a month would likely cost %s with %s, against %s with %s today.",
-			is.likely(), is.Model, was.likely(), was.Model))
+	if c.Compared > 0 && (present.Model != report.NoModel || proposed.Model != report.NoModel) {
+		lines = append(lines, fmt.Sprintf("Going by the plans alone, a month would likely cost %s with %s, "+
+			"against %s with %s today.",
+			proposed.likelyCost(), proposed.Model, present.likelyCost(), present.Model))
 	}
 	if c.failed > 0 {
-		lines = append(lines, fmt.Sprintf("Not compared, since a review failed: %s. Run it again to retry.", render.Plural(c.failed, "change")))
+		lines = append(lines,
+			fmt.Sprintf("Not compared, since a review failed: %s. Run it again to retry.", render.Plural(c.failed, "change")))
 	}
 	if c.changesRules {
 		lines = append(lines, "Both sides had today's text of the rule files that it changes, and not that of the time.")
 	}
-	if !c.dryRun && is.Model != report.NoModel {
+	if !c.dryRun && proposed.Model != report.NoModel {
 		lines = append(lines, fmt.Sprintf("Cost of the proposal's own reviews: %s. Only what it changes was asked again, "+
 			"and there a model may answer otherwise by chance.", render.Spent(c.CostUSD, c.CostUnknown)))
 	}
@@ -215,7 +245,7 @@ func (d *Difference) Present() *Change { return d.before }
 func (d *Difference) Proposed() *Change { return d.after }
 
 // GoneCode returns GoneBlockers, each with its code.
-func (d *Difference) GoneCode() []Flagged { return d.before.withCode(d.GoneBlockers) }
+func (d *Difference) GoneCode() []FindingWithCode { return d.before.withCode(d.GoneBlockers) }
 
 // NewCode returns NewBlockers, each with its code.
-func (d *Difference) NewCode() []Flagged { return d.after.withCode(d.NewBlockers) }
+func (d *Difference) NewCode() []FindingWithCode { return d.after.withCode(d.NewBlockers) }

@@ -8,9 +8,10 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// heuristic goes with every figure that rests on later fixes.
-const heuristic = "This is a heuristic. A later change counts as a fix if its title says so, and blames whichever change last wrote the source lines " +
-	"that it takes out. A fix that only adds lines blames nothing, and recent changes have had no time to be fixed."
+// laterFixCaveat is shown with every figure that rests on later fixes.
+const laterFixCaveat = "This is a heuristic. A later change counts as a fix if its title says so, " +
+	"and blames whichever change last wrote the source lines that it takes out. " +
+	"A fix that only adds lines blames nothing, and recent changes have had no time to be fixed."
 
 // A Fix is a later change that points back at this one.
 type Fix struct {
@@ -24,11 +25,13 @@ type Fix struct {
 }
 
 const (
-	largestFix = 200 // lines taken out; more is a rewrite
-	nearLines  = 3
+	// maxFixLines is the most lines that a fix takes out. A change that takes out more is a rewrite.
+	maxFixLines = 200
+	// nearLines is how far apart two places may be, and still count as the same.
+	nearLines = 3
 )
 
-// findFixes looks through the same changes for those that mend earlier ones.
+// findFixes looks among the changes for those that fix or revert earlier ones, and sets Fixes on the earlier ones.
 func findFixes(ctx context.Context, repo *git.Repo, changes []*Change) error {
 	byCommit := map[string]*Change{}
 	for _, c := range changes {
@@ -45,7 +48,7 @@ func findFixes(ctx context.Context, repo *git.Repo, changes []*Change) error {
 		if err != nil {
 			return err
 		}
-		if len(removed) > largestFix && !revert {
+		if len(removed) > maxFixLines && !revert {
 			continue
 		}
 		written, err := hindsight.Blame(ctx, repo, oldest, parent, removed, true)
@@ -59,7 +62,7 @@ func findFixes(ctx context.Context, repo *git.Repo, changes []*Change) error {
 			}
 			fix := Fix{Commit: later.Commit, Subject: later.Subject, Revert: revert}
 			for _, line := range lines {
-				fix.weigh(c.findings, line.File, line.Number)
+				fix.matchFindings(c.findings, line.File, line.Number)
 			}
 			c.Fixes = append(c.Fixes, fix)
 		}
@@ -67,10 +70,13 @@ func findFixes(ctx context.Context, repo *git.Repo, changes []*Change) error {
 	return nil
 }
 
-func (fix *Fix) weigh(findings []report.Finding, file string, line int) {
+// matchFindings sets Flagged and Caught by the findings that were on one line which the fix took out.
+func (fix *Fix) matchFindings(findings []report.Finding, file string, line int) {
 	for _, f := range findings {
-		if fix.Revert && f.Holds() || f.File == file && f.LineStart-nearLines <= line && line <= max(f.LineEnd, f.LineStart)+nearLines {
-			fix.Flagged, fix.Caught = true, fix.Caught || f.Holds()
+		isOnLine := f.File == file && f.LineStart-nearLines <= line && line <= lastLine(f)+nearLines
+		if isOnLine || (fix.Revert && f.Holds()) {
+			fix.Flagged = true
+			fix.Caught = fix.Caught || f.Holds()
 		}
 	}
 }

@@ -20,7 +20,7 @@ type Forecast struct {
 	LikelyUSD float64 `json:"monthly_likely_usd"`
 	// LikelyFromReviews is how many earlier reviews gave that length. With 0, it is assumed.
 	LikelyFromReviews int `json:"likely_from_reviews"`
-	// CostUSD is at what the reviews really cost, and so 0 in a dry run.
+	// CostUSD is based on what the reviews really cost, and so is 0 in a dry run.
 	CostUSD float64 `json:"monthly_usd"`
 }
 
@@ -36,13 +36,13 @@ func forecast(changes, sample []*Change) Forecast {
 		f.InputUSD += c.InputUSD * scale
 		f.MaxUSD += c.MaxCostUSD * scale
 		f.LikelyUSD += c.LikelyCostUSD * scale
-		f.CostUSD += c.onceUSD * scale
-		f.LikelyFromReviews = max(f.LikelyFromReviews, c.likelyFrom)
+		f.CostUSD += c.singleAttemptUSD * scale
+		f.LikelyFromReviews = max(f.LikelyFromReviews, c.likelyFromReviews)
 	}
 	return f
 }
 
-// monthlyBill ends the sentence "the bill is".
+// monthlyBill returns the words that follow "the bill is".
 func (r *Result) monthlyBill() string {
 	f := r.Forecast
 	switch {

@@ -48,14 +48,15 @@ func ReadProposal(w *app.Workspace, file config.File) (*Proposal, error) {
 		p.after["REVIEW.md"] = text
 		p.before["REVIEW.md"], err = readText(w.Files(), "REVIEW.md")
 	default:
-		file.Own = true // the user has vouched for it by naming it
+		file.Own = true // The user has vouched for it by naming it.
 		other.Config, err = w.ConfigWith(file)
 	}
 	if err != nil {
 		return nil, err
 	}
 	if other.Config.Model.Name != w.Config.Model.Name {
-		other.Env = append(slices.Clone(w.Env), "LENSGATE_MODEL=") // or the proposed model would not be tried
+		// LENSGATE_MODEL wins over config, so with it set the proposed model would not be tried.
+		other.Env = append(slices.Clone(w.Env), "LENSGATE_MODEL=")
 	}
 	return p, nil
 }
@@ -67,19 +68,24 @@ func (p *Proposal) applyPatch(w *app.Workspace, patch string) error {
 	}
 	for _, f := range files {
 		isConfig := f.Path == ".lensgate.yml" || f.Path == ".lensgate.yaml"
-		if !isConfig && !project.IsHouseRules(f.Path) || f.OldPath != "" || f.Opaque {
-			return fmt.Errorf("%s changes %s; only edits to the text of .lensgate.yml and of house rules can be tried", p.Name, f.Path)
+		isAllowed := isConfig || project.IsHouseRules(f.Path)
+		isTextEdit := f.OldPath == "" && !f.Opaque
+		if !isAllowed || !isTextEdit {
+			return fmt.Errorf("%s changes %s; only edits to the text of .lensgate.yml and of house rules can be tried",
+				p.Name, f.Path)
 		}
 		before, err := readText(w.Files(), f.Path)
 		if err != nil {
 			return err
 		}
-		after, fits := patched(before, f.Hunks)
+		after, fits := applyHunks(before, f.Hunks)
 		if !fits {
-			return fmt.Errorf("%s does not apply to %s as it is now; if it has been applied, take it back with git apply -R", p.Name, f.Path)
+			return fmt.Errorf("%s does not apply to %s as it is now; if it has been applied, take it back with git apply -R",
+				p.Name, f.Path)
 		}
 		if !isConfig {
-			p.before[f.Path], p.after[f.Path] = before, after
+			p.before[f.Path] = before
+			p.after[f.Path] = after
 			continue
 		}
 		p.Workspace.Config, err = w.ConfigInstead(config.File{Name: f.Path, Data: []byte(after)})
@@ -99,8 +105,8 @@ func readText(tree diff.Tree, name string) (string, error) {
 	return typed.Text(data), nil
 }
 
-// patched applies hunks to a text, each where its old lines are nearest to its own place.
-func patched(text string, hunks []diff.Hunk) (result string, fits bool) {
+// applyHunks applies hunks to a text. Each goes where its old lines are found, as near as can be to the line that it names.
+func applyHunks(text string, hunks []diff.Hunk) (result string, fits bool) {
 	var lines []string
 	for line := range strings.Lines(text) {
 		lines = append(lines, strings.TrimSuffix(line, "\n"))
@@ -116,9 +122,14 @@ func patched(text string, hunks []diff.Hunk) (result string, fits bool) {
 				updated = append(updated, content)
 			}
 		}
-		at := nearest(lines, old, h.NewStart-1)
-		// With nothing to match, it is the making of a file. With its new lines there, it has been applied.
-		if at < 0 || len(old) == 0 && len(lines) > 0 || len(updated) > len(old) && slices.Equal(window(lines, at, len(updated)), updated) {
+		at := findNearest(lines, old, h.NewStart-1)
+		if at < 0 {
+			return "", false
+		}
+		// A hunk with no old lines creates the file.
+		createsExistingFile := len(old) == 0 && len(lines) > 0
+		alreadyApplied := len(updated) > len(old) && slices.Equal(window(lines, at, len(updated)), updated)
+		if createsExistingFile || alreadyApplied {
 			return "", false
 		}
 		lines = slices.Replace(lines, at, at+len(old), updated...)
@@ -129,8 +140,8 @@ func patched(text string, hunks []diff.Hunk) (result string, fits bool) {
 	return strings.Join(lines, "\n") + "\n", true
 }
 
-// nearest returns where a run of lines starts, as near to a place as it can, or -1.
-func nearest(lines, run []string, place int) int {
+// findNearest returns the index at which a run of lines occurs that is nearest to a place, or -1 if it does not occur.
+func findNearest(lines, run []string, place int) int {
 	distance := func(i int) int { return max(i-place, place-i) }
 	best := -1
 	for i := range len(lines) + 1 {
@@ -146,16 +157,18 @@ func window(lines []string, at, length int) []string { return lines[at:min(at+le
 // ruleTexts has the text of rule files, by path. An empty one does not exist.
 type ruleTexts map[string]string
 
-// over returns a tree with these files in it, or nil if it has them already.
-func (texts ruleTexts) over(tree diff.Tree) diff.Tree {
+// layOver returns a tree with these files in it, or nil if the given tree has them already.
+func (texts ruleTexts) layOver(tree diff.Tree) diff.Tree {
 	for name, want := range texts {
-		if got, err := readText(tree, name); err != nil || got != want {
+		got, err := readText(tree, name)
+		if err != nil || got != want {
 			return overlay{tree, texts}
 		}
 	}
 	return nil
 }
 
+// An overlay is a tree in which some rule files are replaced.
 type overlay struct {
 	diff.Tree
 	texts ruleTexts

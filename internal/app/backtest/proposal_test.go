@@ -21,18 +21,18 @@ func TestAPatchAppliesWhereItsLinesAre(t *testing.T) {
 		"a\nb\nc\nd\n":             "",
 		"":                         "",
 	} {
-		got, fits := patched(before, files[0].Hunks)
+		got, fits := applyHunks(before, files[0].Hunks)
 		assert.Equal(t, before, got, want)
 		assert.Equal(t, "it fits", fits, want != "")
 	}
 }
 
-func FuzzPatched(f *testing.F) {
+func FuzzApplyHunks(f *testing.F) {
 	seeded.Corpus(f, twoHunks, "--- /dev/null\n+++ b/REVIEW.md\n@@ -0,0 +1 @@\n+a\n")
 	f.Fuzz(func(t *testing.T, patch string) {
 		files, _ := diff.Parse(strings.NewReader(patch), nil)
 		for _, file := range files {
-			if got, fits := patched("a\nb\nc\nd\ne\n", file.Hunks); fits {
+			if got, fits := applyHunks("a\nb\nc\nd\ne\n", file.Hunks); fits {
 				assert.Equal(t, "lines", strings.Count(got, "\n"), 5+file.Added-file.Deleted)
 			}
 		}

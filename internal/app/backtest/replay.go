@@ -16,10 +16,11 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// A purse is what all the reviews of a backtest spend from.
-type purse struct {
-	spent float64
-	empty bool // some review did not fit, and no later one is tried
+// spending is what all the reviews of a backtest have spent together.
+type spending struct {
+	usd float64
+	// capReached is set once a review did not fit under the cap. No later one is tried.
+	capReached bool
 }
 
 // A replay takes the changes through one config.
@@ -27,24 +28,27 @@ type replay struct {
 	Options
 	w       *app.Workspace
 	model   app.ModelChoice
-	rules   ruleTexts // in place of those of each change's base
+	rules   ruleTexts // These replace the rule files of each change's base.
 	changes []*Change
-	// settings identifies all that shapes a review, but for rules.
-	settings string
-	// lender, if set, has replayed each change first. Its answers are reused where the question is the same.
-	lender *replay
+	// settingsDigest identifies all that shapes a review, except for rules.
+	settingsDigest string
+	// baseline is set for the replay of a proposal. It is the replay under the present config, which
+	// reviews each change first, and whose answers are reused wherever the proposal asks the same.
+	baseline *replay
 
-	purse   *purse
-	lengths *app.AnswerLengths // read once, for all the changes
+	spending *spending
+	lengths  *app.AnswerLengths // These are read once, for all the changes.
 }
 
 // newReplays returns the replay under the present config, and then that under the proposal, if there is one.
-func newReplays(w *app.Workspace, o Options, line []*git.LogEntry) ([]*replay, error) {
-	present := &replay{Options: o, w: w, purse: &purse{}, lengths: &app.AnswerLengths{Store: w.Store}}
+func newReplays(w *app.Workspace, o Options, entries []*git.LogEntry) ([]*replay, error) {
+	present := &replay{Options: o, w: w, spending: &spending{}, lengths: &app.AnswerLengths{Store: w.Store}}
 	replays := []*replay{present}
 	if o.Against != nil {
 		proposed := *present
-		proposed.w, proposed.rules, proposed.lender = o.Against.Workspace, o.Against.after, present
+		proposed.w = o.Against.Workspace
+		proposed.rules = o.Against.after
+		proposed.baseline = present
 		present.rules = o.Against.before
 		replays = append(replays, &proposed)
 	}
@@ -58,16 +62,16 @@ func newReplays(w *app.Workspace, o Options, line []*git.LogEntry) ([]*replay, e
 		if err != nil {
 			return nil, err
 		}
-		r.settings = identify(r.w.Config, r.model.Info, chosen, lenses.Instructions())
-		for _, entry := range line {
+		r.settingsDigest = digest(r.w.Config, r.model.Info, chosen, lenses.Instructions())
+		for _, entry := range entries {
 			r.changes = append(r.changes, &Change{Commit: entry.ID, Subject: entry.Title(), MergedAt: entry.At, entry: entry})
 		}
 	}
 	return replays, nil
 }
 
-func identify(parts ...any) string {
-	data, _ := json.Marshal(parts) // they are plain values
+func digest(parts ...any) string {
+	data, _ := json.Marshal(parts) // Plain values always encode.
 	return fmt.Sprintf("%.8x", sha256.Sum256(data))
 }
 
@@ -77,32 +81,39 @@ func (r *replay) priced() bool {
 	return known && !slices.ContainsFunc(r.changes, func(c *Change) bool { return c.unpriced })
 }
 
-// engine judges a change as the Action would have, with the gate on. Engines for
-// different purposes keep different journals.
+// engine returns an engine that judges a change as the Action would have, with the gate on.
+// Engines for different purposes keep different journals.
 func (r *replay) engine(ctx context.Context, c *Change, purpose string) *app.Engine {
-	name := r.settings + " " + c.Commit + purpose
-	if r.lender != nil {
+	name := r.settingsDigest + " " + c.Commit + purpose
+	if r.baseline != nil {
 		name += " proposed"
 	}
-	rules := r.rules.over(r.w.Repo.Tree(ctx, c.entry.Parents[0]))
+	rules := r.rules.layOver(r.w.Repo.Tree(ctx, c.entry.Parents[0]))
 	if rules != nil {
-		name += " " + identify(r.rules)
+		name += " " + digest(r.rules)
 	}
-	e, settings := r.w.Apart(app.Backtest, name), *r.w.Config
-	settings.Review.Gate, settings.Review.SignOff = "auto", nil
-	e.Config, e.Change.Branch, e.DefaultMode, e.Untrusted, e.HouseRules = &settings, r.Branch, gate.Separate, true, rules
+	settings := *r.w.Config
+	settings.Review.Gate = "auto"
+	settings.Review.SignOff = nil
+
+	e := r.w.Apart(app.Backtest, name)
+	e.Config = &settings
+	e.Change.Branch = r.Branch
+	e.DefaultMode = gate.Separate
+	e.Untrusted = true
+	e.HouseRules = rules
 	e.Lengths = r.lengths
 	return e
 }
 
 func (r *replay) job(c *Change) app.Job {
 	job := app.Job{Target: r.w.Target(r.w.Repo.Commits(c.entry.Parents[0], c.Commit)), Choices: r.Choices}
-	job.MaxSpend = nil
+	job.MaxSpend = nil // The cap is for all the changes together, so review sets each job's own limit.
 	return job
 }
 
-// recall takes over what earlier runs spent and finished.
-func (r *replay) recall(ctx context.Context) error {
+// loadEarlierRuns takes over what earlier runs spent and finished.
+func (r *replay) loadEarlierRuns(ctx context.Context) error {
 	if r.DryRun {
 		return nil
 	}
@@ -114,9 +125,10 @@ func (r *replay) recall(ctx context.Context) error {
 		for _, earlier := range state.Reviews {
 			r.charge(c, earlier)
 		}
-		if last := state.Latest(); last != nil && last.Verdict != report.Failed {
+		last := state.Latest()
+		if last != nil && last.Verdict != report.Failed {
 			c.Resumed = true
-			r.describe(c, last)
+			r.recordReview(c, last)
 		}
 	}
 	return nil
@@ -124,8 +136,8 @@ func (r *replay) recall(ctx context.Context) error {
 
 var errNoRoom = errors.New("the spend cap has no room for its worst case")
 
-// replay takes the i-th change to its outcome.
-func (r *replay) replay(ctx context.Context, i int) error {
+// replayChange takes the i-th change to its outcome.
+func (r *replay) replayChange(ctx context.Context, i int) error {
 	c := r.changes[i]
 	var err error
 	if !r.DryRun && !c.Resumed {
@@ -148,14 +160,14 @@ func (r *replay) replay(ctx context.Context, i int) error {
 	return nil
 }
 
-// planAfresh gives a change the figures of a first reading.
+// planAfresh gives a change the figures of a first review, by planning it in a journal that has no stored answers.
 func (r *replay) planAfresh(ctx context.Context, c *Change) error {
 	plan, err := r.engine(ctx, c, " afresh").Plan(ctx, r.job(c))
 	if err != nil {
 		return err
 	}
 	rep := plan.Report()
-	r.describePlan(c, rep)
+	r.recordPlan(c, rep)
 	if r.DryRun {
 		c.Outcome = Planned
 		c.unpriced = rep.Plan.Calls > 0 && !rep.Plan.Priced
@@ -165,24 +177,25 @@ func (r *replay) planAfresh(ctx context.Context, c *Change) error {
 }
 
 func (r *replay) review(ctx context.Context, i int) error {
-	if r.purse.empty {
+	if r.spending.capReached {
 		return errNoRoom
 	}
 	c := r.changes[i]
-	e, job := r.engine(ctx, c, ""), r.job(c)
+	e := r.engine(ctx, c, "")
+	job := r.job(c)
 	job.Task = app.Backtest
-	if r.lender != nil {
+	if r.baseline != nil {
 		job.Task += " of a proposal"
-		if err := borrowAnswers(ctx, r.lender.engine(ctx, r.lender.changes[i], ""), e); err != nil {
+		if err := borrowAnswers(ctx, r.baseline.engine(ctx, r.baseline.changes[i], ""), e); err != nil {
 			return err
 		}
 	}
 	if r.MaxSpend != nil {
-		left := max(*r.MaxSpend-r.purse.spent, 0)
+		left := max(*r.MaxSpend-r.spending.usd, 0)
 		job.Limit = &left
 		job.Admit = func(plan *report.Report) error {
-			r.purse.empty = plan.Plan.LeastCapUSD > left
-			if r.purse.empty {
+			r.spending.capReached = plan.Plan.LeastCapUSD > left
+			if r.spending.capReached {
 				return errNoRoom
 			}
 			return nil
@@ -193,9 +206,10 @@ func (r *replay) review(ctx context.Context, i int) error {
 		return err
 	}
 	r.charge(c, rep)
-	r.describe(c, rep)
+	r.recordReview(c, rep)
 	if rep.Failure != "" && !strings.Contains(rep.Failure, "budget.wall_time") {
-		return errors.New(rep.Failure) // a bad key, no credit: no other change would fare better
+		// Such a failure, as from a bad key or a lack of credit, would meet every other change too.
+		return errors.New(rep.Failure)
 	}
 	return nil
 }
@@ -223,31 +237,40 @@ func borrowAnswers(ctx context.Context, from, to *app.Engine) error {
 // from earlier attempts, which are already charged unless those died.
 func (r *replay) charge(c *Change, rep *report.Report) {
 	usd := max(c.CostUSD, rep.Usage.ResumedUSD) + rep.Usage.CostUSD - rep.Usage.ResumedUSD
-	r.purse.spent += usd - c.CostUSD
+	r.spending.usd += usd - c.CostUSD
 	c.CostUSD = usd
 	c.attempts++
 	c.CostUnknown = c.CostUnknown || rep.CostUnknown()
-	c.unpriced = c.unpriced || rep.CostUnknown() && rep.Usage.Calls > 0
+	if rep.CostUnknown() && rep.Usage.Calls > 0 {
+		c.unpriced = true
+	}
 }
 
-func (r *replay) describePlan(c *Change, rep *report.Report) {
-	c.Files, c.tokens, c.read = len(rep.Files), rep.Plan.InputTokens, map[string]bool{}
+// recordPlan copies the figures of a review's plan to its change.
+func (r *replay) recordPlan(c *Change, rep *report.Report) {
+	c.Files = len(rep.Files)
+	c.inputTokens = rep.Plan.InputTokens
+	c.filesRead = map[string]bool{}
 	for _, f := range rep.Files {
 		if f.Status != report.FileSkipped {
-			c.read[f.Path] = true
+			c.filesRead[f.Path] = true
 		}
 	}
-	c.MaxCostUSD, c.LikelyCostUSD = rep.Plan.MaxCostUSD, rep.Plan.LikelyCostUSD
-	c.likelyFrom = rep.Plan.LikelyFromReviews
+	c.MaxCostUSD = rep.Plan.MaxCostUSD
+	c.LikelyCostUSD = rep.Plan.LikelyCostUSD
+	c.likelyFromReviews = rep.Plan.LikelyFromReviews
 	if price := r.model.Info.Price; price != nil {
 		c.InputUSD = price.Cost(rep.Plan.InputTokens, 0, 0)
 	}
 }
 
-func (r *replay) describe(c *Change, rep *report.Report) {
-	r.describePlan(c, rep)
+// recordReview copies a review's figures, findings and outcome to its change.
+func (r *replay) recordReview(c *Change, rep *report.Report) {
+	r.recordPlan(c, rep)
 	c.findings = slices.DeleteFunc(slices.Clone(rep.Findings), report.Finding.Refuted)
-	c.Review, c.Blockers, c.onceUSD = rep.ID, rep.Blockers(), rep.Usage.CostUSD
+	c.Review = rep.ID
+	c.Blockers = rep.Blockers()
+	c.singleAttemptUSD = rep.Usage.CostUSD
 	c.noModel = rep.Model == report.NoModel
 	switch {
 	case rep.Verdict == report.Failed:
@@ -257,13 +280,13 @@ func (r *replay) describe(c *Change, rep *report.Report) {
 	case len(rep.Questions) > 0:
 		c.Outcome, c.Why = Asked, rep.Questions[0]
 	case c.noModel:
-		c.Outcome, c.Why = Passed, unread
+		c.Outcome, c.Why = Passed, noModelLabel
 	default:
 		c.Outcome = Passed
 	}
 }
 
-// whyFailed does not take the gate's own words, whose ways out are for a change that is still open.
+// whyFailed says why a review failed. It does not use the gate's reasons, whose advice is for a change that is still open.
 func whyFailed(rep *report.Report) string {
 	if rep.Failure != "" {
 		return rep.Failure

@@ -15,7 +15,7 @@ type Result struct {
 	// StoppedByCap is set if the cap had no room for some change.
 	StoppedByCap bool     `json:"stopped_by_cap"`
 	CapUSD       *float64 `json:"cap_usd,omitempty"`
-	// Against is what a proposal would have changed. No other figure has its reviews.
+	// Against is what a proposal would have changed. The proposal's reviews are in no other figure.
 	Against *Comparison `json:"against,omitempty"`
 
 	Replayed int             `json:"replayed"`
@@ -37,7 +37,7 @@ type Evidence struct {
 	Caught  int `json:"caught"`
 	Flagged int `json:"flagged_only"`
 	Missed  int `json:"missed"`
-	// HeldUnfixed counts the holds that no later fix speaks for: false alarms, or bugs still there.
+	// HeldUnfixed counts the holds that no later fix confirms: false alarms, or bugs that are still there.
 	HeldUnfixed int    `json:"held_and_never_fixed"`
 	Caveat      string `json:"caveat"`
 }
@@ -60,15 +60,15 @@ func (c *Change) Verdict() string {
 // Label words a change's outcome for a person. A pass by the built-in rules alone says so.
 func (c *Change) Label() string {
 	if c.Outcome == Passed && c.noModel {
-		return unread
+		return noModelLabel
 	}
 	return string(c.Outcome)
 }
 
-const unread = "no model read it"
+const noModelLabel = "no model read it"
 
-// labels counts the changes by their Label.
-func (r *Result) labels() map[string]int {
+// countLabels counts the changes by their Label.
+func (r *Result) countLabels() map[string]int {
 	counts := map[string]int{}
 	for _, c := range r.Changes {
 		counts[c.Label()]++
@@ -81,8 +81,8 @@ func (r *Result) HeldChanges() []*Change {
 	return slices.DeleteFunc(slices.Clone(r.Changes), func(c *Change) bool { return !c.Outcome.Held() })
 }
 
-// shown returns the changes whose blockers the page shows.
-func (r *Result) shown() []*Change {
+// changesWithCode returns the changes whose blockers the page shows.
+func (r *Result) changesWithCode() []*Change {
 	changes := r.HeldChanges()
 	if r.Against != nil {
 		for _, d := range r.Against.Differences {
@@ -92,8 +92,10 @@ func (r *Result) shown() []*Change {
 	return changes
 }
 
-func (r *Result) sum() {
-	r.Outcomes, r.HeldBy, r.Evidence.Caveat = map[Outcome]int{}, map[string]int{}, heuristic
+// addTotals works out the counts, the cost and the evidence from the changes.
+func (r *Result) addTotals() {
+	r.Outcomes = map[Outcome]int{}
+	r.HeldBy = map[string]int{}
 	verdicts := map[string]int{}
 	for _, c := range r.Changes {
 		r.Outcomes[c.Outcome]++
@@ -120,9 +122,16 @@ func (r *Result) sum() {
 	}
 	e := &r.Evidence
 	e.Fixed = len(r.Changes) - verdicts[""]
-	e.Caught, e.Flagged, e.Missed = verdicts["caught"], verdicts["flagged"], verdicts["missed"]
+	e.Caught = verdicts["caught"]
+	e.Flagged = verdicts["flagged"]
+	e.Missed = verdicts["missed"]
+	e.Caveat = laterFixCaveat
+}
 
-	r.Forecast = forecast(r.Changes, slices.DeleteFunc(slices.Clone(r.Changes), func(c *Change) bool { return !c.finished() }))
+// addForecast works out the monthly bill, with the notes that say how far it can be trusted. It follows addTotals.
+func (r *Result) addForecast() {
+	finished := slices.DeleteFunc(slices.Clone(r.Changes), func(c *Change) bool { return !c.finished() })
+	r.Forecast = forecast(r.Changes, finished)
 	if r.StoppedByCap {
 		r.Notes = append([]string{r.capNote()}, r.Notes...)
 	}

@@ -38,12 +38,12 @@ func (r *Result) Caveats() (lines []string) {
 // OtherNotes are the notes that are not among the caveats.
 func (r *Result) OtherNotes() []string {
 	if r.StoppedByCap {
-		return r.Notes[1:]
+		return r.Notes[1:] // The first is capNote, which Caveats has.
 	}
 	return r.Notes
 }
 
-// Sentences say what came of it.
+// Sentences sum the result up.
 func (r *Result) Sentences() []string {
 	e := r.Evidence
 	changes := "the last " + render.Plural(r.Replayed, "change")
@@ -73,8 +73,8 @@ func (r *Result) Sentences() []string {
 
 // String returns the result for a terminal.
 func (r *Result) String() string {
-	lines := slices.Concat(r.Caveats(), r.Sentences(), []string{heuristic, ""})
-	labels := r.labels()
+	lines := slices.Concat(r.Caveats(), r.Sentences(), []string{laterFixCaveat, ""})
+	labels := r.countLabels()
 	for _, label := range slices.Sorted(maps.Keys(labels)) {
 		lines = append(lines, fmt.Sprintf("%5d  %s", labels[label], label))
 	}
@@ -82,7 +82,9 @@ func (r *Result) String() string {
 		lines = append(lines, fmt.Sprintf("%5d  with a blocker from %s", r.HeldBy[lens], lens))
 	}
 	lines = append(lines, "")
-	fixedLater := slices.DeleteFunc(slices.Clone(r.Changes), func(c *Change) bool { return c.Outcome.Held() || c.Verdict() == "" })
+	fixedLater := slices.DeleteFunc(slices.Clone(r.Changes), func(c *Change) bool {
+		return c.Outcome.Held() || c.Verdict() == ""
+	})
 	for _, c := range append(r.HeldChanges(), fixedLater...) {
 		facts := slices.DeleteFunc([]string{c.Label(), c.Why, c.Verdict()}, func(s string) bool { return s == "" })
 		lines = append(lines, fmt.Sprintf("%.8s  %.60s: %s", c.Commit, c.Subject, strings.Join(slices.Compact(facts), "; ")))

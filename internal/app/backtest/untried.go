@@ -7,13 +7,13 @@ import (
 	"github.com/lensgate/lensgate/internal/app/config"
 )
 
-// untried names the settings that a proposal changes and a replay does not heed. Without
-// it, "no difference" would read as a result.
-func untried(present, proposed *config.Config, flags app.Choices) (list []string) {
+// untriedSettings names the settings that a proposal changes and a replay ignores.
+// Without this list, "no difference" would be mistaken for a result.
+func untriedSettings(present, proposed *config.Config, flags app.Choices) (list []string) {
 	const asIfGated = "a backtest gates one review of each change, with no person to decide"
 	const lensFlag = "--lens or --profile holds for both sides"
 	lensesChosen := len(flags.Lenses) > 0 || flags.Profile != ""
-	for _, s := range []struct {
+	settings := []struct {
 		key     string
 		was, is any
 		ignored bool
@@ -30,7 +30,8 @@ func untried(present, proposed *config.Config, flags app.Choices) (list []string
 		{"review.overrides", present.Review.Overrides, proposed.Review.Overrides, true, asIfGated},
 		{"review.auto_fix", present.Review.AutoFix, proposed.Review.AutoFix, true, asIfGated},
 		{"skip", present.Skip, proposed.Skip, true, "a commit does not say whether it was a draft, a bot's or labelled"},
-	} {
+	}
+	for _, s := range settings {
 		if s.ignored && !reflect.DeepEqual(s.was, s.is) {
 			list = append(list, s.key+", since "+s.why)
 		}

@@ -11,13 +11,13 @@ import (
 const (
 	// CleanDays is how long before the newest commit a clean one must have been made.
 	CleanDays = 180
-	// smallestClean is in new lines of code. A change of fewer gives a review too little to be wrong about.
-	smallestClean = 5
+	// minCleanLines is the fewest new lines of code in a clean commit. Fewer give a review too little to be wrong about.
+	minCleanLines = 5
 	day           = 24 * time.Hour
 )
 
-// Clean returns up to n commits whose code has stood untouched for long, and which no later one
-// refers to, newest first. It takes one a day, so that they are not all of one piece of work.
+// Clean returns up to n commits, newest first, whose code has long been untouched and which no later commit
+// refers to. It takes at most one from each day, so that they do not all come from one piece of work.
 func (h *History) Clean(ctx context.Context, n int, defects []Case) ([]Case, error) {
 	suspect := map[*git.PastCommit]bool{}
 	for _, l := range h.links {
@@ -41,7 +41,7 @@ func (h *History) Clean(ctx context.Context, n int, defects []Case) ([]Case, err
 			continue
 		}
 		untouched, err := h.isUntouched(ctx, c, files)
-		if err := h.passOver(ctx, c, err); err != nil {
+		if err := h.noteUnreadable(ctx, c, err); err != nil {
 			return nil, err
 		}
 		if untouched {
@@ -52,42 +52,45 @@ func (h *History) Clean(ctx context.Context, n int, defects []Case) ([]Case, err
 	return cases, nil
 }
 
-// isUntouched reports whether the tip, which has files, still has every line of code that a
-// commit added, with no line of a later fix next to one.
-func (h *History) isUntouched(ctx context.Context, c *git.PastCommit, files []string) (bool, error) {
+// isUntouched reports whether the tip still has every line of code that a commit added,
+// with no line of a later fix next to one. tipFiles has the tip's paths, sorted.
+func (h *History) isUntouched(ctx context.Context, c *git.PastCommit, tipFiles []string) (bool, error) {
 	change, err := h.edits(ctx, c)
-	if err != nil || len(change.newAmong(sorted(change.added))) < smallestClean {
+	if err != nil || len(change.keepNewLines(sortedLines(change.added))) < minCleanLines {
 		return false, err
 	}
 	byFile := map[string][]int{}
 	var paths []string
-	for _, line := range sorted(change.added) {
+	for _, line := range sortedLines(change.added) {
 		byFile[line.File] = append(byFile[line.File], line.Number)
 		paths = append(paths, line.File)
 	}
 	for _, file := range slices.Compact(paths) {
-		if _, kept := slices.BinarySearch(files, file); !kept {
+		if _, ok := slices.BinarySearch(tipFiles, file); !ok {
 			return false, nil
 		}
 		var stretches []git.Stretch
-		err := h.repo.Blame(ctx, c.Parents[0], h.commits[0].ID, file, false, func(s git.Stretch) { stretches = append(stretches, s) })
-		if err != nil || !h.survive(c, byFile[file], stretches) {
+		collect := func(s git.Stretch) { stretches = append(stretches, s) }
+		err := h.repo.Blame(ctx, c.Parents[0], h.commits[0].ID, file, false, collect)
+		if err != nil || !h.linesAreUntouched(c, byFile[file], stretches) {
 			return false, err
 		}
 	}
 	return true, nil
 }
 
-// survive is isUntouched for some lines of one file, given the file's blame.
-func (h *History) survive(c *git.PastCommit, numbers []int, stretches []git.Stretch) bool {
+// linesAreUntouched is isUntouched for the lines that a commit added to one file, given that file's blame at the tip.
+func (h *History) linesAreUntouched(c *git.PastCommit, numbers []int, stretches []git.Stretch) bool {
 	slices.SortFunc(stretches, func(a, b git.Stretch) int { return a.First - b.First })
 	for i, s := range stretches {
 		if s.Commit != c.ID {
 			continue
 		}
 		numbers = slices.DeleteFunc(numbers, func(n int) bool { return s.Origin <= n && n < s.Origin+s.Count })
-		for _, near := range stretches[max(i-1, 0):min(i+2, len(stretches))] {
-			if at := h.position[near.Commit]; at < h.position[c.ID] && IsFix(h.commits[at].Subject()) {
+		for _, neighbour := range stretches[max(i-1, 0):min(i+2, len(stretches))] {
+			at := h.position[neighbour.Commit]
+			isLater := at < h.position[c.ID]
+			if isLater && IsFix(h.commits[at].Subject()) {
 				return false
 			}
 		}

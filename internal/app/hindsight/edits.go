@@ -21,12 +21,12 @@ type Line struct {
 	Number int
 }
 
-// edits are what a commit did to lines of code. Comments, blank lines and lone brackets are none.
+// edits are what a commit did to lines of code. Comments, blank lines and lone brackets do not count as code.
 type edits struct {
 	// removed and added have the text of each line, without its white space.
 	removed, added map[Line]string
-	// beside has the old lines on either side of each place where code was only put in.
-	beside []Line
+	// adjacent has the old lines on either side of each place where code was added and none removed.
+	adjacent []Line
 }
 
 // isSource reports whether a file is in a known language, and is neither a test nor prose.
@@ -35,13 +35,13 @@ func isSource(file string) bool {
 }
 
 var (
-	notPrograms = []string{"CSS", "Docker", "HTML", "JSON", "Make", "TOML", "XML", "YAML"}
-	asides      = regexp.MustCompile(`(^|/)(docs?|examples?|playground|benchmarks?|fixtures|\.github)/|(^|/)test-[^/]*$`)
+	notPrograms  = []string{"CSS", "Docker", "HTML", "JSON", "Make", "TOML", "XML", "YAML"}
+	supportFiles = regexp.MustCompile(`(^|/)(docs?|examples?|playground|benchmarks?|fixtures|\.github)/|(^|/)test-[^/]*$`)
 )
 
 // isProgram is stricter than isSource: it leaves out data, build files, examples and what a review skips.
 func isProgram(f *diff.File) bool {
-	return isSource(f.Path) && !slices.Contains(notPrograms, language.Of(f.Path)) && !asides.MatchString(f.Path) &&
+	return isSource(f.Path) && !slices.Contains(notPrograms, language.Of(f.Path)) && !supportFiles.MatchString(f.Path) &&
 		new(skip.Rules).Reason(f) == ""
 }
 
@@ -50,15 +50,19 @@ type size struct{ files, lines int }
 
 var errTooLarge = errors.New("the commit is too large")
 
-// readEdits returns no edits for a commit that is larger than most.
-func readEdits(ctx context.Context, repo *git.Repo, parent, commit string, most size, counts func(*diff.File) bool) (edits, error) {
-	e, total := edits{removed: map[Line]string{}, added: map[Line]string{}}, size{}
+// readEdits returns a commit's edits to the files that include accepts. It returns none for a commit that is over the limit.
+func readEdits(
+	ctx context.Context, repo *git.Repo, parent, commit string, limit size, include func(*diff.File) bool,
+) (edits, error) {
+	e := edits{removed: map[Line]string{}, added: map[Line]string{}}
+	var total size
 	err := repo.VisitDiff(ctx, parent, commit, func(f *diff.File) error {
-		total = size{total.files + 1, total.lines + f.Added + f.Deleted}
-		if most != (size{}) && (total.files > most.files || total.lines > most.lines) {
+		total.files++
+		total.lines += f.Added + f.Deleted
+		if limit != (size{}) && (total.files > limit.files || total.lines > limit.lines) {
 			return errTooLarge
 		}
-		if counts(f) {
+		if include(f) {
 			for _, h := range f.Hunks {
 				e.addHunk(f, h)
 			}
@@ -72,7 +76,7 @@ func readEdits(ctx context.Context, repo *git.Repo, parent, commit string, most 
 	return e, err
 }
 
-// addHunk takes each run of changed lines by itself.
+// addHunk adds each unbroken run of changed lines in a hunk.
 func (e *edits) addHunk(f *diff.File, h diff.Hunk) {
 	oldCode, newCode := newCodeReader(f.Path), newCodeReader(f.Path)
 	var removed, added []diff.Line
@@ -98,11 +102,12 @@ func (e *edits) addHunk(f *diff.File, h diff.Hunk) {
 }
 
 func (e *edits) addRun(f *diff.File, removed, added []diff.Line) {
-	if joined(removed) == joined(added) {
-		return // only comments or white space differ
+	if joinText(removed) == joinText(added) {
+		return // Only comments or white space differ.
 	}
-	isBare := func(l diff.Line) bool { return strings.Trim(l.Text, " \t{}()[];,") == "" }
-	removed, added = slices.DeleteFunc(removed, isBare), slices.DeleteFunc(added, isBare)
+	isOnlyPunctuation := func(l diff.Line) bool { return strings.Trim(l.Text, " \t{}()[];,") == "" }
+	removed = slices.DeleteFunc(removed, isOnlyPunctuation)
+	added = slices.DeleteFunc(added, isOnlyPunctuation)
 	oldPath := cmp.Or(f.OldPath, f.Path)
 	for _, line := range removed {
 		e.removed[Line{oldPath, line.Old}] = strings.TrimSpace(line.Text)
@@ -111,11 +116,11 @@ func (e *edits) addRun(f *diff.File, removed, added []diff.Line) {
 		e.added[Line{f.Path, line.New}] = strings.TrimSpace(line.Text)
 	}
 	if len(removed) == 0 && len(added) > 0 && f.Kind != diff.Added {
-		e.beside = append(e.beside, Line{oldPath, added[0].Old - 1}, Line{oldPath, added[0].Old})
+		e.adjacent = append(e.adjacent, Line{oldPath, added[0].Old - 1}, Line{oldPath, added[0].Old})
 	}
 }
 
-func joined(lines []diff.Line) string {
+func joinText(lines []diff.Line) string {
 	var b strings.Builder
 	for _, line := range lines {
 		b.WriteString(line.Text)
@@ -123,4 +128,4 @@ func joined(lines []diff.Line) string {
 	return b.String()
 }
 
-func (e edits) lines() int { return len(e.removed) + len(e.added) }
+func (e edits) lineCount() int { return len(e.removed) + len(e.added) }

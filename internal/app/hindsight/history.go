@@ -24,11 +24,11 @@ type History struct {
 	Unreadable []error
 
 	repo     *git.Repo
-	commits  []*git.PastCommit // newest first
-	position map[string]int    // in commits, by id
-	ids      []string          // sorted
-	pulls    map[string][]*git.PastCommit
-	links    []link // those of the newest commit first
+	commits  []*git.PastCommit            // newest first
+	position map[string]int               // in commits, by id
+	ids      []string                     // sorted
+	pulls    map[string][]*git.PastCommit // by "#" and the number of their pull request
+	links    []link                       // those of the newest commit first
 }
 
 // A link is one commit's reference to an earlier one.
@@ -70,20 +70,20 @@ func Read(ctx context.Context, repo *git.Repo, tip string) (*History, error) {
 // Len returns the number of commits.
 func (h *History) Len() int { return len(h.commits) }
 
-// resolve returns the commits of a pull request, or the only one whose id starts so.
+// resolve returns the commits of the pull request "#N", or else the one commit whose id starts with name.
 func (h *History) resolve(name string) []*git.PastCommit {
 	if strings.HasPrefix(name, "#") {
 		return h.pulls[name]
 	}
 	i, _ := slices.BinarySearch(h.ids, name)
-	starts := func(i int) bool { return i < len(h.ids) && strings.HasPrefix(h.ids[i], name) }
-	if !starts(i) || starts(i+1) {
+	matchesAt := func(i int) bool { return i < len(h.ids) && strings.HasPrefix(h.ids[i], name) }
+	if !matchesAt(i) || matchesAt(i+1) {
 		return nil
 	}
 	return []*git.PastCommit{h.commits[h.position[h.ids[i]]]}
 }
 
-// edits returns none for a merge, a first commit, or one that is too large to be a case.
+// edits reads a commit's edits to programs. It returns none for a merge, a first commit, or one too large to be a case.
 func (h *History) edits(ctx context.Context, c *git.PastCommit) (edits, error) {
 	if len(c.Parents) != 1 {
 		return edits{}, nil
@@ -91,8 +91,8 @@ func (h *History) edits(ctx context.Context, c *git.PastCommit) (edits, error) {
 	return readEdits(ctx, h.repo, c.Parents[0], c.ID, largestCase, isProgram)
 }
 
-// passOver notes an error in reading a commit, and returns one only if the search must end.
-func (h *History) passOver(ctx context.Context, c *git.PastCommit, err error) error {
+// noteUnreadable records any error in reading a commit. It returns an error only if the search was cancelled.
+func (h *History) noteUnreadable(ctx context.Context, c *git.PastCommit, err error) error {
 	if err != nil {
 		h.Unreadable = append(h.Unreadable, fmt.Errorf("%.12s: %w", c.ID, err))
 	}

@@ -14,9 +14,9 @@ var (
 	revertWords = regexp.MustCompile(`(?i)^revert\b`)
 )
 
-// IsFix reports whether a commit's title says that it mends something of substance.
+// IsFix reports whether a commit's title says that it fixes something of substance.
 func IsFix(title string) bool {
-	return serious.MatchString(title) || fixWords.MatchString(title) && !trivial.MatchString(title)
+	return serious.MatchString(title) || (fixWords.MatchString(title) && !trivial.MatchString(title))
 }
 
 // IsRevert reports whether a commit's title says that it undoes another.
@@ -48,7 +48,7 @@ type reference struct {
 }
 
 var (
-	// A link's owner and repository are not checked: a number that is another project's is rare beside these words.
+	// A URL's owner and repository are not checked, since a message rarely blames a defect on another project's number.
 	referenceText = regexp.MustCompile(`(?:https?://\S+/pull/|\B#)(\d+)\b|(?:https?://\S+/commits?/|\b)([0-9a-f]{7,64})\b`)
 	pullInSubject = regexp.MustCompile(`\((#\d+)\)$`)
 
@@ -56,11 +56,11 @@ var (
 		`(?:[ ,]+[\w']+){0,3}?[ -]+(?:in|by|from|since|with|of|after)|regress(?:ed|ion|es)|broke`)
 	causeAfter = regexp.MustCompile(`(?i)^(?: \([^)]*\))?[ ,)]+(?:(?:which|that|has|had|\w+ly) )*` +
 		`(?:broke|regressed|caused|introduced (?:an? |the |this )?(?:\w+ )?(?:bug|regression|race|leak|crash))\b`)
-	// A message may say "introduced in" of a feature, too.
+	// defectWords must also be in the message, which may say "introduced in" of a feature.
 	defectWords = regexp.MustCompile(`(?i)\b(fix|bug|regress|broke|crash|panic|mistake|oversight|fallout|` +
 		`leak|race\b|wrong|incorrect|fail|problem)`)
-	// revertFormula is what git and the forges write in a revert by themselves.
-	revertFormula = regexp.MustCompile(`(?im)^.*revert,? ".*|this reverts\s+commit\s+\w+|^[\w-]+-by: .*|https?://\S+|#\d+`)
+	// revertBoilerplate is what git and the forges write in a revert by themselves.
+	revertBoilerplate = regexp.MustCompile(`(?im)^.*revert,? ".*|this reverts\s+commit\s+\w+|^[\w-]+-by: .*|https?://\S+|#\d+`)
 
 	fixesBefore    = wordsBefore(`fix(?:es)?`)
 	followUpBefore = wordsBefore(`follow[ -]?up(?: fix)?(?: (?:to|for|of|on|from))?`)
@@ -91,16 +91,18 @@ func references(message string) []reference {
 
 // basis returns what the words around a reference say of it.
 func (r reference) basis() Basis {
-	const reach = 100 // bytes
-	before, after := r.before[max(len(r.before)-reach, 0):], r.after[:min(len(r.after), reach)]
+	const contextBytes = 100
+	before := r.before[max(len(r.before)-contextBytes, 0):]
+	after := r.after[:min(len(r.after), contextBytes)]
+	namesACause := causeBefore.MatchString(before) || causeAfter.MatchString(after)
 	switch {
-	case (causeBefore.MatchString(before) || causeAfter.MatchString(after)) && defectWords.MatchString(r.message):
+	case namesACause && defectWords.MatchString(r.message):
 		return Named
-	case strings.HasPrefix(r.to, "#"): // "Fixes #12" is of an issue
+	case strings.HasPrefix(r.to, "#"): // "Fixes #12" names an issue, and not the cause.
 		return mentioned
 	case fixesBefore.MatchString(before):
 		return Named
-	case revertBefore.MatchString(before) && explains(revertFormula.ReplaceAllString(r.message, "")):
+	case revertBefore.MatchString(before) && explains(revertBoilerplate.ReplaceAllString(r.message, "")):
 		return Reverted
 	case revertBefore.MatchString(before):
 		return RevertedUnexplained
@@ -110,5 +112,5 @@ func (r reference) basis() Basis {
 	return mentioned
 }
 
-// explains reports whether a text has words enough to say what was wrong, as "Minor fix" has not.
+// explains reports whether a text is long enough to say what was wrong. "Minor fix" is not.
 func explains(text string) bool { return len(strings.Fields(text)) >= 4 }

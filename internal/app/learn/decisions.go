@@ -40,15 +40,15 @@ type Decision struct {
 
 // LeftOut counts the decisions that no rule is drawn from.
 type LeftOut struct {
-	// Fixed are about findings that were then fixed, and so were right.
+	// Fixed counts those about findings that were later fixed, and so were right.
 	Fixed int `json:"fixed_later"`
-	// Temporary waivers have an end, and so put a fix off.
+	// Temporary counts the waivers that expire, since they only postpone a fix.
 	Temporary int `json:"temporary"`
-	// NoLens are about what a built-in rule or a linter found, and those read no house rules.
+	// NoLens counts those about what a built-in rule or a linter found, since neither reads house rules.
 	NoLens int `json:"not_from_a_lens"`
-	// Unknown are about findings that no report lists any more.
+	// Unknown counts those about findings that no report lists any more.
 	Unknown int `json:"unknown_finding"`
-	// Rare have too few others like them.
+	// Rare counts those that have too few others like them.
 	Rare int `json:"not_repeated"`
 }
 
@@ -56,34 +56,36 @@ type LeftOut struct {
 type gatherer struct {
 	all     []Decision
 	leftOut LeftOut
-	// Changes can share events after a rename, and none may count twice.
+	// seen keeps a decision from counting twice, since changes can share events after a rename.
 	seen map[string]bool
 }
 
 func gather(stories []*journal.Story, since time.Time) ([]Decision, LeftOut) {
 	g := &gatherer{seen: map[string]bool{}}
-	for _, story := range stats.FullestFirst(stories) {
+	for _, story := range stats.LongestFirst(stories) {
 		g.addChange(story, since)
 	}
 	slices.SortStableFunc(g.all, func(a, b Decision) int { return a.At.Compare(b.At) })
 	return g.all, g.leftOut
 }
 
-// said is what one change's events say.
-type said struct {
+// changeDecisions are the decisions in one change's events.
+type changeDecisions struct {
 	answers   []Decision
 	byFinding map[string]Decision
-	temporary map[string]bool
-	keys      map[string]string // by question: the same in each change that shares the event
+	temporary map[string]bool // by finding: whether its waiver expires
+	// questionKeys identifies each question in a way that is the same for every change that shares its event.
+	questionKeys map[string]string
 }
 
-func readEvents(story *journal.Story) said {
-	s := said{byFinding: map[string]Decision{}, temporary: map[string]bool{}, keys: map[string]string{}}
+func readDecisions(story *journal.Story) changeDecisions {
+	s := changeDecisions{byFinding: map[string]Decision{}, temporary: map[string]bool{}, questionKeys: map[string]string{}}
 	review := "" // the last one to have started
-	dispute := func(at time.Time, by string, reasons map[string]string) {
+	addDisputes := func(at time.Time, by string, reasons map[string]string) {
 		for id, reason := range reasons {
-			// A forge tells every review of every dispute, and a waiver is the stronger word.
-			if earlier := s.byFinding[id]; earlier.Kind != Waiver && earlier.Reason != reason {
+			// A dispute never replaces a waiver. Nor does a repeat count, since a forge gives every review all the disputes.
+			earlier := s.byFinding[id]
+			if earlier.Kind != Waiver && earlier.Reason != reason {
 				s.byFinding[id] = Decision{Kind: Dispute, By: by, At: at, Finding: id, Reason: reason}
 			}
 		}
@@ -92,25 +94,26 @@ func readEvents(story *journal.Story) said {
 		switch e := event.(type) {
 		case journal.ReviewStarted:
 			review = e.ID
-			dispute(e.At, "a comment", e.Disputes)
+			addDisputes(e.At, "a comment", e.Disputes)
 		case journal.FixEnded:
-			dispute(e.At, "the fixer", e.Disputes)
+			addDisputes(e.At, "the fixer", e.Disputes)
 		case journal.Waived:
 			s.byFinding[e.Finding] = Decision{Kind: Waiver, By: e.By, At: e.At, Finding: e.Finding, Reason: e.Reason}
 			s.temporary[e.Finding] = !e.Until.IsZero()
 		case journal.Answered:
 			s.answers = append(s.answers, Decision{Kind: Answer, By: e.By, At: e.At, Subject: e.Question, Reason: e.Text})
-			s.keys[e.Question] = fmt.Sprintf("%q %q", review, e.Question)
+			s.questionKeys[e.Question] = fmt.Sprintf("%q %q", review, e.Question)
 		}
 	}
 	return s
 }
 
 func (g *gatherer) addChange(story *journal.Story, since time.Time) {
-	s := readEvents(story)
+	s := readDecisions(story)
 	for _, d := range s.answers {
 		d.Change = story.Name
-		if g.isNew(s.keys[d.Subject]) && !d.At.Before(since) {
+		isFirst := g.markSeen(s.questionKeys[d.Subject])
+		if isFirst && !d.At.Before(since) {
 			g.all = append(g.all, d)
 		}
 	}
@@ -123,11 +126,17 @@ func (g *gatherer) addChange(story *journal.Story, since time.Time) {
 	}
 	for _, id := range slices.Sorted(maps.Keys(s.byFinding)) {
 		d, f := s.byFinding[id], fates[id]
-		switch {
-		case d.At.Before(since):
-		case f == nil:
+		if d.At.Before(since) {
+			continue
+		}
+		if f == nil {
 			g.leftOut.Unknown++
-		case !g.isNew(f.First.ID + " " + id):
+			continue
+		}
+		if !g.markSeen(f.First.ID + " " + id) {
+			continue
+		}
+		switch {
 		case f.Outcome == stats.Fixed:
 			g.leftOut.Fixed++
 		case s.temporary[id]:
@@ -135,15 +144,20 @@ func (g *gatherer) addChange(story *journal.Story, since time.Time) {
 		case f.Origin().Kind != report.FromLens && f.Origin().Kind != report.FromSynthesis:
 			g.leftOut.NoLens++
 		default:
-			d.Change, d.Subject, d.File = story.Name, f.Title, f.File
-			d.Lens, d.Severity, d.Outcome = f.Origin().Name, f.Severity, f.Outcome
+			d.Change = story.Name
+			d.Subject = f.Title
+			d.File = f.File
+			d.Lens = f.Origin().Name
+			d.Severity = f.Severity
+			d.Outcome = f.Outcome
 			g.all = append(g.all, d)
 		}
 	}
 }
 
-func (g *gatherer) isNew(key string) bool {
-	was := g.seen[key]
+// markSeen records a key, and reports whether this is the first time.
+func (g *gatherer) markSeen(key string) (isFirst bool) {
+	isFirst = !g.seen[key]
 	g.seen[key] = true
-	return !was
+	return isFirst
 }

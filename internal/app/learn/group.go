@@ -28,7 +28,7 @@ func newWording(text string) wording {
 	return w
 }
 
-// isLike judges as the merging of findings does. That is slow, so it is asked only if the two have a word in common.
+// isLike compares two texts as the merging of findings does. That is slow, so it is done only if they share a word.
 func (w wording) isLike(other wording) bool {
 	if strings.EqualFold(w.text, other.text) {
 		return true
@@ -43,7 +43,7 @@ func (w wording) isLike(other wording) bool {
 
 // A group is decisions on findings of one lens, or on questions, that are worded alike.
 type group struct {
-	// first is what the others were compared with, so that a chain of likenesses cannot join unlike things.
+	// first is what each later decision is compared with, so that a chain of similar wordings cannot join different ones.
 	first     wording
 	decisions []Decision
 }
@@ -69,10 +69,10 @@ func groupAlike(decisions []Decision) []*group {
 	return groups
 }
 
-// narrowestPaths returns one file, one folder or a few of the top ones, that hold every decision's file.
-// A folder ends in a slash. Nothing means the whole repository.
+// narrowestPaths returns the narrowest files or folders that contain every decision's file: one for each top-level
+// folder, up to a few. A folder ends in a slash. It returns nil if a rule must cover the whole repository.
 func narrowestPaths(decisions []Decision) []string {
-	const mostPaths = 4
+	const maxPaths = 4
 	var files, tops []string
 	for _, d := range decisions {
 		if !fs.ValidPath(d.File) { // It has no file, or one that a model made up.
@@ -83,15 +83,16 @@ func narrowestPaths(decisions []Decision) []string {
 	}
 	slices.Sort(tops)
 	tops = slices.Compact(tops)
-	if len(tops) > mostPaths {
+	if len(tops) > maxPaths {
 		return nil
 	}
 	var paths []string
 	for _, top := range tops {
-		narrowest := commonPath(slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !holds(top, file) }))
+		underTop := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !pathContains(top, file) })
+		narrowest := commonPath(underTop)
 		// A path that cannot be quoted as it is gives way to its folder.
 		for narrowest != "./" && quoted(narrowest) != "`"+narrowest+"`" {
-			narrowest = path.Dir(strings.TrimSuffix(narrowest, "/")) + "/"
+			narrowest = parentFolder(narrowest)
 		}
 		if narrowest == "./" {
 			return nil
@@ -105,14 +106,20 @@ func narrowestPaths(decisions []Decision) []string {
 func commonPath(files []string) string {
 	common := files[0]
 	for _, file := range files {
-		for !holds(common, file) && common != "./" {
-			common = path.Dir(strings.TrimSuffix(common, "/")) + "/"
+		for !pathContains(common, file) && common != "./" {
+			common = parentFolder(common)
 		}
 	}
 	return common
 }
 
-// holds reports whether a file is a path, or is under it if that is a folder.
-func holds(fileOrFolder, file string) bool {
-	return file == fileOrFolder || strings.HasSuffix(fileOrFolder, "/") && strings.HasPrefix(file, fileOrFolder)
+// parentFolder returns the folder of a file or of another folder. The top one is "./".
+func parentFolder(fileOrFolder string) string {
+	return path.Dir(strings.TrimSuffix(fileOrFolder, "/")) + "/"
+}
+
+// pathContains reports whether a path is the file itself, or a folder above it.
+func pathContains(fileOrFolder, file string) bool {
+	isFolder := strings.HasSuffix(fileOrFolder, "/")
+	return file == fileOrFolder || (isFolder && strings.HasPrefix(file, fileOrFolder))
 }

@@ -17,7 +17,8 @@ import (
 var (
 	instructionsKey = regexp.MustCompile(`^\x{FEFF}?instructions:\s*(#.*)?\s*$`)
 	listItem        = regexp.MustCompile(`^( *)-\s`)
-	// globSyntax is matched by ?, since config takes a backslash for a Windows path.
+	// globSyntax matches the characters that are special in a glob. They are replaced by ? and not
+	// escaped, since config takes a backslash for the separator of a Windows path.
 	globSyntax = regexp.MustCompile(`[][*?{}\\!,]`)
 )
 
@@ -29,24 +30,30 @@ func editConfig(w *app.Workspace, proposals []Proposal) (*insertion, error) {
 	if err != nil {
 		return nil, err
 	}
-	in, err := open(tree, cmp.Or(present.Name, ".lensgate.yml"))
+	in, err := newInsertion(tree, cmp.Or(present.Name, ".lensgate.yml"))
 	if err != nil {
 		return nil, err
 	}
 	indent := "  "
-	if key := slices.IndexFunc(in.old, instructionsKey.MatchString); key < 0 {
+	key := slices.IndexFunc(in.old, instructionsKey.MatchString)
+	if key < 0 {
 		in.added = []string{"instructions:"}
 	} else {
 		in.at = key + 1
-		if i := slices.IndexFunc(in.old[in.at:], isContent); i >= 0 && listItem.MatchString(in.old[in.at+i]) {
-			indent = listItem.FindStringSubmatch(in.old[in.at+i])[1]
+		// The new items must be indented as the present ones are.
+		below := in.old[in.at:]
+		first := slices.IndexFunc(below, isContent)
+		if first >= 0 && listItem.MatchString(below[first]) {
+			indent = listItem.FindStringSubmatch(below[first])[1]
 		}
 	}
 	var added []pipeline.Instruction
 	for _, p := range proposals {
 		instruction := pipeline.Instruction{Paths: globs(p.Paths), Text: p.Rule}
 		added = append(added, instruction)
-		in.added = append(in.added, indent+"- paths: "+flow(instruction.Paths), indent+"  text: "+flow(instruction.Text))
+		in.added = append(in.added,
+			indent+"- paths: "+inlineYAML(instruction.Paths),
+			indent+"  text: "+inlineYAML(instruction.Text))
 	}
 	if !addsOnly(w, present.Data, in, added) {
 		return nil, fmt.Errorf("the rules cannot be added to %s as it is laid out; "+
@@ -55,6 +62,7 @@ func editConfig(w *app.Workspace, proposals []Proposal) (*insertion, error) {
 	return in, nil
 }
 
+// isContent reports whether a line of YAML is neither blank nor a comment.
 func isContent(line string) bool {
 	line = strings.TrimSpace(line)
 	return line != "" && line[0] != '#'
@@ -74,12 +82,12 @@ func globs(paths []string) (patterns []string) {
 	return patterns
 }
 
-// flow writes a value as JSON, which is YAML that no text can break out of.
-func flow(value any) string {
+// inlineYAML writes a value as JSON, which is valid YAML that no text can break out of.
+func inlineYAML(value any) string {
 	var b strings.Builder
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // strings always can be
+	_ = encoder.Encode(value) // Strings always encode.
 	return strings.TrimSpace(b.String())
 }
 

@@ -16,12 +16,12 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// mostProposals keeps a patch short enough to be read.
-const mostProposals = 20
+// maxProposals keeps a patch short enough to be read.
+const maxProposals = 20
 
 // Options say what to learn from, and where the rules go.
 type Options struct {
-	Min   int // how many like decisions make a rule
+	Min   int // how many similar decisions make a rule
 	Since time.Time
 	To    Target // "" for REVIEW.md, or config if that file cannot be patched
 }
@@ -51,14 +51,14 @@ type Result struct {
 	Covered []Covered `json:"already_covered"`
 	LeftOut LeftOut   `json:"left_out"`
 
-	Unreadable []journal.Unreadable `json:"unreadable"`
-	Notes      []string             `json:"notes"`
-	min        int
+	Unreadable   []journal.Unreadable `json:"unreadable"`
+	Notes        []string             `json:"notes"`
+	minDecisions int                  // as in Options.Min
 }
 
 // Run proposes rules from the decisions on a repository's changes.
 func Run(w *app.Workspace, stories []*journal.Story, o Options) (*Result, error) {
-	r := &Result{Proposals: []Proposal{}, Covered: []Covered{}, Notes: []string{}, min: o.Min}
+	r := &Result{Proposals: []Proposal{}, Covered: []Covered{}, Notes: []string{}, minDecisions: o.Min}
 	var decisions []Decision
 	decisions, r.LeftOut = gather(stories, o.Since)
 	var groups []*group
@@ -87,7 +87,7 @@ func Run(w *app.Workspace, stories []*journal.Story, o Options) (*Result, error)
 		switch {
 		case len(rest) < o.Min:
 			r.LeftOut.Rare += len(rest)
-		case len(r.Proposals) == mostProposals:
+		case len(r.Proposals) == maxProposals:
 			unproposed++
 		default:
 			r.Proposals = append(r.Proposals, propose(rest))
@@ -99,18 +99,19 @@ func Run(w *app.Workspace, stories []*journal.Story, o Options) (*Result, error)
 	if len(r.Proposals) == 0 {
 		return r, nil
 	}
-	r.checkRoom(present, w.Config.Budget.ContextTokens)
+	r.warnIfTooLong(present, w.Config.Budget.ContextTokens)
 	return r, r.makePatch(w, o.To)
 }
 
-// setCoveredAside returns the decisions of a group that no present rule covers.
+// setCoveredAside adds to r.Covered the decisions of a group that a present rule covers, and returns the rest.
 func (r *Result) setCoveredAside(g *group, rules []houseRule) []Decision {
 	var subjects []wording
 	seen := map[string]bool{}
 	for _, d := range g.decisions {
 		if !seen[d.Subject] {
 			seen[d.Subject] = true
-			subjects = append(subjects, newWording(strings.Trim(quoted(d.Subject), "`"))) // as a rule would have it
+			asInRule := strings.Trim(quoted(d.Subject), "`")
+			subjects = append(subjects, newWording(asInRule))
 		}
 	}
 	rest := slices.Clone(g.decisions)
@@ -135,7 +136,7 @@ func (r *Result) setCoveredAside(g *group, rules []houseRule) []Decision {
 
 func propose(decisions []Decision) Proposal {
 	p := Proposal{Paths: append([]string{}, narrowestPaths(decisions)...), Cautions: cautions(decisions)}
-	p.Rule = wordRule(decisions, p.Paths)
+	p.Rule = composeRule(decisions, p.Paths)
 	for _, d := range decisions {
 		p.Decisions = append(p.Decisions, d.masked())
 	}
@@ -150,7 +151,8 @@ func (d Decision) masked() Decision {
 
 // cautions are the reasons to think twice about a rule.
 func cautions(decisions []Decision) []string {
-	list, first := []string{}, decisions[0]
+	list := []string{}
+	first := decisions[0]
 	all := func(test func(Decision) bool) bool {
 		return !slices.ContainsFunc(decisions, func(d Decision) bool { return !test(d) })
 	}
@@ -163,14 +165,14 @@ func cautions(decisions []Decision) []string {
 	if all(func(d Decision) bool { return d.Kind != Dispute && d.By == first.By }) {
 		list = append(list, "one person made all these decisions")
 	}
-	if !all(func(d Decision) bool { return d.Severity != report.Critical && d.Lens != "security" }) {
+	if slices.ContainsFunc(decisions, func(d Decision) bool { return d.Severity == report.Critical || d.Lens == "security" }) {
 		list = append(list, "it would quieten critical or security findings")
 	}
 	return list
 }
 
-// checkRoom says if a review would have to cut the rules.
-func (r *Result) checkRoom(present []project.Rule, allowance int) {
+// warnIfTooLong adds a note if the house rules would outgrow the tokens that a review allows them.
+func (r *Result) warnIfTooLong(present []project.Rule, allowance int) {
 	var all strings.Builder
 	for _, rule := range present {
 		all.WriteString(rule.Text)
@@ -179,7 +181,8 @@ func (r *Result) checkRoom(present []project.Rule, allowance int) {
 		all.WriteString(p.Rule)
 	}
 	if tokens := batching.Tokens(all.String()); tokens > allowance {
-		r.note("with these, the house rules come to %d tokens, and a review has room for %d; raise budget.context_tokens", tokens, allowance)
+		r.note("with these, the house rules come to %d tokens, and a review has room for %d; raise budget.context_tokens",
+			tokens, allowance)
 	}
 }
 

@@ -59,8 +59,8 @@ func (r *Result) makePatch(w *app.Workspace, to Target) error {
 	return nil
 }
 
-// open reads a file that is to be added to.
-func open(tree diff.Tree, name string) (*insertion, error) {
+// newInsertion reads a file, and returns an insertion at its end that adds nothing yet.
+func newInsertion(tree diff.Tree, name string) (*insertion, error) {
 	data, err := tree.Read(name, config.MaxSize+1)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -80,14 +80,16 @@ func open(tree diff.Tree, name string) (*insertion, error) {
 
 // editRules adds the rules to REVIEW.md: under those that were learnt before, or else at its end.
 func editRules(w *app.Workspace, proposals []Proposal) (*insertion, error) {
-	in, err := open(w.Files(), rulesFile)
+	in, err := newInsertion(w.Files(), rulesFile)
 	if err != nil {
 		return nil, err
 	}
 	isBlank := func(i int) bool { return strings.TrimSpace(in.old[i]) == "" }
 	section := slices.IndexFunc(in.old, func(line string) bool { return strings.Trim(line, "\uFEFF \r\n") == heading })
 	if section >= 0 {
-		if next := slices.IndexFunc(in.old[section+1:], func(line string) bool { return strings.HasPrefix(line, "#") }); next >= 0 {
+		isHeading := func(line string) bool { return strings.HasPrefix(line, "#") }
+		next := slices.IndexFunc(in.old[section+1:], isHeading)
+		if next >= 0 {
 			in.at = section + 1 + next
 		}
 		for isBlank(in.at - 1) {
@@ -113,30 +115,32 @@ func (in *insertion) lineEnding() string {
 	return "\n"
 }
 
-// replaced returns the lines that go and those that come. A last line with no ending must be given one.
-func (in *insertion) replaced() (gone, come []string) {
+// changedLines returns the lines that the patch removes and adds. It removes only a last line
+// that has no line ending, and adds it again with one.
+func (in *insertion) changedLines() (removed, added []string) {
 	if in.at > 0 && !strings.HasSuffix(in.old[in.at-1], "\n") {
-		gone = in.old[in.at-1 : in.at]
-		come = []string{gone[0] + in.lineEnding()}
+		removed = in.old[in.at-1 : in.at]
+		added = []string{removed[0] + in.lineEnding()}
 	}
 	for _, line := range in.added {
-		come = append(come, line+in.lineEnding())
+		added = append(added, line+in.lineEnding())
 	}
-	return gone, come
+	return removed, added
 }
 
 // result returns the file as the patch leaves it.
 func (in *insertion) result() []byte {
-	gone, come := in.replaced()
-	return []byte(strings.Join(slices.Concat(in.old[:in.at-len(gone)], come, in.old[in.at:]), ""))
+	removed, added := in.changedLines()
+	return []byte(strings.Join(slices.Concat(in.old[:in.at-len(removed)], added, in.old[in.at:]), ""))
 }
 
 // patch returns the insertion as git writes one.
 func (in *insertion) patch() string {
-	const context = 3
-	gone, come := in.replaced()
-	first := max(in.at-len(gone)-context, 0)
-	before, after := in.old[first:in.at-len(gone)], in.old[in.at:min(in.at+context, len(in.old))]
+	const contextLines = 3
+	removed, added := in.changedLines()
+	first := max(in.at-len(removed)-contextLines, 0)
+	before := in.old[first : in.at-len(removed)]
+	after := in.old[in.at:min(in.at+contextLines, len(in.old))]
 
 	var b strings.Builder
 	fmt.Fprintf(&b, "diff --git a/%s b/%[1]s\n", in.name)
@@ -147,7 +151,8 @@ func (in *insertion) patch() string {
 	}
 	kept := len(before) + len(after)
 	oldStart := min(first+1, len(in.old))
-	fmt.Fprintf(&b, "+++ b/%s\n@@ -%d,%d +%d,%d @@\n", in.name, oldStart, kept+len(gone), cmp.Or(oldStart, 1), kept+len(come))
+	fmt.Fprintf(&b, "+++ b/%s\n", in.name)
+	fmt.Fprintf(&b, "@@ -%d,%d +%d,%d @@\n", oldStart, kept+len(removed), cmp.Or(oldStart, 1), kept+len(added))
 	write := func(sign string, lines []string) {
 		for _, line := range lines {
 			b.WriteString(sign + line)
@@ -157,8 +162,8 @@ func (in *insertion) patch() string {
 		}
 	}
 	write(" ", before)
-	write("-", gone)
-	write("+", come)
+	write("-", removed)
+	write("+", added)
 	write(" ", after)
 	return b.String()
 }

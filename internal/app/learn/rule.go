@@ -13,18 +13,18 @@ import (
 	"github.com/lensgate/lensgate/internal/ui/render"
 )
 
-// longestQuote keeps a rule short enough for a person to read all of it before committing it.
-const longestQuote = 200
+// maxQuoteLength keeps a rule short enough for a person to read all of it before committing it.
+const maxQuoteLength = 200
 
-// emojiSelector follows many a common emoji.
+// emojiSelector is invisible too, but is let through because many common emoji end in it.
 const emojiSelector = '\uFE0F'
 
-// plain makes other people's text one short line, with no secret and nothing invisible.
-func plain(text string) string {
+// plainLine makes other people's text one short line, with no secret and nothing invisible.
+func plainLine(text string) string {
 	text = strings.Join(strings.Fields(app.MaskText(text)), " ")
 	var b strings.Builder
-	for _, r := range render.Inert(shorten.Text(text, longestQuote)) {
-		// These show as nothing too, and a run of them can spell words that only a model reads.
+	for _, r := range render.Inert(shorten.Text(text, maxQuoteLength)) {
+		// Inert leaves these, but they are invisible too, and a run of them can spell words that only a model reads.
 		if unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) && r != emojiSelector {
 			fmt.Fprintf(&b, "<U+%04X>", r)
 		} else {
@@ -37,16 +37,16 @@ func plain(text string) string {
 // quoted puts other people's text in a code span that it cannot close. There it is no
 // Markdown and no HTML, and an @path in it imports nothing.
 func quoted(text string) string {
-	return "`" + cmp.Or(strings.ReplaceAll(plain(text), "`", "'"), "nothing") + "`"
+	return "`" + cmp.Or(strings.ReplaceAll(plainLine(text), "`", "'"), "nothing") + "`"
 }
 
-// wordRule words the rule for a group's decisions, which are oldest first.
-func wordRule(decisions []Decision, paths []string) string {
+// composeRule returns the text of the rule for a group's decisions, which are oldest first.
+func composeRule(decisions []Decision, paths []string) string {
 	if last := decisions[len(decisions)-1]; last.Kind == Answer {
 		return "Do not ask " + quoted(last.Subject) + " again. The answer is " + quoted(last.Reason) + "."
 	}
 	var subjects, reasons []string
-	// A waiver is a person's ruling, and a dispute only an objection.
+	// A waiver's reason is preferred, since it is a person's ruling and a dispute is only an objection.
 	anyWaiver := slices.ContainsFunc(decisions, func(d Decision) bool { return d.Kind == Waiver })
 	for _, d := range decisions {
 		subjects = append(subjects, d.Subject)
@@ -62,7 +62,8 @@ func wordRule(decisions []Decision, paths []string) string {
 		}
 		opening = "In " + strings.Join(spans, ", ") + ", do not"
 	}
-	return opening + " report findings like " + quoted(commonest(subjects)) + " where this reason holds: " + quoted(commonest(reasons)) + "."
+	subject, reason := quoted(commonest(subjects)), quoted(commonest(reasons))
+	return opening + " report findings like " + subject + " where this reason holds: " + reason + "."
 }
 
 // commonest returns the text that occurs most often, or of several the longest, which says the most.
@@ -70,7 +71,8 @@ func commonest(texts []string) string {
 	count, best := map[string]int{}, ""
 	for _, text := range texts {
 		count[text]++
-		if count[text] > count[best] || count[text] == count[best] && len(text) > len(best) {
+		winsTie := count[text] == count[best] && len(text) > len(best)
+		if count[text] > count[best] || winsTie {
 			best = text
 		}
 	}
@@ -78,7 +80,7 @@ func commonest(texts []string) string {
 }
 
 var (
-	// learntRule matches what wordRule writes, and gives its paths and its subject.
+	// learntRule matches what composeRule writes, and gives its paths and its subject.
 	learntRule = regexp.MustCompile("(?:In ((?:`[^`]+`, )+)do|Do) not (?:report findings like|ask) `([^`]+)`")
 	codeSpan   = regexp.MustCompile("`([^`]+)`")
 	// namedFolder matches a folder in a rule that a person wrote, as in legacy/ or `db/**`.
@@ -90,7 +92,7 @@ var (
 type houseRule struct {
 	from, text string
 	subject    wording
-	paths      []string // that it names; none if it is for all that its file covers
+	paths      []string // those that it names; if none, it applies wherever its file does
 	covers     func(file string) bool
 }
 
@@ -115,10 +117,13 @@ func splitRules(from, text string, covers func(string) bool) (rules []houseRule)
 	return rules
 }
 
-// appliesTo reports whether a rule is in force for a file. What has no file falls only under a rule that names none.
+// appliesTo reports whether a rule is in force for a file. A decision with no file falls only under a rule that names no path.
 func (r houseRule) appliesTo(file string) bool {
 	if file == "" {
 		return len(r.paths) == 0
 	}
-	return r.covers(file) && (len(r.paths) == 0 || slices.ContainsFunc(r.paths, func(p string) bool { return holds(p, file) }))
+	if !r.covers(file) {
+		return false
+	}
+	return len(r.paths) == 0 || slices.ContainsFunc(r.paths, func(p string) bool { return pathContains(p, file) })
 }

@@ -11,16 +11,16 @@ import (
 // NothingToPropose starts the text of a result that has no patch.
 const NothingToPropose = "No rule to propose."
 
-// mostListed is how many of a rule's decisions a person is shown. JSON has them all.
-const mostListed = 10
+// maxListed is how many of a rule's decisions a person is shown. JSON has them all.
+const maxListed = 10
 
-// String returns the proposals and then their patch. git apply passes over the words before
-// a patch, and no line of them starts with other people's text, so none can pass for a part of it.
+// String returns the proposals and then their patch. git apply ignores the text before a patch.
+// No line of that text starts with other people's words, so none can be mistaken for a part of the patch.
 func (r *Result) String() string {
 	var b strings.Builder
 	line := func(format string, args ...any) { b.WriteString(render.Inert(fmt.Sprintf(format, args...)) + "\n") }
 	if len(r.Proposals) == 0 {
-		line(NothingToPropose+" One takes %d like waivers, disputes or answers that no house rule covers.", r.min)
+		line(NothingToPropose+" One takes %d like waivers, disputes or answers that no house rule covers.", r.minDecisions)
 	} else {
 		line("%s for %s. Nothing has been changed.", render.Plural(len(r.Proposals), "proposed house rule"), r.File)
 		line("Save this as a file, try it with lensgate backtest --against FILE, and git apply it at the top of the repository.")
@@ -31,7 +31,7 @@ func (r *Result) String() string {
 		for _, caution := range p.Cautions {
 			line("   Take care: %s.", caution)
 		}
-		earlier := max(len(p.Decisions)-mostListed, 0)
+		earlier := max(len(p.Decisions)-maxListed, 0)
 		if earlier > 0 {
 			line("   * %s, which --format json lists", render.Plural(earlier, "earlier decision"))
 		}
@@ -54,13 +54,13 @@ func (r *Result) String() string {
 }
 
 func (d Decision) describe() string {
-	text := fmt.Sprintf("%s %s by %s in %s", d.At.UTC().Format(time.DateOnly), d.Kind, plain(d.By), plain(d.Change))
+	text := fmt.Sprintf("%s %s by %s in %s", d.At.UTC().Format(time.DateOnly), d.Kind, plainLine(d.By), plainLine(d.Change))
 	if d.Kind == Answer {
 		return text
 	}
-	text += fmt.Sprintf(", of %s %s finding %s", d.Severity, plain(d.Lens), d.Finding)
+	text += fmt.Sprintf(", of %s %s finding %s", d.Severity, plainLine(d.Lens), d.Finding)
 	if d.File != "" {
-		text += " in " + plain(d.File)
+		text += " in " + plainLine(d.File)
 	}
 	if d.Kind == Dispute {
 		text += " (now " + string(d.Outcome) + ")"
@@ -71,14 +71,14 @@ func (d Decision) describe() string {
 func (r *Result) allNotes() (notes []string) {
 	for _, c := range r.Covered {
 		notes = append(notes, fmt.Sprintf("no rule for %s on %s, since %s has one that speaks of it: %s",
-			render.Plural(len(c.Decisions), "decision"), quoted(c.Decisions[0].Subject), c.From, plain(c.Rule)))
+			render.Plural(len(c.Decisions), "decision"), quoted(c.Decisions[0].Subject), c.From, plainLine(c.Rule)))
 	}
 	leftOut := func(count int, why string) {
 		if count > 0 {
 			notes = append(notes, fmt.Sprintf("left out %s %s", render.Plural(count, "decision"), why))
 		}
 	}
-	leftOut(r.LeftOut.Rare, fmt.Sprintf("that came up fewer than %d times (--min)", r.min))
+	leftOut(r.LeftOut.Rare, fmt.Sprintf("that came up fewer than %d times (--min)", r.minDecisions))
 	leftOut(r.LeftOut.Fixed, "on findings that were then fixed")
 	leftOut(r.LeftOut.Temporary, "to waive a finding only for a time")
 	leftOut(r.LeftOut.NoLens, "on what a built-in rule or a linter found, since those read no house rules")

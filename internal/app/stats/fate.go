@@ -1,7 +1,6 @@
 package stats
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -33,14 +32,15 @@ type Fate struct {
 
 	status  report.Status
 	last    *report.Report
-	blocked bool // it was a cause of a hold, or would have been
-	// calledFixed is set once a review has told the author so, and until the finding comes back.
-	calledFixed bool
+	blocked bool // whether it caused a hold, or would have but for a waiver or a refutation
+	// reportedFixed is set once a review has told the author that it is fixed, and until it comes back.
+	reportedFixed bool
 }
 
 // Origin returns the one reviewer that a finding is credited to: the first of those that rated it worst.
 func (f *Fate) Origin() report.Origin {
-	if i := slices.IndexFunc(f.Origins, func(o report.Origin) bool { return o.Severity == f.Severity }); i >= 0 {
+	i := slices.IndexFunc(f.Origins, func(o report.Origin) bool { return o.Severity == f.Severity })
+	if i >= 0 {
 		return f.Origins[i]
 	}
 	if len(f.Origins) > 0 {
@@ -63,12 +63,12 @@ func Fates(story *journal.Story) []*Fate {
 	for _, r := range story.Reviews {
 		// A report keeps only so many closed findings, so the last one does not have them all.
 		for _, t := range r.Tracked {
-			list.note(r, t.Finding, t.Status)
+			list.record(r, t.Finding, t.Status)
 		}
 		if r.Tracked == nil && len(r.Files) > 0 {
 			untracked = append(untracked, r)
 			for _, f := range r.Findings {
-				list.note(r, f, report.StatusOpen)
+				list.record(r, f, report.StatusOpen)
 			}
 		}
 	}
@@ -87,8 +87,8 @@ type fateList struct {
 	byID map[string]*Fate
 }
 
-// note records how a review left a finding.
-func (l *fateList) note(r *report.Report, finding report.Finding, status report.Status) {
+// record notes the state in which a review left a finding.
+func (l *fateList) record(r *report.Report, finding report.Finding, status report.Status) {
 	f := l.byID[finding.ID]
 	switch {
 	case f == nil:
@@ -96,16 +96,29 @@ func (l *fateList) note(r *report.Report, finding report.Finding, status report.
 		l.byID[finding.ID] = f
 		l.all = append(l.all, f)
 	case r.Change.Aside && !f.last.Change.Aside:
-		return // A patch has no say on the branch's own work.
+		return // A review of a patch file or an old range does not change what became of the branch's own findings.
 	case status != report.StatusOpen:
 		finding.Check = f.Check // A report drops the check of a finding that is not open.
 	}
-	f.Finding, f.status, f.last = finding, status, r
-	isIt := func(fixed report.Fixed) bool { return fixed.ID == finding.ID }
-	f.calledFixed = status != report.StatusOpen && (f.calledFixed || r.Since != nil && slices.ContainsFunc(r.Since.Fixed, isIt))
-	isItsCause := func(c report.Cause) bool { return c.Finding == finding.ID }
-	f.blocked = slices.ContainsFunc(r.Gate.Causes, isItsCause) || slices.ContainsFunc(r.Gate.Released, isItsCause) ||
-		r.Tracked == nil && finding.Blocks()
+	f.Finding = finding
+	f.status = status
+	f.last = r
+	f.reportedFixed = status != report.StatusOpen && (f.reportedFixed || listsAsFixed(r, finding.ID))
+	f.blocked = isBlockerIn(r, finding)
+}
+
+func listsAsFixed(r *report.Report, id string) bool {
+	return r.Since != nil && slices.ContainsFunc(r.Since.Fixed, func(fixed report.Fixed) bool { return fixed.ID == id })
+}
+
+// isBlockerIn reports whether a review took a finding for a blocker, released or not.
+func isBlockerIn(r *report.Report, finding report.Finding) bool {
+	namesFinding := func(c report.Cause) bool { return c.Finding == finding.ID }
+	if slices.ContainsFunc(r.Gate.Causes, namesFinding) || slices.ContainsFunc(r.Gate.Released, namesFinding) {
+		return true
+	}
+	// The first release's reports list no causes.
+	return r.Tracked == nil && finding.Blocks()
 }
 
 // closeByLedgers settles the findings of the first release, whose reports track none.
@@ -120,7 +133,8 @@ func (l *fateList) closeByLedgers(reviews []*report.Report) {
 	}
 	last := reviews[len(reviews)-1]
 	subject := gate.Subject{Content: last.Change.Content, State: last.Change.State, Files: last.Files}
-	for _, t := range (gate.History{Reviews: reviews}).Tracked(policy, subject) {
+	history := gate.History{Reviews: reviews}
+	for _, t := range history.Tracked(policy, subject) {
 		f := l.byID[t.Finding.ID]
 		if f.last.Tracked != nil || t.Status == report.StatusOpen {
 			continue
@@ -134,7 +148,8 @@ func (l *fateList) closeByLedgers(reviews []*report.Report) {
 
 // digestOf identifies what a review saw of a file, or of the whole change if it has no such file.
 func digestOf(r *report.Report, file string) string {
-	if i := slices.IndexFunc(r.Files, func(f report.File) bool { return f.Path == file }); i >= 0 {
+	i := slices.IndexFunc(r.Files, func(f report.File) bool { return f.Path == file })
+	if i >= 0 {
 		return r.Files[i].Digest
 	}
 	return r.Change.Content
@@ -149,7 +164,7 @@ func (l *fateList) addRecovered(story *journal.Story) {
 		}
 		for _, t := range e.Findings {
 			if l.byID[t.Finding.ID] == nil {
-				l.note(&report.Report{ID: e.Review, StartedAt: e.At}, t.Finding, t.Status)
+				l.record(&report.Report{ID: e.Review, StartedAt: e.At}, t.Finding, t.Status)
 			}
 		}
 	}
@@ -184,17 +199,22 @@ func (d decisions) outcome(f *Fate) Outcome {
 	switch {
 	case f.Refuted():
 		return Refuted // A false alarm is not fixed by a later edit of its code.
-	case f.status == report.StatusFixed, f.status == report.StatusAbsent && f.calledFixed:
+	case f.status == report.StatusFixed, f.status == report.StatusAbsent && f.reportedFixed:
 		return Fixed // Taking an edit back, or a file out, is a fix too.
 	case d.waives(f):
 		return Waived
-	case f.blocked && slices.ContainsFunc(d.overrides, func(o journal.Allowed) bool { return overrides(o, f.last) }):
+	case f.blocked && slices.ContainsFunc(d.overrides, func(o journal.Allowed) bool { return overrideCovers(o, f.last) }):
 		return Overridden
+	case f.status == report.StatusWithdrawn:
+		return Withdrawn
+	case f.status == report.StatusAbsent:
+		return Absent
 	}
-	return cmp.Or(map[report.Status]Outcome{report.StatusWithdrawn: Withdrawn, report.StatusAbsent: Absent}[f.status], Open)
+	return Open
 }
 
-// waives asks as of the change's last review, so that a waiver which expires after the merge still counts.
+// waives reports whether a waiver covered the finding at the time of the change's last review,
+// so that a waiver which expires after the merge still counts.
 func (d decisions) waives(f *Fate) bool {
 	w, ok := d.waivers[f.ID]
 	if !ok {
@@ -202,13 +222,13 @@ func (d decisions) waives(f *Fate) bool {
 	}
 	finding := f.Finding
 	if f.status != report.StatusOpen {
-		finding.LapsedWaiver = "" // It lapsed only in that its code is gone.
+		finding.LapsedWaiver = "" // The waiver lapsed only because its code is gone.
 	}
 	return w.Covers(finding, later(w.At, f.last.StartedAt))
 }
 
-// overrides reports whether an override was for a review's content, or for a later one that nobody reviewed.
-func overrides(o journal.Allowed, r *report.Report) bool {
+// overrideCovers reports whether an override was for a review's content, or for later content that nobody reviewed.
+func overrideCovers(o journal.Allowed, r *report.Report) bool {
 	return o.Content == r.Change.Content || o.At.After(endOf(r))
 }
 

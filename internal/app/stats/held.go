@@ -11,7 +11,7 @@ import (
 // A hold is all the time that the gate held one change.
 type hold struct {
 	began time.Time     // zero if it never did
-	total time.Duration // of the spells that ended
+	total time.Duration // of the holds that have ended
 	state holdState
 }
 
@@ -23,11 +23,11 @@ const (
 	givenUp // closed while it was held
 )
 
-// A holdClock follows a change's gate through its events. A spell runs from the end of a
-// review that holds to the review or the decision that leaves no cause.
+// A holdClock times a change's holds from its events. Each runs from the end of a review
+// that holds until the review or the decision that removes its last cause.
 type holdClock struct {
 	hold
-	since  time.Time // when the present spell began
+	since  time.Time // when the present hold began
 	review *report.Report
 	causes []report.Cause
 }
@@ -41,24 +41,28 @@ func holdOf(story *journal.Story) hold {
 		}
 		reviews[r.ID] = r
 		if story.Orphaned {
-			clock.reviewed(r)
+			clock.applyReview(r)
 		}
 	}
 	for _, event := range story.Events {
-		if start, ok := event.(journal.ReviewStarted); ok && reviews[start.ID] != nil {
-			clock.reviewed(reviews[start.ID])
+		start, isStart := event.(journal.ReviewStarted)
+		if isStart && reviews[start.ID] != nil {
+			clock.applyReview(reviews[start.ID])
 		} else if clock.state == stillHeld {
-			clock.decided(event)
+			clock.applyDecision(event)
 		}
 	}
 	return clock.hold
 }
 
-func (c *holdClock) reviewed(r *report.Report) {
-	c.review, c.causes = r, causesOf(r)
-	switch holds := r.Gate.Decision == report.Hold; {
+func (c *holdClock) applyReview(r *report.Report) {
+	c.review = r
+	c.causes = causesOf(r)
+	holds := r.Gate.Decision == report.Hold
+	switch {
 	case holds && c.state != stillHeld:
-		c.state, c.since = stillHeld, endOf(r)
+		c.state = stillHeld
+		c.since = endOf(r)
 		if c.began.IsZero() {
 			c.began = c.since
 		}
@@ -67,13 +71,16 @@ func (c *holdClock) reviewed(r *report.Report) {
 	}
 }
 
-func (c *holdClock) decided(event journal.Event) {
+// applyDecision removes the causes that a person's decision lifts, and ends the hold if none is left.
+func (c *holdClock) applyDecision(event journal.Event) {
 	var lifts func(report.Cause) bool
 	switch e := event.(type) {
 	case journal.Waived:
 		lifts = func(cause report.Cause) bool { return cause.Finding == e.Finding }
 	case journal.Allowed:
-		lifts = func(cause report.Cause) bool { return cause.Kind != report.CauseQuestion && overrides(e, c.review) }
+		lifts = func(cause report.Cause) bool {
+			return cause.Kind != report.CauseQuestion && overrideCovers(e, c.review)
+		}
 	case journal.Answered:
 		lifts = func(cause report.Cause) bool { return cause.Kind == report.CauseQuestion }
 	case journal.SignedOff:
@@ -87,7 +94,7 @@ func (c *holdClock) decided(event journal.Event) {
 		return
 	}
 	c.causes = slices.DeleteFunc(c.causes, lifts)
-	// Parking holds only beside a blocker.
+	// A parked change is held only while it also has a blocker.
 	if !slices.ContainsFunc(c.causes, func(cause report.Cause) bool { return cause.Kind != report.CauseParked }) {
 		c.release(event.Stamped().At)
 	}
@@ -98,7 +105,7 @@ func (c *holdClock) release(at time.Time) {
 	c.state = released
 }
 
-// causesOf works the causes out for a report of the first release, which lists none.
+// causesOf returns why a review holds. For a report of the first release, which lists no causes, it works them out.
 func causesOf(r *report.Report) []report.Cause {
 	causes := slices.Clone(r.Gate.Causes)
 	if len(causes) > 0 {

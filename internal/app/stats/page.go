@@ -35,11 +35,13 @@ type plot struct {
 
 // Segments returns the five outcomes, in the order in which they are plotted.
 func (c Counts) Segments() []Segment {
-	return []Segment{{"fixed", c.Fixed}, {"waived", c.Waived}, {"refuted", c.Refuted}, {"overridden", c.Overridden}, {"left", c.Left}}
+	return []Segment{
+		{"fixed", c.Fixed}, {"waived", c.Waived}, {"refuted", c.Refuted}, {"overridden", c.Overridden}, {"left", c.Left},
+	}
 }
 
-// scaled turns the sizes of bars into hundredths of the longest.
-func scaled(title string, bars []bar) plot {
+// newPlot scales the bars so that the longest has a size of 100.
+func newPlot(title string, bars []bar) plot {
 	longest := math.SmallestNonzeroFloat64
 	for _, b := range bars {
 		longest = max(longest, b.Size)
@@ -64,7 +66,7 @@ func (r *Result) outcomePlots() (plots []plot) {
 		for _, row := range t.Rows {
 			bars = append(bars, bar{Label: row.Name, Size: float64(row.Findings), Counts: row.Counts})
 		}
-		plots = append(plots, scaled(t.By, bars))
+		plots = append(plots, newPlot(t.By, bars))
 	}
 	return plots
 }
@@ -80,7 +82,7 @@ func (r *Result) monthlyPlots() []plot {
 		perFixed = append(perFixed, each)
 		held = append(held, bar{Label: m.Name, Value: m.Held.Median(), Size: m.Held.MedianSeconds})
 	}
-	return []plot{scaled("Cost", costs), scaled("Cost for each fixed finding", perFixed), scaled("Median time held", held)}
+	return []plot{newPlot("Cost", costs), newPlot("Cost for each fixed finding", perFixed), newPlot("Median time held", held)}
 }
 
 // heldPlot counts the held changes by how long they waited.
@@ -89,7 +91,8 @@ func (r *Result) heldPlot() plot {
 	h := r.Total.Held
 	limits := []time.Duration{10 * time.Minute, time.Hour, 4 * time.Hour, day, 7 * day}
 	labels := []string{
-		"up to 10 minutes", "up to an hour", "up to 4 hours", "up to a day", "up to a week", "over a week", "still held", "closed while held",
+		"up to 10 minutes", "up to an hour", "up to 4 hours", "up to a day", "up to a week", "over a week",
+		"still held", "closed while held",
 	}
 	counts := make([]int, len(limits)+1)
 	for _, waited := range h.times {
@@ -100,7 +103,7 @@ func (r *Result) heldPlot() plot {
 	for i, count := range append(counts, h.StillHeld, h.GivenUp) {
 		bars = append(bars, bar{Label: labels[i], Value: strconv.Itoa(count), Size: float64(count)})
 	}
-	return scaled("Changes, by how long they were held", bars)
+	return newPlot("Changes, by how long they were held", bars)
 }
 
 // WritePage writes the result as one HTML file, with plots. It makes no request.

@@ -98,7 +98,7 @@ type tally struct {
 	*Result
 	lenses, severities, folders, repositories rows
 	months                                    map[string]*Period
-	// Changes can share reviews after a rename, and nothing is counted twice.
+	// These two keep anything from being counted twice, since changes can share reviews after a rename.
 	countedReviews  map[string]bool
 	countedFindings map[[2]string]bool // by the review that first listed it, and its id
 	unpricedModels  map[string]bool
@@ -106,15 +106,32 @@ type tally struct {
 
 // Count works out the statistics of a census.
 func Count(census *journal.Census, o Options) *Result {
+	result := &Result{Since: o.Since, ByMonth: []Month{}, Unreadable: append([]journal.Unreadable{}, census.Unreadable...)}
 	t := &tally{
-		Options: o, Result: &Result{Since: o.Since, ByMonth: []Month{}, Unreadable: append([]journal.Unreadable{}, census.Unreadable...)},
-		lenses: rows{}, severities: rows{}, folders: rows{}, repositories: rows{}, months: map[string]*Period{},
-		countedReviews: map[string]bool{}, countedFindings: map[[2]string]bool{}, unpricedModels: map[string]bool{},
+		Options:         o,
+		Result:          result,
+		lenses:          rows{},
+		severities:      rows{},
+		folders:         rows{},
+		repositories:    rows{},
+		months:          map[string]*Period{},
+		countedReviews:  map[string]bool{},
+		countedFindings: map[[2]string]bool{},
+		unpricedModels:  map[string]bool{},
 	}
-	for _, story := range FullestFirst(census.Changes) {
+	for _, story := range LongestFirst(census.Changes) {
 		t.addChange(story)
 	}
-	t.ByLens, t.ByFolder, t.ByRepository = t.lenses.largestFirst(), t.folders.largestFirst(), t.repositories.largestFirst()
+	t.finish()
+	t.Notes = t.notes(slices.Sorted(maps.Keys(t.unpricedModels)), census.SummaryError)
+	return result
+}
+
+// finish turns the running counts into the result's sorted lists.
+func (t *tally) finish() {
+	t.ByLens = t.lenses.largestFirst()
+	t.ByFolder = t.folders.largestFirst()
+	t.ByRepository = t.repositories.largestFirst()
 	t.BySeverity = t.severities.largestFirst()
 	rank := func(r Row) int { return slices.Index(report.Severities(), report.Severity(r.Name)) }
 	slices.SortStableFunc(t.BySeverity, func(a, b Row) int { return rank(a) - rank(b) })
@@ -123,13 +140,12 @@ func Count(census *journal.Census, o Options) *Result {
 		t.months[name].finish()
 		t.ByMonth = append(t.ByMonth, Month{name, *t.months[name]})
 	}
-	t.Notes = t.notes(slices.Sorted(maps.Keys(t.unpricedModels)), census.SummaryError)
-	return t.Result
 }
 
-// FullestFirst orders changes so that a renamed one comes before what is left under its old name.
-func FullestFirst(stories []*journal.Story) []*journal.Story {
-	return slices.SortedStableFunc(slices.Values(stories), func(a, b *journal.Story) int { return len(b.Events) - len(a.Events) })
+// LongestFirst puts the changes with the most events first, so that a renamed one comes before what is left under its old name.
+func LongestFirst(stories []*journal.Story) []*journal.Story {
+	byLength := func(a, b *journal.Story) int { return len(b.Events) - len(a.Events) }
+	return slices.SortedStableFunc(slices.Values(stories), byLength)
 }
 
 func (t *tally) addChange(story *journal.Story) {
@@ -141,7 +157,8 @@ func (t *tally) addChange(story *journal.Story) {
 		if t.countedReviews[r.ID] || r.StartedAt.Before(t.Options.Since) {
 			continue
 		}
-		t.countedReviews[r.ID], hasOwnReview = true, true
+		t.countedReviews[r.ID] = true
+		hasOwnReview = true
 		t.addReview(story, r)
 	}
 	for _, f := range Fates(story) {
@@ -155,7 +172,8 @@ func (t *tally) addChange(story *journal.Story) {
 		return
 	}
 	t.Changes++
-	if h := holdOf(story); !h.began.IsZero() && !h.began.Before(t.Options.Since) {
+	h := holdOf(story)
+	if !h.began.IsZero() && !h.began.Before(t.Options.Since) {
 		t.Total.Held.add(h)
 		t.month(h.began).Held.add(h)
 	}
@@ -163,7 +181,8 @@ func (t *tally) addChange(story *journal.Story) {
 
 func (t *tally) addReview(story *journal.Story, r *report.Report) {
 	loss := story.Lost[r.ID]
-	unknown := r.CostUnknown() || loss != 0 && r.Model != report.NoModel
+	costWasLost := loss != 0 && r.Model != report.NoModel
+	unknown := r.CostUnknown() || costWasLost
 	for _, p := range []*Period{&t.Total, t.month(r.StartedAt)} {
 		p.Reviews++
 		p.CostUSD += r.Usage.CostUSD
@@ -177,7 +196,7 @@ func (t *tally) addReview(story *journal.Story, r *report.Report) {
 		t.Gaps.Pruned++
 	case loss == journal.LostMissing:
 		t.Gaps.Missing++
-	case loss == journal.LostUnreadable: // The census lists it.
+	case loss == journal.LostUnreadable: // Result.Unreadable already lists it.
 	case r.Verdict == report.Failed:
 		t.Gaps.Failed++
 	case r.Model == report.NoModel:
@@ -190,12 +209,12 @@ func (t *tally) addReview(story *journal.Story, r *report.Report) {
 }
 
 func (t *tally) addFinding(story *journal.Story, f *Fate) {
-	for _, counts := range []*Counts{
-		&t.Total.Counts, &t.month(f.First.StartedAt).Counts, t.lenses.of(f.Origin().Name), t.severities.of(string(f.Severity)),
-		t.folders.of(folder(f.File, t.Depth)), t.repositories.of(cmp.Or(story.Repository, "(unknown)")),
-	} {
-		counts.add(f.Outcome)
-	}
+	t.Total.add(f.Outcome)
+	t.month(f.First.StartedAt).add(f.Outcome)
+	t.lenses.of(f.Origin().Name).add(f.Outcome)
+	t.severities.of(string(f.Severity)).add(f.Outcome)
+	t.folders.of(folder(f.File, t.Depth)).add(f.Outcome)
+	t.repositories.of(cmp.Or(story.Repository, "(unknown)")).add(f.Outcome)
 	switch f.Outcome {
 	case Open:
 		t.Left.Open++
@@ -251,6 +270,7 @@ func (p *Period) finish() {
 	}
 }
 
+// rows has the counts of one table, by the name of the row.
 type rows map[string]*Counts
 
 func (r rows) of(name string) *Counts {

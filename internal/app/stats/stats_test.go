@@ -114,8 +114,8 @@ func TestEveryTableAddsUp(t *testing.T) {
 	}
 	for _, table := range tables {
 		// More rows than a table shows, so that the smallest are summed.
-		padded := append(make([]Row, mostRows), table.Rows...)
-		assert.Equal(t, table.By, shortened(padded)[mostRows-1].Counts, want)
+		padded := append(make([]Row, maxRows), table.Rows...)
+		assert.Equal(t, table.By, shortened(padded)[maxRows-1].Counts, want)
 	}
 }
 

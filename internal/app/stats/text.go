@@ -10,8 +10,8 @@ import (
 	"github.com/lensgate/lensgate/internal/ui/render"
 )
 
-// mostRows is how many rows a table shows to a person. JSON has them all.
-const mostRows = 15
+// maxRows is how many rows a table shows to a person. JSON has them all.
+const maxRows = 15
 
 // Sentences sum the result up.
 func (r *Result) Sentences() []string {
@@ -26,7 +26,8 @@ func (r *Result) Sentences() []string {
 	lines := []string{"Nothing was found in " + reviews + "."}
 	if total.Findings > 0 {
 		lines = []string{
-			fmt.Sprintf("People fixed %d of %s (%s), in %s.", total.Fixed, render.Plural(total.Findings, "finding"), total.Share(), reviews),
+			fmt.Sprintf("People fixed %d of %s (%s), in %s.",
+				total.Fixed, render.Plural(total.Findings, "finding"), total.Share(), reviews),
 			fmt.Sprintf("Of the rest: %d waived, %d refuted, %d overridden, and %d left "+
 				"(%d still open, %d dropped by their lens, %d out of the last review's sight).",
 				total.Waived, total.Refuted, total.Overridden, total.Left, r.Left.Open, r.Left.Withdrawn, r.Left.Absent),
@@ -46,7 +47,8 @@ func (r *Result) heldSentence() string {
 	}
 	line := fmt.Sprintf("Held: %d of %s.", h.Changes, render.Plural(r.Changes, "change"))
 	if h.Released > 0 {
-		line += fmt.Sprintf(" %d went on, after a median of %s, and nine in ten within %s.", h.Released, h.Median(), span(h.P90Seconds))
+		line += fmt.Sprintf(" %d went on, after a median of %s, and nine in ten within %s.",
+			h.Released, h.Median(), formatDuration(h.P90Seconds))
 	}
 	if h.StillHeld > 0 {
 		line += fmt.Sprintf(" Still held, or abandoned: %d.", h.StillHeld)
@@ -81,11 +83,11 @@ func (h Held) Median() string {
 	if h.Released == 0 {
 		return "-"
 	}
-	return span(h.MedianSeconds)
+	return formatDuration(h.MedianSeconds)
 }
 
-// span words a length of time in one unit.
-func span(seconds float64) string {
+// formatDuration writes a length of time in the one unit that suits it.
+func formatDuration(seconds float64) string {
 	const minute, hour, day = 60, 60 * 60, 24 * 60 * 60
 	switch {
 	case seconds < 1.5*minute:
@@ -118,10 +120,10 @@ func (r *Result) Tables() []Table {
 
 // shortened sums the smallest rows into one, so that the table still adds up.
 func shortened(all []Row) []Row {
-	if len(all) <= mostRows {
+	if len(all) <= maxRows {
 		return all
 	}
-	const kept = mostRows - 1
+	const kept = maxRows - 1
 	rest := Row{Name: fmt.Sprintf("(%d others)", len(all)-kept)}
 	for _, row := range all[kept:] {
 		rest.Findings += row.Findings
@@ -161,7 +163,7 @@ func (t *tally) notes(unpricedModels []string, summaryError error) []string {
 // Warnings name the records that could not be read, or the first of very many.
 func (r *Result) Warnings() (lines []string) {
 	for i, u := range r.Unreadable {
-		if i == mostRows {
+		if i == maxRows {
 			return append(lines, fmt.Sprintf("%d more could not be read; --format json lists them all", len(r.Unreadable)-i))
 		}
 		lines = append(lines, fmt.Sprintf("%s could not be read, so the figures do without it: %s", u.Record, u.Why))
@@ -178,13 +180,29 @@ func (r *Result) String() string {
 	for _, warning := range r.Warnings() {
 		b.WriteString(render.Inert("warning: "+warning) + "\n")
 	}
-	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	line := func(format string, args ...any) { _, _ = fmt.Fprintf(table, format+"\n", args...) } // into memory
+	r.writeTables(&b)
+	for _, note := range r.Notes {
+		b.WriteString(render.Inert("note: "+note) + "\n")
+	}
+	// The tables share their columns through rows of empty cells, which leave padding behind.
+	var trimmed strings.Builder
+	for text := range strings.Lines(b.String()) {
+		trimmed.WriteString(strings.TrimRight(text, " \n") + "\n")
+	}
+	return trimmed.String()
+}
+
+func (r *Result) writeTables(b *strings.Builder) {
+	table := tabwriter.NewWriter(b, 0, 0, 2, ' ', 0)
+	line := func(format string, args ...any) {
+		_, _ = fmt.Fprintf(table, format+"\n", args...) // Writing to memory cannot fail.
+	}
 	heading := func(by string) {
 		line("\t\t\t\t\t\t\t\nBy %s\tFindings\tFixed\tWaived\tRefuted\tOverridden\tLeft\tShare fixed", by)
 	}
 	counts := func(name string, c Counts) {
-		line("%s\t%d\t%d\t%d\t%d\t%d\t%d\t%s", render.Inert(name), c.Findings, c.Fixed, c.Waived, c.Refuted, c.Overridden, c.Left, c.Share())
+		line("%s\t%d\t%d\t%d\t%d\t%d\t%d\t%s",
+			render.Inert(name), c.Findings, c.Fixed, c.Waived, c.Refuted, c.Overridden, c.Left, c.Share())
 	}
 	for _, t := range r.Tables() {
 		heading(t.By)
@@ -208,13 +226,4 @@ func (r *Result) String() string {
 		line("")
 	}
 	_ = table.Flush()
-	for _, note := range r.Notes {
-		b.WriteString(render.Inert("note: "+note) + "\n")
-	}
-	// The tables share their columns through rows of empty cells, which leave padding behind.
-	var trimmed strings.Builder
-	for text := range strings.Lines(b.String()) {
-		trimmed.WriteString(strings.TrimRight(text, " \n") + "\n")
-	}
-	return trimmed.String()
 }
