@@ -19,8 +19,9 @@ func abridge(r *report.Report) *report.Report {
 	short.Change.Commits = nil
 	short.Waivers = r.Waivers
 	if r.Tracked == nil {
-		// The first release's findings are open or fixed by the ledgers.
-		short.Files, short.Scope = r.Files, r.Scope
+		// The first release tracked no findings, so the ledger is needed to tell which were fixed.
+		short.Files = r.Files
+		short.Scope = r.Scope
 		for _, f := range slices.Concat(r.Findings, r.Folded) {
 			short.Findings = append(short.Findings, abridgeFinding(f))
 		}

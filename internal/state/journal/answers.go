@@ -13,9 +13,11 @@ import (
 	"github.com/lensgate/lensgate/internal/state/store"
 )
 
-// Answers belong to their change, so that no other change's text can have shaped them.
+// answersPrefix says where a change's answers are kept. Each change has its own,
+// so that no other change's text can have shaped them.
 func answersPrefix(prefix string) string { return "answers/" + strings.TrimPrefix(prefix, "changes/") }
 
+// answerTime is the layout of the time that starts an answer's name, so that names sort by time.
 const answerTime = "20060102-150405.000000000"
 
 // Keep implements pipeline.Memory.
@@ -26,7 +28,7 @@ func (j *Journal) Keep(ctx context.Context, record []byte) error {
 
 // Recall implements pipeline.Memory, with the answers to the latest calls, oldest first.
 func (j *Journal) Recall(ctx context.Context) ([][]byte, error) {
-	const most, atOnce = 2000, 16
+	const maxAnswers, readsAtOnce = 2000, 16
 	keys, err := j.store.List(ctx, answersPrefix(j.prefix))
 	if err != nil {
 		return nil, err
@@ -47,14 +49,14 @@ func (j *Journal) Recall(ctx context.Context) ([][]byte, error) {
 		}
 	}
 	slices.SortFunc(keys, func(a, b string) int { return strings.Compare(path.Base(a), path.Base(b)) })
-	keys = keys[max(len(keys)-most, 0):]
-	return iter.Mapper[string, []byte]{MaxGoroutines: atOnce}.MapErr(keys, func(key *string) ([]byte, error) {
+	keys = keys[max(len(keys)-maxAnswers, 0):]
+	return iter.Mapper[string, []byte]{MaxGoroutines: readsAtOnce}.MapErr(keys, func(key *string) ([]byte, error) {
 		return j.store.Get(ctx, *key)
 	})
 }
 
-// formerNames returns the prefixes that the change had before, each with the time at
-// which something else was first recorded there, or zero.
+// formerNames returns the prefixes that the change had before it was renamed. With each goes the time
+// at which another change first recorded an event there, or zero if none has.
 func (j *Journal) formerNames(ctx context.Context) (map[string]time.Time, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -64,9 +66,9 @@ func (j *Journal) formerNames(ctx context.Context) (map[string]time.Time, error)
 	}
 	former := map[string]time.Time{}
 	for _, span := range v.history {
-		s := j.seriesAt(j.sibling(span.Folder))
+		s := j.seriesAt(j.siblingPrefix(span.Folder))
 		switch {
-		case s.prefix == j.prefix:
+		case s.prefix == j.prefix: // This is its present name.
 		case span.Last < len(s.entries):
 			former[s.prefix] = s.entries[span.Last].event.Stamped().At
 		default:
@@ -77,16 +79,26 @@ func (j *Journal) formerNames(ctx context.Context) (map[string]time.Time, error)
 }
 
 // PruneAnswers removes every change's answers from before a time, and counts them.
-func PruneAnswers(ctx context.Context, s store.Store, before time.Time, dryRun bool) (n int, err error) {
+func PruneAnswers(ctx context.Context, s store.Store, before time.Time, dryRun bool) (int, error) {
 	keys, err := s.List(ctx, "answers/")
+	if err != nil {
+		return 0, err
+	}
+	cutoff := before.UTC().Format(answerTime)
+	count := 0
 	for _, key := range keys {
-		if err == nil && path.Base(key) < before.UTC().Format(answerTime) {
-			if n++; !dryRun {
-				err = s.Delete(ctx, key)
-			}
+		if path.Base(key) >= cutoff {
+			continue
+		}
+		count++
+		if dryRun {
+			continue
+		}
+		if err := s.Delete(ctx, key); err != nil {
+			return count, err
 		}
 	}
-	return n, err
+	return count, nil
 }
 
 // IndexPrefix says where a repository's symbol index is cached.

@@ -65,14 +65,14 @@ func addStarts(ctx context.Context, s *series, since time.Time, attempts map[str
 	if err := s.refresh(ctx); err != nil {
 		return err
 	}
-	jobs := map[string]bool{}
+	isQueuedJob := map[string]bool{}
 	for _, entry := range s.entries {
 		switch e := entry.event.(type) {
 		case ReviewStarted:
 			if e.At.Before(since) {
 				continue
 			}
-			jobs[e.ID] = e.Job != ""
+			isQueuedJob[e.ID] = e.Job != ""
 			attempts[e.ID] = Attempt{
 				Review: e.ID, Repository: e.Review.Change.Repository, Model: e.Review.Model, Start: e.At, End: e.At,
 				Unknown: "it is still running, or died, or its report is gone",
@@ -80,7 +80,7 @@ func addStarts(ctx context.Context, s *series, since time.Time, attempts map[str
 		case Withdrawn:
 			attempt := attempts[e.ID]
 			delete(attempts, e.ID)
-			if !jobs[e.ID] {
+			if !isQueuedJob[e.ID] {
 				continue // Only a queued job is withdrawn after a call.
 			}
 			paused, err := wasPaused(ctx, s, attempt.Start, e.At)
@@ -107,7 +107,8 @@ func wasPaused(ctx context.Context, s *series, start, end time.Time) (bool, erro
 	if err != nil {
 		return false, store.ReadFailed(err)
 	}
-	from, to := start.UTC().Format(answerTime), end.UTC().Add(time.Second).Format(answerTime)
+	from := start.UTC().Format(answerTime)
+	to := end.UTC().Add(time.Second).Format(answerTime) // An event's time is rounded down to the second.
 	return slices.ContainsFunc(keys, func(key string) bool { return from <= path.Base(key) && path.Base(key) < to }), nil
 }
 
@@ -118,12 +119,16 @@ func addReport(ctx context.Context, s store.Store, id string, attempts map[strin
 	}
 	r, _ := report.Decode(data)
 	if r == nil {
-		return nil // The event of its start stands for it.
+		return nil // If its start was recorded, the attempt stays, with an unknown cost.
 	}
 	attempt := Attempt{
-		Review: id, Repository: r.Change.Repository, Model: r.Model, CostUSD: r.Usage.CostUSD,
+		Review:      id,
+		Repository:  r.Change.Repository,
+		Model:       r.Model,
+		CostUSD:     r.Usage.CostUSD,
 		CostUnknown: r.CostUnknown(),
-		Start:       r.StartedAt, End: r.StartedAt.Add(time.Duration(r.DurationMS)*time.Millisecond + time.Second),
+		Start:       r.StartedAt,
+		End:         r.StartedAt.Add(time.Duration(r.DurationMS)*time.Millisecond + time.Second),
 	}
 	if r.Failure == Died {
 		attempt.Unknown = Died

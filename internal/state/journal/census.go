@@ -50,8 +50,8 @@ type Loss int
 // The losses.
 const (
 	LostMissing    Loss = iota + 1 // its process died, or something other than prune removed the report
-	LostPruned                     // by a release that kept no figures
-	LostUnreadable                 // as [Census.Unreadable] says
+	LostPruned                     // it was pruned by a release that kept no figures
+	LostUnreadable                 // [Census.Unreadable] says why
 )
 
 // IsIn reports whether the change is filed under a repository, named as for [Open].
@@ -70,31 +70,16 @@ func TakeCensus(ctx context.Context, from store.Store, repository string, rename
 	if err != nil {
 		return nil, err
 	}
-	journals = append(journals, headless(snap)...)
-	type loaded struct {
-		story *Story
-		err   error
-	}
-	results := iter.Map(journals, func(j **Journal) loaded {
-		story, err := (*j).story(ctx, snap)
-		return loaded{story, err}
-	})
+	journals = append(journals, journalsWithoutFirstEvent(snap)...)
+	c := &Census{}
+	damaged := c.addStories(ctx, snap, journals)
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
 
-	c := &Census{}
-	var damaged []string
-	for i, result := range results {
-		if result.err != nil {
-			damaged = append(damaged, journals[i].prefix)
-			c.Unreadable = append(c.Unreadable, Unreadable{from.Locate(journals[i].prefix), result.err.Error()})
-		} else if len(result.story.Events) > 0 {
-			c.Changes = append(c.Changes, result.story)
-		}
-	}
 	orphans := c.orphanedKeys(snap)
-	// A change that was forgotten and begun again has new events under old keys, and its new reports show that up.
+	// A change that was forgotten and begun again has new events under keys for which the summary
+	// has the old ones. Its new reports then look like orphans, so everything is read again.
 	isNew := func(key string) bool { return snap.fetched[key] }
 	usedSummary := len(snap.fetched) < len(snap.events)+len(snap.reports)
 	if usedSummary && slices.ContainsFunc(orphans, isNew) {
@@ -106,35 +91,59 @@ func TakeCensus(ctx context.Context, from store.Store, repository string, rename
 			c.Unreadable = append(c.Unreadable, Unreadable{from.Locate(key), snap.failed[key].Error()})
 		}
 	}
-	if len(snap.fetched) >= worthASummary {
+	if len(snap.fetched) >= minFetchesForSummary {
 		c.SummaryError = snap.writeSummary(ctx, damaged)
 	}
 	return c, nil
 }
 
-// headless returns the journals that lack their first event, so that loading them says so.
-func headless(snap *snapshot) (journals []*Journal) {
+// addStories loads the journals in parallel, and returns the prefixes of those that could not be read.
+func (c *Census) addStories(ctx context.Context, snap *snapshot, journals []*Journal) (damaged []string) {
+	type loaded struct {
+		story *Story
+		err   error
+	}
+	results := iter.Map(journals, func(j **Journal) loaded {
+		story, err := (*j).loadStory(ctx, snap)
+		return loaded{story, err}
+	})
+
+	for i, result := range results {
+		if result.err != nil {
+			damaged = append(damaged, journals[i].prefix)
+			c.Unreadable = append(c.Unreadable, Unreadable{snap.Locate(journals[i].prefix), result.err.Error()})
+		} else if len(result.story.Events) > 0 {
+			c.Changes = append(c.Changes, result.story)
+		}
+	}
+	return damaged
+}
+
+// journalsWithoutFirstEvent returns the damaged journals that [Everything] misses, so that loading them reports the damage.
+func journalsWithoutFirstEvent(snap *snapshot) (journals []*Journal) {
 	last := ""
 	for _, key := range snap.events {
 		prefix := key[:strings.LastIndex(key, "events/")]
-		if _, whole := slices.BinarySearch(snap.events, eventKey(prefix, 1)); !whole && prefix != last {
-			journals = append(journals, at(snap, prefix, nil))
+		_, hasFirst := slices.BinarySearch(snap.events, eventKey(prefix, 1))
+		if !hasFirst && prefix != last {
+			journals = append(journals, newJournal(snap, prefix, nil))
 		}
 		last = prefix
 	}
 	return journals
 }
 
-func (j *Journal) story(ctx context.Context, snap *snapshot) (*Story, error) {
+func (j *Journal) loadStory(ctx context.Context, snap *snapshot) (*Story, error) {
 	state, err := j.Load(ctx)
 	if err != nil {
 		return nil, err
 	}
-	reports, pruned := map[string]*report.Report{}, map[string]Pruned{}
+	reports := map[string]*report.Report{}
 	for _, r := range state.Reviews {
 		reports[r.ID] = r
 	}
-	// The event is where the review started, which after a rename is no part of the change's own events.
+	// A Pruned event is in the series in which its review started. After a rename, it is not among the change's own events.
+	pruned := map[string]Pruned{}
 	for _, s := range j.series {
 		for _, entry := range s.entries {
 			if e, ok := entry.event.(Pruned); ok {
@@ -144,20 +153,23 @@ func (j *Journal) story(ctx context.Context, snap *snapshot) (*Story, error) {
 	}
 	clear(j.series)
 
-	s := &Story{Events: state.Events, Lost: map[string]Loss{}, Running: state.Holder != nil && state.Holder.Review != nil, prefix: j.prefix}
+	running := state.Holder != nil && state.Holder.Review != nil
+	s := &Story{Events: state.Events, Lost: map[string]Loss{}, Running: running, prefix: j.prefix}
 	for _, event := range state.Events {
 		switch e := event.(type) {
 		case Renamed:
 			s.Name = e.Moves[len(e.Moves)-1].To
 		case ReviewStarted:
-			s.Name, s.Repository = nameOfChange(e.Review.Change), e.Review.Change.Repository
+			s.Name = nameOfChange(e.Review.Change)
+			s.Repository = e.Review.Change.Repository
 			removal, wasPruned := pruned[e.ID]
 			r := cmp.Or(reports[e.ID], removal.Review)
 			switch {
 			case r == nil && !wasPruned:
 				continue // It was withdrawn, or is running.
 			case r == nil:
-				r, s.Lost[e.ID] = e.Review, LostPruned
+				r = e.Review
+				s.Lost[e.ID] = LostPruned
 			case snap.failed[ReportKey(e.ID)] != nil:
 				s.Lost[e.ID] = LostUnreadable
 			case r.Failure == Died:
@@ -192,7 +204,7 @@ func (c *Census) orphanedKeys(snap *snapshot) (keys []string) {
 	return keys
 }
 
-// addOrphans makes changes of reports, by what those say of themselves.
+// addOrphans groups reports that no journal names into changes, by the repository and the branch or pull request in each.
 func (c *Census) addOrphans(snap *snapshot, keys []string) {
 	stories := map[[2]string]*Story{}
 	for _, key := range keys {

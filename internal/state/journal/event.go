@@ -22,7 +22,7 @@ type Event interface {
 	Kind() string
 	// Stamped says who caused the event, and when.
 	Stamped() Stamp
-	// Describe words the event for a person. The text is not yet inert.
+	// Describe returns the event as a line for a person. The caller must make the text safe to print.
 	Describe() string
 
 	apply(*State)
@@ -109,7 +109,8 @@ func decode(data []byte) (Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Kind == "" || r.Kind == (ReviewStarted{}).Kind() && r.Review == nil {
+	lacksOutline := r.Kind == ReviewStarted{}.Kind() && r.Review == nil
+	if r.Kind == "" || lacksOutline {
 		return nil, errors.New("it is not an event")
 	}
 	k, known := kinds[r.Kind]
@@ -159,6 +160,7 @@ type codec struct {
 	decoding bool
 }
 
+// link copies one field, in the direction that the codec is working in.
 func link[T any](c codec, inEvent, inRecord *T) {
 	if c.decoding {
 		*inEvent = *inRecord
@@ -167,12 +169,14 @@ func link[T any](c codec, inEvent, inRecord *T) {
 	}
 }
 
+// A kind has the functions that convert between one type of event and its record.
 type kind struct {
 	name   string
 	encode func(Event, *Record)
 	decode func(*Record) Event
 }
 
+// A binder is a pointer to an event. The bind method needs a pointer, since decoding sets the event's fields.
 type binder[E any] interface {
 	*E
 	bind(codec)
@@ -202,7 +206,7 @@ func byName(list ...kind) map[string]kind {
 	return named
 }
 
-// phrase words an event as "WHAT by WHO: TEXT", less the parts that are empty.
+// phrase returns "WHAT by WHO: TEXT", without the parts that are empty.
 func phrase(what, by, text string) string {
 	var b strings.Builder
 	b.WriteString(what)

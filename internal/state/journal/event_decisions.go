@@ -48,7 +48,7 @@ func (e Waived) apply(s *State) {
 	s.Waivers = append(s.Waivers, e.Waiver)
 }
 
-// Allowed accepts one content as it stands.
+// Allowed is an override: it lets one content through in spite of what holds it.
 type Allowed struct {
 	Stamp
 	Content string
@@ -90,7 +90,7 @@ func (e *Asked) bind(c codec) {
 
 func (e Asked) apply(s *State) { s.Asked = append(s.Asked, e.Question) }
 
-// Recovered restores tracked findings without the review that left them so.
+// Recovered restores the tracked findings of a review whose report is lost, from its check on the forge.
 type Recovered struct {
 	Stamp
 	Review   string
@@ -160,7 +160,7 @@ func (e *ModeSet) bind(c codec) {
 
 func (e ModeSet) apply(s *State) { s.Mode = e.Mode }
 
-// Closed gives the change up.
+// Closed says that the change was given up.
 type Closed struct{ Stamp }
 
 // Kind implements [Event].

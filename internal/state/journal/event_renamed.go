@@ -6,12 +6,12 @@ import (
 	"strings"
 )
 
-// Renamed says that branches took or left this change's name. The events before it
-// are no longer the change's own, but for those that History lists.
+// Renamed says that a branch was renamed to or from this change's name. Of the events before
+// it, only those that History lists still belong to the change.
 type Renamed struct {
 	Stamp
 	Moves []Move
-	// History is all that the change has from before this event, oldest first.
+	// History lists the earlier events that belong to the change, oldest first.
 	History []Span
 }
 

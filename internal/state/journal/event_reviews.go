@@ -60,7 +60,7 @@ func (e *Withdrawn) bind(c codec) {
 
 func (Withdrawn) apply(*State) {}
 
-func (e Withdrawn) ends() string { return e.ID }
+func (e Withdrawn) endedID() string { return e.ID }
 
 // Pruned says that a review's report was removed on purpose.
 type Pruned struct {
@@ -84,7 +84,7 @@ func (e *Pruned) bind(c codec) {
 
 func (Pruned) apply(*State) {}
 
-func (e Pruned) ends() string { return e.ID }
+func (e Pruned) endedID() string { return e.ID }
 
 // FixStarted takes the lease for a run of the fixer.
 type FixStarted struct {
@@ -153,7 +153,7 @@ func (e *FixEnded) bind(c codec) {
 
 func (e FixEnded) apply(s *State) { s.Disputes = e.Disputes }
 
-func (e FixEnded) ends() string { return e.ID }
+func (e FixEnded) endedID() string { return e.ID }
 
 // Parked says that the automatic fix rounds are used up.
 type Parked struct{ Stamp }

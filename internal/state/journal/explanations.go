@@ -20,11 +20,11 @@ type Explanation struct {
 	Usage   report.Usage `json:"usage"`
 }
 
-// ExplanationTime is the longest that making one may take.
+// ExplanationTime is the longest that making an [Explanation] may take.
 const ExplanationTime = 2 * time.Minute
 
-// explanationKey is among the answers so as to expire with them, and its name sorts
-// before any time so that every pruning takes it.
+// explanationKey puts an explanation among the answers, so that [PruneAnswers] removes it too.
+// Its name starts with "0-", which sorts before any time, so it is removed whatever the cutoff.
 func (j *Journal) explanationKey(key string) string {
 	return "answers/explanations/" + strings.TrimPrefix(j.prefix, "changes/") + "0-" + key + ".json"
 }

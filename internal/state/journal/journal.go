@@ -25,11 +25,11 @@ type Journal struct {
 	prefix  string
 	renames RenameSource // nil where no repository is at hand
 
-	mu       sync.Mutex
-	series   map[string]*series // by prefix: its own, and those of its former names
-	reports  map[string][]byte  // by id
-	writable bool               // its own series has been read, and records every rename
-	counts   func(Event) bool   // nil if every event does
+	mu        sync.Mutex
+	series    map[string]*series // by prefix: its own, and those of its former names
+	reports   map[string][]byte  // by id
+	writable  bool               // whether its own series has been read, and records every rename
+	isCounted func(Event) bool   // whether an event takes effect; nil if all do
 }
 
 // Open returns the journal of a change. repository is "" in a store that only
@@ -40,10 +40,10 @@ func Open(s store.Store, repository, change string) *Journal {
 
 // OpenLocal is [Open] for a repository on this machine, whose branches may have been renamed.
 func OpenLocal(s store.Store, repository, change string, renames RenameSource) *Journal {
-	return at(s, repositoryPrefix(repository)+slug(change)+"/", renames.once())
+	return newJournal(s, repositoryPrefix(repository)+slug(change)+"/", renames.once())
 }
 
-func at(s store.Store, prefix string, renames RenameSource) *Journal {
+func newJournal(s store.Store, prefix string, renames RenameSource) *Journal {
 	return &Journal{store: s, prefix: prefix, renames: renames, series: map[string]*series{}, reports: map[string][]byte{}}
 }
 
@@ -62,8 +62,8 @@ func repositoryPrefix(repository string) string {
 
 var unsafeInKey = regexp.MustCompile(`[^a-z0-9]+`)
 
-// slug is readable, and its hash keeps feat/x, feat-x and Feat/X apart on any
-// file system.
+// slug turns a name into a part of a key that a person can read. Its hash keeps
+// feat/x, feat-x and Feat/X apart on any file system.
 func slug(name string) string {
 	plain := unsafeInKey.ReplaceAllString(strings.ToLower(name), "-")
 	sum := sha256.Sum256([]byte(name))
@@ -72,23 +72,24 @@ func slug(name string) string {
 
 // All returns the journal of every change of a repository. renames may be nil.
 func All(ctx context.Context, s store.Store, repository string, renames RenameSource) ([]*Journal, error) {
-	return under(ctx, s, repositoryPrefix(repository), repository, renames)
+	return listJournals(ctx, s, repositoryPrefix(repository), repository, renames)
 }
 
 // Everything returns every journal in a store. The renames are those of the repository named.
 func Everything(ctx context.Context, s store.Store, repository string, renames RenameSource) ([]*Journal, error) {
-	return under(ctx, s, "changes/", repository, renames)
+	return listJournals(ctx, s, "changes/", repository, renames)
 }
 
-func under(ctx context.Context, s store.Store, root, repository string, source RenameSource) ([]*Journal, error) {
+// listJournals returns the journals whose keys start with root. The renames apply to those of the repository named.
+func listJournals(ctx context.Context, s store.Store, root, repository string, source RenameSource) ([]*Journal, error) {
 	keys, err := s.List(ctx, root)
 	if err != nil {
 		return nil, err
 	}
 	var prefixes []string
 	for _, key := range keys {
-		prefix, first := strings.CutSuffix(key, eventKey("", 1))
-		if first {
+		prefix, isFirstEvent := strings.CutSuffix(key, eventKey("", 1))
+		if isFirstEvent {
 			prefixes = append(prefixes, prefix)
 		}
 	}
@@ -106,9 +107,9 @@ func under(ctx context.Context, s store.Store, root, repository string, source R
 	var journals []*Journal
 	for _, prefix := range slices.Compact(prefixes) {
 		if strings.HasPrefix(prefix, local) {
-			journals = append(journals, at(s, prefix, source))
+			journals = append(journals, newJournal(s, prefix, source))
 		} else {
-			journals = append(journals, at(s, prefix, nil))
+			journals = append(journals, newJournal(s, prefix, nil))
 		}
 	}
 	return journals, nil
@@ -138,10 +139,11 @@ func (j *Journal) seriesAt(prefix string) *series {
 	return j.series[prefix]
 }
 
-// folder is the name of the change's folder, and sibling the prefix of another in its repository.
+// folder is the name of the change's folder.
 func (j *Journal) folder() string { return path.Base(j.prefix) }
 
-func (j *Journal) sibling(folder string) string {
+// siblingPrefix returns the prefix of another change of the same repository.
+func (j *Journal) siblingPrefix(folder string) string {
 	return strings.TrimSuffix(j.prefix, j.folder()+"/") + folder + "/"
 }
 

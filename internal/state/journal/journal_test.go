@@ -29,7 +29,7 @@ func TestALeaseLastsAsLongAsItsHeartbeat(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		time.Sleep(3 * leaseLife)
+		time.Sleep(3 * leaseTimeout)
 		if _, err := j.Acquire(ctx, started("second")); !errors.Is(err, ErrBusy) {
 			t.Fatalf("while the first beats: %v", err)
 		}

@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	heartbeat = 10 * time.Second
-	leaseLife = 90 * time.Second // without a heartbeat, after which the holder counts as dead
-	// Poll is how often a holder looks for a stop, and others for its end.
+	heartbeatInterval = 10 * time.Second
+	// leaseTimeout is how long a holder may go without a heartbeat before it counts as dead.
+	leaseTimeout = 90 * time.Second
+	// Poll is how often a holder looks for a request to stop, and how often those who wait for it look for its end.
 	Poll = 500 * time.Millisecond
 )
 
@@ -36,8 +37,11 @@ type Start interface {
 	holder() Holder
 }
 
-// An end is an event after which a start needs no report.
-type end interface{ ends() string }
+// An endEvent closes a review or a fix, which then needs no report.
+type endEvent interface {
+	// endedID returns the id of the [Start] that it closes.
+	endedID() string
+}
 
 // A Holder is the review or the fix that has the lease.
 type Holder struct {
@@ -68,21 +72,23 @@ func (j *Journal) Acquire(ctx context.Context, start Start) (*Lease, error) {
 		if err != nil {
 			return nil, err
 		}
-		if h := state.Holder; h != nil {
+		if state.Holder != nil {
+			h := state.Holder
 			return nil, fmt.Errorf("%w: %s %s of this change has been running since %s; "+
 				"lensgate wait picks up its result, and lensgate stop ends it",
 				ErrBusy, h.Kind, h.ID, h.Since.Local().Format(time.TimeOnly))
 		}
 		if len(state.unstored) > 0 {
-			// This also fences off a holder that was only asleep: it cannot store now.
-			if err := j.save(ctx, state.unstored[0]); err != nil && !errors.Is(err, fs.ErrExist) {
+			// Storing the failure also stops a holder that was only suspended from storing its own report later.
+			err := j.save(ctx, state.unstored[0])
+			if err != nil && !errors.Is(err, fs.ErrExist) {
 				return nil, err
 			}
 			continue
 		}
 		err = j.seriesAt(j.prefix).create(ctx, record)
 		if err == nil {
-			return j.hold(ctx, state, record.ID), nil
+			return j.startLease(ctx, state, record.ID), nil
 		}
 		if !errors.Is(err, fs.ErrExist) {
 			return nil, err
@@ -90,53 +96,70 @@ func (j *Journal) Acquire(ctx context.Context, start Start) (*Lease, error) {
 	}
 }
 
-func (j *Journal) hold(parent context.Context, state *State, id string) *Lease {
+// startLease keeps a lease alive until it is released.
+func (j *Journal) startLease(parent context.Context, state *State, id string) *Lease {
 	ctx, cancel := context.WithCancelCause(parent)
-	keep := context.WithoutCancel(parent) // the lease must outlive a stop, until the report is stored
-	released, done := make(chan struct{}), make(chan struct{})
+	// The lease must outlive a cancellation, until the report is stored.
+	storeCtx := context.WithoutCancel(parent)
+	released := make(chan struct{})
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		beat, poll := time.Tick(heartbeat), time.Tick(Poll)
-		for {
-			select {
-			case now := <-beat:
-				_ = j.store.Put(keep, beatKey(j.prefix, id), []byte(now.UTC().Format(time.RFC3339))) // the next may get through
-			case <-poll:
-				if why, err := j.store.Get(keep, stopKey(j.prefix, id)); err == nil {
-					cancel(errors.New(string(why)))
-				}
-			case <-released:
-				return
-			}
-		}
+		j.keepAlive(storeCtx, id, released, cancel)
 	}()
-	return &Lease{Context: ctx, State: state, release: func() {
+	release := func() {
 		close(released)
 		<-done
 		cancel(nil)
-		if j.concluded(id) {
-			_ = j.store.Delete(keep, beatKey(j.prefix, id))
-		} else {
-			_ = j.store.Put(keep, beatKey(j.prefix, id), []byte(letGo)) // or the lease runs out
-		}
-		_ = j.store.Delete(keep, stopKey(j.prefix, id))
-	}}
+		j.cleanUpLease(storeCtx, id)
+	}
+	return &Lease{Context: ctx, State: state, release: release}
 }
 
-// letGo is the last heartbeat of a holder that could not record its end. Its process
-// may live on, and the next holder should not have to wait for the lease to run out.
-const letGo = "released"
+// keepAlive writes heartbeats until released is closed, and calls cancel if someone asks the holder to stop.
+func (j *Journal) keepAlive(ctx context.Context, id string, released <-chan struct{}, cancel context.CancelCauseFunc) {
+	beat := time.Tick(heartbeatInterval)
+	poll := time.Tick(Poll)
+	for {
+		select {
+		case now := <-beat:
+			// If this write fails, the next may get through.
+			_ = j.store.Put(ctx, beatKey(j.prefix, id), []byte(now.UTC().Format(time.RFC3339)))
+		case <-poll:
+			why, err := j.store.Get(ctx, stopKey(j.prefix, id))
+			if err == nil {
+				cancel(errors.New(string(why)))
+			}
+		case <-released:
+			return
+		}
+	}
+}
 
-// concluded reports whether a report or an event is known to have ended a lease.
-func (j *Journal) concluded(id string) bool {
+// cleanUpLease tells others that a lease is free. It ignores errors, since the lease runs out in any case.
+func (j *Journal) cleanUpLease(ctx context.Context, id string) {
+	if j.hasEnded(id) {
+		_ = j.store.Delete(ctx, beatKey(j.prefix, id))
+	} else {
+		_ = j.store.Put(ctx, beatKey(j.prefix, id), []byte(releasedBeat))
+	}
+	_ = j.store.Delete(ctx, stopKey(j.prefix, id))
+}
+
+// releasedBeat is the last heartbeat of a holder that could not record its end. Its process
+// may live on, and the next holder should not have to wait for the lease to run out.
+const releasedBeat = "released"
+
+// hasEnded reports whether a report or an event is known to have ended a lease.
+func (j *Journal) hasEnded(id string) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if _, stored := j.reports[id]; stored {
 		return true
 	}
 	return slices.ContainsFunc(j.seriesAt(j.prefix).entries, func(entry entry) bool {
-		e, ok := entry.event.(end)
-		return ok && e.ends() == id
+		e, ok := entry.event.(endEvent)
+		return ok && e.endedID() == id
 	})
 }
 
@@ -152,26 +175,27 @@ func beatKey(prefix, id string) string { return prefix + "leases/" + id + ".beat
 func stopKey(prefix, id string) string { return prefix + "leases/" + id + ".stop" }
 
 func (j *Journal) wasReleased(ctx context.Context, h Holder) bool {
-	data, _ := j.store.Get(ctx, beatKey(h.prefix, h.ID)) // In doubt it died, which holds.
-	return string(data) == letGo
+	// If the heartbeat cannot be read, the holder is taken to have died, which holds the gate.
+	data, _ := j.store.Get(ctx, beatKey(h.prefix, h.ID))
+	return string(data) == releasedBeat
 }
 
-// alive asks the system about a process on this machine, which frees a change at
-// once after a crash, and otherwise goes by the heartbeat.
-func (j *Journal) alive(ctx context.Context, h Holder) bool {
-	if h.process != nil && h.process.gone() {
+// isAlive reports whether a holder is still running. It asks the system about a process on this
+// machine, which frees a change at once after a crash, and otherwise goes by the heartbeat.
+func (j *Journal) isAlive(ctx context.Context, h Holder) bool {
+	if h.process != nil && h.process.hasExited() {
 		return false
 	}
 	data, err := j.store.Get(ctx, beatKey(h.prefix, h.ID))
-	if string(data) == letGo {
+	if string(data) == releasedBeat {
 		return false
 	}
-	if time.Since(h.Since) < leaseLife {
+	if time.Since(h.Since) < leaseTimeout {
 		return true
 	}
 	if err != nil {
-		return !errors.Is(err, fs.ErrNotExist) // a store that is down says nothing of the holder
+		return !errors.Is(err, fs.ErrNotExist) // A store that is down is no sign that the holder died.
 	}
 	last, err := time.Parse(time.RFC3339, string(data))
-	return err == nil && time.Since(last) < leaseLife
+	return err == nil && time.Since(last) < leaseTimeout
 }

@@ -25,8 +25,8 @@ func thisProcess() *Process {
 	return &Process{Machine: fmt.Sprintf("%x", sum[:8]), PID: os.Getpid()}
 }
 
-// gone is true only if the process is known to have ended.
-func (p *Process) gone() bool {
+// hasExited is true only if the process is known to have ended.
+func (p *Process) hasExited() bool {
 	if p.Machine != thisProcess().Machine {
 		return false
 	}
@@ -40,5 +40,7 @@ func (p *Process) gone() bool {
 	}
 	// A killed process stays a zombie until its parent collects it.
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.PID))
-	return bytes.HasPrefix(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" Z"))
+	// The state follows the command's name, which is in brackets and may itself contain any character.
+	afterName := stat[bytes.LastIndexByte(stat, ')')+1:]
+	return bytes.HasPrefix(afterName, []byte(" Z"))
 }

@@ -11,7 +11,7 @@ import (
 func prunable(reviews []*report.Report) []string {
 	own := slices.DeleteFunc(slices.Clone(reviews), func(r *report.Report) bool { return r.Change.Aside })
 	byHand := slices.DeleteFunc(slices.Clone(own), func(r *report.Report) bool { return r.Automatic })
-	// The mode can change, and one of the two counts only the reviews by hand.
+	// The change's mode may be switched later, and one of the two modes counts only the reviews that a person asked for.
 	needed := map[string]bool{}
 	keepForCoverage(own, needed)
 	keepForCoverage(byHand, needed)
@@ -19,41 +19,46 @@ func prunable(reviews []*report.Report) []string {
 
 	var ids []string
 	for _, r := range reviews {
-		// A patch counts for a branch that has the same content.
-		counts := r.Change.Aside && len(own) > 0 && r.Change.Content == own[len(own)-1].Change.Content
-		if !needed[r.ID] && !counts && (len(r.Questions) == 0 || r.Change.Aside) {
+		// A review of a patch counts for a branch that has the same content.
+		standsForBranch := r.Change.Aside && len(own) > 0 && r.Change.Content == own[len(own)-1].Change.Content
+		hasQuestions := !r.Change.Aside && len(r.Questions) > 0
+		if !needed[r.ID] && !standsForBranch && !hasQuestions {
 			ids = append(ids, r.ID)
 		}
 	}
 	return ids
 }
 
-// keepForCoverage keeps the reviews of the latest content. A review that leaves a debt is
-// kept too, with all those after it, which may pay it off, unless one of the latest content does.
+// keepForCoverage keeps the reviews of the latest content. It also keeps a review that still holds the gate,
+// and all those after it, which may make up for it. That is needless once the latest content has been read whole.
 func keepForCoverage(reviews []*report.Report, needed map[string]bool) {
 	if len(reviews) == 0 {
 		return
 	}
 	latest := reviews[len(reviews)-1].Change
-	readWholeBy, ownCommits := map[string]bool{}, map[string]bool{}
+	readWholeBy := map[string]bool{} // the lenses that have read all of the latest content
+	ownCommits := map[string]bool{}
 	for _, r := range reviews {
 		for _, commit := range r.Change.Commits {
 			ownCommits[commit] = true
 		}
 	}
-	from, tracked := len(reviews)-1, false
+	keepFrom := len(reviews) - 1
+	trackedLater := false
 	for i, r := range slices.Backward(reviews) {
-		// Until a report tracks the findings, those of the first release are open or not by the ledgers.
-		owes := r.Verdict == report.Failed || !tracked && r.Tracked == nil && hasBlocker(r)
-		if owes && !paidOff(r, readWholeBy) {
-			from = i
+		// Until a later report tracks a blocker of the first release, only the ledgers say whether it is open.
+		hasUntrackedBlocker := !trackedLater && r.Tracked == nil && hasBlocker(r)
+		mayHold := r.Verdict == report.Failed || hasUntrackedBlocker
+		if mayHold && !isSuperseded(r, readWholeBy) {
+			keepFrom = i
 		}
-		tracked = tracked || r.Tracked != nil
-		if r.Change.Content != latest.Content && (r.Change.State == "" || r.Change.State != latest.State) {
+		trackedLater = trackedLater || r.Tracked != nil
+		sameTree := r.Change.State != "" && r.Change.State == latest.State
+		if r.Change.Content != latest.Content && !sameTree {
 			continue
 		}
 		needed[r.ID] = true
-		// A range that starts at one of the change's own commits is only the end of it.
+		// A range that starts at one of the change's own commits covers only the last part of the change.
 		whole := r.Change.Source == "range" && len(r.Scope.LeftOut) == 0 && !ownCommits[r.Change.Base]
 		if whole && r.Verdict != report.Failed {
 			readWholeBy[report.RulesLens] = true
@@ -62,7 +67,7 @@ func keepForCoverage(reviews []*report.Report, needed map[string]bool) {
 			}
 		}
 	}
-	for _, r := range reviews[from:] {
+	for _, r := range reviews[keepFrom:] {
 		needed[r.ID] = true
 	}
 }
@@ -71,8 +76,8 @@ func hasBlocker(r *report.Report) bool {
 	return slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Severity.Blocks() })
 }
 
-// paidOff reports whether all a review's lenses have since read the whole change.
-func paidOff(r *report.Report, readWholeBy map[string]bool) bool {
+// isSuperseded reports whether all a review's lenses have since read the whole change.
+func isSuperseded(r *report.Report, readWholeBy map[string]bool) bool {
 	missed := func(lens report.Lens) bool { return lens.ID != report.SynthesisLens && !readWholeBy[lens.ID] }
 	return readWholeBy[report.RulesLens] && !slices.ContainsFunc(r.Lenses, missed)
 }

@@ -78,12 +78,13 @@ func (j *Journal) forgetReports() {
 	clear(j.reports)
 }
 
-// removeReport writes the event first, since a report that is merely missing means a
-// crash. It goes in the series of the review's start, which all who have the review read.
+// removeReport writes the Pruned event before it deletes, since a report that is merely missing means a crash.
+// The event goes in the series in which the review started, which every change that has the review reads.
 func (j *Journal) removeReport(ctx context.Context, start Holder, summary *report.Report) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if err := j.seriesAt(start.prefix).append(ctx, Encode(Pruned{ID: start.ID, Review: summary})); err != nil {
+	event := Pruned{ID: start.ID, Review: summary}
+	if err := j.seriesAt(start.prefix).append(ctx, Encode(event)); err != nil {
 		return err
 	}
 	return errors.Join(j.store.Delete(ctx, ReportKey(start.ID)), j.store.Delete(ctx, PageKey(start.ID)))

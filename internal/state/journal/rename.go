@@ -54,55 +54,57 @@ func (source RenameSource) once() RenameSource {
 	}
 }
 
-// A name is what lies under one branch name while renames are played over it.
-type name struct {
+// A branchSlot follows one branch name while renames are replayed. As branches leave the name and
+// arrive at it, it works out which events belong to the branch that has the name at that point.
+type branchSlot struct {
 	folder   string
-	recorded map[string]Move // by id
-	history  []Span          // what the branch that has the name has gathered
+	recorded map[string]Move // the renames that its series already has, by id
+	history  []Span          // the events of the branch that has the name
 	rest     []entry         // the events of the series that are not in history yet
-	next     int             // the number of the first of them
+	next     int             // the number of the first event in rest
 
-	lastLeft   time.Time // when a branch last left the name, unless one has come since
-	lastMoving []Span    // and what it took
+	lastLeft   time.Time // when a branch last left the name; zero if one has arrived since
+	lastMoving []Span    // the events that it took along
 }
 
-func nameOf(folder string, s *series) *name {
-	n := &name{folder: folder, recorded: map[string]Move{}, rest: s.entries, next: 1}
+// newBranchSlot starts from the last rename that a series has recorded.
+func newBranchSlot(folder string, s *series) *branchSlot {
+	b := &branchSlot{folder: folder, recorded: map[string]Move{}, rest: s.entries, next: 1}
 	for i, entry := range s.entries {
 		renamed, ok := entry.event.(Renamed)
 		if !ok {
 			continue
 		}
 		for _, m := range renamed.Moves {
-			n.recorded[m.ID] = m
+			b.recorded[m.ID] = m
 		}
-		n.history = slices.Clone(renamed.History)
-		n.rest = s.entries[i:]
-		n.next = i + 1
+		b.history = slices.Clone(renamed.History)
+		b.rest = s.entries[i:]
+		b.next = i + 1
 	}
-	return n
+	return b
 }
 
-// gather adds the next count events to the history.
-func (n *name) gather(count int) {
-	n.history = n.withNext(count)
-	n.rest = n.rest[count:]
-	n.next += count
+// advance moves the next count events to the history.
+func (b *branchSlot) advance(count int) {
+	b.history = b.withNext(count)
+	b.rest = b.rest[count:]
+	b.next += count
 }
 
-func (n *name) withNext(count int) []Span {
+// withNext returns the history as it would be with the next count events.
+func (b *branchSlot) withNext(count int) []Span {
 	if count == 0 {
-		return n.history
+		return b.history
 	}
-	return append(slices.Clone(n.history), Span{Folder: n.folder, First: n.next, Last: n.next + count - 1})
+	return append(slices.Clone(b.history), Span{Folder: b.folder, First: b.next, Last: b.next + count - 1})
 }
 
-// countBy counts the next events that were recorded by a time. Any after a rename are
-// the work of a lensgate that did not follow renames, since this one records a rename
-// before it writes anything else.
-func (n *name) countBy(t time.Time) int {
+// countUntil counts the next events that were recorded no later than t. Any event that is dated after an unrecorded
+// rename was written by a lensgate that did not follow renames, since this one records a rename before anything else.
+func (b *branchSlot) countUntil(t time.Time) int {
 	count := 0
-	for i, entry := range n.rest {
+	for i, entry := range b.rest {
 		_, isRename := entry.event.(Renamed)
 		if isRename || !entry.event.Stamped().At.After(t) {
 			count = i + 1
@@ -112,99 +114,99 @@ func (n *name) countBy(t time.Time) int {
 }
 
 // leave returns the events that a branch takes with it from this name.
-func (n *name) leave(r Rename) []Span {
-	if m, done := n.recorded[r.ID]; done {
+func (b *branchSlot) leave(r Rename) []Span {
+	if m, done := b.recorded[r.ID]; done {
 		return m.Events
 	}
-	count := len(n.rest)
+	count := len(b.rest)
 	if r.Reused {
-		count = n.countBy(r.At)
+		count = b.countUntil(r.At)
 	}
-	n.gather(count)
-	moving := n.history
+	b.advance(count)
+	moving := b.history
 	switch {
-	case len(moving) > 0:
-	case r.At.Equal(n.lastLeft):
-		// Nothing says which of two branches left first within a second, so both hold.
-		moving = n.lastMoving
+	case len(moving) > 0: // The branch has events of its own.
+	case r.At.Equal(b.lastLeft):
+		// Nothing says which of two branches left first within a second, so both get the events, and no blocker is lost.
+		moving = b.lastMoving
 	case r.Backdated:
-		// Nothing says whose these events are, so both hold.
-		moving = n.withNext(len(n.rest))
+		// The time cannot be trusted to say whose these events are, so both branches get them.
+		moving = b.withNext(len(b.rest))
 	}
-	n.history = nil
-	n.lastLeft = r.At
-	n.lastMoving = moving
+	b.history = nil
+	b.lastLeft = r.At
+	b.lastMoving = moving
 	return moving
 }
 
-// arrive gives this name to a branch. If that has been reviewed, its history replaces
-// that of the branch which it overwrites, so that its latest review stays the latest.
-func (n *name) arrive(r Rename, moving []Span, reviewed bool) {
-	if _, done := n.recorded[r.ID]; done {
+// arrive gives this name to a branch. If that branch has been reviewed, its history replaces
+// the history of the branch which it overwrites, so that its latest review stays the latest.
+func (b *branchSlot) arrive(r Rename, moving []Span, reviewed bool) {
+	if _, done := b.recorded[r.ID]; done {
 		return
 	}
-	n.gather(n.countBy(r.At))
+	b.advance(b.countUntil(r.At))
 	if reviewed {
-		n.history = nil
+		b.history = nil
 	}
 	for _, span := range moving {
-		if !slices.Contains(n.history, span) {
-			n.history = append(slices.Clone(n.history), span)
+		if !slices.Contains(b.history, span) {
+			b.history = append(slices.Clone(b.history), span)
 		}
 	}
-	n.lastLeft = time.Time{}
+	b.lastLeft = time.Time{}
 }
 
 // unrecordedRenames returns the event for the renames to and from a name that its
 // series lacks, or nil if it lacks none.
-func (r *reading) unrecordedRenames(ctx context.Context, own *name) (*Renamed, error) {
+func (r *viewReader) unrecordedRenames(ctx context.Context, own *branchSlot) (*Renamed, error) {
 	renames, err := r.journal.renames.list(ctx)
 	if err != nil {
 		return nil, err
 	}
-	lacks := func(rename Rename) bool {
+	isUnrecorded := func(rename Rename) bool {
 		_, done := own.recorded[rename.ID]
 		return !done && (branchFolder(rename.From) == own.folder || branchFolder(rename.To) == own.folder)
 	}
-	if !slices.ContainsFunc(renames, lacks) {
+	if !slices.ContainsFunc(renames, isUnrecorded) {
 		return nil, nil
 	}
 
-	renames = leadingTo(own.folder, renames)
-	names := map[string]*name{own.folder: own}
+	renames = relevantRenames(own.folder, renames)
+	slots := map[string]*branchSlot{own.folder: own}
 	for _, rename := range renames {
 		folder := branchFolder(rename.From)
-		if names[folder] != nil {
+		if slots[folder] != nil {
 			continue
 		}
 		s, err := r.open(ctx, folder)
 		if err != nil {
 			return nil, err
 		}
-		names[folder] = nameOf(folder, s)
+		slots[folder] = newBranchSlot(folder, s)
 	}
 
 	event := &Renamed{}
 	for _, rename := range renames {
-		moving := names[branchFolder(rename.From)].leave(rename)
-		if to := names[branchFolder(rename.To)]; to != nil {
+		moving := slots[branchFolder(rename.From)].leave(rename)
+		if to := slots[branchFolder(rename.To)]; to != nil {
 			entries, err := r.expand(ctx, moving)
 			if err != nil {
 				return nil, err
 			}
 			to.arrive(rename, moving, hasReview(entries))
 		}
-		if lacks(rename) {
+		if isUnrecorded(rename) {
 			event.Moves = append(event.Moves, Move{ID: rename.ID, From: rename.From, To: rename.To, Events: moving})
 		}
 	}
-	own.gather(len(own.rest))
+	own.advance(len(own.rest))
 	event.History = own.history
 	return event, nil
 }
 
-// leadingTo returns the renames that bear on what lies under a name now.
-func leadingTo(folder string, renames []Rename) []Rename {
+// relevantRenames returns the renames that can affect which events a branch name has now.
+func relevantRenames(folder string, renames []Rename) []Rename {
 	matters := map[string]bool{folder: true}
 	var kept []Rename
 	for _, r := range slices.Backward(renames) {

@@ -30,9 +30,10 @@ func (j *Journal) save(ctx context.Context, r *report.Report) error {
 	if err != nil {
 		return err
 	}
-	err = createOnce(ctx, j.store, ReportKey(r.ID), data)
+	err = createVerified(ctx, j.store, ReportKey(r.ID), data)
 	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("review %s showed no sign of life for %s and was recorded as failed; review again (%w)", r.ID, leaseLife, fs.ErrExist)
+		return fmt.Errorf("review %s showed no sign of life for %s and was recorded as failed; review again (%w)",
+			r.ID, leaseTimeout, fs.ErrExist)
 	}
 	if err == nil {
 		j.reports[r.ID] = data
@@ -74,17 +75,19 @@ func Find(ctx context.Context, s store.Store, id string) (*report.Report, error)
 		if listErr != nil {
 			return nil, listErr
 		}
-		var fits []string
+		var matches []string
 		for _, key := range keys {
-			if full, isJSON := strings.CutSuffix(strings.TrimPrefix(key, "reports/"), ".json"); isJSON && strings.Contains(full, id) {
-				fits = append(fits, full)
+			full, isJSON := strings.CutSuffix(strings.TrimPrefix(key, "reports/"), ".json")
+			if isJSON && strings.Contains(full, id) {
+				matches = append(matches, full)
 			}
 		}
-		if len(fits) > 1 {
-			return nil, fmt.Errorf("%q fits %d reviews, such as %s and %s; give more of the id", id, len(fits), fits[0], fits[1])
+		if len(matches) > 1 {
+			return nil, fmt.Errorf("%q fits %d reviews, such as %s and %s; give more of the id",
+				id, len(matches), matches[0], matches[1])
 		}
-		if len(fits) == 1 {
-			id = fits[0]
+		if len(matches) == 1 {
+			id = matches[0]
 			data, err = s.Get(ctx, ReportKey(id))
 		}
 	}
@@ -102,10 +105,18 @@ func Find(ctx context.Context, s store.Store, id string) (*report.Report, error)
 // outline holds what was known at its start.
 func Failed(outline report.Report, why string) *report.Report {
 	r := outline
-	r.SchemaVersion, r.Verdict, r.Failure, r.Lenses = report.SchemaVersion, report.Failed, why, nil
+	r.SchemaVersion = report.SchemaVersion
+	r.Verdict = report.Failed
+	r.Failure = why
+	r.Lenses = nil
 	for _, lens := range outline.Lenses {
 		r.Lenses = append(r.Lenses, report.Lens{ID: lens.ID, Status: report.LensFailed, Error: why})
 	}
-	r.Gate = report.Gate{Decision: report.Hold, Incomplete: true, Causes: []report.Cause{{Kind: report.CauseFailed, Review: r.ID}}, Reasons: []string{fmt.Sprintf("review %s failed: %s. Review again.", r.ID, why)}}
+	r.Gate = report.Gate{
+		Decision:   report.Hold,
+		Incomplete: true,
+		Causes:     []report.Cause{{Kind: report.CauseFailed, Review: r.ID}},
+		Reasons:    []string{fmt.Sprintf("review %s failed: %s. Review again.", r.ID, why)},
+	}
 	return &r
 }

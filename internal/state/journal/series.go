@@ -33,8 +33,8 @@ func eventKey(prefix string, number int) string {
 
 func (s *series) nextKey() string { return eventKey(s.prefix, len(s.entries)+1) }
 
-// refresh reads the events that have been added. The listing shows up one that is
-// missing from the middle, which would otherwise pass for the end.
+// refresh reads the events that have been added. It lists them first, since otherwise
+// an event that is missing from the middle would be mistaken for the end of the series.
 func (s *series) refresh(ctx context.Context) error {
 	keys, err := s.store.List(ctx, s.prefix+"events/")
 	if err != nil {
@@ -47,7 +47,7 @@ func (s *series) refresh(ctx context.Context) error {
 	if last < eventKey(s.prefix, len(s.entries)) {
 		s.entries = nil // The folder was removed, to forget the change.
 	}
-	// By number, not by the listing, which may miss a record made while it ran.
+	// The events are read by number, since the listing may miss one that was written while it ran.
 	for s.nextKey() <= last {
 		if err := s.readNext(ctx); err != nil {
 			return err
@@ -87,16 +87,16 @@ func (s *series) create(ctx context.Context, r Record) error {
 	if err != nil {
 		return err
 	}
-	if err := createOnce(ctx, s.store, s.nextKey(), written.data); err != nil {
+	if err := createVerified(ctx, s.store, s.nextKey(), written.data); err != nil {
 		return err
 	}
 	s.entries = append(s.entries, written)
 	return nil
 }
 
-// createOnce is Create, but looks whether a write that seemed to fail took place.
+// createVerified is Create, but checks whether a write that seemed to fail took place after all.
 // Otherwise a lease could be left with a holder that does not know of it.
-func createOnce(ctx context.Context, s store.Store, key string, data []byte) error {
+func createVerified(ctx context.Context, s store.Store, key string, data []byte) error {
 	err := s.Create(ctx, key, data)
 	if err == nil || errors.Is(err, fs.ErrExist) {
 		return err
@@ -120,10 +120,11 @@ func (s *series) newEntry(r Record) (entry, error) {
 	return entry{s.prefix, data, event}, err
 }
 
-// append takes the first number that is free.
+// append writes a record under the first number that is free.
 func (s *series) append(ctx context.Context, r Record) error {
 	for {
-		if err := s.create(ctx, r); !errors.Is(err, fs.ErrExist) {
+		err := s.create(ctx, r)
+		if !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 		if err := s.readNext(ctx); err != nil {

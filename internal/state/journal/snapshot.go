@@ -25,10 +25,10 @@ const (
 	// SummaryKey is where a census keeps what it read, for the next one. It may be deleted.
 	SummaryKey     = "stats/summary.gob.gz"
 	summaryVersion = 2
-	// worthASummary is how many records a census must have fetched before it writes one.
-	worthASummary = 200
-	// mostFailedReads tells a store that is down from one with a few bad files.
-	mostFailedReads = 20
+	// minFetchesForSummary is how many records a census must have fetched before it writes one.
+	minFetchesForSummary = 200
+	// maxFailedReads tells a store that is down from one with a few bad files.
+	maxFailedReads = 20
 )
 
 // A snapshot is a store whose events and reports have been fetched in bulk, the reports
@@ -37,11 +37,11 @@ type snapshot struct {
 	store.Store
 	events, leases, reports []string // keys, sorted
 
-	mu      sync.Mutex
-	records map[string][]byte
-	failed  map[string]error // why a record could not be fetched or decoded
-	fetched map[string]bool  // the records that did not come from the summary
-	down    int              // reads that the store refused
+	mu           sync.Mutex
+	records      map[string][]byte
+	failed       map[string]error // why a record could not be fetched or decoded
+	fetched      map[string]bool  // the records that did not come from the summary
+	refusedReads int              // how many reads the store refused
 }
 
 // A summary is a snapshot's records as they are stored. Records never change, so it is never stale.
@@ -53,7 +53,7 @@ type summary struct {
 // takeSnapshot fetches the records that the summary lacks, or with fresh all of them.
 func takeSnapshot(ctx context.Context, from store.Store, fresh bool) (*snapshot, error) {
 	s := &snapshot{Store: from, records: map[string][]byte{}, failed: map[string]error{}, fetched: map[string]bool{}}
-	// Reports first: an event is written before its report, so every listed report has its event.
+	// Reports are listed first. An event is written before its report, so every listed report then has its event.
 	keys, err := from.List(ctx, "reports/")
 	if err != nil {
 		return nil, store.ReadFailed(err)
@@ -115,9 +115,9 @@ func (s *snapshot) fetch(ctx context.Context, key string) error {
 	}
 	s.failed[key] = err
 	if refused {
-		s.down++
+		s.refusedReads++
 	}
-	if s.down > mostFailedReads {
+	if s.refusedReads > maxFailedReads {
 		return store.ReadFailed(err)
 	}
 	return nil
@@ -141,9 +141,10 @@ func (s *snapshot) Get(ctx context.Context, key string) ([]byte, error) {
 	_, isLease := slices.BinarySearch(s.leases, key)
 	switch {
 	case strings.Contains(key, "/leases/") && !isLease:
-		return nil, fs.ErrNotExist // Every journal asks for the heartbeat of its last review.
+		// Every journal asks for the heartbeat of its last review, so the listing saves a read for each.
+		return nil, fs.ErrNotExist
 	case !failed:
-		return s.Store.Get(ctx, key) // a heartbeat, or a report that is newer than the listing
+		return s.Store.Get(ctx, key) // It is a heartbeat, or a report that is newer than the listing.
 	case strings.HasPrefix(key, "reports/"):
 		return nil, nil
 	}
@@ -174,7 +175,7 @@ func readSummary(ctx context.Context, s store.Store) map[string][]byte {
 	if gob.NewDecoder(unpacked).Decode(&kept) != nil || kept.Version != summaryVersion {
 		return nil
 	}
-	// The checksum comes last.
+	// Reading to the end has gzip verify its checksum.
 	if _, err := io.Copy(io.Discard, unpacked); err != nil {
 		return nil
 	}
@@ -191,7 +192,7 @@ func (s *snapshot) writeSummary(ctx context.Context, damaged []string) error {
 		}
 	}
 	var packed bytes.Buffer
-	w, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // the level is valid
+	w, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // It fails only for an invalid level.
 	if err := errors.Join(gob.NewEncoder(w).Encode(summary{summaryVersion, records}), w.Close()); err != nil {
 		return fmt.Errorf("pack the summary: %w", err)
 	}

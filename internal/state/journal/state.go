@@ -17,8 +17,8 @@ type State struct {
 	Holder    *Holder   // the review or fix that is running
 	Mode      gate.Mode // set for this change alone
 	Closed    bool
-	Rounds    int               // of automatic fixing, in the present cycle
-	Direction string            // given when the cycle began
+	Rounds    int               // how many automatic fix rounds the present cycle has had
+	Direction string            // what a person told the fixer when the cycle began
 	Disputes  map[string]string // from the last fix
 	Regions   regions.Book
 
@@ -39,14 +39,14 @@ func (j *Journal) Load(ctx context.Context) (*State, error) {
 	return j.load(ctx, "")
 }
 
-// load reads the journal for a queued job that is about to start a review, or for "".
+// load is Load under the lock. job is the queued job that is about to start a review, or "" if there is none.
 func (j *Journal) load(ctx context.Context, job string) (*State, error) {
 	v, err := j.readView(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for {
-		state, err := j.addUp(ctx, v, job)
+		state, err := j.buildState(ctx, v, job)
 		if err != nil || len(state.unstored) == 0 {
 			return state, err
 		}
@@ -62,10 +62,23 @@ func (j *Journal) load(ctx context.Context, job string) (*State, error) {
 	}
 }
 
-func (j *Journal) addUp(ctx context.Context, v *view, job string) (*State, error) {
+// buildState applies a view's events, and then adds what came of each review and fix. job is as for load.
+func (j *Journal) buildState(ctx context.Context, v *view, job string) (*State, error) {
+	s, err := j.applyEvents(v.entries)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.addOutcomes(ctx, s, v.ended, job); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// applyEvents decodes each event anew, so that the state shares nothing with the journal.
+func (j *Journal) applyEvents(entries []entry) (*State, error) {
 	s := &State{Regions: regions.Book{Marks: map[string]regions.Marks{}}}
 	started := map[string]bool{}
-	for _, entry := range v.entries {
+	for _, entry := range entries {
 		event, err := decode(entry.data)
 		if err != nil {
 			return nil, err
@@ -76,8 +89,8 @@ func (j *Journal) addUp(ctx context.Context, v *view, job string) (*State, error
 			h.prefix = entry.prefix
 			s.starts = append(s.starts, h)
 			started[h.ID] = true
-		case end:
-			if !started[e.ends()] {
+		case endEvent:
+			if !started[e.endedID()] {
 				continue // It concerns a branch that had this name before.
 			}
 		case Renamed:
@@ -85,44 +98,55 @@ func (j *Journal) addUp(ctx context.Context, v *view, job string) (*State, error
 				continue
 			}
 		}
-		if j.counts == nil || j.counts(event) {
+		if j.isCounted == nil || j.isCounted(event) {
 			event.apply(s)
 		}
 		s.Events = append(s.Events, event)
 	}
+	return s, nil
+}
+
+// addOutcomes adds the report of each review that has one, and the holder of the lease if there is any.
+func (j *Journal) addOutcomes(ctx context.Context, s *State, ended map[string]bool, job string) error {
 	lastOfJob := map[string]int{}
 	for i, h := range s.starts {
 		lastOfJob[h.job] = i
 	}
 	for i, h := range s.starts {
 		h.retried = h.job != "" && (h.job == job || i < lastOfJob[h.job])
-		if v.ended[h.ID] {
+		if ended[h.ID] {
 			delete(j.reports, h.ID)
 			continue
 		}
 		if err := j.addOutcome(ctx, s, h, i == len(s.starts)-1); err != nil {
-			return nil, err
+			return err
 		}
-		if r := s.Latest(); i >= s.recoveredAfter && r != nil && r.ID == h.ID && r.Tracked != nil && !r.Change.Aside {
-			s.Recovered = nil // that review took them up
+		r := s.Latest()
+		tracksFindings := r != nil && r.ID == h.ID && r.Tracked != nil && !r.Change.Aside
+		if tracksFindings && i >= s.recoveredAfter {
+			s.Recovered = nil // The review came after the recovery, so its report has the recovered findings.
 		}
 	}
-	return s, nil
+	return nil
 }
 
 // addOutcome adds what came of a start that no event has ended. Only the last can be running.
 func (j *Journal) addOutcome(ctx context.Context, s *State, h Holder, last bool) error {
 	_, stored := j.reports[h.ID]
-	// Life first, report second: a process stores its report before it goes.
-	alive := last && !stored && j.alive(ctx, h)
+	// A process stores its report before it ends. Looking in the other order could take one that just finished for dead.
+	alive := last && !stored && j.isAlive(ctx, h)
 	if h.Review != nil {
 		r, err := j.readReport(ctx, h)
 		if err != nil {
 			return err
 		}
-		if r == nil && !alive && (!h.retried || !j.wasReleased(ctx, h)) {
-			r = Failed(*h.Review, Died)
-			s.unstored = append(s.unstored, r)
+		if r == nil && !alive {
+			// A job that gave up its lease and is being retried met a failure of the store, and did not die.
+			onlyStoreFailed := h.retried && j.wasReleased(ctx, h)
+			if !onlyStoreFailed {
+				r = Failed(*h.Review, Died)
+				s.unstored = append(s.unstored, r)
+			}
 		}
 		if r != nil {
 			s.Reviews = append(s.Reviews, r)

@@ -19,15 +19,15 @@ type view struct {
 	unrecorded *Renamed
 }
 
-// A reading looks at each series once, however often it is asked for it.
-type reading struct {
+// A viewReader builds one view. It refreshes each series once, however often it is asked for it.
+type viewReader struct {
 	journal *Journal
 	series  map[string]*series // by folder
 }
 
-func (r *reading) open(ctx context.Context, folder string) (*series, error) {
+func (r *viewReader) open(ctx context.Context, folder string) (*series, error) {
 	if r.series[folder] == nil {
-		s := r.journal.seriesAt(r.journal.sibling(folder))
+		s := r.journal.seriesAt(r.journal.siblingPrefix(folder))
 		if err := s.refresh(ctx); err != nil {
 			return nil, err
 		}
@@ -37,7 +37,7 @@ func (r *reading) open(ctx context.Context, folder string) (*series, error) {
 }
 
 // expand returns the events of some spans, in order.
-func (r *reading) expand(ctx context.Context, spans []Span) ([]entry, error) {
+func (r *viewReader) expand(ctx context.Context, spans []Span) ([]entry, error) {
 	var entries []entry
 	for _, span := range spans {
 		s, err := r.open(ctx, span.Folder)
@@ -56,18 +56,18 @@ func (r *reading) expand(ctx context.Context, spans []Span) ([]entry, error) {
 var errLostHistory = errors.New("it is missing, and holds history from before the branch was renamed")
 
 func (j *Journal) readView(ctx context.Context) (*view, error) {
-	r := &reading{journal: j, series: map[string]*series{}}
+	r := &viewReader{journal: j, series: map[string]*series{}}
 	own, err := r.open(ctx, j.folder())
 	if err != nil {
 		return nil, err
 	}
-	name := nameOf(j.folder(), own)
-	v := &view{history: name.history, ended: map[string]bool{}}
-	v.unrecorded, err = r.unrecordedRenames(ctx, name)
+	slot := newBranchSlot(j.folder(), own)
+	v := &view{history: slot.history, ended: map[string]bool{}}
+	v.unrecorded, err = r.unrecordedRenames(ctx, slot)
 	if err != nil {
 		return nil, err
 	}
-	latest := name.rest
+	latest := slot.rest
 	if v.unrecorded != nil {
 		v.history = v.unrecorded.History
 		expected, err := own.newEntry(Encode(*v.unrecorded))
@@ -83,8 +83,8 @@ func (j *Journal) readView(ctx context.Context) (*view, error) {
 	v.entries = append(v.entries, latest...)
 	for _, s := range r.series {
 		for _, entry := range s.entries {
-			if e, ok := entry.event.(end); ok {
-				v.ended[e.ends()] = true
+			if e, ok := entry.event.(endEvent); ok {
+				v.ended[e.endedID()] = true
 			}
 		}
 	}
@@ -92,7 +92,7 @@ func (j *Journal) readView(ctx context.Context) (*view, error) {
 }
 
 // prepareToWrite records any renames, which git will forget when its reflog expires.
-// That also parts the events of this branch from those of one that had its name.
+// That also separates the events of this branch from those of an earlier one with the same name.
 func (j *Journal) prepareToWrite(ctx context.Context) error {
 	for !j.writable {
 		v, err := j.readView(ctx)

@@ -39,6 +39,7 @@ func (d Disk) Create(_ context.Context, key string, data []byte) error {
 	return d.write(key, data, os.Link)
 }
 
+// write fills a temporary file and then has publish give it its name, so that no reader sees half a record.
 func (d Disk) write(key string, data []byte, publish func(from, to string) error) error {
 	if err := checkKey(key); err != nil {
 		return err
@@ -47,7 +48,8 @@ func (d Disk) write(key string, data []byte, publish func(from, to string) error
 	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
 		return err
 	}
-	temp, err := os.OpenFile(filepath.Join(filepath.Dir(target), tempPrefix+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	tempPath := filepath.Join(filepath.Dir(target), tempPrefix+rand.Text())
+	temp, err := os.OpenFile(tempPath, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
@@ -62,9 +64,11 @@ func (d Disk) write(key string, data []byte, publish func(from, to string) error
 // List implements [Store].
 func (d Disk) List(_ context.Context, prefix string) ([]string, error) {
 	var keys []string
-	err := fs.WalkDir(os.DirFS(string(d)), path.Dir(prefix+"x"), func(key string, entry fs.DirEntry, err error) error {
+	// The prefix may end in a slash or in a part of a name. With a letter added, path.Dir gives its folder in both cases.
+	folder := path.Dir(prefix + "x")
+	err := fs.WalkDir(os.DirFS(string(d)), folder, func(key string, entry fs.DirEntry, err error) error {
 		switch {
-		case errors.Is(err, fs.ErrNotExist):
+		case errors.Is(err, fs.ErrNotExist): // A folder that does not exist has no records.
 		case err != nil:
 			return err
 		case !entry.IsDir() && strings.HasPrefix(key, prefix) && !strings.HasPrefix(entry.Name(), "."):

@@ -10,10 +10,10 @@ type failure struct{ error }
 
 func (f failure) Unwrap() error { return f.error }
 
-// ReadFailed words and marks the error of a Get or a List. See [IsFailure].
+// ReadFailed wraps the error of a Get or a List, so that [IsFailure] recognises it.
 func ReadFailed(err error) error { return failure{fmt.Errorf("read the store: %w", err)} }
 
-// WriteFailed words and marks the error of a Put, a Create or a Delete. See [IsFailure].
+// WriteFailed wraps the error of a Put, a Create or a Delete, so that [IsFailure] recognises it.
 func WriteFailed(err error) error { return failure{fmt.Errorf("write to the store: %w", err)} }
 
 // IsFailure reports whether the store itself failed, so that it is worth trying again.

@@ -40,7 +40,8 @@ func openS3(ctx context.Context, location string, getenv func(string) string) (S
 		return nil, err
 	}
 	bucket, prefix, _ := strings.Cut(location, "/")
-	if prefix = strings.Trim(prefix, "/"); prefix != "" {
+	prefix = strings.Trim(prefix, "/")
+	if prefix != "" {
 		prefix += "/"
 	}
 	client := s3.NewFromConfig(cfg, func(o *s3.Options) {
@@ -48,7 +49,7 @@ func openS3(ctx context.Context, location string, getenv func(string) string) (S
 		o.UsePathStyle = o.BaseEndpoint != nil
 		o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
 		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
-		// S3 answers so when two conditional writes meet; the retry learns who won.
+		// S3 gives this error when two conditional writes collide. The retry finds out which of them won.
 		o.Retryer = retry.AddWithErrorCodes(retry.AddWithMaxAttempts(o.Retryer, 5), "ConditionalRequestConflict")
 		// The SDK keeps ten idle connections, so a bulk read would keep closing and making the others.
 		if client, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
@@ -62,9 +63,10 @@ func openS3(ctx context.Context, location string, getenv func(string) string) (S
 func (s *S3) Locate(key string) string { return "s3://" + s.bucket + "/" + s.prefix + key }
 
 // Link returns an address from which anyone can get a record for a while. It also
-// dies with the credentials that signed it.
+// expires with the credentials that signed it.
 func (s *S3) Link(ctx context.Context, key string, life time.Duration) (string, error) {
-	request, err := s3.NewPresignClient(s.client).PresignGetObject(ctx, &s3.GetObjectInput{Bucket: &s.bucket, Key: aws.String(s.prefix + key)}, s3.WithPresignExpires(life))
+	input := &s3.GetObjectInput{Bucket: &s.bucket, Key: aws.String(s.prefix + key)}
+	request, err := s3.NewPresignClient(s.client).PresignGetObject(ctx, input, s3.WithPresignExpires(life))
 	if err != nil {
 		return "", err
 	}
@@ -78,22 +80,22 @@ func (s *S3) do(ctx context.Context, key string, operation func(context.Context,
 	}
 	ctx, cancel := context.WithTimeout(ctx, s3Timeout)
 	defer cancel()
-	return s.explain(key, operation(ctx, aws.String(s.prefix+key)))
+	return s.translateError(key, operation(ctx, aws.String(s.prefix+key)))
 }
 
-func (s *S3) explain(key string, err error) error {
+func (s *S3) translateError(key string, err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case errors.As(err, new(*types.NoSuchKey)): // not any 404: a missing bucket is no empty store
+	case errors.As(err, new(*types.NoSuchKey)): // A missing bucket is a 404 too, but must not pass for an empty store.
 		err = fs.ErrNotExist
-	case status(err) == http.StatusForbidden:
+	case httpStatus(err) == http.StatusForbidden:
 		err = fmt.Errorf("%w; the credentials need s3:GetObject, PutObject, DeleteObject and ListBucket", err)
 	}
 	return fmt.Errorf("%s: %w", s.Locate(key), err)
 }
 
-func status(err error) int {
+func httpStatus(err error) int {
 	var response *awshttp.ResponseError
 	if errors.As(err, &response) {
 		return response.HTTPStatusCode()
@@ -127,12 +129,16 @@ func (s *S3) Create(ctx context.Context, key string, data []byte) error {
 	return s.do(ctx, key, func(ctx context.Context, key *string) error {
 		writer := rand.Text()
 		_, err := s.client.PutObject(ctx, &s3.PutObjectInput{
-			Bucket: &s.bucket, Key: key, Body: bytes.NewReader(data), IfNoneMatch: aws.String("*"), Metadata: map[string]string{"writer": writer},
+			Bucket:      &s.bucket,
+			Key:         key,
+			Body:        bytes.NewReader(data),
+			IfNoneMatch: aws.String("*"),
+			Metadata:    map[string]string{"writer": writer},
 		})
-		if status(err) != http.StatusPreconditionFailed {
+		if httpStatus(err) != http.StatusPreconditionFailed {
 			return err
 		}
-		// A write whose answer was lost is retried, and then meets itself.
+		// If the response to a write is lost, the retry finds the object there. The metadata shows whether it is our own.
 		head, err := s.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &s.bucket, Key: key})
 		if err == nil && head.Metadata["writer"] != writer {
 			return fs.ErrExist
@@ -144,12 +150,14 @@ func (s *S3) Create(ctx context.Context, key string, data []byte) error {
 // List implements [Store].
 func (s *S3) List(ctx context.Context, prefix string) ([]string, error) {
 	var keys []string
-	pages := s3.NewListObjectsV2Paginator(s.client, &s3.ListObjectsV2Input{Bucket: &s.bucket, Prefix: aws.String(s.prefix + prefix)})
+	input := &s3.ListObjectsV2Input{Bucket: &s.bucket, Prefix: aws.String(s.prefix + prefix)}
+	pages := s3.NewListObjectsV2Paginator(s.client, input)
 	for pages.HasMorePages() {
 		ctx, cancel := context.WithTimeout(ctx, s3Timeout)
 		page, err := pages.NextPage(ctx)
-		if cancel(); err != nil {
-			return nil, s.explain(prefix, err)
+		cancel()
+		if err != nil {
+			return nil, s.translateError(prefix, err)
 		}
 		for _, object := range page.Contents {
 			keys = append(keys, strings.TrimPrefix(aws.ToString(object.Key), s.prefix))

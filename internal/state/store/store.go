@@ -29,7 +29,8 @@ type Store interface {
 
 // Open returns the store at a directory or at s3://BUCKET/PREFIX.
 func Open(ctx context.Context, where string, getenv func(string) string) (Store, error) {
-	switch scheme, rest, isURL := strings.Cut(where, "://"); {
+	scheme, rest, isURL := strings.Cut(where, "://")
+	switch {
 	case !isURL:
 		return Disk(where), nil
 	case scheme != "s3" || rest == "" || rest[0] == '/':
