@@ -1,4 +1,4 @@
-// Package asserttest has the assertions that the tests of every door use.
+// Package asserttest has the assertions that many packages' tests share.
 package asserttest
 
 import (
@@ -35,12 +35,14 @@ func Lacks(t testing.TB, text string, words ...string) {
 	}
 }
 
-// Eventually gives up after a time that only a hang would take.
+// Eventually waits for a condition, and reports whether it came true. It gives up after a time that only a hang would take.
 func Eventually(condition func() bool) bool {
-	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+	deadline := time.Now().Add(2 * time.Minute)
+	for time.Now().Before(deadline) {
 		if condition() {
 			return true
 		}
+		time.Sleep(10 * time.Millisecond)
 	}
 	return false
 }

@@ -40,9 +40,12 @@ func (b *bench) asked() {
 		}
 		repo := clones[c.Repository]
 		before, now := b.promptOf(repo, b.before, c.Commit), b.promptOf(repo, b.program, c.Commit)
-		tokens, tokensBefore, related = append(tokens, now.tokens), append(tokensBefore, before.tokens), append(related, now.related)
+		tokens = append(tokens, now.tokens)
+		tokensBefore = append(tokensBefore, before.tokens)
+		related = append(related, now.related)
 		for _, l := range c.Lookups {
-			want, found := (&revision{repo, c.Commit}).wanted(l, before)
+			at := &revision{repo, c.Commit}
+			want, found := at.wanted(l, before)
 			if !found {
 				continue
 			}
@@ -77,8 +80,8 @@ func mean(all []int) int {
 // A prompt is what one lens is sent for a commit, in all its batches.
 type prompt struct {
 	tokens, related int
-	numbers         map[string]map[int]bool    // of each file's lines
-	texts           map[string]map[string]bool // of them, and of removed lines
+	numbers         map[string]map[int]bool    // the numbers of the lines shown, by file
+	texts           map[string]map[string]bool // the texts of the lines shown, removed ones included, by file
 }
 
 var (
@@ -86,7 +89,7 @@ var (
 	codeLine    = regexp.MustCompile(`^(?:(\d+)[ +-]|-)(.*)`)
 )
 
-// promptOf runs a program, or else this one.
+// promptOf returns the prompt that a lensgate program makes for a commit. If program is "", this build makes it.
 func (b *bench) promptOf(c *checkout, program, commit string) *prompt {
 	dir := must(os.MkdirTemp(b.scratch, ""))
 	args := []string{"review", "--dry-run", "--lens", "correctness", "--range", commit + "~1..." + commit, "--prompts", dir}
@@ -113,18 +116,21 @@ func readPrompt(text string) *prompt {
 		if strings.HasPrefix(block, "<related-code-") {
 			p.related += batching.Tokens(line + "\n")
 		}
-		if m := fileHeading.FindStringSubmatch(line); m != nil {
-			file = m[1] + m[2]
+		heading := fileHeading.FindStringSubmatch(line)
+		if heading != nil {
+			file = heading[1] + heading[2] // Only one of the two groups matches.
 		}
 		m := codeLine.FindStringSubmatch(line)
 		if m == nil || file == "" {
 			continue
 		}
 		if p.numbers[file] == nil {
-			p.numbers[file], p.texts[file] = map[int]bool{}, map[string]bool{}
+			p.numbers[file] = map[int]bool{}
+			p.texts[file] = map[string]bool{}
 		}
 		number, _ := strconv.Atoi(m[1]) // a removed line has none
-		p.numbers[file][number], p.texts[file][strings.TrimSpace(m[2])] = true, true
+		p.numbers[file][number] = true
+		p.texts[file][strings.TrimSpace(m[2])] = true
 	}
 	return p
 }

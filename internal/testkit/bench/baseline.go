@@ -29,7 +29,7 @@ const noTokenLimit = "CONFIG__MAX_MODEL_TOKENS=1000000"
 
 // prAgentCalls runs PR-Agent's review in its local mode, and returns what it sent.
 func (b *bench) prAgentCalls(c *change, settings ...string) []*modeltest.Call {
-	// It would download its token tables and its price list.
+	// PR-Agent would download its token tables and its price list, so it is given local copies.
 	tables := filepath.Join(b.scratch, "tiktoken")
 	check(os.MkdirAll(tables, 0o777))
 	for _, name := range []string{"o200k_base.tiktoken", "cl100k_base.tiktoken"} {
@@ -82,7 +82,8 @@ func filesSent(calls []*modeltest.Call) int {
 	for _, call := range calls {
 		for _, m := range call.Body["messages"].([]any) {
 			// The system message has example files.
-			if message := m.(map[string]any); message["role"] == "user" {
+			message := m.(map[string]any)
+			if message["role"] == "user" {
 				n += strings.Count(fmt.Sprint(message["content"]), "\n## File: '")
 			}
 		}

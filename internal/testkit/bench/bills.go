@@ -16,7 +16,7 @@ var defaultModels = []string{catalogue.DefaultOpenAI, catalogue.DefaultAnthropic
 
 var together = []string{"--execution", "together"}
 
-// provider answers late enough that calls which start together miss its cache.
+// provider returns a setup whose server answers late enough that calls which start together miss its cache.
 func provider(model string) setup {
 	return setup{model: model, latency: time.Second, remote: true}
 }
@@ -26,11 +26,11 @@ func (b *bench) bills() {
 	for _, model := range defaultModels {
 		c := b.change(50, provider(model))
 		_, calls := c.billedReview("--lens", "correctness", "--store", must(os.MkdirTemp(b.scratch, "")))
-		describe("one lens", calls)
+		printBill("one lens", calls)
 		one := modeltest.Total(calls)
 		c.server.ExpireCache()
 		r, calls := c.billedReview()
-		describe("five lenses", calls)
+		printBill("five lenses", calls)
 		five := modeltest.Total(calls)
 		b.row("  input bill of five lenses, over one lens's", five.InputUSD/one.InputUSD, 1, 1.9)
 		b.row("  the report's cost over the bill", r.Usage.CostUSD/five.USD(), 0.999, 1.001)
@@ -50,7 +50,7 @@ func (b *bench) bills() {
 	}
 }
 
-func describe(whose string, calls []*modeltest.Call) {
+func printBill(whose string, calls []*modeltest.Call) {
 	bill := modeltest.Total(calls)
 	fmt.Printf("  %s: %d calls, %d tokens in, of which %d read from the cache and %d written to it, $%.4f\n",
 		whose, len(calls), bill.InputTokens, bill.CachedTokens, bill.WrittenTokens, bill.InputUSD)
@@ -59,8 +59,8 @@ func describe(whose string, calls []*modeltest.Call) {
 // compare sets our bill beside PR-Agent's. Five lenses give five answers to its one, so
 // it also shows the whole bill with every answer at the length that a dry run assumes.
 func (b *bench) compare(what string, ours, theirs []*modeltest.Call, most float64) {
-	describe("lensgate", ours)
-	describe("PR-Agent", theirs)
+	printBill("lensgate", ours)
+	printBill("PR-Agent", theirs)
 	ourInput, theirInput := modeltest.Total(ours).InputUSD, modeltest.Total(theirs).InputUSD
 	b.row("  input bill of "+what+", over PR-Agent's", ourInput/theirInput, 0, most)
 
@@ -102,7 +102,7 @@ func (b *bench) pushes() {
 
 	c := b.change(300, setup{model: automaticCaching})
 	defer c.server.Close()
-	r := c.review(span...)
+	r := c.review(changeRange...)
 	fmt.Printf("  by default lensgate sends %d of %d files (a rule skips the rest), and PR-Agent %d\n",
 		r.Count(report.FileReviewed), len(r.Files), filesSent(b.prAgentCalls(c)))
 }

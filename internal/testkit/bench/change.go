@@ -21,7 +21,7 @@ import (
 type setup struct {
 	model   string
 	latency time.Duration
-	// remote has lensgate take the server for a provider's, and schedule its calls so.
+	// remote makes the server look like a hosted provider's, so that lensgate schedules its calls as for one.
 	remote bool
 }
 
@@ -41,14 +41,16 @@ type change struct {
 	server *modeltest.Server
 }
 
-var span = []string{"--range", "main...topic"}
+// changeRange has the arguments that select a change for review.
+var changeRange = []string{"--range", "main...topic"}
 
 // change takes the latest stretch of the repository's history that changes about size files.
 // Close its server when done.
 func (b *bench) change(size int, s setup) *change {
 	c := &change{checkout: b.clone(), setup: s}
 	commits := strings.Fields(c.git("rev-list", "--first-parent", "--max-count=2000", "HEAD"))
-	for head, base := 0, 1; c.files == nil; {
+	head, base := 0, 1
+	for c.files == nil {
 		if base >= len(commits) {
 			log.Fatalf("%s has no stretch of about %d files", b.repo, size)
 		}
@@ -100,7 +102,7 @@ func (c *change) callsOf(do func()) []*modeltest.Call {
 
 // billedReview reviews the change, and returns the calls too.
 func (c *change) billedReview(flags ...string) (r report.Report, calls []*modeltest.Call) {
-	calls = c.callsOf(func() { r = c.review(slices.Concat(span, flags)...) })
+	calls = c.callsOf(func() { r = c.review(slices.Concat(changeRange, flags)...) })
 	return r, calls
 }
 
@@ -116,8 +118,9 @@ func (c *change) sources() []string {
 func (c *change) push(name string) {
 	line := 1
 	for row := range strings.Lines(c.git("diff", "--unified=0", "main", "topic", "--", name)) {
-		if fields := strings.Fields(row); strings.HasPrefix(row, "@@") {
-			first, _, _ := strings.Cut(fields[2][1:], ",")
+		if strings.HasPrefix(row, "@@") {
+			newRange := strings.Fields(row)[2] // such as +12,3
+			first, _, _ := strings.Cut(newRange[1:], ",")
 			line = max(must(strconv.Atoi(first)), 1)
 		}
 	}
@@ -127,12 +130,13 @@ func (c *change) push(name string) {
 	c.git("commit", "--quiet", "--all", "--message", "Answer a remark")
 }
 
-// plain counts the plain diff of the files that no rule skips.
-func (c *change) plain(r report.Report) int {
+// plainDiffTokens counts the tokens in git's own diff of the files that no rule skips.
+func (c *change) plainDiffTokens(r report.Report) int {
 	args := []string{"--literal-pathspecs", "diff", "main", "topic", "--"}
 	for _, f := range r.Files {
 		if f.Status != report.FileSkipped {
-			args = append(args, slices.DeleteFunc([]string{f.Path, f.OldPath}, func(name string) bool { return name == "" })...)
+			paths := slices.DeleteFunc([]string{f.Path, f.OldPath}, func(name string) bool { return name == "" })
+			args = append(args, paths...)
 		}
 	}
 	return batching.Tokens(c.git(args...))

@@ -81,8 +81,10 @@ func must[T any](value T, err error) T {
 // row prints a measure beside the range that it must be in.
 func (b *bench) row(what string, value, least, most float64) {
 	verdict := "ok"
-	if !(least <= value && value <= most) {
-		verdict, b.missed = "MISSED", true
+	inRange := least <= value && value <= most // This is false for NaN too.
+	if !inRange {
+		verdict = "MISSED"
+		b.missed = true
 	}
 	fmt.Printf("%-84s %8.3f  (%g to %g) %s\n", what, value, least, most, verdict)
 }
@@ -111,10 +113,13 @@ func (b *bench) cloneOf(repo string) *checkout {
 
 func (c *checkout) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = c.dir, c.env, &bytes.Buffer{}
+	cmd.Dir = c.dir
+	cmd.Env = c.env
+	cmd.Stderr = &bytes.Buffer{}
 	return cmd
 }
 
+// output runs a command, and ends the benchmark if it fails with an exit code that is not allowed.
 func output(cmd *exec.Cmd, allowed ...int) []byte {
 	out, err := cmd.Output()
 	if err != nil && !slices.Contains(allowed, cmd.ProcessState.ExitCode()) {

@@ -20,7 +20,7 @@ import (
 	"github.com/lensgate/lensgate/pipeline"
 )
 
-// planning must come first in its process, while no count is remembered.
+// planning times the plan of a very large change. It must run first in its process, before any token count is cached.
 func (b *bench) planning() {
 	c := b.checkout()
 	c.git("init", "--quiet")
@@ -32,7 +32,8 @@ func (b *bench) planning() {
 	plan := timed(func() {
 		must(pipeline.NewPlan(context.Background(), pipeline.Request{
 			Source: app.Patch("patch", strings.NewReader(patch), nil).Source, Rules: app.NoRules{}, Lenses: lenses.Builtin(),
-			Model: pipeline.ModelInfo{Window: 128_000, AnswerTokens: 4096}, Budget: pipeline.Budget{CallTokens: 49_152, ContextTokens: 6000},
+			Model:  pipeline.ModelInfo{Window: 128_000, AnswerTokens: 4096},
+			Budget: pipeline.Budget{CallTokens: 49_152, ContextTokens: 6000},
 		}))
 	})
 	tiktoken.SetBpeLoader(loader.NewOfflineLoader())
@@ -63,7 +64,9 @@ func (b *bench) index() {
 		lines += n
 	}
 	name := filepath.Join(c.dir, "net/url/url.go")
-	check(os.WriteFile(name, []byte(strings.Replace(string(must(os.ReadFile(name))), "func QueryEscape(s string)", "func QueryEscape(s string, more bool)", 1)), 0o666))
+	source := string(must(os.ReadFile(name)))
+	source = strings.Replace(source, "func QueryEscape(s string)", "func QueryEscape(s string, more bool)", 1)
+	check(os.WriteFile(name, []byte(source), 0o666))
 	c.git("commit", "--quiet", "--all", "--message", "Change a signature")
 
 	peak := 0.0
@@ -73,9 +76,11 @@ func (b *bench) index() {
 		peak = max(peak, peakMB(cmd.ProcessState))
 		return took
 	}
-	cold, warm := run(), min(run(), run(), run())
+	cold := run()
+	warm := min(run(), run(), run())
 	grep := timed(func() { c.git("grep", "--word-regexp", "QueryEscape", "HEAD") })
-	fmt.Printf("%d lines of Go: cold %.2f times git grep over the same tree, warm %.2f times\n", lines, ratio(cold, grep), ratio(warm, grep))
+	fmt.Printf("%d lines of Go: cold %.2f times git grep over the same tree, warm %.2f times\n",
+		lines, ratio(cold, grep), ratio(warm, grep))
 	b.row("  warm over cold", ratio(warm, cold), 0, 0.1)
 	b.row("  peak memory, MB", peak, 0, 500)
 }

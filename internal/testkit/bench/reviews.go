@@ -25,8 +25,9 @@ func (b *bench) cost() {
 		if size < 50 {
 			most = math.Inf(1) // the instructions outweigh a small diff
 		}
-		b.row("  one lens's prompts over the plain diff", ratio(modeltest.Total(calls).InputTokens, c.plain(first)), 1, most)
-		b.row("  calls for the same content again", float64(c.review(span...).Usage.Calls), 0, 0)
+		promptTokens := modeltest.Total(calls).InputTokens
+		b.row("  one lens's prompts over the plain diff", ratio(promptTokens, c.plainDiffTokens(first)), 1, most)
+		b.row("  calls for the same content again", float64(c.review(changeRange...).Usage.Calls), 0, 0)
 		b.row("  calls after a clean rebase", float64(c.callsAfterRebase()), 0, 0)
 		if size == 50 {
 			b.onePush(c, bill.InputTokens)
@@ -50,7 +51,7 @@ func (c *change) callsAfterRebase() int {
 
 // onePush edits each source file in turn.
 func (b *bench) onePush(c *change, firstTokens int) {
-	c.review(span...)
+	c.review(changeRange...)
 	sources := c.sources()
 	mean, worst := 0.0, 0.0
 	for _, name := range sources {
@@ -64,17 +65,20 @@ func (b *bench) onePush(c *change, firstTokens int) {
 	b.row(what, mean, 0, 0.1)
 }
 
+// wallTime compares the time of a review with the least that its calls could take.
 func (b *bench) wallTime() {
 	const latency = 2 * time.Second
-	for _, run := range [][2]int{{5, 1}, {50, 1}, {50, 2}, {300, 4}, {300, 8}} {
-		c := b.change(run[0], setup{model: automaticCaching, latency: latency})
+	runs := []struct{ files, concurrency int }{{5, 1}, {50, 1}, {50, 2}, {300, 4}, {300, 8}}
+	for _, run := range runs {
+		c := b.change(run.files, setup{model: automaticCaching, latency: latency})
 		start := time.Now()
-		r, _ := c.billedReview("--concurrency", strconv.Itoa(run[1]))
+		r, _ := c.billedReview("--concurrency", strconv.Itoa(run.concurrency))
 		took := time.Since(start)
 		// Synthesis cannot start before the lenses end.
 		synthesis := len(r.Lenses) - 5
-		rounds := (r.Usage.Calls-synthesis+run[1]-1)/run[1] + synthesis
-		what := fmt.Sprintf("  wall time over the ideal: %d calls, %d at once, a cold index", r.Usage.Calls, run[1])
+		lensCalls := r.Usage.Calls - synthesis
+		rounds := (lensCalls+run.concurrency-1)/run.concurrency + synthesis
+		what := fmt.Sprintf("  wall time over the ideal: %d calls, %d at once, a cold index", r.Usage.Calls, run.concurrency)
 		b.row(what, ratio(took, time.Duration(rounds)*latency), 1, 1.15)
 		c.server.Close()
 	}

@@ -9,9 +9,10 @@ import (
 )
 
 var (
-	declaration = regexp.MustCompile(`^([-+])\s*(?:func (?:\([^)]*\) )?|(?:async )?def |(?:pub(?:\(\w+\))? )?fn )(\w{4,})(\(.*\))`)
-	qualifier   = regexp.MustCompile(`\b[a-z]+\.\b`)
-	fileHeader  = regexp.MustCompile(`^\+\+\+ b/(.*\.(?:go|py|rs))$`)
+	declaration = regexp.MustCompile(
+		`^([-+])\s*(?:func (?:\([^)]*\) )?|(?:async )?def |(?:pub(?:\(\w+\))? )?fn )(\w{4,})(\(.*\))`)
+	qualifier  = regexp.MustCompile(`\b[a-z]+\.\b`)
+	fileHeader = regexp.MustCompile(`^\+\+\+ b/(.*\.(?:go|py|rs))$`)
 )
 
 // signatures looks, with patterns and not with the index, for commits that change one
@@ -35,63 +36,98 @@ func (b *bench) signatures() {
 			prompt := string(must(os.ReadFile(filepath.Join(prompts, fmt.Sprintf("%03d-correctness.user.txt", i+1)))))
 			for _, signature := range pairs[batch.Files[0]] {
 				_, related, _ := strings.Cut(prompt, "<related-code-")
-				if callers++; len(batch.Files) == 1 && strings.Contains(bare(related), bare(signature)) {
+				callers++
+				if len(batch.Files) == 1 && strings.Contains(unqualified(related), unqualified(signature)) {
 					carried++
 				} else {
 					fmt.Printf("  missed in %.8s %s: %.60s\n", commit, batch.Files[0], signature)
 				}
 			}
 		}
-		if commits++; commits == wanted {
+		commits++
+		if commits == wanted {
 			break
 		}
 	}
-	b.row(fmt.Sprintf("callers' prompts with the new signature: %d of %d, in %d commits", carried, callers, commits), ratio(carried, callers), 0.9, 1)
+	what := fmt.Sprintf("callers' prompts with the new signature: %d of %d, in %d commits", carried, callers, commits)
+	b.row(what, ratio(carried, callers), 0.9, 1)
 }
 
-// bare drops package names, which an interface and its implementation spell differently.
-func bare(text string) string {
+// unqualified drops package names, which an interface and its implementation spell differently.
+func unqualified(text string) string {
 	return strings.Join(strings.Fields(qualifier.ReplaceAllString(text, "")), " ")
 }
 
+// parameters returns the bracketed list that a text starts with.
 func parameters(text string) string {
 	depth := 0
 	for i, r := range text {
-		if depth += strings.Count(string(r), "(") - strings.Count(string(r), ")"); depth == 0 {
+		switch r {
+		case '(':
+			depth++
+		case ')':
+			depth--
+		}
+		if depth == 0 {
 			return text[:i+1]
 		}
 	}
 	return text
 }
 
-// changedWithCallers maps each file to the new signatures, from other files, that its added lines call.
-func changedWithCallers(patch string) map[string][]string {
-	type declared struct{ file, before, after string }
-	byName, declarations, added, file := map[string]*declared{}, map[string]int{}, map[string]string{}, ""
+// A declared is a function whose declaration a patch removes or adds.
+type declared struct {
+	file          string
+	before, after string // its parameters
+	lines         int    // how many removed and added lines declare a function of its name
+}
+
+// scanPatch returns the functions that a patch declares, by name, and the other code that it adds, by file.
+func scanPatch(patch string) (functions map[string]*declared, added map[string]string) {
+	functions = map[string]*declared{}
+	added = map[string]string{}
+	file := ""
 	for line := range strings.SplitSeq(patch, "\n") {
-		if m := fileHeader.FindStringSubmatch(line); m != nil {
-			file = m[1]
-		} else if m := declaration.FindStringSubmatch(line); m != nil {
-			if declarations[m[2]]++; byName[m[2]] == nil {
-				byName[m[2]] = &declared{file: file}
+		header := fileHeader.FindStringSubmatch(line)
+		match := declaration.FindStringSubmatch(line)
+		switch {
+		case header != nil:
+			file = header[1]
+		case match != nil:
+			sign, name, rest := match[1], match[2], match[3]
+			if functions[name] == nil {
+				functions[name] = &declared{file: file}
 			}
-			if d := byName[m[2]]; m[1] == "-" {
-				d.before = parameters(m[3])
+			d := functions[name]
+			d.lines++
+			if sign == "-" {
+				d.before = parameters(rest)
 			} else if d.file == file {
-				d.after = parameters(m[3])
+				d.after = parameters(rest)
 			}
-		} else if code, _, _ := strings.Cut(line, "//"); strings.HasPrefix(line, "+") {
+		case strings.HasPrefix(line, "+"):
+			code, _, _ := strings.Cut(line, "//")
 			added[file] += code + "\n"
 		}
 	}
+	return functions, added
+}
+
+// changedWithCallers maps each file to the new signatures, from other files, that its added lines call.
+func changedWithCallers(patch string) map[string][]string {
+	functions, added := scanPatch(patch)
 	pairs := map[string][]string{}
-	for name, d := range byName {
-		if declarations[name] != 2 || d.before == "" || d.after == "" || d.before == d.after {
+	for name, d := range functions {
+		changedOnce := d.lines == 2 && d.before != "" && d.after != "" && d.before != d.after
+		if !changedOnce {
 			continue
 		}
 		call := regexp.MustCompile(`\b` + name + `\(`)
+		signature := name + qualifier.ReplaceAllString(d.after, "")
 		for file, text := range added {
-			if file != d.file && call.MatchString(strings.ReplaceAll(qualifier.ReplaceAllString(text, ""), name+qualifier.ReplaceAllString(d.after, ""), "")) { // an interface that declares it is no caller
+			// The signature itself is taken out, since an interface that declares it is no caller.
+			code := strings.ReplaceAll(qualifier.ReplaceAllString(text, ""), signature, "")
+			if file != d.file && call.MatchString(code) {
 				pairs[file] = append(pairs[file], name+d.after)
 			}
 		}

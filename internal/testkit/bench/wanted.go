@@ -51,22 +51,29 @@ func (w want) heldBy(p *prompt) bool {
 	return slices.ContainsFunc(w.passages, func(lines []sourceLine) bool {
 		have := 0
 		for _, l := range lines {
-			// The lines of the base have no numbers in a prompt.
-			if w.kind == "read_old" && p.texts[l.file][l.text] || w.kind != "read_old" && p.numbers[l.file][l.number] {
+			shown := p.numbers[l.file][l.number]
+			if w.kind == "read_old" {
+				shown = p.texts[l.file][l.text] // The lines of the base have no numbers in a prompt.
+			}
+			if shown {
 				have++
 			}
 		}
-		return 2*have > len(lines) || w.kind == "matches" && (2*have == len(lines) || have >= enoughMatches)
+		if w.kind == "matches" {
+			return 2*have >= len(lines) || have >= enoughMatches
+		}
+		return 2*have > len(lines)
 	})
 }
 
-// wanted is given the prompt that the model had. A lookup that finds nothing is after nothing.
+// wanted returns the code that a lookup is after, given the prompt that the model had. found is false if there is none.
 func (r *revision) wanted(l lenses.Lookup, had *prompt) (w want, found bool) {
 	switch l.Tool {
 	case "read":
 		w = r.wantedByRead(l, had)
 	case "read_old":
-		w = (&revision{r.checkout, r.commit + "~1"}).wantedByRead(l, had)
+		base := &revision{r.checkout, r.commit + "~1"}
+		w = base.wantedByRead(l, had)
 	case "search", "symbol":
 		w = r.wantedByName(l, had)
 	}
@@ -84,17 +91,19 @@ type parsed struct {
 func (r *revision) parse(path string) parsed {
 	text, _ := r.command("git", "show", r.commit+":"+path).Output() // a missing file has no lines
 	f := parsed{path: path, lines: strings.Split(string(text), "\n")}
-	if lang := syntax.For(path); lang != nil && len(text) > 0 {
+	lang := syntax.For(path)
+	if lang != nil && len(text) > 0 {
 		f.Facts = *lang.Read(text)
 	}
 	return f
 }
 
-var saysNothing = regexp.MustCompile(`^([(){}\[\];,]*$|//|/\*|\*[ /]|\*$|# )`)
+var notCode = regexp.MustCompile(`^([(){}\[\];,]*$|//|/\*|\*[ /]|\*$|# )`)
 
 func (f parsed) passage(first, last int) (lines []sourceLine) {
 	for n := max(first, 1); n <= min(last, len(f.lines)); n++ {
-		if text := strings.TrimSpace(f.lines[n-1]); !saysNothing.MatchString(text) {
+		text := strings.TrimSpace(f.lines[n-1])
+		if !notCode.MatchString(text) {
 			lines = append(lines, sourceLine{f.path, text, n})
 		}
 	}
@@ -105,7 +114,9 @@ func (r *revision) wantedByRead(l lenses.Lookup, had *prompt) want {
 	f := r.parse(l.Path)
 	for _, d := range f.Defs {
 		if d.Kind == syntax.Function && int(d.Start) <= l.Line && l.Line <= int(d.End) {
-			w := want{l.Tool, [][]sourceLine{f.passage(max(int(d.Start), l.Line-linesOfRead/2), min(int(d.End), l.Line+linesOfRead))}}
+			first := max(int(d.Start), l.Line-linesOfRead/2)
+			last := min(int(d.End), l.Line+linesOfRead)
+			w := want{l.Tool, [][]sourceLine{f.passage(first, last)}}
 			if !w.heldBy(had) {
 				return w
 			}
@@ -129,12 +140,16 @@ func (r *revision) wantedByName(l lenses.Lookup, had *prompt) want {
 	if len(definitions.passages) > 0 && !definitions.heldBy(had) {
 		return definitions
 	}
-	lacked := slices.DeleteFunc(matches, func(m sourceLine) bool { return had.numbers[m.file][m.number] || saysNothing.MatchString(m.text) })
+	lacked := slices.DeleteFunc(matches, func(m sourceLine) bool {
+		return had.numbers[m.file][m.number] || notCode.MatchString(m.text)
+	})
 	return want{"matches", [][]sourceLine{lacked}}
 }
 
 func (r *revision) grep(text, within string, flags ...string) (matches []sourceLine) {
-	args := slices.Concat([]string{"grep", "-I", "--null", "--line-number", "--fixed-strings"}, flags, []string{"-e", text, r.commit})
+	args := []string{"grep", "-I", "--null", "--line-number", "--fixed-strings"}
+	args = append(args, flags...)
+	args = append(args, "-e", text, r.commit)
 	out, _ := r.command("git", args...).Output() // it fails if nothing matches
 	for line := range strings.Lines(string(out)) {
 		fields := strings.SplitN(strings.TrimPrefix(line, r.commit+":"), "\x00", 3)
@@ -145,31 +160,37 @@ func (r *revision) grep(text, within string, flags ...string) (matches []sourceL
 	return matches
 }
 
-// definitions returns the functions, types and constants that start at a match and that the query names.
-// Those with a body, outside tests, and of the type that the query names are preferred. A field is none: its uses are wanted.
+// definitions returns the best of the functions, types and constants that start at a match and that the query names.
+// A field does not count, since a model that asks for one wants its uses.
 func (r *revision) definitions(matches []sourceLine, l lenses.Lookup) [][]sourceLine {
-	const mostFiles = 200
+	const maxFiles = 200
 	words := word.FindAllString(l.Query, -1)
 	files := map[string]parsed{}
 	var best [][]sourceLine
 	bestScore := 0
 	for _, m := range matches {
-		if _, known := files[m.file]; !known && len(files) < mostFiles {
+		_, known := files[m.file]
+		if !known && len(files) < maxFiles {
 			files[m.file] = r.parse(m.file)
 		}
 		f := files[m.file]
 		for _, d := range f.Defs {
 			parts := strings.Split(f.Names[d.Name], ".")
 			atStart := int(d.Start) <= m.number && m.number <= min(int(d.End), int(d.Start)+2)
-			if !atStart || !slices.Contains(words, parts[len(parts)-1]) || d.Kind == syntax.Value && len(parts) > 1 {
+			isField := d.Kind == syntax.Value && len(parts) > 1
+			if !atStart || !slices.Contains(words, parts[len(parts)-1]) || isField {
 				continue
 			}
+			// Being of the type that the query names counts most, then having a body, then being outside tests.
 			score := 0
-			for _, preferred := range []bool{len(parts) > 1 && slices.Contains(words, parts[len(parts)-2]), !d.Stub, !symbols.IsTest(m.file)} {
-				score *= 2
-				if preferred {
-					score++
-				}
+			if len(parts) > 1 && slices.Contains(words, parts[len(parts)-2]) {
+				score += 4
+			}
+			if !d.Stub {
+				score += 2
+			}
+			if !symbols.IsTest(m.file) {
+				score++
 			}
 			if score > bestScore {
 				best, bestScore = nil, score

@@ -22,7 +22,9 @@ func Handler(root string, allowed func(user, token string) bool) http.Handler {
 			return
 		}
 		body, _ := io.ReadAll(r.Body) // CGI cannot take a chunked request
-		r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		r.ContentLength = int64(len(body))
+		r.TransferEncoding = nil
 		backend.ServeHTTP(w, r)
 	})
 }

@@ -38,7 +38,9 @@ func (r *Repo) Git(args ...string) string {
 	r.t.Helper()
 	cmd := exec.Command("git", args...)
 	var stderr strings.Builder
-	cmd.Dir, cmd.Env, cmd.Stderr = r.Dir, r.Env, &stderr
+	cmd.Dir = r.Dir
+	cmd.Env = r.Env
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		r.t.Fatalf("git %v: %v\n%s", args, err, &stderr)
@@ -60,10 +62,12 @@ func (r *Repo) Link(name, target string) {
 	r.must(os.Symlink(target, r.prepare(name)))
 }
 
+// prepare makes a file's folder, removes any file or link of its name, and returns its full path.
 func (r *Repo) prepare(name string) string {
 	path := filepath.Join(r.Dir, name)
 	r.must(os.MkdirAll(filepath.Dir(path), 0o777))
-	if info, err := os.Lstat(path); err == nil && !info.IsDir() {
+	info, err := os.Lstat(path)
+	if err == nil && !info.IsDir() {
 		r.must(os.Remove(path))
 	}
 	return path

@@ -21,11 +21,12 @@ func CopyGoSource(dir string, size int) error {
 			return err
 		}
 		text, err := os.ReadFile(filepath.Join(root, path))
-		// Nothing that a rule would skip, or that could not fit a window.
+		// Leave out what a rule would skip, and what could not fit a model's window.
 		if len(text) > 200_000 || strings.Contains(string(text), "DO NOT EDIT") {
 			return err
 		}
-		if size -= len(text) + strings.Count(string(text), "\n"); size < 0 {
+		size -= len(text) + strings.Count(string(text), "\n") // A diff adds a sign to each line.
+		if size < 0 {
 			return fs.SkipAll
 		}
 		target := filepath.Join(dir, path)

@@ -26,7 +26,14 @@ type format interface {
 }
 
 func (c *Call) format() format {
-	return map[API]format{Chat: chatFormat{}, Responses: responsesFormat{}, Messages: messagesFormat{}}[c.API]
+	switch c.API {
+	case Responses:
+		return responsesFormat{}
+	case Messages:
+		return messagesFormat{}
+	default:
+		return chatFormat{}
+	}
 }
 
 func (c *Call) streams() bool { return c.Body["stream"] == true }
@@ -91,14 +98,18 @@ func (c *Call) usage() (Bill, bool) {
 	if c.account != nil {
 		return c.account.total(), true
 	}
-	return *cmp.Or(c.answer.usage, &Bill{}), c.answer.usage != nil
+	if c.answer.usage == nil {
+		return Bill{}, false
+	}
+	return *c.answer.usage, true
 }
 
 // Event streams any value. Where the API names its events, the name is the value's "type".
 func (c *Call) Event(value any) {
 	data, _ := json.Marshal(value)
 	c.Header().Set("Content-Type", "text/event-stream")
-	if name := textField(value, "type"); name != "" && c.API != Chat {
+	name := textField(value, "type")
+	if name != "" && c.API != Chat {
 		_, _ = fmt.Fprintf(c, "event: %s\n", name)
 	}
 	_, _ = fmt.Fprintf(c, "data: %s\n\n", data)

@@ -36,7 +36,7 @@ func Total(calls []*Call) Bill {
 // A tariff is a model's prices, in US dollars per million tokens, and how it caches.
 type tariff struct {
 	input, cached, output float64
-	leastCached           int // tokens
+	minCached             int // the fewest tokens of a prefix that it caches
 	caching               cachingRule
 }
 
@@ -64,8 +64,8 @@ type account struct {
 	charged Bill
 }
 
-// openAccount looks in the cache as the call arrives. If the provider would refuse
-// the request, it does so and returns false.
+// openAccount works out the call's charge from what the cache has as it arrives. If the provider
+// would refuse the request, it answers with that error and returns false.
 func (c *Call) openAccount(from *cache) bool {
 	name := textField(c.Body, "model")
 	model, throughGateway := strings.CutPrefix(name, "anthropic/")
@@ -89,7 +89,7 @@ func (c *Call) openAccount(from *cache) bool {
 	return true
 }
 
-// chargeInput is for the moment when the answer begins. Only then can other calls
+// chargeInput is called when the answer begins. Only then can other calls
 // find its prompt in the cache, so calls that start together all miss.
 func (a *account) chargeInput() {
 	a.cache.store(a.quote)

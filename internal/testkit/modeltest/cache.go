@@ -25,7 +25,7 @@ const (
 
 const (
 	prefixStep = 128 // tokens
-	mostWrites = 4   // prefixes in one request
+	maxWrites  = 4   // prefixes in one request
 	lookBack   = 20  // parts that Anthropic searches, from each cache_control back
 )
 
@@ -39,7 +39,7 @@ type cache struct {
 type quote struct {
 	model                 string
 	tokens, read, written int
-	leaves                []string
+	newPrefixes           []string
 }
 
 // A prefix is a prompt from its schema to the end of one part.
@@ -51,14 +51,14 @@ type prefix struct {
 // prefixes returns one for each part. Roles are in the text, and are not counted.
 func (c *Call) prefixes() []prefix {
 	var all []prefix
-	sofar := prefix{c.Schema, batching.Tokens(c.Schema)}
+	soFar := prefix{c.Schema, batching.Tokens(c.Schema)}
 	for i, p := range c.parts {
 		if i == 0 || c.parts[i-1].endsMessage {
-			sofar.text += "\x00" + p.role + "\x00"
+			soFar.text += "\x00" + p.role + "\x00"
 		}
-		sofar.text += p.text
-		sofar.tokens += batching.Tokens(p.text)
-		all = append(all, sofar)
+		soFar.text += p.text
+		soFar.tokens += batching.Tokens(p.text)
+		all = append(all, soFar)
 	}
 	return all
 }
@@ -80,16 +80,17 @@ func (c *cache) quote(call *Call, t tariff) (quote, error) {
 	switch t.caching {
 	case never:
 	case anyPrefix:
-		q.leaves = []string{whole.text}
-		if repeated := repeatedTokens(prefixes, kept); repeated >= t.leastCached {
+		q.newPrefixes = []string{whole.text}
+		repeated := repeatedTokens(prefixes, kept)
+		if repeated >= t.minCached {
 			q.read = repeated - repeated%prefixStep
 		}
 	case atBreakpoints:
 		reads, writes = call.breakpoints()
 	case atCacheControl:
 		reads, writes = call.cacheControls()
-		if len(writes) > mostWrites {
-			return q, fmt.Errorf("%d parts have cache_control, and at most %d may", len(writes), mostWrites)
+		if len(writes) > maxWrites {
+			return q, fmt.Errorf("%d parts have cache_control, and at most %d may", len(writes), maxWrites)
 		}
 	}
 	for _, i := range reads {
@@ -98,9 +99,9 @@ func (c *cache) quote(call *Call, t tariff) (quote, error) {
 		}
 	}
 	for _, i := range writes {
-		if prefixes[i].tokens >= t.leastCached {
+		if prefixes[i].tokens >= t.minCached {
 			q.written = max(q.written, prefixes[i].tokens-q.read)
-			q.leaves = append(q.leaves, prefixes[i].text)
+			q.newPrefixes = append(q.newPrefixes, prefixes[i].text)
 		}
 	}
 	return q, nil
@@ -110,20 +111,22 @@ func (c *cache) quote(call *Call, t tariff) (quote, error) {
 func (c *Call) breakpoints() (reads, writes []int) {
 	implicit := textField(c.Body, "prompt_cache_options", "mode") != "explicit"
 	for i, p := range c.parts {
-		if p.breakpoint || implicit && p.endsMessage {
+		if p.breakpoint || (implicit && p.endsMessage) {
 			reads = append(reads, i)
 		}
-		if p.breakpoint || implicit && i == len(c.parts)-1 {
+		isLast := i == len(c.parts)-1
+		if p.breakpoint || (implicit && isLast) {
 			writes = append(writes, i)
 		}
 	}
-	return reads, writes[max(len(writes)-mostWrites, 0):]
+	return reads, writes[max(len(writes)-maxWrites, 0):]
 }
 
 // cacheControls returns the same for Anthropic. A cache_control on the request itself marks its last part.
 func (c *Call) cacheControls() (reads, writes []int) {
 	for i, p := range c.parts {
-		if p.control || c.Body["cache_control"] != nil && i == len(c.parts)-1 {
+		markedByRequest := c.Body["cache_control"] != nil && i == len(c.parts)-1
+		if p.control || markedByRequest {
 			writes = append(writes, i)
 			for back := range min(lookBack, i+1) {
 				reads = append(reads, i-back)
@@ -160,7 +163,7 @@ func (c *cache) store(q quote) {
 	if c.prefixes == nil {
 		c.prefixes = map[string][]string{}
 	}
-	c.prefixes[q.model] = append(c.prefixes[q.model], q.leaves...)
+	c.prefixes[q.model] = append(c.prefixes[q.model], q.newPrefixes...)
 }
 
 func (c *cache) clear() {

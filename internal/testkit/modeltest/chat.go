@@ -14,7 +14,8 @@ func (chatFormat) chunk(c *Call, text, finish string) {
 func (f chatFormat) end(c *Call) {
 	usage, counted := c.usage()
 	asked := field(c.Body, "stream_options", "include_usage") == true
-	if !counted || c.account != nil && !asked {
+	// A billing server, like the provider, streams the counts only if the request asks for them.
+	if !counted || (c.account != nil && !asked) {
 		return
 	}
 	c.Event(object{"choices": []any{}, "usage": f.usage(usage)})

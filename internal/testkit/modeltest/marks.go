@@ -37,25 +37,45 @@ func ByMarks(lens, prompt string) string {
 		return Explained
 	}
 	readsFor := func(id string) bool {
-		return id == lens || lens == "together" && strings.Contains(prompt, "\n["+id+"]\n")
+		return id == lens || (lens == "together" && strings.Contains(prompt, "\n["+id+"]\n"))
 	}
-	findings, verdict, question, file := []report.Finding{}, report.Clean, "", ""
+	findings := []report.Finding{}
+	verdict := report.Clean
+	var question, file string
 	for line := range strings.SplitSeq(prompt, "\n") {
-		if m := heading.FindStringSubmatch(line); m != nil {
-			file = m[1]
-		} else if m := marked.FindStringSubmatch(line); m != nil && readsFor(m[3]) {
-			n, _ := strconv.Atoi(m[1])
+		fileMatch := heading.FindStringSubmatch(line)
+		bugMatch := marked.FindStringSubmatch(line)
+		askMatch := asks.FindStringSubmatch(line)
+		switch {
+		case fileMatch != nil:
+			file = fileMatch[1]
+		case bugMatch != nil && readsFor(bugMatch[3]):
 			verdict = report.NeedsWork
-			findings = append(findings, report.Finding{
-				Severity: report.Severity(m[4]), Category: m[3], File: file, LineStart: n, LineEnd: n, Title: m[5], Detail: "Scripted.", Evidence: m[2],
-			})
-		} else if m := asks.FindStringSubmatch(line); m != nil {
-			question = m[1]
+			findings = append(findings, markedFinding(file, bugMatch))
+		case askMatch != nil:
+			question = askMatch[1]
 		}
 	}
 	if question != "" {
 		verdict = report.NeedsHuman
 	}
-	data, _ := json.Marshal(map[string]any{"findings": findings, "security": "none found", "data_integrity": "none found", "verdict": verdict, "decision": question})
+	data, _ := json.Marshal(object{
+		"findings": findings, "security": "none found", "data_integrity": "none found", "verdict": verdict, "decision": question,
+	})
 	return string(data)
+}
+
+// markedFinding makes a finding from a match of [marked].
+func markedFinding(file string, match []string) report.Finding {
+	line, _ := strconv.Atoi(match[1])
+	return report.Finding{
+		File:      file,
+		LineStart: line,
+		LineEnd:   line,
+		Evidence:  match[2],
+		Category:  match[3],
+		Severity:  report.Severity(match[4]),
+		Title:     match[5],
+		Detail:    "Scripted.",
+	}
 }

@@ -7,7 +7,9 @@ func (f messagesFormat) begin(c *Call) {
 	message := f.whole(c)
 	usage, _ := c.usage()
 	usage.OutputTokens = 0
-	message["content"], message["stop_reason"], message["usage"] = []any{}, nil, f.usage(usage)
+	message["content"] = []any{}
+	message["stop_reason"] = nil
+	message["usage"] = f.usage(usage)
 	c.Event(object{"type": "message_start", "message": message})
 	c.Event(object{"type": "content_block_start", "index": 0, "content_block": object{"type": "text", "text": ""}})
 }

@@ -108,7 +108,9 @@ func (s *Server) Calls() []*Call {
 
 // Readings returns the calls so far, less the second checks and those whose words are only for people.
 func (s *Server) Readings() []*Call {
-	return slices.DeleteFunc(s.Calls(), func(c *Call) bool { return c.Lens == report.CheckLens || c.Lens == "summary" || c.Lens == "ask" })
+	return slices.DeleteFunc(s.Calls(), func(c *Call) bool {
+		return c.Lens == report.CheckLens || c.Lens == "summary" || c.Lens == "ask"
+	})
 }
 
 // Of returns the calls so far of one lens, or of the check, summary or ask.

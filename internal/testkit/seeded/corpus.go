@@ -10,7 +10,7 @@ import (
 // on every run. So go test is a short seeded fuzz run, and go test -fuzz goes further.
 func Corpus(f *testing.F, examples ...string) {
 	const mutations = 300
-	splinters := strings.Split("\n|\r\n|\x00|\xff|\t|-1|0|99999999999999999999|null|[]|{}|\"|\\|:|,|*|&a|@@|```|<|\u202e", "|")
+	oddTokens := strings.Split("\n|\r\n|\x00|\xff|\t|-1|0|99999999999999999999|null|[]|{}|\"|\\|:|,|*|&a|@@|```|<|\u202e", "|")
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, example := range examples {
 		f.Add(example)
@@ -22,7 +22,13 @@ func Corpus(f *testing.F, examples ...string) {
 			to := min(from+random.IntN(12), len(text))
 			other := examples[random.IntN(len(examples))]
 			start := random.IntN(len(other) + 1)
-			text = text[:from] + []string{"", splinters[random.IntN(len(splinters))], other[start:min(start+20, len(other))], text[from:to] + text[from:to]}[random.IntN(4)] + text[to:]
+			replacements := []string{
+				"",
+				oddTokens[random.IntN(len(oddTokens))],
+				other[start:min(start+20, len(other))],
+				text[from:to] + text[from:to],
+			}
+			text = text[:from] + replacements[random.IntN(len(replacements))] + text[to:]
 		}
 		f.Add(text)
 	}

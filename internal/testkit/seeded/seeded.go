@@ -11,7 +11,8 @@ import (
 // Check is [rapid.Check]. Pass -rapid.seed=N and -rapid.checks=N to go further.
 func Check(t *testing.T, property func(*rapid.T)) {
 	t.Helper()
-	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
+	seed := flag.Lookup("rapid.seed")
+	if seed.Value.String() == "0" {
 		if err := seed.Value.Set("1"); err != nil {
 			t.Fatal(err)
 		}

@@ -10,7 +10,8 @@ import (
 	"github.com/lensgate/lensgate/internal/state/store"
 )
 
-// A Fault carries out, or spoils, one call. since counts from the call at which it sets in.
+// A Fault carries out one call to a store, or makes it fail. since is 0 for the call at which
+// the fault begins, negative before it, and positive after it.
 type Fault func(since int64, writes bool, call func() error) error
 
 var errInjected = errors.New("injected fault")
@@ -25,7 +26,8 @@ func Faults() map[string]Fault {
 			return call()
 		},
 		"one answer is lost": func(since int64, _ bool, call func() error) error {
-			if err := call(); since != 0 {
+			err := call()
+			if since != 0 {
 				return err
 			}
 			return errInjected
@@ -68,7 +70,11 @@ func (s *Faulty) do(writes bool, call func() error) error {
 
 // Get implements [store.Store].
 func (s *Faulty) Get(ctx context.Context, key string) (data []byte, err error) {
-	if err := s.do(false, func() error { data, err = s.Store.Get(ctx, key); return err }); err != nil {
+	get := func() error {
+		data, err = s.Store.Get(ctx, key)
+		return err
+	}
+	if err := s.do(false, get); err != nil {
 		return nil, err
 	}
 	return data, nil
@@ -76,7 +82,11 @@ func (s *Faulty) Get(ctx context.Context, key string) (data []byte, err error) {
 
 // List implements [store.Store].
 func (s *Faulty) List(ctx context.Context, prefix string) (keys []string, err error) {
-	if err := s.do(false, func() error { keys, err = s.Store.List(ctx, prefix); return err }); err != nil {
+	list := func() error {
+		keys, err = s.Store.List(ctx, prefix)
+		return err
+	}
+	if err := s.do(false, list); err != nil {
 		return nil, err
 	}
 	return keys, nil

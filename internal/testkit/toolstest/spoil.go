@@ -7,10 +7,10 @@ import (
 	"testing"
 )
 
-// A Spoiler answers one request in each round in place of the servers that it wraps.
+// A Spoiler injects a fault into HTTP servers. In each round of a test, it has Answer reply to one request in their place.
 type Spoiler struct {
 	Answer func(http.ResponseWriter)
-	left   atomic.Int64
+	left   atomic.Int64 // requests to go until the fault
 }
 
 // Wrap counts a server's requests among the round's.
@@ -31,7 +31,8 @@ func (s *Spoiler) Rounds(t testing.TB, least int) iter.Seq[int] {
 		round := 0
 		for s.left.Load() <= 0 {
 			round++
-			if s.left.Store(int64(round)); !yield(round) {
+			s.left.Store(int64(round))
+			if !yield(round) {
 				return
 			}
 		}

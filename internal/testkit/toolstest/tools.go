@@ -20,8 +20,9 @@ import (
 func Path(t testing.TB, name string) string {
 	t.Helper()
 	dir := os.Getenv("LENSGATE_TEST_TOOLS")
-	if _, err := os.Stat(filepath.Join(dir, name)); dir == "" || err != nil {
-		missing(t, name+"; run: scripts/with-test-tools go test ./...")
+	_, err := os.Stat(filepath.Join(dir, name))
+	if dir == "" || err != nil {
+		skipOrFail(t, name+"; run: scripts/with-test-tools go test ./...")
 	}
 	return filepath.Join(dir, name)
 }
@@ -34,11 +35,11 @@ func Browser(t testing.TB) string {
 			return path
 		}
 	}
-	missing(t, "chromium; install it, on Debian with: apt-get install chromium")
+	skipOrFail(t, "chromium; install it, on Debian with: apt-get install chromium")
 	return ""
 }
 
-func missing(t testing.TB, what string) {
+func skipOrFail(t testing.TB, what string) {
 	t.Helper()
 	if os.Getenv("LENSGATE_REQUIRE_SERVERS") != "" {
 		t.Fatal("MISSING " + what)
@@ -68,12 +69,16 @@ func Serve(t testing.TB, cmd *exec.Cmd, url string) {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 	})
-	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		if response, err := http.Get(url); err == nil {
-			if _ = response.Body.Close(); response.StatusCode < http.StatusInternalServerError {
+	deadline := time.Now().Add(2 * time.Minute)
+	for time.Now().Before(deadline) {
+		response, err := http.Get(url)
+		if err == nil {
+			_ = response.Body.Close()
+			if response.StatusCode < http.StatusInternalServerError {
 				return
 			}
 		}
+		time.Sleep(20 * time.Millisecond)
 	}
 	t.Fatalf("%s did not start", cmd.Path)
 }
@@ -81,7 +86,8 @@ func Serve(t testing.TB, cmd *exec.Cmd, url string) {
 // AWS is an environment with test credentials that can reach no real service.
 func AWS() []string {
 	return []string{
-		"AWS_ACCESS_KEY_ID=test-access", "AWS_SECRET_ACCESS_KEY=test-secret", "AWS_REGION=us-east-1", "AWS_EC2_METADATA_DISABLED=true",
+		"AWS_ACCESS_KEY_ID=test-access", "AWS_SECRET_ACCESS_KEY=test-secret",
+		"AWS_REGION=us-east-1", "AWS_EC2_METADATA_DISABLED=true",
 	}
 }
 
@@ -105,7 +111,10 @@ func S3(t testing.TB) []string {
 		t.Fatal(err)
 	}
 	cmd := exec.Command(minio, "server", "--quiet", "--address", address, "--console-address", FreeAddress(t), data)
-	cmd.Env = []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "MINIO_ROOT_USER=test-access", "MINIO_ROOT_PASSWORD=test-secret", "MINIO_UPDATE=off", "MINIO_BROWSER=off"}
+	cmd.Env = []string{
+		"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"),
+		"MINIO_ROOT_USER=test-access", "MINIO_ROOT_PASSWORD=test-secret", "MINIO_UPDATE=off", "MINIO_BROWSER=off",
+	}
 	Serve(t, cmd, "http://"+address+"/minio/health/cluster")
 	return append(AWS(), "AWS_ENDPOINT_URL_S3=http://"+address)
 }
@@ -121,7 +130,7 @@ func Moto(t testing.TB) []string {
 	return append(AWS(), "AWS_ENDPOINT_URL=http://"+address)
 }
 
-// RaceReport starts what a program that [Build] made prints when it meets a data race.
+// RaceReport is what a program made by [Build] prints first when it meets a data race.
 const RaceReport = "WARNING: DATA RACE"
 
 // Build compiles one of this module's commands into dir, under a name. It has the race
