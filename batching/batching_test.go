@@ -34,7 +34,8 @@ func TestNoLongRunReachesTheEncoder(t *testing.T) {
 	for _, unit := range []string{"a", " ", "\n", "=", "é", "日", "a\u0301", "!\u0301", "/\n", " \t"} {
 		text, joined := strings.Repeat(unit, 20_000), ""
 		for piece := range pieces(text) {
-			if joined += piece; len(piece) > longestRun+4 {
+			joined += piece
+			if len(piece) > longestRun+4 {
 				t.Fatalf("a run of %q gave a piece of %d bytes", unit, len(piece))
 			}
 		}
@@ -49,7 +50,8 @@ func BenchmarkTokensOfOneMegabyte(b *testing.B) {
 	random := make([]byte, size*3/4)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(random)
 	for _, c := range [][2]string{
-		{"code", source(b, size)}, {"letters", strings.Repeat("a", size)}, {"spaces", strings.Repeat(" ", size)}, {"base64", base64.StdEncoding.EncodeToString(random)},
+		{"code", source(b, size)}, {"letters", strings.Repeat("a", size)}, {"spaces", strings.Repeat(" ", size)},
+		{"base64", base64.StdEncoding.EncodeToString(random)},
 	} {
 		b.Run(c[0], func(b *testing.B) {
 			encoding()
@@ -69,7 +71,9 @@ func TestPackPartitionsInOrderAndFillsEachSpan(t *testing.T) {
 			for _, size := range sizes[span.Start:span.End] {
 				sum += size
 			}
-			if span.Start != next || span.End <= span.Start || sum > room && span.End-span.Start > 1 || span.End < len(sizes) && sum+sizes[span.End] <= room {
+			overfull := sum > room && span.End-span.Start > 1
+			underfull := span.End < len(sizes) && sum+sizes[span.End] <= room
+			if span.Start != next || span.End <= span.Start || overfull || underfull {
 				t.Fatalf("bad span %v", span)
 			}
 			next = span.End
@@ -93,7 +97,8 @@ func TestAReservationWaitsForOthersToSettle(t *testing.T) {
 			}
 			second <- err
 		}()
-		if synctest.Wait(); len(second) > 0 {
+		synctest.Wait()
+		if len(second) > 0 {
 			t.Fatal("it did not wait")
 		}
 		settle(Amount{USD: 0.1})

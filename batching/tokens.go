@@ -14,7 +14,7 @@ import (
 	loader "github.com/pkoukk/tiktoken-go-loader"
 )
 
-// encoding loads the embedded table once. It cannot fail in a binary that links.
+// encoding loads the embedded table once. The table is compiled in, so loading cannot fail.
 var encoding = sync.OnceValue(func() *tiktoken.Tiktoken {
 	tiktoken.SetBpeLoader(loader.NewOfflineLoader())
 	enc, err := tiktoken.GetEncoding(tiktoken.MODEL_O200K_BASE)
@@ -24,46 +24,48 @@ var encoding = sync.OnceValue(func() *tiktoken.Tiktoken {
 	return enc
 })
 
-// counted remembers the counts of short pieces, of which code has few kinds. It
+// tokenCache caches the token counts of short pieces, which code repeats often. It
 // changes how long counting takes, and never its result.
-var counted = struct {
+var tokenCache = struct {
 	sync.RWMutex
 	pieces map[string]int
 }{pieces: map[string]int{}}
 
 const (
-	longestRun        = 256 // the encoder is quadratic in an unbroken run
-	longestRemembered = 48
-	mostRemembered    = 200_000
+	longestRun         = 256 // the encoder is quadratic in an unbroken run
+	longestCachedPiece = 48
+	mostCachedPieces   = 200_000
 )
 
 // Tokens counts text in OpenAI's o200k_base encoding, offline and in linear
 // time. Special tokens are ordinary text. Very long runs of one kind of
 // character may be counted slightly high.
 func Tokens(text string) int {
-	n, unknown := 0, map[string]int{}
-	counted.RLock()
+	n := 0
+	unknown := map[string]int{} // how often each piece that is not in the cache occurs
+	tokenCache.RLock()
 	for piece := range pieces(text) {
-		if tokens, ok := counted.pieces[piece]; ok {
+		if tokens, ok := tokenCache.pieces[piece]; ok {
 			n += tokens
 		} else {
 			unknown[piece]++
 		}
 	}
-	counted.RUnlock()
+	tokenCache.RUnlock()
 	if len(unknown) == 0 {
 		return n
 	}
 
+	encoded := make(map[string]int, len(unknown))
 	for piece, times := range unknown {
-		tokens := len(encoding().EncodeOrdinary(piece))
-		n, unknown[piece] = n+times*tokens, tokens
+		encoded[piece] = len(encoding().EncodeOrdinary(piece))
+		n += times * encoded[piece]
 	}
-	counted.Lock()
-	defer counted.Unlock()
-	for piece, tokens := range unknown {
-		if len(piece) <= longestRemembered && len(counted.pieces) < mostRemembered {
-			counted.pieces[strings.Clone(piece)] = tokens
+	tokenCache.Lock()
+	defer tokenCache.Unlock()
+	for piece, tokens := range encoded {
+		if len(piece) <= longestCachedPiece && len(tokenCache.pieces) < mostCachedPieces {
+			tokenCache.pieces[strings.Clone(piece)] = tokens
 		}
 	}
 	return n
@@ -72,23 +74,31 @@ func Tokens(text string) int {
 // pieces cuts text where no token can span the cut, and inside long runs.
 func pieces(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		start, runStart, digits, last, previous := 0, 0, 0, other, rune(0)
+		var (
+			start    int   // of the current piece
+			runStart int   // of the current run of characters of one class
+			digits   int   // how many digits in a row end at the current character
+			last     class // of the previous character
+			previous rune
+		)
 		for i, r := range text {
 			class := classOf(r, last)
-			cut := i-runStart >= longestRun && class == last
+			cut := i-runStart >= longestRun
 			if class != last {
-				// A word keeps its 's, and takes one character before it; a number takes none.
-				cut = last == letter && r != '\'' || last == digit || class == digit && (last != space || previous == '\n')
-				cut = cut && !unicode.IsMark(previous) || previous == '\n' && class == letter
-				runStart, last = i, class
+				cut = isTokenBoundary(previous, r, last, class)
+				runStart = i
 			}
-			// The encoder takes digits in threes, so line numbers have few kinds of piece.
-			if digits++; class != digit {
+			if class == digit {
+				digits++
+			} else {
 				digits = 0
-			} else if digits > 1 {
+			}
+			// The encoder takes digits in threes. Cutting there too keeps line numbers from filling the cache.
+			if digits > 1 {
 				cut = digits%3 == 1
 			}
-			if previous = r; cut || i-start >= 8*longestRun {
+			previous, last = r, class
+			if cut || i-start >= 8*longestRun {
 				if !yield(text[start:i]) {
 					return
 				}
@@ -99,6 +109,19 @@ func pieces(text string) iter.Seq[string] {
 	}
 }
 
+// isTokenBoundary reports whether the encoder starts a new token between two characters of different classes.
+func isTokenBoundary(left, right rune, leftClass, rightClass class) bool {
+	if left == '\n' && rightClass == letter {
+		return true
+	}
+	// A word's token may include an 's after it and one character before it. A number's has only digits.
+	endsWord := leftClass == letter && right != '\''
+	endsNumber := leftClass == digit
+	startsNumber := rightClass == digit && (leftClass != space || left == '\n')
+	return (endsWord || endsNumber || startsNumber) && !unicode.IsMark(left)
+}
+
+// A class is a kind of character, as the encoder tells them apart.
 type class int
 
 const (
@@ -108,9 +131,10 @@ const (
 	space
 )
 
+// classOf returns the class of a character that follows one of the class last.
 func classOf(r rune, last class) class {
 	switch {
-	case r|0x20 >= 'a' && r|0x20 <= 'z', r >= utf8.RuneSelf && unicode.IsLetter(r):
+	case 'a' <= r && r <= 'z', 'A' <= r && r <= 'Z', r >= utf8.RuneSelf && unicode.IsLetter(r):
 		return letter
 	case unicode.IsNumber(r):
 		return digit

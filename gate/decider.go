@@ -8,46 +8,49 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// A decider gathers the grounds for one decision.
+// A decider collects the holds and notes of one decision.
 type decider struct {
 	History // with only the reviews that count
 	policy  Policy
 	subject Subject
 	ignored []*report.Report         // automatic reviews, in a mode that does not count them
 	files   map[string]report.File   // the subject's files that no rule skips
-	ledgers []map[string]report.File // one for each review
+	ledgers []map[string]report.File // for each review, its files that no rule skipped
 
-	holds    []hold
-	released []report.Cause
-	notes    []string
-	passed   string // the reason given if nothing holds
+	holds      []hold
+	released   []report.Cause
+	notes      []string
+	passReason string // the reason given if nothing holds
 }
 
-// A hold is a cause with its sentence.
+// A hold is a cause for holding the gate, with the sentence that explains it.
 type hold struct {
 	report.Cause
 	text string
 }
 
 func newDecider(p Policy, s Subject, h History) *decider {
-	d := &decider{History: h, policy: p, subject: s, files: readable(s.Files)}
+	d := &decider{History: h, policy: p, subject: s, files: unskippedByPath(s.Files)}
 	d.Reviews = nil
 	for _, r := range h.Reviews {
-		switch {
-		case !bearsOn(r, s):
-		case r.Automatic && p.Mode != Separate:
-			d.ignored = append(d.ignored, r)
-		default:
-			d.Reviews = append(d.Reviews, r)
-			d.ledgers = append(d.ledgers, readable(r.Files))
+		if !isRelevant(r, s) {
+			continue
 		}
+		if r.Automatic && p.Mode != Separate {
+			d.ignored = append(d.ignored, r)
+			continue
+		}
+		d.Reviews = append(d.Reviews, r)
+		d.ledgers = append(d.ledgers, unskippedByPath(r.Files))
 	}
 	return d
 }
 
-// bearsOn reports whether a review was of the change's own work, or of this very content.
-func bearsOn(r *report.Report, s Subject) bool {
-	return !r.Change.Aside && !s.Aside || r.Change.Content == s.Content
+// isRelevant reports whether a review matters to the subject: either both are the branch's
+// own work, or the review was of exactly this content.
+func isRelevant(r *report.Report, s Subject) bool {
+	bothOwnWork := !r.Change.Aside && !s.Aside
+	return bothOwnWork || r.Change.Content == s.Content
 }
 
 func (d *decider) hold(cause report.Cause, format string, args ...any) {
@@ -62,7 +65,12 @@ func (d *decider) holdsFor(kind report.CauseKind) bool {
 	return slices.ContainsFunc(d.holds, func(h hold) bool { return h.Kind == kind })
 }
 
-// release lifts the holds that a person or the policy chose to pass over.
+// isIncomplete reports whether the gate already holds for lack of a whole, current review.
+func (d *decider) isIncomplete() bool {
+	return d.holdsFor(report.CauseFailed) || d.holdsFor(report.CauseUnreviewed)
+}
+
+// release lifts the holds that an override or the policy "gate: never" covers.
 func (d *decider) release() {
 	if len(d.holds) == 0 {
 		return
@@ -72,8 +80,8 @@ func (d *decider) release() {
 		see = fmt.Sprintf("; see: %s %s", d.policy.Ways.Show, d.Reviews[n-1].ID)
 	}
 	if d.policy.Never {
-		d.note("gate: never passes over %s%s", d.summary(d.lift(report.ByNever)), see)
-		d.passed = "the gate is switched off (gate: never)"
+		d.note("gate: never passes over %s%s", d.summarize(d.lift(report.ByNever)), see)
+		d.passReason = "the gate is switched off (gate: never)"
 		return
 	}
 	for _, o := range slices.Backward(d.Overrides) {
@@ -82,9 +90,9 @@ func (d *decider) release() {
 		}
 		if lifted := d.lift(report.ByOverride); len(lifted) > 0 {
 			d.note("%s allowed this content on %s (%s), passing over %s%s",
-				o.By, o.At.Format(time.DateOnly), o.Reason, d.summary(lifted), see)
+				o.By, o.At.Format(time.DateOnly), o.Reason, d.summarize(lifted), see)
 		}
-		d.passed = "a person allowed this content"
+		d.passReason = "a person allowed this content"
 		return
 	}
 }
@@ -106,6 +114,7 @@ func (d *decider) lift(by report.Release) (lifted []hold) {
 	return lifted
 }
 
+// noteIgnored adds a note if the latest automatic review, which this mode ignores, was not clean.
 func (d *decider) noteIgnored() {
 	if len(d.ignored) == 0 {
 		return
@@ -119,12 +128,13 @@ func (d *decider) noteIgnored() {
 func (d *decider) decision() report.Gate {
 	g := report.Gate{Decision: report.Hold, Notes: d.notes, Released: d.released}
 	if len(d.holds) == 0 {
-		g.Decision, g.Reasons = report.Pass, []string{d.passed}
+		g.Decision = report.Pass
+		g.Reasons = []string{d.passReason}
 	}
 	for _, h := range d.holds {
 		g.Reasons = append(g.Reasons, h.text)
 		g.Causes = append(g.Causes, h.Cause)
 	}
-	g.Incomplete = d.holdsFor(report.CauseFailed) || d.holdsFor(report.CauseUnreviewed)
+	g.Incomplete = d.isIncomplete()
 	return g
 }

@@ -33,7 +33,8 @@ func (c content) subject() Subject {
 
 // read makes the report of lenses reading paths. The lens named failing fails.
 func (c content) read(paths, lenses []string, failing string) *report.Report {
-	r := &report.Report{ID: "r", Model: "m", Verdict: report.Clean, Change: report.Change{Content: c.subject().Content, Source: "range"}}
+	change := report.Change{Content: c.subject().Content, Source: "range"}
+	r := &report.Report{ID: "r", Model: "m", Verdict: report.Clean, Change: change}
 	for _, f := range c.subject().Files {
 		if !slices.Contains(paths, f.Path) {
 			r.Scope.LeftOut = append(r.Scope.LeftOut, f.Path)
@@ -49,7 +50,11 @@ func (c content) read(paths, lenses []string, failing string) *report.Report {
 		r.Files = append(r.Files, f)
 	}
 	for _, lens := range lenses {
-		r.Lenses = append(r.Lenses, report.Lens{ID: lens, Status: map[bool]report.LensStatus{true: report.LensFailed, false: report.LensOK}[lens == failing]})
+		status := report.LensOK
+		if lens == failing {
+			status = report.LensFailed
+		}
+		r.Lenses = append(r.Lenses, report.Lens{ID: lens, Status: status})
 	}
 	return r
 }
@@ -68,8 +73,12 @@ func exit(g report.Gate) int {
 func TestDecisionTable(t *testing.T) {
 	verdicts := []string{"clean", "medium", "blocker", "question", "failed"}
 	exits := map[Mode]map[string]string{ // a digit for each verdict
-		LowHigh:  {"whole": "00113", "some paths": "00113", "some lenses": "00113", "rules only": "00113", "other content": "33333"},
-		Separate: {"whole": "00113", "some paths": "33333", "some lenses": "33333", "rules only": "33333", "other content": "33333"},
+		LowHigh: {
+			"whole": "00113", "some paths": "00113", "some lenses": "00113", "rules only": "00113", "other content": "33333",
+		},
+		Separate: {
+			"whole": "00113", "some paths": "33333", "some lenses": "33333", "rules only": "33333", "other content": "33333",
+		},
 	}
 	head := content{"a": 1, "b": 1}
 	for mode, coverages := range exits {
@@ -79,7 +88,8 @@ func TestDecisionTable(t *testing.T) {
 					for _, never := range []bool{false, true} {
 						r := tableReview(head, coverage, verdict)
 						r.Automatic = automatic
-						g := Decide(Policy{Mode: mode, Never: never, Lenses: allLenses}, head.subject(), History{Reviews: []*report.Report{r}}, now)
+						policy := Policy{Mode: mode, Never: never, Lenses: allLenses}
+						g := Decide(policy, head.subject(), History{Reviews: []*report.Report{r}}, now)
 
 						held, ignored := int(digits[v]-'0'), automatic && mode == LowHigh
 						want := held
@@ -98,7 +108,12 @@ func TestDecisionTable(t *testing.T) {
 				}
 			}
 		}
-		if got, want := exit(Decide(Policy{Mode: mode, Lenses: allLenses}, head.subject(), History{}, now)), map[Mode]int{Separate: 3}[mode]; got != want {
+		want := 0
+		if mode == Separate {
+			want = 3
+		}
+		got := exit(Decide(Policy{Mode: mode, Lenses: allLenses}, head.subject(), History{}, now))
+		if got != want {
 			t.Errorf("%s with no review: exit %d, want %d", mode, got, want)
 		}
 	}
@@ -123,7 +138,8 @@ func tableReview(head content, coverage, verdict string) *report.Report {
 	switch verdict {
 	case "medium", "blocker":
 		severity := map[string]report.Severity{"medium": report.Medium, "blocker": report.High}[verdict]
-		r.Verdict, r.Findings = report.NeedsWork, []report.Finding{{ID: "f", Severity: severity, File: "a", Lenses: []string{credit}}}
+		r.Verdict = report.NeedsWork
+		r.Findings = []report.Finding{{ID: "f", Severity: severity, File: "a", Lenses: []string{credit}}}
 	case "question":
 		r.Verdict, r.Questions = report.NeedsHuman, []string{"Why?"}
 	case "failed":
@@ -156,7 +172,8 @@ func (w *world) review(paths, lenses []string, failing string, automatic bool) {
 		id, finder := defect(f.Path, w.head[f.Path])
 		for _, lens := range f.ReadBy {
 			if lens == finder {
-				r.Findings = append(r.Findings, report.Finding{ID: id, Severity: report.High, File: f.Path, Lenses: []string{lens}})
+				found := report.Finding{ID: id, Severity: report.High, File: f.Path, Lenses: []string{lens}}
+				r.Findings = append(r.Findings, found)
 			}
 			if !automatic || w.policy.Mode == Separate {
 				w.read[r.Change.Content+f.Path+lens], w.found[id] = true, w.found[id] || lens == finder
@@ -205,14 +222,16 @@ func TestNoSequenceOfEventsPassesABlockerOrAnUnreadFile(t *testing.T) {
 				"edit":   func(t *rapid.T) { w.head[path.Draw(t, "path")] = version.Draw(t, "version") },
 				"revert": func(t *rapid.T) { delete(w.head, path.Draw(t, "path")) },
 				"rare": func(t *rapid.T) {
-					switch id, _ := defect(path.Draw(t, "path"), version.Draw(t, "version")); rapid.IntRange(0, 2).Draw(t, "event") {
+					id, _ := defect(path.Draw(t, "path"), version.Draw(t, "version"))
+					switch rapid.IntRange(0, 2).Draw(t, "event") {
 					case 0:
 						until := now.Add(time.Duration(rapid.IntRange(-1, 1).Draw(t, "hours")) * time.Hour)
 						w.history.Waivers = append(w.history.Waivers, report.Waiver{Finding: id, Until: until})
 					case 1:
 						w.history.Overrides = append(w.history.Overrides, Override{Content: w.head.subject().Content})
 					default: // a crash
-						w.history.Reviews = append(w.history.Reviews, &report.Report{Verdict: report.Failed, Lenses: []report.Lens{{ID: "x", Status: report.LensFailed}}})
+						failed := []report.Lens{{ID: "x", Status: report.LensFailed}}
+						w.history.Reviews = append(w.history.Reviews, &report.Report{Verdict: report.Failed, Lenses: failed})
 					}
 				},
 			})

@@ -7,10 +7,10 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// A PathPolicy gives some files their own lenses, their own threshold, or both. What it
-// leaves empty is as for any other file.
+// A PathPolicy gives some files their own lenses, their own threshold, or both. A field
+// that it leaves empty keeps the value of the [Policy].
 type PathPolicy struct {
-	// Name stands for the policy in the ledger.
+	// Name identifies the policy in the ledger.
 	Name    string
 	Covers  func(path string) bool
 	Lenses  []string
@@ -24,7 +24,9 @@ func (p Policy) Apply(files []report.File) []report.File {
 	for i := range files {
 		f := &files[i]
 		own := p.forFile(*f)
-		f.Policy, f.Needs, f.BlockAt = own.Name, nil, own.BlockAt
+		f.Policy = own.Name
+		f.BlockAt = own.BlockAt
+		f.Needs = nil
 		if len(p.Paths) > 0 && f.Status != report.FileSkipped {
 			f.Needs = own.Lenses
 		}
@@ -36,14 +38,14 @@ func (p Policy) Apply(files []report.File) []report.File {
 // That file need not be among the changed ones. A finding with no file gets the strictest
 // threshold of the files that were read, since it may be about any of them.
 func (p Policy) Thresholds(changed []report.File) func(file string) report.Severity {
-	known := map[string]report.Severity{}
+	known := map[string]report.Severity{} // by path; the empty path has the strictest threshold
 	for _, f := range changed {
 		threshold := p.forFile(f).BlockAt
 		known[f.Path] = threshold
 		if f.Status == report.FileSkipped {
 			continue
 		}
-		if strictest, begun := known[""]; begun {
+		if strictest, ok := known[""]; ok {
 			threshold = stricter(strictest, threshold)
 		}
 		known[""] = threshold
@@ -56,8 +58,8 @@ func (p Policy) Thresholds(changed []report.File) func(file string) report.Sever
 	}
 }
 
-// forFile holds a renamed file to the policies of both its names, so that moving it out
-// of a strict folder is judged as strictly as editing it there.
+// forFile returns a file's policy. A renamed file must meet the policies of both its names,
+// so that moving it out of a strict folder is withThresholds as strictly as editing it there.
 func (p Policy) forFile(f report.File) PathPolicy {
 	own := p.forPath(f.Path)
 	if f.OldPath == "" {
@@ -71,7 +73,7 @@ func (p Policy) forFile(f report.File) PathPolicy {
 		}
 	}
 	switch former.Name {
-	case own.Name:
+	case own.Name: // One policy covers both names.
 	case "":
 		own.Name += "; the default by its old name"
 	default:
@@ -80,8 +82,8 @@ func (p Policy) forFile(f report.File) PathPolicy {
 	return own
 }
 
-// forPath returns the last policy that covers a path, with its gaps filled. Its BlockAt
-// is empty for the default threshold.
+// forPath returns the last policy that covers a path, with its empty fields filled in from p.
+// Its BlockAt is empty for the default threshold.
 func (p Policy) forPath(path string) PathPolicy {
 	var own PathPolicy
 	for _, candidate := range slices.Backward(p.Paths) {

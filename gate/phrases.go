@@ -8,7 +8,8 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-func place(f report.Finding) string {
+// describePlace says where a finding is, with a leading space, or returns "" if it has no file.
+func describePlace(f report.Finding) string {
 	switch {
 	case f.File == "":
 		return ""
@@ -18,8 +19,8 @@ func place(f report.Finding) string {
 	return fmt.Sprintf(" at %s:%d", f.File, f.LineStart)
 }
 
-// sentence puts text on one line and ends it with a stop.
-func sentence(text string) string {
+// asSentence puts text on one line and ends it with a stop.
+func asSentence(text string) string {
 	text = strings.Join(strings.Fields(text), " ")
 	if strings.TrimRight(text, ".?!") != text {
 		return text
@@ -27,8 +28,8 @@ func sentence(text string) string {
 	return text + "."
 }
 
-// some names the first few paths, with the verb that fits their number.
-func some(paths []string) string {
+// pathsWithVerb names the first few paths, with the verb that fits their number.
+func pathsWithVerb(paths []string) string {
 	const most = 5
 	switch {
 	case len(paths) == 1:
@@ -39,6 +40,7 @@ func some(paths []string) string {
 	return strings.Join(paths, ", ") + " were"
 }
 
+// skipRules names the rules that skipped the files, each once.
 func skipRules(files []report.File) string {
 	var rules []string
 	for _, f := range files {
@@ -49,8 +51,8 @@ func skipRules(files []report.File) string {
 	return strings.Join(slices.Compact(rules), ", ")
 }
 
-// blockers names the kind of finding that holds, in the singular for one and else in the plural.
-func (d *decider) blockers(n int) string {
+// blockerNoun names the kind of finding that holds, in the singular for one and else in the plural.
+func (d *decider) blockerNoun(n int) string {
 	noun := "findings"
 	if n == 1 {
 		noun = "finding"
@@ -61,8 +63,8 @@ func (d *decider) blockers(n int) string {
 	return noun + " above medium"
 }
 
-// summary says in a few words what a set of holds amounts to.
-func (d *decider) summary(holds []hold) string {
+// summarize says in a few words what a set of holds amounts to.
+func (d *decider) summarize(holds []hold) string {
 	count := map[report.CauseKind]int{}
 	var regions []string
 	for _, h := range holds {
@@ -73,7 +75,7 @@ func (d *decider) summary(holds []hold) string {
 	}
 	var parts []string
 	if n := count[report.CauseBlocker]; n > 0 {
-		parts = append(parts, fmt.Sprintf("%d %s", n, d.blockers(n)))
+		parts = append(parts, fmt.Sprintf("%d %s", n, d.blockerNoun(n)))
 	}
 	if count[report.CauseQuestion] > 0 {
 		parts = append(parts, "a question for a person")

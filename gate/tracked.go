@@ -6,12 +6,12 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// Tracked returns the findings that bear on the subject, as it has them or else as
-// the reviews left them. Each report has all those of the reports before it. Their BlockAt
-// is by the given policy, whichever they were found under.
+// Tracked returns the findings that matter to the subject: s.Tracked if that is up to date,
+// and otherwise those of the latest report that tracks findings, which includes the findings
+// of all reports before it. Their BlockAt follows p, whichever policy they were found under.
 func (h History) Tracked(p Policy, s Subject) []report.TrackedFinding {
 	thresholds := p.Thresholds(s.Files)
-	judged := func(tracked []report.TrackedFinding) []report.TrackedFinding {
+	withThresholds := func(tracked []report.TrackedFinding) []report.TrackedFinding {
 		tracked = slices.Clone(tracked)
 		for i := range tracked {
 			tracked[i].Finding.BlockAt = thresholds(tracked[i].Finding.File)
@@ -19,7 +19,7 @@ func (h History) Tracked(p Policy, s Subject) []report.TrackedFinding {
 		return tracked
 	}
 	if s.Tracked != nil && s.TrackedReviews == len(h.Reviews) {
-		return judged(s.Tracked)
+		return withThresholds(s.Tracked)
 	}
 	// Every review counts here. Whether an automatic one gates is decided for each finding.
 	p.Mode = Separate
@@ -33,24 +33,27 @@ func (h History) Tracked(p Policy, s Subject) []report.TrackedFinding {
 	}
 	var tracked []report.TrackedFinding
 	if latest >= 0 {
-		tracked = judged(d.Reviews[latest].Tracked)
+		tracked = withThresholds(d.Reviews[latest].Tracked)
 	}
-	tracked = overlay(tracked, judged(d.untracked(latest+1)), opens)
+	tracked = overlay(tracked, withThresholds(d.trackFromLedgers(latest+1)), startsBlocking)
 	// A patch with this very content was reviewed apart from the branch's own work.
 	for _, r := range d.Reviews {
 		if r.Change.Aside != s.Aside {
-			tracked = overlay(tracked, judged(r.Tracked), opens)
+			tracked = overlay(tracked, withThresholds(r.Tracked), startsBlocking)
 		}
 	}
 	if !s.Aside {
-		tracked = overlay(tracked, judged(h.Recovered), func(_, _ report.TrackedFinding) bool { return true })
+		always := func(_, _ report.TrackedFinding) bool { return true }
+		tracked = overlay(tracked, withThresholds(h.Recovered), always)
 	}
 	return tracked
 }
 
-// overlay adds later findings to a copy of earlier ones. Where both have an id, the
-// later one is taken if replaces says so.
-func overlay(earlier, later []report.TrackedFinding, replaces func(was, now report.TrackedFinding) bool) []report.TrackedFinding {
+// overlay adds later findings to a copy of earlier ones. If both lists have a finding with
+// the same id, the later one is taken only if replaces says so.
+func overlay(
+	earlier, later []report.TrackedFinding, replaces func(was, now report.TrackedFinding) bool,
+) []report.TrackedFinding {
 	if len(later) == 0 {
 		return earlier
 	}
@@ -70,18 +73,18 @@ func overlay(earlier, later []report.TrackedFinding, replaces func(was, now repo
 	return all
 }
 
-// opens reports whether the later form of a finding holds where the earlier did not.
-func opens(was, now report.TrackedFinding) bool {
+// startsBlocking reports whether the later form of a finding holds where the earlier did not.
+func startsBlocking(was, now report.TrackedFinding) bool {
 	blocks := func(t report.TrackedFinding) bool {
 		return t.Status == report.StatusOpen && t.Finding.Blocks()
 	}
 	return blocks(now) && !blocks(was)
 }
 
-// untracked works the findings out from the ledgers of the reviews from the first-th
-// on that track none, as those of the first release do not. By that release's rule, a
+// trackFromLedgers works out the findings of reports that do not track any, as those of the first
+// release do not. It starts at the review with the index first. By that release's rule, a
 // finding is open until each of its lenses has read its file again.
-func (d *decider) untracked(first int) (tracked []report.TrackedFinding) {
+func (d *decider) trackFromLedgers(first int) (tracked []report.TrackedFinding) {
 	position := map[string]int{}
 	for i := len(d.Reviews) - 1; i >= first; i-- {
 		r := d.Reviews[i]
@@ -89,18 +92,20 @@ func (d *decider) untracked(first int) (tracked []report.TrackedFinding) {
 			continue
 		}
 		for _, f := range slices.Concat(r.Findings, r.Folded) {
-			t := report.TrackedFinding{Finding: f, Status: report.StatusOpen, Review: r.ID, Automatic: r.Automatic, HasBlocked: f.Severity.Blocks()}
+			t := report.TrackedFinding{
+				Finding: f, Status: report.StatusOpen, Review: r.ID, Automatic: r.Automatic, HasBlocked: f.Severity.Blocks(),
+			}
 			if d.readSince(i, f.File, f.Lenses) {
 				t.Status = report.StatusFixed
 			} else if i < len(d.Reviews)-1 {
-				t.Awaiting = d.needed(f.Lenses)
+				t.Awaiting = d.neededLenses(f.Lenses)
 			}
 			at, known := position[f.ID]
 			switch {
 			case !known:
 				position[f.ID] = len(tracked)
 				tracked = append(tracked, t)
-			case opens(tracked[at], t):
+			case startsBlocking(tracked[at], t):
 				tracked[at] = t
 			case !r.Automatic:
 				tracked[at].Automatic = false

@@ -13,9 +13,11 @@ import (
 type object struct {
 	fields   fields
 	findings []json.RawMessage
-	lost     int // findings that were begun, but are not among those
-	broken   bool
-	// contradicts is set if a member is there twice, with two values.
+	// lost counts the findings that were begun but could not be decoded.
+	lost int
+	// broken is set if the object is cut off, malformed or contradictory.
+	broken bool
+	// contradicts is set if a member occurs twice, with different values.
 	contradicts bool
 }
 
@@ -29,24 +31,26 @@ func replyObjects(text string) []object {
 	if len(found) > 0 && !slices.ContainsFunc(found, func(o object) bool { return o.broken }) {
 		return found
 	}
-	if repaired := scanObjects(escapeStrings(text), 0); worth(repaired) > worth(found) {
+	repaired := scanObjects(escapeStrings(text), 0)
+	if amountDecoded(repaired) > amountDecoded(found) {
 		return repaired
 	}
 	return found
 }
 
+// withoutReasoning removes a leading <think> or <thinking> block.
 func withoutReasoning(text string) string {
 	text = strings.TrimSpace(text)
 	for _, tag := range []string{"think>", "thinking>"} {
 		if strings.HasPrefix(text, "<"+tag) {
-			_, text, _ = strings.Cut(text, "</"+tag) // unclosed, it is all reasoning
+			_, text, _ = strings.Cut(text, "</"+tag) // If the tag is never closed, nothing is left.
 		}
 	}
 	return text
 }
 
-// worth ranks two readings of one text by how much of it they reached.
-func worth(objects []object) (n int) {
+// amountDecoded scores how much of a text was decoded, so that two attempts at it can be compared.
+func amountDecoded(objects []object) (n int) {
 	for _, o := range objects {
 		n += len(o.findings) + len(o.fields)
 		if !o.broken {
@@ -59,7 +63,8 @@ func worth(objects []object) (n int) {
 // deepestWrapping bounds the search inside objects such as {"review": {...}}.
 const deepestWrapping = 3
 
-// scanObjects puts the findings that have no reply around them first, as a broken reply.
+// scanObjects returns the reply objects in text, in order. Findings that are outside any
+// reply are gathered into one broken reply, which comes first.
 func scanObjects(text string, depth int) (found []object) {
 	strays := object{broken: true}
 	for start := strings.IndexByte(text, '{'); start >= 0; start = strings.IndexByte(text, '{') {
@@ -67,7 +72,7 @@ func scanObjects(text string, depth int) (found []object) {
 		end := start + max(length, 1)
 		switch {
 		case o.isReply():
-			o.findings = append(o.findings, misfiled(o.fields, depth)...)
+			o.findings = append(o.findings, misplacedFindings(o.fields, depth)...)
 			found = append(found, o)
 		case !o.broken && looksLikeFinding(o.fields):
 			strays.findings = append(strays.findings, []byte(text[start:end]))
@@ -82,27 +87,28 @@ func scanObjects(text string, depth int) (found []object) {
 	return found
 }
 
-// looksLikeFinding is for an object that is not where findings belong. It may be quoted
-// code, such as a log record, so a level counts only if it is one of our own that block.
+// looksLikeFinding reports whether an object outside the list of findings is a finding. It may
+// be quoted code, such as a log record, so the looser member names count only with a blocking severity.
 func looksLikeFinding(o fields) bool {
 	if o["severity"] != nil && o.text("title", "detail") != "" {
 		return true
 	}
-	return report.Severity(fold(o.text("severity", "level"))).Blocks() && o.text("title", "message", "description") != ""
+	return report.Severity(normalizeWord(o.text("severity", "level"))).Blocks() && o.text("title", "message", "description") != ""
 }
 
-// misfiled returns the findings in a reply's other members, whatever those are called.
-func misfiled(o fields, depth int) (findings []json.RawMessage) {
+// misplacedFindings returns the findings in a reply's other members, whatever those are called.
+func misplacedFindings(o fields, depth int) (findings []json.RawMessage) {
 	for _, key := range slices.Sorted(maps.Keys(o)) {
 		var values []json.RawMessage
 		if json.Unmarshal(o[key], &values) != nil {
 			values = []json.RawMessage{o[key]}
 		}
 		for _, value := range values {
-			if members := readFields(value); looksLikeFinding(members) {
+			members := readFields(value)
+			if looksLikeFinding(members) {
 				findings = append(findings, value)
 			} else if depth < deepestWrapping {
-				findings = append(findings, misfiled(members, depth+1)...)
+				findings = append(findings, misplacedFindings(members, depth+1)...)
 			}
 		}
 	}
@@ -158,7 +164,8 @@ func skipNested(text string) int {
 	}
 }
 
-// readFindings reads a list, or one finding in place of a list. dec is reading text.
+// readFindings reads a list, or one finding in place of a list, and reports whether all of it
+// was there. text is the whole input of dec, and is used to look ahead.
 func (o *object) readFindings(dec *json.Decoder, text string) (whole bool) {
 	if o.findings == nil {
 		o.findings = []json.RawMessage{}
@@ -178,6 +185,7 @@ func (o *object) readFindings(dec *json.Decoder, text string) (whole bool) {
 	return err == nil
 }
 
+// readOneFinding decodes the next value as a finding, and reports whether all of it was there.
 func (o *object) readOneFinding(dec *json.Decoder, text string) (whole bool) {
 	begun := strings.HasPrefix(strings.TrimLeft(text[dec.InputOffset():], ":, \t\r\n"), "{")
 	var finding json.RawMessage
@@ -188,64 +196,4 @@ func (o *object) readOneFinding(dec *json.Decoder, text string) (whole bool) {
 		o.lost++
 	}
 	return whole
-}
-
-// fields is an object's members, keyed by [fieldName].
-type fields map[string]json.RawMessage
-
-// fieldName makes "lineStart", "Line_Start" and "line-start" one name.
-func fieldName(key string) string { return strings.ReplaceAll(fold(key), "_", "") }
-
-// readFields returns nil if raw is not an object.
-func readFields(raw json.RawMessage) fields {
-	var members map[string]json.RawMessage
-	if json.Unmarshal(raw, &members) != nil {
-		return nil
-	}
-	o := fields{}
-	for key, value := range members {
-		// Where two spellings clash, the result must not depend on map order.
-		if name := fieldName(key); string(value) > string(o[name]) {
-			o[name] = value
-		}
-	}
-	return o
-}
-
-// text returns the first of some members that has any, as a string, whatever its JSON type.
-func (o fields) text(keys ...string) string {
-	for _, key := range keys {
-		if text := strings.TrimSpace(o.verbatim(key)); text != "" {
-			return text
-		}
-	}
-	return ""
-}
-
-// code is text, but for a member of several lines it keeps the first one's indentation.
-func (o fields) code(keys ...string) string {
-	for _, key := range keys {
-		text := strings.TrimRight(strings.TrimLeft(o.verbatim(key), "\r\n"), " \t\r\n")
-		if strings.Contains(text, "\n") {
-			return text
-		}
-		if text != "" {
-			return strings.TrimSpace(text)
-		}
-	}
-	return ""
-}
-
-func (o fields) verbatim(key string) string {
-	raw := o[fieldName(key)]
-	var one string
-	var many []string
-	switch {
-	case json.Unmarshal(raw, &one) == nil:
-	case json.Unmarshal(raw, &many) == nil:
-		one = strings.Join(many, "\n")
-	default:
-		one = string(raw)
-	}
-	return strings.ToValidUTF8(one, "\uFFFD")
 }

@@ -11,7 +11,8 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-var otherSeverities = map[report.Severity]report.Severity{
+// severitySynonyms maps the other words that models use for a severity to ours.
+var severitySynonyms = map[report.Severity]report.Severity{
 	"blocker": report.Critical, "major": report.High, "severe": report.High, "error": report.High,
 	"moderate": report.Medium, "warning": report.Medium, "minor": report.Low, "info": report.Nit, "nitpick": report.Nit,
 }
@@ -29,19 +30,21 @@ func isBlank(raw json.RawMessage) bool {
 		return true
 	}
 	var text string
-	return isBlankValue(raw) || json.Unmarshal(raw, &text) == nil && isAllClear(text)
+	isString := json.Unmarshal(raw, &text) == nil
+	return isBlankValue(raw) || (isString && isAllClear(text))
 }
 
 func isBlankValue(raw json.RawMessage) bool {
 	return slices.Contains([]string{"null", `""`, "0", "[]", "{}"}, string(raw))
 }
 
-// readFinding is not ok if the finding cannot be rated: it might be a blocker.
+// readFinding reads one entry in the list of findings. ok is false if its severity is unknown
+// or it contradicts itself. Such an entry must not be ignored, since it might be a blocker.
 func readFinding(raw json.RawMessage) (f report.Finding, ok bool) {
 	o := unwrap(readFields(raw))
 	f = report.Finding{
-		Severity:   report.Severity(fold(o.text("severity", "level"))),
-		Category:   fold(o.text("category")),
+		Severity:   report.Severity(normalizeWord(o.text("severity", "level"))),
+		Category:   normalizeWord(o.text("category")),
 		File:       o.text("file", "path", "filename", "file_path"),
 		Title:      o.text("title", "summary", "message"),
 		Detail:     o.text("detail", "description", "details", "explanation", "message"),
@@ -50,7 +53,7 @@ func readFinding(raw json.RawMessage) (f report.Finding, ok bool) {
 		Repeats:    findingID.FindString(strings.ToLower(o.text("repeats"))),
 	}
 	f.Replacement = o.replacement()
-	f.Severity = cmp.Or(otherSeverities[f.Severity], f.Severity)
+	f.Severity = cmp.Or(severitySynonyms[f.Severity], f.Severity)
 	// Lines come as 12, "12", "L12" or "12-14".
 	lines := o.text("line_start", "start_line", "line") + " " + o.text("line_end", "end_line")
 	for i, number := range digits.FindAllString(lines, 3) {
@@ -60,7 +63,8 @@ func readFinding(raw json.RawMessage) (f report.Finding, ok bool) {
 		}
 		f.LineEnd = max(f.LineEnd, n)
 	}
-	if stated, _ := readObject(string(raw)); o != nil && stated.contradicts {
+	stated, _ := readObject(string(raw))
+	if o != nil && stated.contradicts {
 		return f, false
 	}
 	return f, slices.Contains(report.Severities(), f.Severity)
@@ -79,7 +83,8 @@ func unwrap(o fields) fields {
 	return o
 }
 
-// replacement keeps all white space but the last line's ending, since it is to go into a file.
+// replacement returns the member of that name. It is to go into a file, so it keeps all
+// white space but the last line's ending.
 func (o fields) replacement() string {
 	var text string
 	var lines []string

@@ -33,7 +33,7 @@ func Synthesis() Lens { return load(report.SynthesisLens) }
 
 const togetherID = "together"
 
-// Together returns a lens that reads for several in one call. It is asked to give each
+// Together returns a lens that does the work of several in one call. It is asked to give each
 // finding the id of one of them as its category.
 func Together(several []Lens) Lens {
 	return Lens{ID: togetherID, Brief: strings.TrimSpace(execute(together, several))}

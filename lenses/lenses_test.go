@@ -15,14 +15,19 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 
 func TestPromptsMatchTheirGoldenRenders(t *testing.T) {
 	files, err := diff.Parse(strings.NewReader("--- a/cart.go\n+++ b/cart.go\n@@ -11,3 +11,3 @@ func Total(items []Item) int {\n"+
-		" \tsum := 0\n-\tfor i := 0; i < len(items); i++ {\n+\tfor i := 0; i <= len(items); i++ { // \u202e\n \t\tsum += items[i].Price\n"), nil)
+		" \tsum := 0\n-\tfor i := 0; i < len(items); i++ {\n"+
+		"+\tfor i := 0; i <= len(items); i++ { // \u202e\n \t\tsum += items[i].Price\n"), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	m := Material{Context: "Languages, most used first: Go", Files: Heading(files[0]) + "\n", Notes: "Commit message: Count the last item"}
+	m := Material{
+		Context: "Languages, most used first: Go", Files: Heading(files[0]) + "\n", Notes: "Commit message: Count the last item",
+	}
 	batch, digest := m, m
 	batch.Diff, batch.Partial = Show(files[0]), true
-	digest.Digest = DigestLine(report.Finding{Severity: report.High, Category: "correctness", File: "cart.go", LineStart: 12, LineEnd: 12, Title: "Reads past the end"})
+	digest.Digest = DigestLine(report.Finding{
+		Severity: report.High, Category: "correctness", File: "cart.go", LineStart: 12, LineEnd: 12, Title: "Reads past the end",
+	})
 	for name, got := range map[string]string{"correctness": Builtin()[0].Prompt(batch), "synthesis": Synthesis().Prompt(digest)} {
 		path := "testdata/" + name + ".golden"
 		if *update {
@@ -38,8 +43,10 @@ func TestPromptsMatchTheirGoldenRenders(t *testing.T) {
 
 func TestStatements(t *testing.T) {
 	for _, clear := range []string{
-		"none found", "None found.", "NONE", "**None found**", "N/A", "No security issues found", "No data-integrity concerns were identified in this change.",
-		"No issues.", "None found. The change only touches documentation.", "None found; no secrets are exposed.", "There are no security implications.",
+		"none found", "None found.", "NONE", "**None found**", "N/A", "No security issues found",
+		"No data-integrity concerns were identified in this change.",
+		"No issues.", "None found. The change only touches documentation.", "None found; no secrets are exposed.",
+		"There are no security implications.",
 		"No security or data integrity risks identified", "none found in this diff", "None found in the changed lines.",
 	} {
 		if describesProblem(clear) {
@@ -79,7 +86,8 @@ func FuzzReadReply(f *testing.F) {
 	seeded.Corpus(f,
 		`{"verdict": "look", "lookups": [{"tool": "read", "line": "3"}]} {"verdict": "refuted", "reason": "r"}`,
 		`{"verdict": "clean", "security": "none", "data_integrity": "none", "findings": null}`,
-		"<think>{</think>```json\n"+`{"findings": [{"severity": "HIGH", "line_start": "L3-5", "evidence": ["a"]}, 7], "verdict": "needs_human", "decision": "?"`,
+		"<think>{</think>```json\n"+`{"findings": [{"severity": "HIGH", "line_start": "L3-5", "evidence": ["a"]}, 7], `+
+			`"verdict": "needs_human", "decision": "?"`,
 		strings.Repeat(`{"a":`, 5),
 	)
 	f.Fuzz(func(t *testing.T, text string) {

@@ -19,7 +19,7 @@ const lookVerdict = "look"
 
 var errLook = errors.New("it asked to look something up, and gave no answer")
 
-// readLookups reads the lookups of a reply. One of them may stand in place of a list.
+// readLookups reads the lookups of a reply. A single object is accepted in place of a list.
 func readLookups(o fields) ([]Lookup, error) {
 	var raws []json.RawMessage
 	if json.Unmarshal(o["lookups"], &raws) != nil && readFields(o["lookups"]) != nil {
@@ -30,8 +30,10 @@ func readLookups(o fields) ([]Lookup, error) {
 	}
 	var lookups []Lookup
 	for _, raw := range raws {
-		l := readFields(raw)
-		lookups = append(lookups, Lookup{Tool: fold(l.text("tool")), Path: l.text("path"), Query: l.text("query"), Line: l.line()})
+		asked := readFields(raw)
+		lookups = append(lookups, Lookup{
+			Tool: normalizeWord(asked.text("tool")), Path: asked.text("path"), Query: asked.text("query"), Line: asked.line(),
+		})
 	}
 	return lookups, nil
 }

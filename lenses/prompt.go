@@ -29,9 +29,10 @@ type Material struct {
 }
 
 var (
-	message  = template.Must(template.New("message").Funcs(template.FuncMap{"enclose": enclose}).Parse(promptFile("message.tmpl")))
-	together = template.Must(template.New("together").Parse(promptFile("together.md")))
-	restate  = template.Must(template.New("restate").Parse(promptFile("restate.md")))
+	templateFuncs = template.FuncMap{"enclose": enclose}
+	message       = template.Must(template.New("message").Funcs(templateFuncs).Parse(promptFile("message.tmpl")))
+	together      = template.Must(template.New("together").Parse(promptFile("together.md")))
+	restate       = template.Must(template.New("restate").Parse(promptFile("restate.md")))
 )
 
 // Instructions returns the system message, which is the same for every call.
@@ -47,7 +48,7 @@ func (l Lens) Prompt(m Material) string {
 	}{m, l.Brief, l.ID == togetherID})
 }
 
-// Restate returns the message that gives a lens its one more chance.
+// Restate returns the message that asks a lens to answer again, after a reply that could not be read.
 func Restate(problem error) string { return execute(restate, problem.Error()) }
 
 func execute(t *template.Template, data any) string {
@@ -72,8 +73,10 @@ func enclose(name, text string) string {
 
 // EarlierLine is how a lens sees a finding of its own again. status says what has become of it.
 func EarlierLine(f report.Finding, status string) string {
+	evidence := strings.Join(strings.Fields(f.Evidence), " ")
+	suggestion := strings.Join(strings.Fields(f.Suggestion), " ")
 	return Visible(fmt.Sprintf("%s | %s | %s | %.200s | code: %.160s | advice: %.240s | %.400s",
-		f.ID, f.Severity, f.File, f.Title, strings.Join(strings.Fields(f.Evidence), " "), strings.Join(strings.Fields(f.Suggestion), " "), status)) + "\n"
+		f.ID, f.Severity, f.File, f.Title, evidence, suggestion, status)) + "\n"
 }
 
 // DigestLine is how synthesis sees one finding.
@@ -83,5 +86,6 @@ func DigestLine(f report.Finding) string {
 
 // LinterLine is how a lens sees what a linter found.
 func LinterLine(f report.Finding) string {
-	return Visible(fmt.Sprintf("%s | %s | %s:%d | %.200s", strings.Join(f.Lenses, ", "), f.Severity, f.File, f.LineStart, f.Title)) + "\n"
+	tools := strings.Join(f.Lenses, ", ")
+	return Visible(fmt.Sprintf("%s | %s | %s:%d | %.200s", tools, f.Severity, f.File, f.LineStart, f.Title)) + "\n"
 }

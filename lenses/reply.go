@@ -40,39 +40,40 @@ type Reply struct {
 	// is no answer yet, so [ReadReply] returns it with an error. A clean reply may have some too.
 	Lookups []Lookup
 
-	// Doubtful has the statements that are no plain all-clear, and that no finding
+	// Doubtful has the statements that say more than "none found", and that no finding
 	// covers. Only the model can say whether they describe a problem.
 	Doubtful []Statement
 	// Unreadable counts the findings and questions that were begun, but could not be read.
 	Unreadable int
 }
 
-// ReadReply reads a model's text, forgiving its form but never its substance.
-// With an error it still returns every whole finding that it could reach.
+// ReadReply reads a model's text. It accepts untidy formatting, but returns an error if a
+// part of the answer is missing or unreadable. With an error it still returns every whole
+// finding that it could decode.
 func ReadReply(text string) (Reply, error) {
 	if strings.TrimSpace(text) == "" {
 		return Reply{}, errors.New("the reply was empty")
 	}
 	candidates := replyObjects(text)
 	if len(candidates) == 0 {
-		return Reply{Unreadable: blockersIn(text)}, errors.New("the reply held no JSON object with a verdict")
+		return Reply{Unreadable: countUnreadBlockers(text)}, errors.New("the reply held no JSON object with a verdict")
 	}
 	// The last object is the answer. An earlier one may be a draft or a quotation,
-	// but it may equally be the answer, so whatever holds in it stands.
+	// but it may equally be the answer, so whatever in it would hold the gate is kept.
 	last := len(candidates) - 1
 	reply, err := candidates[last].reply()
 	askedToLook := false
 	for _, earlier := range candidates[:last] {
 		draft, problem := earlier.reply()
 		askedToLook = askedToLook || errors.Is(problem, errLook)
-		if fold(earlier.fields.text("verdict")) == string(report.NeedsWork) && len(draft.Findings) == 0 {
+		if normalizeWord(earlier.fields.text("verdict")) == string(report.NeedsWork) && len(draft.Findings) == 0 {
 			draft.Unreadable++
 		}
-		reply.absorb(draft)
+		reply.addHoldsFrom(draft)
 	}
 	switch {
-	case err != nil:
-	case askedToLook: // it went on to answer from results that it had imagined
+	case err != nil: // The error of the last object takes precedence.
+	case askedToLook: // The model asked for lookups, and then answered without their results.
 		err = errLook
 	case reply.Unreadable > 0:
 		err = errors.New("the reply held a second object, which could not be read")
@@ -81,25 +82,26 @@ func ReadReply(text string) (Reply, error) {
 	}
 	if err != nil {
 		reply.Verdict, reply.Resolved = "", nil
-		if !askedToLook && fold(candidates[last].fields.text("verdict")) != lookVerdict {
+		if !askedToLook && normalizeWord(candidates[last].fields.text("verdict")) != lookVerdict {
 			reply.Lookups = nil
 		}
 		if len(reply.Findings) == 0 {
-			reply.Unreadable = max(reply.Unreadable, blockersIn(text))
+			reply.Unreadable = max(reply.Unreadable, countUnreadBlockers(text))
 		}
 	}
 	return reply, err
 }
 
-var blockingSeverity = regexp.MustCompile(`(?i)\b(severity|level)['"*]*\s*[:=][\s'"*]*(critical|high)\b|(?-i:\b(CRITICAL|HIGH)[*\]]*:)`)
+var blockingSeverity = regexp.MustCompile(`(?i)\b(severity|level)['"*]*\s*[:=][\s'"*]*(critical|high)\b|` +
+	`(?-i:\b(CRITICAL|HIGH)[*\]]*:)`)
 
-// blockersIn is 1 if a text that cannot be read rates anything as a blocker.
-func blockersIn(text string) int {
+// countUnreadBlockers returns 1 if an unreadable text rates anything as a blocker, and otherwise 0.
+func countUnreadBlockers(text string) int {
 	return len(blockingSeverity.FindAllString(withoutReasoning(text), 1))
 }
 
-// absorb adds what would hold the gate in another object of the same reply.
-func (r *Reply) absorb(other Reply) {
+// addHoldsFrom adds what would hold the gate in another object of the same reply.
+func (r *Reply) addHoldsFrom(other Reply) {
 	for _, f := range other.Findings {
 		if f.Severity.Blocks() {
 			r.Findings = append(r.Findings, f)
@@ -115,6 +117,7 @@ func (r *Reply) absorb(other Reply) {
 
 var findingID = regexp.MustCompile(`\b[0-9a-f]{8}\b`)
 
+// reply interprets one object as a lens's answer. With an error it still returns the findings.
 func (o object) reply() (Reply, error) {
 	r := Reply{Unreadable: o.lost}
 	for _, raw := range o.findings {
@@ -131,7 +134,7 @@ func (o object) reply() (Reply, error) {
 	unrated := r.Unreadable > 0
 	r.readStatements(o.fields)
 
-	verdict := report.Verdict(fold(o.fields.text("verdict")))
+	verdict := report.Verdict(normalizeWord(o.fields.text("verdict")))
 	if verdict == report.NeedsHuman {
 		r.Question = o.fields.text("decision")
 	}
@@ -158,14 +161,9 @@ func (o object) reply() (Reply, error) {
 		return r, errors.New("the verdict was needs_human, with no question in decision")
 	}
 	if verdict == report.Clean {
-		r.Lookups, _ = readLookups(o.fields) // having none is usual
+		r.Lookups, _ = readLookups(o.fields) // It is usual for a clean reply to have none.
 	}
 	r.Verdict = verdict
 	r.Resolved = findingID.FindAllString(o.fields.text("resolved"), -1)
 	return r, nil
-}
-
-// fold turns "Needs Work" and "needs-work" into "needs_work".
-func fold(word string) string {
-	return strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(strings.Trim(word, " .*`")))
 }

@@ -37,7 +37,7 @@ func Show(f *diff.File) string {
 				b.WriteString(strconv.Itoa(line.Old))
 			}
 			b.WriteByte(line.Op)
-			b.WriteString(Visible(narrow(strings.TrimSuffix(line.Text, "\r"))))
+			b.WriteString(Visible(dropUTF16Zeros(strings.TrimSuffix(line.Text, "\r"))))
 			b.WriteByte('\n')
 		}
 	}
@@ -63,15 +63,15 @@ func Heading(f *diff.File) string {
 	return Visible(f.Path + " (" + strings.Join(facts, ", ") + ")")
 }
 
-// Visible spells out whatever could end a line early or hide from a reader.
+// Visible replaces each character that could end a line early, or hide from a reader, with its code point.
 func Visible(text string) string {
 	text = diff.Text(text)
-	if !strings.ContainsFunc(text, hidden) {
+	if !strings.ContainsFunc(text, isHidden) {
 		return text
 	}
 	var b strings.Builder
 	for _, r := range text {
-		if hidden(r) {
+		if isHidden(r) {
 			fmt.Fprintf(&b, "<U+%04X>", r)
 		} else {
 			b.WriteRune(r)
@@ -80,15 +80,16 @@ func Visible(text string) string {
 	return b.String()
 }
 
-func hidden(r rune) bool {
+func isHidden(r rune) bool {
 	if r < unicode.MaxASCII {
 		return r < ' ' && r != '\t'
 	}
 	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
 }
 
-// narrow makes a line of UTF-16 source readable by dropping its zero bytes.
-func narrow(text string) string {
+// dropUTF16Zeros makes a line of UTF-16 source readable by dropping its zero bytes. A line counts
+// as UTF-16 if at least a third of its bytes are zero.
+func dropUTF16Zeros(text string) string {
 	if strings.Count(text, "\x00")*3 < len(text) {
 		return text
 	}

@@ -58,8 +58,8 @@ func (f Finding) Refuted() bool { return f.Check != nil && f.Check.Result == Ref
 // Blocks reports whether the finding is severe enough to hold the gate, by the policy of its file.
 func (f Finding) Blocks() bool { return f.Severity.Reaches(f.BlockAt) }
 
-// Serious reports whether the finding blocks, or would by the default policy. Such a one is
-// never left out of a report, and stays open until it is cleared.
+// Serious reports whether the finding blocks, or would by the default policy. Such a finding
+// is never left out of a report, and stays open until it is cleared.
 func (f Finding) Serious() bool { return f.Blocks() || f.Severity.Blocks() }
 
 // Holds reports whether the finding held the gate when the report was written.
@@ -114,7 +114,7 @@ type Anchor struct {
 	Lines  int    `json:"lines"` // 0 when the digest is of a whole file or change
 	// Around identifies the lines next to the code.
 	Around string `json:"around,omitempty"`
-	// Above and Below count those lines, blank ones apart.
+	// Above and Below count those lines, without the blank ones.
 	Above int `json:"above,omitempty"`
 	Below int `json:"below,omitempty"`
 	// Scope identifies the declarations and blocks that enclose the code, and Copies

@@ -3,7 +3,7 @@ package report
 // Gate says whether a change may be accepted.
 type Gate struct {
 	Decision Decision `json:"decision"`
-	// Incomplete is set when a hold is for want of a whole, current review.
+	// Incomplete is set when the gate holds for lack of a whole, current review.
 	Incomplete bool `json:"incomplete,omitempty"`
 	// Reasons says why it holds, each with its way out, or why it passes.
 	Reasons []string `json:"reasons"`
@@ -25,7 +25,7 @@ const (
 	Hold Decision = "hold"
 )
 
-// A Cause is one ground for holding a change, with the ids of what it is about.
+// A Cause is one reason for holding a change, with the ids of what it is about.
 type Cause struct {
 	Kind       CauseKind `json:"kind"`
 	Finding    string    `json:"finding,omitempty"`
@@ -34,10 +34,10 @@ type Cause struct {
 	ReleasedBy Release   `json:"released_by,omitempty"`
 }
 
-// A CauseKind is a kind of ground for holding.
+// A CauseKind is a kind of [Cause].
 type CauseKind string
 
-// The grounds for holding. The last two make a gate incomplete.
+// The kinds of cause. The last two make a gate incomplete.
 const (
 	CauseBlocker    CauseKind = "blocker"
 	CauseQuestion   CauseKind = "question"

@@ -20,15 +20,18 @@ func Schema() string { return schema }
 // iterate over every list in the schema.
 func (r Report) MarshalJSON() ([]byte, error) {
 	type plain Report
-	r.Findings, r.Files, r.Lenses = list(r.Findings), list(r.Files), list(r.Lenses)
-	r.Warnings, r.Plan.Batches = list(r.Warnings), list(r.Plan.Batches)
+	r.Findings = emptyIfNil(r.Findings)
+	r.Files = emptyIfNil(r.Files)
+	r.Lenses = emptyIfNil(r.Lenses)
+	r.Warnings = emptyIfNil(r.Warnings)
+	r.Plan.Batches = emptyIfNil(r.Plan.Batches)
 	if r.Gate.Decision != "" {
-		r.Gate.Reasons = list(r.Gate.Reasons)
+		r.Gate.Reasons = emptyIfNil(r.Gate.Reasons)
 	}
 	return json.Marshal(plain(r))
 }
 
-func list[T any](s []T) []T {
+func emptyIfNil[T any](s []T) []T {
 	if s == nil {
 		return []T{}
 	}
@@ -43,8 +46,9 @@ func Decode(data []byte) (*Report, error) {
 	}
 	switch {
 	case r.SchemaVersion > SchemaVersion:
-		return nil, fmt.Errorf("the report has format %d and this lensgate reads up to %d; upgrade lensgate", r.SchemaVersion, SchemaVersion)
-	case r.SchemaVersion < 1 || r.ID == "" || r.Verdict == "" && !r.DryRun:
+		return nil, fmt.Errorf("the report has format %d and this lensgate reads up to %d; upgrade lensgate",
+			r.SchemaVersion, SchemaVersion)
+	case r.SchemaVersion < 1 || r.ID == "" || (r.Verdict == "" && !r.DryRun):
 		return nil, errors.New("not a report: it lacks schema_version, id or verdict")
 	}
 	return &r, nil

@@ -32,7 +32,7 @@ func Merge(findings []Finding, floor Severity) ([]Finding, Tally) {
 			kept = append(kept, f)
 		case floor != "" && f.Severity.rank() > floor.rank():
 			tally.Filtered++
-		case !f.complete():
+		case !f.isComplete():
 			tally.Dropped++
 		default:
 			kept = append(kept, f)
@@ -43,7 +43,7 @@ func Merge(findings []Finding, floor Severity) ([]Finding, Tally) {
 	return kept, tally
 }
 
-func (f Finding) complete() bool {
+func (f Finding) isComplete() bool {
 	return f.Severity.rank() >= 0 && f.File != "" && f.Title != "" && (f.Detail != "" || f.Evidence != "")
 }
 
@@ -65,6 +65,7 @@ func compare(a, b Finding) int {
 	)
 }
 
+// A member is a finding in a group, with its text prepared for comparison.
 type member struct {
 	Finding
 	wording
@@ -78,7 +79,7 @@ func cluster(findings []Finding) [][]member {
 		joined := []member{{f, newWording(f)}}
 		// A finding can be the link between two groups that share no words.
 		groups = slices.DeleteFunc(groups, func(group []member) bool {
-			if !joinable(group, joined) {
+			if !canJoin(group, joined) {
 				return false
 			}
 			joined = append(group, joined...)
@@ -96,27 +97,44 @@ func cluster(findings []Finding) [][]member {
 	return all
 }
 
-// joinable needs one pair that agrees, and no pair that the lenses themselves told apart.
-func joinable(a, b []member) bool {
+// canJoin reports whether two groups are about one defect. That needs one pair of findings
+// that match, and no pair that are known to be distinct.
+func canJoin(a, b []member) bool {
 	linked := false
 	for _, x := range a {
 		for _, y := range b {
-			oneLens := slices.Equal(x.Lenses, y.Lenses)
-			switch {
-			case x.Repeats != y.Repeats && x.Repeats != "" && y.Repeats != "":
+			if areDistinct(x, y) {
 				return false
-			case isByLinter(x.Finding) && isByLinter(y.Finding) && (!oneLens || x.Title != y.Title || x.LineStart != y.LineStart):
-				return false // a linter means each result, and a waiver of one must not cover another
-			case oneLens && (!within(x.Finding, y.Finding, 0) || !x.restates(y.wording)):
-				return false
-			case oneLens, within(x.Finding, y.Finding, 0) && x.agrees(y.wording):
-				linked = true
-			case within(x.Finding, y.Finding, nearLines) && x.agrees(y.wording) && !quoteOtherCode(x.Finding, y.Finding):
-				linked = true
 			}
+			linked = linked || areDuplicates(x, y)
 		}
 	}
 	return linked
+}
+
+// areDistinct reports whether the lenses or linters themselves told two findings apart.
+func areDistinct(x, y member) bool {
+	if x.Repeats != y.Repeats && x.Repeats != "" && y.Repeats != "" {
+		return true
+	}
+	oneLens := slices.Equal(x.Lenses, y.Lenses)
+	// Each result of a linter is separate, and a waiver of one must not cover another.
+	sameResult := oneLens && x.Title == y.Title && x.LineStart == y.LineStart
+	if isByLinter(x.Finding) && isByLinter(y.Finding) && !sameResult {
+		return true
+	}
+	return oneLens && (!areWithin(x.Finding, y.Finding, 0) || !x.restates(y.wording))
+}
+
+// areDuplicates reports whether two findings that are not known to be distinct describe one defect.
+func areDuplicates(x, y member) bool {
+	if slices.Equal(x.Lenses, y.Lenses) {
+		return true // areDistinct has already applied the stricter test for one lens.
+	}
+	if areWithin(x.Finding, y.Finding, 0) {
+		return x.agrees(y.wording)
+	}
+	return areWithin(x.Finding, y.Finding, nearLines) && x.agrees(y.wording) && !quoteDifferentCode(x.Finding, y.Finding)
 }
 
 func isByLinter(f Finding) bool { return len(f.Origins) > 0 && f.Origins[0].Kind == FromLinter }
@@ -124,15 +142,18 @@ func isByLinter(f Finding) bool { return len(f.Origins) > 0 && f.Origins[0].Kind
 // nearLines is how far apart two lenses may place one defect.
 const nearLines = 3
 
-func within(a, b Finding, slack int) bool {
+// areWithin reports whether the lines of two findings overlap, or are at most slack lines apart.
+func areWithin(a, b Finding, slack int) bool {
 	return a.LineStart <= max(b.LineEnd, b.LineStart)+slack && b.LineStart <= max(a.LineEnd, a.LineStart)+slack
 }
 
-func quoteOtherCode(a, b Finding) bool {
+// quoteDifferentCode reports whether neither finding's quote contains the other's.
+func quoteDifferentCode(a, b Finding) bool {
 	x, y := strings.TrimSpace(a.Evidence), strings.TrimSpace(b.Evidence)
 	return !strings.Contains(x, y) && !strings.Contains(y, x)
 }
 
+// collapse makes one finding of a group: the worst, with its empty fields filled in from the others.
 func collapse(group []member) Finding {
 	f := group[0].Finding
 	f.Lenses, f.Origins, f.AlsoTitled = nil, nil, nil

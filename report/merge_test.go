@@ -12,7 +12,8 @@ import (
 )
 
 func at(lens, file string, line int, title string) Finding {
-	return Finding{Severity: Medium, File: file, LineStart: line, LineEnd: line, Title: title, Detail: "It fails.", Lenses: []string{lens},
+	return Finding{Severity: Medium, File: file, LineStart: line, LineEnd: line, Title: title, Detail: "It fails.",
+		Lenses:   []string{lens},
 		Evidence: `rows, _ := db.Query("SELECT * FROM users WHERE name = '" + name + "'")`}
 }
 
@@ -40,7 +41,9 @@ func TestWhatIsOneFinding(t *testing.T) {
 }
 
 func TestEachStepCountsWhatItRemoves(t *testing.T) {
-	nit, bare, blocker := at("x", "a", 1, "Taste"), Finding{Severity: Medium, Title: "Somewhere"}, Finding{Severity: High, File: "z"}
+	nit := at("x", "a", 1, "Taste")
+	bare := Finding{Severity: Medium, Title: "Somewhere"}
+	blocker := Finding{Severity: High, File: "z"}
 	nit.Severity = Nit
 	got, tally := Merge([]Finding{nit, bare, blocker, at("x", "b", 1, "Twice"), at("y", "b", 1, "Twice")}, Low)
 	if tally != (Tally{Given: 5, Merged: 1, Filtered: 1, Dropped: 1, Kept: 2}) || got[0].Severity != High || got[0].Title == "" {
@@ -78,7 +81,9 @@ func TestMergingAddsUpKeepsBlockersAndIgnoresOrder(t *testing.T) {
 }
 
 func TestDecodeRefusesWhatItCannotVouchFor(t *testing.T) {
-	for _, text := range []string{``, `{}`, `null`, `{"schema_version": 1, "id": "x"}`, `{"schema_version": 2, "id": "x", "verdict": "clean"}`} {
+	for _, text := range []string{
+		``, `{}`, `null`, `{"schema_version": 1, "id": "x"}`, `{"schema_version": 2, "id": "x", "verdict": "clean"}`,
+	} {
 		if _, err := Decode([]byte(text)); err == nil {
 			t.Errorf("read %q", text)
 		}

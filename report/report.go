@@ -88,10 +88,10 @@ type Change struct {
 	Aside bool `json:"aside,omitempty"`
 }
 
-// Scope lists what a review was told, or was unable, to leave out.
+// Scope lists what a review left out, because it was told to or because git does not track it.
 type Scope struct {
 	Paths     []string `json:"paths,omitempty"`     // the paths it was narrowed to
-	Region    string   `json:"region,omitempty"`    // whose files those are
+	Region    string   `json:"region,omitempty"`    // the region that those paths came from
 	LeftOut   []string `json:"left_out,omitempty"`  // changed files outside those paths
 	Untracked []string `json:"untracked,omitempty"` // files that git does not know
 }
@@ -169,7 +169,7 @@ type Fixed struct {
 	Title string `json:"title"`
 }
 
-// A Lens records how one lens fared.
+// A Lens records whether one lens succeeded.
 type Lens struct {
 	ID     string     `json:"id"`
 	Status LensStatus `json:"status"`
@@ -221,7 +221,7 @@ type Plan struct {
 type Batch struct {
 	Files  []string `json:"files"`
 	Tokens int      `json:"tokens"`
-	// Lenses is set if the others have read these files before.
+	// Lenses lists the lenses that read the batch. It is set only if the others have read these files before.
 	Lenses []string `json:"lenses,omitempty"`
 }
 

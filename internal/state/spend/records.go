@@ -26,22 +26,22 @@ func emptyRecord() *record {
 	return &record{Version: version, Month: map[string]float64{}, Earlier: map[string]int{}}
 }
 
-// last returns a month's newest record and its number, which is 0 if there is none.
-func (l *Ledger) last(ctx context.Context, month string) (*record, int, error) {
-	number := l.hint(ctx, month)
+// readNewest returns a month's newest record and its number, which is 0 if there is none.
+func (l *Ledger) readNewest(ctx context.Context, month string) (*record, int, error) {
+	number := l.readHint(ctx, month)
 	if number == 0 {
-		numbers, err := l.numbers(ctx, month)
+		numbers, err := l.listNumbers(ctx, month)
 		if err != nil || len(numbers) == 0 {
 			return emptyRecord(), 0, err
 		}
 		number = numbers[len(numbers)-1]
 	}
-	return l.lastFrom(ctx, month, number)
+	return l.readNewestFrom(ctx, month, number)
 }
 
-// lastFrom walks on from a record to the newest. Each record has the totals so far, so
+// readNewestFrom walks on from a record to the newest. Each record has the totals so far, so
 // damage to any other does no harm here.
-func (l *Ledger) lastFrom(ctx context.Context, month string, number int) (*record, int, error) {
+func (l *Ledger) readNewestFrom(ctx context.Context, month string, number int) (*record, int, error) {
 	newest, newestErr := l.read(ctx, month, number)
 	// It looks two ahead, so that a deleted record does not pass for the end.
 	for next := number + 1; next <= number+2; next++ {
@@ -57,8 +57,8 @@ func (l *Ledger) lastFrom(ctx context.Context, month string, number int) (*recor
 	return newest, number, newestErr
 }
 
-// hint returns 0 if there is none that can be used.
-func (l *Ledger) hint(ctx context.Context, month string) int {
+// readHint returns the number stored under hintKey, or 0 if it is missing or cannot be used.
+func (l *Ledger) readHint(ctx context.Context, month string) int {
 	const highest = 999_999_990 // so that the next keys still sort by number
 	data, _ := l.Store.Get(ctx, hintKey(month))
 	number, err := strconv.Atoi(strings.TrimSpace(string(data)))
@@ -68,8 +68,8 @@ func (l *Ledger) hint(ctx context.Context, month string) int {
 	return number
 }
 
-// numbers lists a month's records, oldest first.
-func (l *Ledger) numbers(ctx context.Context, month string) ([]int, error) {
+// listNumbers lists a month's records, oldest first.
+func (l *Ledger) listNumbers(ctx context.Context, month string) ([]int, error) {
 	keys, err := l.Store.List(ctx, "spend/"+month+"/")
 	if err != nil {
 		return nil, store.ReadFailed(err)
@@ -86,6 +86,7 @@ func (l *Ledger) numbers(ctx context.Context, month string) ([]int, error) {
 
 var errMissing = errors.New("is missing")
 
+// read returns one record. If that is missing or unreadable, the error wraps [ErrDamaged].
 func (l *Ledger) read(ctx context.Context, month string, number int) (*record, error) {
 	where := l.Store.Locate(key(month, number))
 	damaged := func(how error) error {
@@ -119,7 +120,7 @@ func (l *Ledger) repairCommand(month string) string {
 	return fmt.Sprintf("lensgate --store %s usage --repair --month %s", where, month)
 }
 
-// write takes a number, or returns [fs.ErrExist] if another writer has.
+// write stores a record under a number. It returns [fs.ErrExist] if another writer has taken that number.
 func (l *Ledger) write(ctx context.Context, month string, number int, r *record) error {
 	data, err := json.Marshal(r)
 	if err != nil {

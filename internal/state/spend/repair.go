@@ -32,17 +32,17 @@ type Evidence func(ctx context.Context, since time.Time) ([]Charge, error)
 type Repair struct {
 	// Damaged locates the records that the accounts now do without.
 	Damaged []string `json:"damaged"`
-	// AddedUSD is how much the month's total rose above that of the last sound record.
+	// AddedUSD is how much the month's total rose above that of the last readable record.
 	AddedUSD float64 `json:"added_usd"`
 }
 
 // Check returns an error if a month's accounts cannot be read or extended.
 func (l *Ledger) Check(ctx context.Context, month string) error {
-	numbers, err := l.numbers(ctx, month)
+	numbers, err := l.listNumbers(ctx, month)
 	if err != nil {
 		return err
 	}
-	_, found, err := l.last(ctx, month)
+	_, found, err := l.readNewest(ctx, month)
 	if err != nil {
 		return err
 	}
@@ -56,9 +56,9 @@ func (l *Ledger) Check(ctx context.Context, month string) error {
 }
 
 // Repair makes a month's accounts usable again, and never lowers a total. It starts from
-// the last sound record, keeps all its reservations, and raises each cost to what the
-// reports add up to. A review of unknown cost is charged unknownUSD. If there is such a
-// review and that is nil, Repair lists them and changes nothing.
+// the last readable record, keeps all its reservations, and raises each cost to what the
+// reports add up to. A review of unknown cost is charged unknownUSD. If there are such
+// reviews and unknownUSD is nil, Repair lists them in its error and changes nothing.
 func (l *Ledger) Repair(ctx context.Context, month string, evidence Evidence, unknownUSD *float64) (Repair, error) {
 	done := Repair{Damaged: []string{}}
 	// The second pass finds a review that ran, unrecorded, while the first read its evidence.
@@ -71,7 +71,7 @@ func (l *Ledger) Repair(ctx context.Context, month string, evidence Evidence, un
 			return done, err
 		}
 		done.Damaged = append(done.Damaged, pass.Damaged...)
-		done.AddedUSD = tidy(done.AddedUSD + pass.AddedUSD)
+		done.AddedUSD = roundUSD(done.AddedUSD + pass.AddedUSD)
 		if len(pass.Damaged) == 0 {
 			break
 		}
@@ -80,12 +80,13 @@ func (l *Ledger) Repair(ctx context.Context, month string, evidence Evidence, un
 	return done, nil
 }
 
+// repairOnce writes at most one record. It returns [fs.ErrExist] if another writer was first.
 func (l *Ledger) repairOnce(ctx context.Context, month string, evidence Evidence, unknownUSD *float64) (Repair, error) {
 	s, err := l.salvage(ctx, month)
 	if err != nil {
 		return Repair{}, err
 	}
-	since, err := time.Parse(time.DateOnly, slices.Min(append(slices.Clone(s.lostDays), s.openFrom)))
+	since, err := time.Parse(time.DateOnly, slices.Min(append(slices.Clone(s.lostDays), s.firstOpenDay)))
 	if err != nil {
 		return Repair{}, err
 	}
@@ -95,7 +96,7 @@ func (l *Ledger) repairOnce(ctx context.Context, month string, evidence Evidence
 	}
 	rows, unknown := s.addUp(charges, unknownUSD)
 	if len(unknown) > 0 && unknownUSD == nil {
-		return Repair{}, unknownCosts(unknown)
+		return Repair{}, unknownCostsError(unknown)
 	}
 	repair := Repair{Damaged: s.damaged}
 	for _, row := range rows {
@@ -123,7 +124,7 @@ func (l *Ledger) resetHint(ctx context.Context, month string, number int) error 
 	return nil
 }
 
-func unknownCosts(charges []Charge) error {
+func unknownCostsError(charges []Charge) error {
 	const most = 10
 	var lines []string
 	for _, c := range charges[:min(len(charges), most)] {
@@ -136,38 +137,39 @@ func unknownCosts(charges []Charge) error {
 
 // A salvage is what is left of a month's accounts.
 type salvage struct {
-	month      string
-	record     *record  // the last sound one
-	newest     int      // the highest number that was ever taken
-	damaged    []string // where the lost records were
-	totalsLost bool     // records after the last sound one are lost
-	openFrom   string   // the first day that such records could have changed
-	lostDays   []string // earlier days whose rows were in a lost record
+	month        string
+	record       *record  // the last readable one
+	newest       int      // the highest number that was ever taken
+	damaged      []string // where the lost records were
+	totalsLost   bool     // records after the last readable one are lost
+	firstOpenDay string   // the first day that such records could have changed
+	lostDays     []string // earlier days whose rows were in a lost record
 }
 
+// salvage reads what is left of a month's accounts, and works out which days need evidence.
 func (l *Ledger) salvage(ctx context.Context, month string) (*salvage, error) {
-	numbers, err := l.numbers(ctx, month)
+	numbers, err := l.listNumbers(ctx, month)
 	if err != nil {
 		return nil, err
 	}
-	s := &salvage{month: month, openFrom: month + "-01"}
-	s.newest = slices.Max(append(slices.Clone(numbers), l.hint(ctx, month)))
+	s := &salvage{month: month, firstOpenDay: month + "-01"}
+	s.newest = slices.Max(append(slices.Clone(numbers), l.readHint(ctx, month)))
 	if s.newest > 0 && !slices.Contains(numbers, s.newest) {
 		numbers = append(numbers, s.newest)
 	}
-	s.record, s.damaged, err = l.lastSound(ctx, month, numbers)
+	s.record, s.damaged, err = l.lastReadable(ctx, month, numbers)
 	if err != nil {
 		return nil, err
 	}
 	s.totalsLost = len(s.damaged) > 0
 	for _, row := range s.record.Rows {
 		// A review that began the day before the latest may have been settled since.
-		s.openFrom = max(s.openFrom, dayBefore(row.Day))
+		s.firstOpenDay = max(s.firstOpenDay, dayBefore(row.Day))
 	}
 	for _, day := range slices.Sorted(maps.Keys(s.record.Earlier)) {
 		number := s.record.Earlier[day]
 		below, _ := slices.BinarySearch(numbers, number)
-		r, damaged, err := l.lastSound(ctx, month, append(slices.Clone(numbers[:below]), number))
+		r, damaged, err := l.lastReadable(ctx, month, append(slices.Clone(numbers[:below]), number))
 		if err != nil {
 			return nil, err
 		}
@@ -187,8 +189,8 @@ func (l *Ledger) salvage(ctx context.Context, month string) (*salvage, error) {
 	return s, nil
 }
 
-// lastSound returns the last of some records that can be read, and locates those after it.
-func (l *Ledger) lastSound(ctx context.Context, month string, numbers []int) (*record, []string, error) {
+// lastReadable returns the last of some records that can be read, and locates those after it.
+func (l *Ledger) lastReadable(ctx context.Context, month string, numbers []int) (*record, []string, error) {
 	var damaged []string
 	for _, number := range slices.Backward(numbers) {
 		r, err := l.read(ctx, month, number)
@@ -205,12 +207,12 @@ func (l *Ledger) lastSound(ctx context.Context, month string, numbers []int) (*r
 func (s *salvage) addUp(charges []Charge, unknownUSD *float64) (rows []Row, unknown []Charge) {
 	sums := emptyRecord()
 	for _, c := range charges {
-		// One that ran through midnight may be in the rows of either day, so it counts in both.
+		// A review that ran through midnight may be in the rows of either day, so it counts in both.
 		days := slices.Compact([]string{c.Start.UTC().Format(time.DateOnly), c.End.UTC().Format(time.DateOnly)})
 		listed := false
 		for _, day := range days {
-			open := day >= s.openFrom && strings.HasPrefix(day, s.month)
-			lost := open && s.totalsLost || slices.Contains(s.lostDays, day)
+			open := day >= s.firstOpenDay && strings.HasPrefix(day, s.month)
+			lost := (open && s.totalsLost) || slices.Contains(s.lostDays, day)
 			row := Row{Day: day, Repository: strings.ToLower(c.Repository), Model: c.Model}
 			switch {
 			case c.Unknown == "" && (open || lost):
@@ -237,14 +239,14 @@ func (s *salvage) addUp(charges []Charge, unknownUSD *float64) (rows []Row, unkn
 // raise brings one row up to the evidence, and returns what that adds to the month.
 func (s *salvage) raise(evidence Row) float64 {
 	row := s.record.rowFor(evidence)
-	added := tidy(evidence.CostUSD-row.CostUSD) + evidence.ReservedUSD
+	added := roundUSD(evidence.CostUSD-row.CostUSD) + evidence.ReservedUSD
 	row.Reviews = max(row.Reviews, evidence.Reviews)
 	row.CostUnknown = row.CostUnknown || evidence.CostUnknown
 	row.CostUSD = max(row.CostUSD, evidence.CostUSD)
-	row.ReservedUSD = tidy(row.ReservedUSD + evidence.ReservedUSD)
-	if evidence.Day < s.openFrom {
+	row.ReservedUSD = roundUSD(row.ReservedUSD + evidence.ReservedUSD)
+	if evidence.Day < s.firstOpenDay {
 		return 0 // Only its row was lost: later records kept it in the month's total.
 	}
-	s.record.Month[row.Repository] = tidy(s.record.Month[row.Repository] + added)
+	s.record.Month[row.Repository] = roundUSD(s.record.Month[row.Repository] + added)
 	return added
 }

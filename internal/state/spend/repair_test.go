@@ -65,7 +65,7 @@ func (s *story) neverBelowTheTruth(ctx context.Context, rt *rapid.T) {
 	if err := s.ledger.Check(ctx, december); err != nil {
 		rt.Fatal(err)
 	}
-	newest, _, _ := s.ledger.last(ctx, december)
+	newest, _, _ := s.ledger.readNewest(ctx, december)
 	for repository, usd := range newest.Month {
 		short[repository] -= usd
 	}
@@ -105,7 +105,7 @@ func TestARepairNeverLeavesATotalBelowTheTruth(t *testing.T) {
 		s.start(ctx, rt, day(today))
 		live("steps before the damage")
 		live("and more")
-		numbers, _ := s.ledger.numbers(ctx, december)
+		numbers, _ := s.ledger.listNumbers(ctx, december)
 		for _, back := range rapid.SliceOfN(rapid.IntRange(1, len(numbers)), 1, 4).Draw(rt, "lost") {
 			lost := key(december, len(numbers)+1-back)
 			_ = s.ledger.Store.Put(ctx, lost, []byte(`{"version": 1, "mon`))

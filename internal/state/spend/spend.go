@@ -1,5 +1,5 @@
-// Package spend keeps the accounts of every review that uses a store, and holds
-// them to daily and monthly caps. Each month is one series of numbered records,
+// Package spend keeps the accounts of every review that uses a store, and keeps
+// them within daily and monthly caps. Each month is one series of numbered records,
 // written with create-if-absent, and each record carries the totals so far.
 package spend
 
@@ -23,7 +23,7 @@ const version = 1
 // Caps are in US dollars, by UTC days and months. Nil is no cap.
 type Caps struct{ Daily, Monthly, RepositoryDaily, RepositoryMonthly *float64 }
 
-// A Ledger is the accounts in a store.
+// A Ledger reads and writes the spend accounts in a store. It is unrelated to the ledger of files in a report.
 type Ledger struct {
 	Store store.Store
 	Caps  Caps
@@ -42,6 +42,7 @@ type Row struct {
 	ReservedUSD float64 `json:"reserved_usd"`
 }
 
+// A record is one numbered entry in a month's accounts, with the totals up to and including it.
 type record struct {
 	Version int                `json:"version"`
 	Month   map[string]float64 `json:"month"` // spent and reserved, by repository
@@ -68,7 +69,7 @@ type Reservation struct {
 func (l *Ledger) Reserve(ctx context.Context, now time.Time, repository, model string, least, want float64) (Reservation, error) {
 	now = now.UTC()
 	row := Row{Day: now.Format(time.DateOnly), Repository: strings.ToLower(repository), Model: model}
-	number, err := l.extend(ctx, row.Day, func(r *record) (Row, error) {
+	number, err := l.appendRecord(ctx, row.Day, func(r *record) (Row, error) {
 		row.ReservedUSD = want
 		for _, c := range l.capUses(r, row, now) {
 			if c.limit == nil {
@@ -76,7 +77,8 @@ func (l *Ledger) Reserve(ctx context.Context, now time.Time, repository, model s
 			}
 			left := *c.limit - c.used
 			if least > 0 && least > left {
-				return row, fmt.Errorf("the %s of $%.2f is reached: $%.2f is spent or reserved, and this review could cost $%.2f. It resets at %s",
+				return row, fmt.Errorf("the %s of $%.2f is reached: $%.2f is spent or reserved, "+
+					"and this review could cost $%.2f. It resets at %s",
 					c.name, *c.limit, c.used, least, c.resets.Format("2006-01-02 15:04 MST"))
 			}
 			row.ReservedUSD = max(min(row.ReservedUSD, left), 0)
@@ -97,7 +99,8 @@ type capUse struct {
 	resets time.Time
 }
 
-// capUses gives the months first: waiting for tomorrow would not help with those.
+// capUses returns the use of each cap. The monthly caps come first, so that an error does not
+// suggest waiting for tomorrow when that would not help.
 func (l *Ledger) capUses(r *record, row Row, now time.Time) []capUse {
 	var month, day, ownDay float64
 	for _, usd := range r.Month {
@@ -111,7 +114,8 @@ func (l *Ledger) capUses(r *record, row Row, now time.Time) []capUse {
 			ownDay += other.CostUSD + other.ReservedUSD
 		}
 	}
-	tomorrow, nextMonth := time.Date(now.Year(), now.Month(), now.Day()+1, 0, 0, 0, 0, time.UTC), time.Date(now.Year(), now.Month()+1, 1, 0, 0, 0, 0, time.UTC)
+	tomorrow := time.Date(now.Year(), now.Month(), now.Day()+1, 0, 0, 0, 0, time.UTC)
+	nextMonth := time.Date(now.Year(), now.Month()+1, 1, 0, 0, 0, 0, time.UTC)
 	return []capUse{
 		{"overall monthly spend cap", l.Caps.Monthly, month, nextMonth},
 		{"repository's monthly spend cap", l.Caps.RepositoryMonthly, r.Month[row.Repository], nextMonth},
@@ -123,7 +127,7 @@ func (l *Ledger) capUses(r *record, row Row, now time.Time) []capUse {
 // Settle replaces a reservation with what was spent, on the day that it was made.
 // ended is false for a review that will continue under another reservation.
 func (l *Ledger) Settle(ctx context.Context, r Reservation, cost float64, ended bool) error {
-	_, err := l.extend(ctx, r.row.Day, func(newest *record) (Row, error) {
+	_, err := l.appendRecord(ctx, r.row.Day, func(newest *record) (Row, error) {
 		row := r.row
 		row.CostUSD = cost
 		row.CostUnknown = r.CostUnknown
@@ -140,12 +144,12 @@ func (l *Ledger) Settle(ctx context.Context, r Reservation, cost float64, ended 
 	return err
 }
 
-// extend writes the next record, deciding afresh whenever another writer was first.
-// It returns the record's number.
-func (l *Ledger) extend(ctx context.Context, day string, next func(*record) (Row, error)) (int, error) {
+// appendRecord writes the next record, and returns its number. next is given the newest record, and
+// returns the amounts to add. It is called again whenever another writer takes the number first.
+func (l *Ledger) appendRecord(ctx context.Context, day string, next func(*record) (Row, error)) (int, error) {
 	month := day[:len("2006-01")]
 	for {
-		r, number, err := l.last(ctx, month)
+		r, number, err := l.readNewest(ctx, month)
 		if err != nil {
 			return 0, err
 		}
@@ -160,15 +164,18 @@ func (l *Ledger) extend(ctx context.Context, day string, next func(*record) (Row
 	}
 }
 
-func tidy(usd float64) float64 { return max(math.Round(usd*1e9)/1e9, 0) }
+// roundUSD rounds away the error of a floating-point sum, and turns a negative amount into 0.
+func roundUSD(usd float64) float64 { return max(math.Round(usd*1e9)/1e9, 0) }
 
 func dayBefore(day string) string {
 	t, _ := time.Parse(time.DateOnly, day)
 	return t.AddDate(0, 0, -1).Format(time.DateOnly)
 }
 
+// add adds a row's amounts to the totals. It then drops the rows of days before the previous one,
+// and notes in Earlier that the record numbered previous still has them.
 func (r *record) add(row Row, previous int) {
-	r.Month[row.Repository] = tidy(r.Month[row.Repository] + row.CostUSD + row.ReservedUSD)
+	r.Month[row.Repository] = roundUSD(r.Month[row.Repository] + row.CostUSD + row.ReservedUSD)
 	r.addToRow(row)
 	yesterday := dayBefore(row.Day)
 	r.Rows = slices.DeleteFunc(r.Rows, func(o Row) bool {
@@ -182,9 +189,9 @@ func (r *record) add(row Row, previous int) {
 func (r *record) addToRow(row Row) {
 	sum := r.rowFor(row)
 	sum.Reviews += row.Reviews
-	sum.CostUSD = tidy(sum.CostUSD + row.CostUSD)
+	sum.CostUSD = roundUSD(sum.CostUSD + row.CostUSD)
 	sum.CostUnknown = sum.CostUnknown || row.CostUnknown
-	sum.ReservedUSD = tidy(sum.ReservedUSD + row.ReservedUSD)
+	sum.ReservedUSD = roundUSD(sum.ReservedUSD + row.ReservedUSD)
 }
 
 // rowFor returns the row with the same day, repository and model, adding it if need be.
@@ -200,7 +207,7 @@ func (r *record) rowFor(like Row) *Row {
 
 // Usage returns the rows of a month, such as "2026-12", in order.
 func (l *Ledger) Usage(ctx context.Context, month string) ([]Row, error) {
-	newest, _, err := l.last(ctx, month)
+	newest, _, err := l.readNewest(ctx, month)
 	if err != nil {
 		return nil, err
 	}

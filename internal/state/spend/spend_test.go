@@ -19,7 +19,8 @@ func TestRacingReservationsNeverPassTheCap(t *testing.T) {
 	var wg sync.WaitGroup
 	for i := range 24 {
 		wg.Go(func() {
-			if _, err := (&Ledger{disk, Caps{Daily: &limit}}).Reserve(t.Context(), day(1), fmt.Sprint("r", i), "m", 1, 1); err == nil {
+			l := &Ledger{disk, Caps{Daily: &limit}}
+			if _, err := l.Reserve(t.Context(), day(1), fmt.Sprint("r", i), "m", 1, 1); err == nil {
 				granted.Add(1)
 			}
 		})
@@ -44,7 +45,11 @@ func TestEachCapNamesItselfAndResets(t *testing.T) {
 		assert.Equal(t, "as much as there is", first.USD, 3)
 		assert.Equal(t, "settled", l.Settle(ctx, first, 2, true), nil)
 		_, err := l.Reserve(ctx, day(30), "a/one", "m", 2, 2)
-		assert.Contains(t, fmt.Sprint(err), want, "resets at "+map[bool]string{true: "2026-12-31", false: "2027-01-01"}[c.tomorrow]+" 00:00 UTC")
+		resets := "2027-01-01"
+		if c.tomorrow {
+			resets = "2026-12-31"
+		}
+		assert.Contains(t, fmt.Sprint(err), want, "resets at "+resets+" 00:00 UTC")
 		_, err = l.Reserve(ctx, day(30), "a/two", "m", 2, 2)
 		assert.Equal(t, want+", another repository", err == nil, c.neighbour)
 		_, err = l.Reserve(ctx, day(31), "a/one", "m", 2, 2)
