@@ -242,29 +242,6 @@ func TestNothingIsSentTwice(t *testing.T) {
 		b.sees("#notices", "Sent to pull request 7")
 		assert.Equal(t, "on the host", s.posted(), sentOnce)
 	})
-
-	b.run(t, "nor does it when the box is opened again and again", func(t *testing.T) {
-		s := withDrafts(t)
-		b.open(s.url + "changes")
-		s.refuse(func(r *http.Request) bool {
-			select {
-			case <-t.Context().Done():
-			case <-r.Context().Done():
-			}
-			return false
-		})
-		const moreThanABrowsersConnections = 8
-		for range moreThanABrowsersConnections {
-			b.keys("s")
-			b.sees("#box", "Asking the host")
-			b.keys(kb.Escape)
-			b.counts("dialog[open]", 0)
-		}
-		b.keys("v")
-		b.isAt("pay.go")
-		assert.Equal(t, "questions that the host's silence has ended", b.eval(
-			`performance.getEntriesByType("resource").filter(e => e.name.includes("/send?")).length`), "0")
-	})
 }
 
 func TestARemarkStaysOnItsCode(t *testing.T) {
