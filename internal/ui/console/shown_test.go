@@ -133,7 +133,7 @@ func TestRegionsComeFromMergesOrFromTheDescription(t *testing.T) {
 	s.hosted("ann").serve().review()
 	b := newBrowser(t)
 	b.open(s.url + "regions")
-	b.sees(".region", "1 commit · 1 line written · 1 shared file", "pay.go:4")
+	b.sees(".region", "2 commits · 1 line written · 1 shared file", "pay.go:4")
 	assert.Lacks(t, b.text("main"), "0 files")
 	b.sees(".subjects", strings.TrimSpace(s.Git("log", "-1", "--format=%s", "tweak")))
 	b.sees(".region-files", "till.go +2 −2")
