@@ -23,10 +23,12 @@ func (c *Caller) attempt(ctx context.Context, model Model, call Call, tokens int
 	}
 
 	if used.OutputTokens > call.AnswerTokens {
-		account.Warnings = append(account.Warnings, "the server went past model.answer_tokens, which the spend cap relies on")
+		account.Warnings = append(account.Warnings,
+			"the server went past model.answer_tokens, which the spend cap relies on")
 	}
 	if used.InputTokens > tokens {
-		account.Warnings = append(account.Warnings, "the server counted more input tokens than planned; raise model.token_margin")
+		account.Warnings = append(account.Warnings,
+			"the server counted more input tokens than planned; raise model.token_margin")
 	}
 	if err == nil {
 		err = c.checkNotTruncated(call, tokens, response.InputTokens)
@@ -34,21 +36,24 @@ func (c *Caller) attempt(ctx context.Context, model Model, call Call, tokens int
 	return response, err
 }
 
-// usage is the server's own count, or else ours.
+// usage returns what an attempt took, by the server's own count or else by our estimate.
 func (c *Caller) usage(model Model, call Call, tokens int, r Response, err error) report.Usage {
 	var used report.Usage
 	var failed *Error
 	switch {
 	case r.InputTokens > 0:
-		used.InputTokens, used.OutputTokens = r.InputTokens, max(r.OutputTokens, 0)
-		if used.OutputTokens <= 1 { // a count from before the answer
-			if written := c.Sizer.Count(r.Text); written > 1 {
-				used.OutputTokens, used.Estimated = min(written, call.AnswerTokens), true
+		used.InputTokens = r.InputTokens
+		used.OutputTokens = max(r.OutputTokens, 0)
+		if used.OutputTokens <= 1 { // The server may have sent its count before it wrote the answer.
+			written := c.Sizer.Count(r.Text)
+			if written > 1 {
+				used.OutputTokens = min(written, call.AnswerTokens)
+				used.Estimated = true
 			}
 		}
 		used.CachedInputTokens = min(max(r.CachedInputTokens, 0), r.InputTokens)
 		used.CacheWriteTokens = min(max(r.CacheWriteTokens, 0), r.InputTokens-used.CachedInputTokens)
-	case errors.As(err, &failed) && failed.Free:
+	case errors.As(err, &failed) && failed.Free: // The server refused it, and charged nothing.
 	case err != nil || r.CutOff: // it may have run to its limit, on reasoning that we never saw
 		used = report.Usage{InputTokens: tokens, OutputTokens: call.AnswerTokens, Estimated: true}
 	default:
@@ -77,5 +82,6 @@ func (c *Caller) checkNotTruncated(call Call, planned, counted int) error {
 		return nil
 	}
 	return fmt.Errorf("the server counted %d prompt tokens where about %d were sent, so it probably truncated the prompt; "+
-		"raise its context size (OLLAMA_CONTEXT_LENGTH for Ollama), or set model.context_window to match", counted, sent)
+		"raise its context size (OLLAMA_CONTEXT_LENGTH for Ollama), or set model.context_window to match",
+		counted, sent)
 }

@@ -20,8 +20,8 @@ func newCaching() *caching {
 	return &caching{sent: map[string]bool{}, expected: map[string]int{}, hits: map[string]int{}}
 }
 
-// note counts the first turn of a conversation.
-func (c *caching) note(model Model, call Call, tokens int, reply Response) {
+// countFirstTurn records whether the cache should have served a conversation's first turn, and whether it did.
+func (c *caching) countFirstTurn(model Model, call Call, tokens int, reply Response) {
 	if call.SharedBytes == 0 || model.LeastCachedTokens == 0 || reply.InputTokens == 0 {
 		return
 	}
@@ -47,10 +47,14 @@ func (c *caching) warnings() (warnings []string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, model := range slices.Sorted(maps.Keys(c.expected)) {
-		if expected, hits := c.expected[model], c.hits[model]; hits*2 < expected {
-			warnings = append(warnings, fmt.Sprintf("the provider's cache served %d of the %d calls to %s that repeat another's prompt, "+
-				"so the review cost more than it need have. Calls that start together all miss it (execution, concurrency), "+
-				"and some gateways and APIs do not cache (model.api)", hits, expected, model))
+		expected := c.expected[model]
+		hits := c.hits[model]
+		if hits*2 < expected {
+			warnings = append(warnings, fmt.Sprintf(
+				"the provider's cache served %d of the %d calls to %s that repeat another's prompt, "+
+					"so the review cost more than it need have. "+
+					"Calls that start together all miss it (execution, concurrency), "+
+					"and some gateways and APIs do not cache (model.api)", hits, expected, model))
 		}
 	}
 	return warnings

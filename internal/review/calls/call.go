@@ -1,5 +1,6 @@
 // Package calls talks to models. It wraps each call in four layers, from the outside in:
-// the fallback model, further turns, retries, and the budget, which so sees every attempt.
+// the fallback model, further turns, retries, and the budget. The budget is innermost so that
+// it sees every attempt.
 package calls
 
 import (
@@ -9,8 +10,8 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// Send makes one attempt at one call. It, and the types that it takes and returns, are
-// as package pipeline describes its own.
+// Send makes one attempt at one call. [Call], [Response] and [Error] mirror the public types of
+// package pipeline, which documents their fields.
 type Send func(ctx context.Context, call Call) (Response, error)
 
 // A Call is one request to a model.
@@ -48,7 +49,7 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// An Account is what some calls took, and what there is to say about them.
+// An Account collects the usage and the warnings of some calls.
 type Account struct {
 	Usage    report.Usage
 	Fallback string // the model that stood in

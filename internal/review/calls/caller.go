@@ -30,7 +30,8 @@ type Options struct {
 // An Allowance is what a review may spend.
 type Allowance struct {
 	Limits batching.Limits
-	// Bound, if set, stands in for a spend cap. It counts a model with no price at a usual one.
+	// Bound, if set, is the limit in dollars of a review that has no spend cap of its own.
+	// It counts a model with no price at a usual one.
 	Bound *float64
 	// AnswerShare is as for [Model.AnswerLimit].
 	AnswerShare float64
@@ -76,7 +77,7 @@ type Conversation struct {
 	Respond func(turn int, reply Response) (next string, err error)
 }
 
-// Final marks an error of [Conversation.Respond] that the fallback model would not mend.
+// Final marks an error of [Conversation.Respond] for which the fallback model is not tried.
 func Final(err error) error { return finalError{err} }
 
 type finalError struct{ error }
@@ -95,8 +96,9 @@ func (c *Caller) Converse(ctx context.Context, conversation Conversation, accoun
 	case IsOutage(err):
 		c.giveUp(own, err)
 	}
-	if again := c.takeTurns(ctx, *fallback, conversation, account); again != nil {
-		return fmt.Errorf("%w; and so did the fallback model %s fail: %w", err, fallback.Name, again)
+	fallbackErr := c.takeTurns(ctx, *fallback, conversation, account)
+	if fallbackErr != nil {
+		return fmt.Errorf("%w; and so did the fallback model %s fail: %w", err, fallback.Name, fallbackErr)
 	}
 	account.Fallback = fallback.Name
 	return nil
@@ -117,7 +119,7 @@ func (c *Caller) takeTurns(ctx context.Context, model Model, conversation Conver
 			return err
 		}
 		if turn == 1 {
-			c.caching.note(model, call, tokens, reply)
+			c.caching.countFirstTurn(model, call, tokens, reply)
 		}
 		next, err := conversation.Respond(turn, reply)
 		if err != nil || next == "" {
@@ -127,7 +129,8 @@ func (c *Caller) takeTurns(ctx context.Context, model Model, conversation Conver
 	}
 }
 
-// extend adds a reply, if it fits or is needed, and the next message.
+// extend returns the call for the next turn, and its size. That has the model's reply, if it fits
+// or is needed, and the next message.
 func (c *Caller) extend(call Call, tokens int, reply, next string, needed bool) (Call, int) {
 	call.Messages = slices.Clone(call.Messages)
 	tokens += c.Sizer.Count(next) + messageTokens
@@ -143,10 +146,11 @@ func (c *Caller) extend(call Call, tokens int, reply, next string, needed bool) 
 
 // giveUp ends the use of a model, and with it the review if no other could go on.
 func (c *Caller) giveUp(model Model, why error) {
-	if anyLeft := c.health.retire(model, why, c.Models.All()); !anyLeft {
+	anyLeft := c.health.retire(model, why, c.Models.All())
+	if !anyLeft {
 		c.Halt(why)
 	}
 }
 
-// Warnings returns what there is to say about the calls as a whole.
+// Warnings returns the warnings about the calls as a whole.
 func (c *Caller) Warnings() []string { return append(c.spending.warnings(), c.caching.warnings()...) }

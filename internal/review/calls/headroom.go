@@ -18,8 +18,12 @@ type charge struct {
 	inputTokens  int
 }
 
-func (c charge) plus(other charge, sign int) charge {
-	return charge{c.usd + float64(sign)*other.usd, c.bounded + float64(sign)*other.bounded, c.inputTokens + sign*other.inputTokens}
+func (c charge) plus(other charge) charge {
+	return charge{c.usd + other.usd, c.bounded + other.bounded, c.inputTokens + other.inputTokens}
+}
+
+func (c charge) minus(other charge) charge {
+	return charge{c.usd - other.usd, c.bounded - other.bounded, c.inputTokens - other.inputTokens}
 }
 
 // leastCharge is the least room that [spending.reserve] needs in order to admit a turn.
@@ -43,7 +47,7 @@ type headroom struct {
 func newHeadroom(a Allowance) *headroom {
 	h := &headroom{limits: a.Limits, bound: batching.Limits{MaxSpend: a.Bound}}
 	for _, call := range a.Planned {
-		h.owed = h.owed.plus(leastCharge(call.Model, call.Tokens), 1)
+		h.owed = h.owed.plus(leastCharge(call.Model, call.Tokens))
 	}
 	return h
 }
@@ -51,7 +55,7 @@ func newHeadroom(a Allowance) *headroom {
 func (h *headroom) spend(c charge) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.spent = h.spent.plus(c, 1)
+	h.spent = h.spent.plus(c)
 }
 
 // A Reservation is the room that one conversation keeps for its coming turns.
@@ -61,7 +65,7 @@ type Reservation struct {
 	held     charge
 }
 
-// Reservation starts with the room that the plan gave a call of some tokens, or none if those are 0.
+// Reservation returns one that holds the room that the plan gave a call of plannedTokens, or none if that is 0.
 func (c *Caller) Reservation(lens string, plannedTokens int) *Reservation {
 	r := &Reservation{headroom: c.spending.headroom, model: c.Models.For(lens)}
 	if plannedTokens > 0 {
@@ -77,26 +81,27 @@ func (r *Reservation) Keep(promptTokens ...int) bool {
 }
 
 // KeepWithSpare is [Reservation.Keep], with room under the cap for the last turn to be repeated.
-// The bound that stands in for a cap is too near to keep that as well.
+// No spare is kept under [Allowance.Bound], which is too tight for that.
 func (r *Reservation) KeepWithSpare(promptTokens ...int) bool {
 	spare := r.chargeOf(promptTokens[len(promptTokens)-1:])
 	spare.bounded = 0
-	return r.exchange(r.chargeOf(promptTokens).plus(spare, 1))
+	return r.exchange(r.chargeOf(promptTokens).plus(spare))
 }
 
 func (r *Reservation) chargeOf(promptTokens []int) (total charge) {
 	for _, tokens := range promptTokens {
-		total = total.plus(leastCharge(r.model, tokens), 1)
+		total = total.plus(leastCharge(r.model, tokens))
 	}
 	return total
 }
 
+// exchange holds wanted in place of what is held, if that fits. Holding nothing always fits.
 func (r *Reservation) exchange(wanted charge) bool {
 	h := r.headroom
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	owed := h.owed.plus(r.held, -1).plus(wanted, 1)
-	total := owed.plus(h.spent, 1)
+	owed := h.owed.minus(r.held).plus(wanted)
+	total := owed.plus(h.spent)
 	overLimits := h.limits.Check(batching.Amount{USD: total.usd, InputTokens: total.inputTokens}) != nil
 	overBound := h.bound.Check(batching.Amount{USD: total.bounded}) != nil
 	if wanted != (charge{}) && (overLimits || overBound) {

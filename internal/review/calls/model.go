@@ -53,8 +53,8 @@ func (m Model) Cost(input, cached, written, output int) float64 {
 	return m.Price.Cost(input, cached, output) + float64(written)*premium/1e6
 }
 
-// WorstCost takes every answer to reach its limit, and a prompt that may be cached to
-// be written to the cache whole.
+// WorstCost prices a call whose answer reaches its limit. With caches, it assumes that the
+// whole prompt is written to the cache.
 func (m Model) WorstCost(input, answerLimit int, caches bool) float64 {
 	if caches {
 		return m.Cost(input, 0, input, answerLimit)
@@ -89,6 +89,15 @@ func (m Models) First() []Model {
 	all := []Model{m.Main}
 	for _, lens := range slices.Sorted(maps.Keys(m.ByLens)) {
 		all = append(all, m.ByLens[lens])
+	}
+	return all
+}
+
+// All returns the models of [Models.First], and then the fallback if there is one.
+func (m Models) All() []Model {
+	all := m.First()
+	if m.Fallback != nil {
+		all = append(all, *m.Fallback)
 	}
 	return all
 }
@@ -139,13 +148,4 @@ func (s Sizer) CountCall(c Call) int {
 // CountTurn counts what a reply and the next message add to a conversation.
 func (s Sizer) CountTurn(reply, next string) int {
 	return s.Count(reply) + s.Count(next) + 2*messageTokens
-}
-
-// All returns the models of [Models.First], and then the fallback if there is one.
-func (m Models) All() []Model {
-	all := m.First()
-	if m.Fallback != nil {
-		all = append(all, *m.Fallback)
-	}
-	return all
 }

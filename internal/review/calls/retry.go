@@ -24,6 +24,7 @@ func IsOutage(err error) bool {
 	return errors.As(err, &failed) && failed.Retry
 }
 
+// retry makes a call, and repeats it with growing pauses while its failure is worth retrying.
 func (c *Caller) retry(ctx context.Context, model Model, call Call, tokens int, account *Account) (Response, error) {
 	pause := backoff.NewExponentialBackOff()
 	pause.Multiplier = 2.5
@@ -37,7 +38,7 @@ func (c *Caller) retry(ctx context.Context, model Model, call Call, tokens int, 
 		case err != nil && ctx.Err() != nil:
 			return response, context.Cause(ctx)
 		case !errors.As(err, &failed):
-			c.health.countSilence(model, false)
+			c.health.resetSilences(model)
 			return response, err
 		}
 		if err := c.stopRetrying(model, failed, attempt); err != nil {
@@ -47,7 +48,7 @@ func (c *Caller) retry(ctx context.Context, model Model, call Call, tokens int, 
 		wait := cmp.Or(failed.After, pause.NextBackOff())
 		c.Tell(fmt.Sprintf("%s: %s; trying again in %s", call.Lens, failed.Message, wait.Round(time.Second/10)))
 		if failed.Limited {
-			c.health.holdAll(wait)
+			c.health.pauseAll(wait)
 		}
 		if err := sleep(ctx, wait); err != nil {
 			return response, err
@@ -67,7 +68,7 @@ func (c *Caller) stopRetrying(model Model, failed *Error, attempt int) error {
 		return fmt.Errorf("%w; it asks for a wait of %s, so try again then", failed, failed.After.Round(time.Second))
 	case attempt == attempts || failed.Silent && attempt >= silentAttempts:
 		err := fmt.Errorf("%w (tried %d times)", failed, attempt)
-		if failed.Silent && c.health.countSilence(model, true) >= 2 {
+		if failed.Silent && c.health.countSilence(model) >= 2 {
 			c.giveUp(model, err)
 		}
 		return err
@@ -93,31 +94,36 @@ func (h *health) retire(model Model, why error, all []Model) (anyLeft bool) {
 	return slices.ContainsFunc(all, func(m Model) bool { return h.retired[m.Name] == nil })
 }
 
-// holdAll makes every call wait.
-func (h *health) holdAll(wait time.Duration) {
+// pauseAll makes every call wait.
+func (h *health) pauseAll(wait time.Duration) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if until := time.Now().Add(wait); until.After(h.notBefore) {
+	until := time.Now().Add(wait)
+	if until.After(h.notBefore) {
 		h.notBefore = until
 	}
 }
 
-// countSilence returns how many calls in a row a model has now left hanging.
-func (h *health) countSilence(model Model, silent bool) int {
+// countSilence records that a model left a call hanging, and returns how many in a row it has.
+func (h *health) countSilence(model Model) int {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.silences[model.Name]++
-	if !silent {
-		h.silences[model.Name] = 0
-	}
 	return h.silences[model.Name]
+}
+
+func (h *health) resetSilences(model Model) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.silences[model.Name] = 0
 }
 
 // await waits out a rate limit that any call has met.
 func (h *health) await(ctx context.Context, model Model) error {
 	for {
 		h.mu.Lock()
-		wait, retired := time.Until(h.notBefore), h.retired[model.Name]
+		wait := time.Until(h.notBefore)
+		retired := h.retired[model.Name]
 		h.mu.Unlock()
 		if wait <= 0 || retired != nil {
 			return cmp.Or(context.Cause(ctx), retired)

@@ -13,7 +13,8 @@ import (
 var (
 	errNoRoom = errors.New("the budget has no room for another call")
 	errBound  = errors.New("with no spend cap set, a review stops at twice its planned worst case; " +
-		"review again to go on from here, or set a higher cap with --max-spend (budget.max_spend), which needs the model's prices")
+		"review again to go on from here, or set a higher cap with --max-spend (budget.max_spend), " +
+		"which needs the model's prices")
 )
 
 // spending keeps a review's calls inside its allowance.
@@ -22,8 +23,8 @@ type spending struct {
 	limits, bound *batching.Budget
 	headroom      *headroom
 
-	metBound atomic.Bool
-	waste    atomic.Pointer[string] // what went wrong with the last call that was paid for in vain
+	metBound  atomic.Bool            // a call was refused for want of room under the bound
+	lastWaste atomic.Pointer[string] // what went wrong with the last call that was paid for in vain
 }
 
 func newSpending(a Allowance) *spending {
@@ -35,6 +36,7 @@ func newSpending(a Allowance) *spending {
 	}
 }
 
+// A settleFunc replaces a call's reserved worst case with what the call took.
 type settleFunc func(used report.Usage, response Response, err error)
 
 // reserve sets aside a call's worst case, and returns the call as it may be made. Where
@@ -49,7 +51,7 @@ func (s *spending) reserve(ctx context.Context, model Model, call Call, tokens i
 		call.AnswerTokens = model.LeastAnswer()
 		retry()
 	}
-	// One answer that ran to its limit must leave a review of one call its chance to restate.
+	// If the only call of a review ran to its answer limit, the bound must still admit a turn that asks again.
 	if errors.Is(err, errBound) {
 		call.AnswerTokens = model.LeastAnswer() / 2
 		retry()
@@ -69,14 +71,16 @@ func (s *spending) refusal(ctx context.Context, err error) error {
 	if errors.Is(err, errBound) && ctx.Err() == nil {
 		s.metBound.Store(true)
 	}
-	if waste := s.waste.Load(); waste != nil {
-		return fmt.Errorf("%w, after a call failed (%s): %w", errNoRoom, *waste, err)
+	if lastWaste := s.lastWaste.Load(); lastWaste != nil {
+		return fmt.Errorf("%w, after a call failed (%s): %w", errNoRoom, *lastWaste, err)
 	}
 	return fmt.Errorf("%w: %w", errNoRoom, err)
 }
 
+// reserveExactly sets aside the worst case of a call as it is, under both the limits and the bound.
 func (s *spending) reserveExactly(ctx context.Context, model Model, call Call, tokens int) (settleFunc, error) {
-	caches, nominal := call.SharedBytes > 0, model.OrUsualPrice()
+	caches := call.SharedBytes > 0
+	nominal := model.OrUsualPrice()
 	worst := batching.Amount{USD: model.WorstCost(tokens, call.AnswerTokens, caches), InputTokens: tokens}
 	settleLimits, err := s.limits.Reserve(ctx, worst)
 	if err != nil {
@@ -93,9 +97,10 @@ func (s *spending) reserveExactly(ctx context.Context, model Model, call Call, t
 			problem = err.Error()
 		}
 		if problem != "" && used.InputTokens > 0 {
-			s.waste.Store(&problem)
+			s.lastWaste.Store(&problem)
 		}
-		// Attempts that fail are few. At their worst case, two would leave no room for a third, or the fallback.
+		// The bound counts only what a failed attempt is known to have taken. Such attempts are few, and
+		// at their worst case two of them would leave no room for a third, or for the fallback.
 		known := used
 		if err != nil && used.Estimated {
 			known = report.Usage{OutputTokens: min(response.OutputTokens, used.OutputTokens)}

@@ -7,26 +7,27 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// least is the worst case with the shortest answer limits, no cache writes and no model
+// leastCap returns the worst case with the shortest answer limits, no cache writes and no model
 // but the planned ones. A cap of that much admits the review.
-func (e *Estimate) least() (usd float64) {
-	for _, c := range e.o.Calls {
-		m := e.o.Models.For(c.Lens)
+func (e *Estimate) leastCap() (usd float64) {
+	for _, c := range e.options.Calls {
+		m := e.options.Models.For(c.Lens)
 		usd += m.WorstCost(c.Tokens, m.LeastAnswer(), false)
 	}
 	return usd
 }
 
-// answerShare is the longest answer limit that lets every planned call fit the cap,
-// as a share for [calls.Model.AnswerLimit].
+// answerShare returns the longest answer limit that lets every planned call fit the cap,
+// as a share for [calls.Model.AnswerLimit]. It finds that by bisection.
 func (e *Estimate) answerShare() float64 {
-	limit := e.o.Limits.MaxSpend
-	if limit == nil || e.worst(1, false) <= *limit {
+	limit := e.options.Limits.MaxSpend
+	if limit == nil || e.worstCost(1, false) <= *limit {
 		return 1
 	}
 	fits, tooMuch := 0.0, 1.0
 	for range 20 {
-		if share := (fits + tooMuch) / 2; e.worst(share, false) <= *limit {
+		share := (fits + tooMuch) / 2
+		if e.worstCost(share, false) <= *limit {
 			fits = share
 		} else {
 			tooMuch = share
@@ -35,27 +36,29 @@ func (e *Estimate) answerShare() float64 {
 	return fits
 }
 
-// worst takes each call to miss the cache and reach its limit, at its own model or the
-// fallback, whichever is dearer. With usualPrices, a model with no price counts at a usual one.
-func (e *Estimate) worst(share float64, usualPrices bool) (usd float64) {
-	for _, c := range e.o.Calls {
-		usd += e.worstCall(c, share, usualPrices)
+// worstCost returns the cost if each call misses the cache and reaches its answer limit, at its own model or
+// the fallback, whichever is dearer. With usualPrices, a model with no price counts at a usual one.
+func (e *Estimate) worstCost(share float64, usualPrices bool) (usd float64) {
+	for _, c := range e.options.Calls {
+		usd += e.worstCallCost(c, share, usualPrices)
 	}
-	// A check with a dearer model of its own might otherwise never fit beside the lenses.
-	if _, own := e.o.Models.ByLens[report.CheckLens]; own && e.o.Checks && len(e.o.Calls) > 0 {
-		usd += e.oneCheck(share, usualPrices)
+	// One second check is counted if it has its own model. A dearer model might otherwise never fit the budget.
+	_, checkHasOwnModel := e.options.Models.ByLens[report.CheckLens]
+	if checkHasOwnModel && e.options.Checks && len(e.options.Calls) > 0 {
+		usd += e.worstCheckCost(share, usualPrices)
 	}
 	return usd
 }
 
-func (e *Estimate) oneCheck(share float64, usualPrices bool) float64 {
-	return e.worstCall(Call{Lens: report.CheckLens, Tokens: e.o.Sizer.CallTokens / 4}, share, usualPrices)
+// worstCheckCost returns the worst case of a second check, taking its prompt to be a quarter of a call's budget.
+func (e *Estimate) worstCheckCost(share float64, usualPrices bool) float64 {
+	return e.worstCallCost(Call{Lens: report.CheckLens, Tokens: e.options.Sizer.CallTokens / 4}, share, usualPrices)
 }
 
-func (e *Estimate) worstCall(c Call, share float64, usualPrices bool) (usd float64) {
-	models := []calls.Model{e.o.Models.For(c.Lens)}
-	if e.o.Models.Fallback != nil {
-		models = append(models, *e.o.Models.Fallback)
+func (e *Estimate) worstCallCost(c Call, share float64, usualPrices bool) (usd float64) {
+	models := []calls.Model{e.options.Models.For(c.Lens)}
+	if e.options.Models.Fallback != nil {
+		models = append(models, *e.options.Models.Fallback)
 	}
 	for _, m := range models {
 		if usualPrices {
@@ -66,16 +69,15 @@ func (e *Estimate) worstCall(c Call, share float64, usualPrices bool) (usd float
 	return usd
 }
 
-// likely takes the cache to work where the provider has one, and answers to be of their usual length.
-func (e *Estimate) likely() (usd float64) {
-	for _, c := range e.o.Calls {
-		m := e.o.Models.For(c.Lens)
+// likelyCost returns the cost if the provider's cache works, and answers are of their usual length.
+func (e *Estimate) likelyCost() (usd float64) {
+	for _, c := range e.options.Calls {
+		m := e.options.Models.For(c.Lens)
 		cached, written := 0, 0
-		switch {
-		case m.LeastCachedTokens == 0 || c.Shared < m.LeastCachedTokens:
-		case c.Repeat:
+		isCached := m.LeastCachedTokens != 0 && c.Shared >= m.LeastCachedTokens
+		if isCached && c.Repeat {
 			cached = c.Shared
-		default:
+		} else if isCached {
 			written = c.Shared
 		}
 		answer := min(cmp.Or(m.LikelyAnswerTokens, m.LeastAnswer()/8), m.AnswerTokens)
@@ -84,10 +86,11 @@ func (e *Estimate) likely() (usd float64) {
 	return usd
 }
 
-// likelyFromReviews is the most earlier reviews that the usual length of any planned answer rests on.
+// likelyFromReviews returns how many earlier reviews the usual length of an answer was measured on.
+// With several models, it is the largest of their counts.
 func (e *Estimate) likelyFromReviews() (reviews int) {
-	for _, c := range e.o.Calls {
-		reviews = max(reviews, e.o.Models.For(c.Lens).LikelyFromReviews)
+	for _, c := range e.options.Calls {
+		reviews = max(reviews, e.options.Models.For(c.Lens).LikelyFromReviews)
 	}
 	return reviews
 }

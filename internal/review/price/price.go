@@ -11,7 +11,7 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// A Call is one that is planned.
+// A Call is a model call that is planned.
 type Call struct {
 	Lens   string // whose model is called
 	Tokens int
@@ -36,17 +36,19 @@ type Options struct {
 
 // An Estimate is the cost of a review that has been admitted.
 type Estimate struct {
-	o        Options
+	options  Options
 	envelope report.Envelope
 	capped   bool // by the review's own cap, and not only by one that it shares
 }
 
-// New refuses a review whose calls pass a limit.
+// New estimates the cost of a review. It refuses one whose calls would exceed a limit.
 func New(o Options) (*Estimate, error) {
-	e := &Estimate{o: o, capped: o.Limits.MaxSpend != nil}
-	if name := e.unpriced(); name != "" && e.capped {
+	e := &Estimate{options: o, capped: o.Limits.MaxSpend != nil}
+	name := e.unpricedModel()
+	if name != "" && e.capped {
 		return nil, fmt.Errorf("a spend cap is set, but the price of %s is not known; "+
-			"set model.input_price and model.output_price (0 for a free model), or for another model those under its name in models", name)
+			"set model.input_price and model.output_price (0 for a free model), "+
+			"or for another model those under its name in models", name)
 	}
 	e.envelope = report.Envelope{
 		InputTokens: o.Limits.InputTokens, ResponseBytes: o.Limits.ResponseBytes,
@@ -55,15 +57,15 @@ func New(o Options) (*Estimate, error) {
 	if o.Batched {
 		e.raiseEnvelope()
 	}
-	if err := e.limits().Check(batching.Amount{USD: e.least(), InputTokens: e.inputTokens()}); err != nil {
+	if err := e.limits().Check(batching.Amount{USD: e.leastCap(), InputTokens: e.inputTokens()}); err != nil {
 		return nil, fmt.Errorf("refused before any call: %w; raise it, or review fewer paths or lenses", err)
 	}
 	return e, nil
 }
 
-// unpriced names a model whose price is not known, or is "".
-func (e *Estimate) unpriced() string {
-	for _, m := range e.o.Models.All() {
+// unpricedModel returns the name of a model whose price is not known, or "" if there is none.
+func (e *Estimate) unpricedModel() string {
+	for _, m := range e.options.Models.All() {
 		if m.Price == nil {
 			return cmp.Or(m.Name, "the model")
 		}
@@ -72,23 +74,24 @@ func (e *Estimate) unpriced() string {
 }
 
 func (e *Estimate) inputTokens() (total int) {
-	for _, c := range e.o.Calls {
+	for _, c := range e.options.Calls {
 		total += c.Tokens
 	}
 	return total
 }
 
 // raiseEnvelope keeps limits that were sized for one batch from stopping an
-// admitted review halfway. The spend cap is no part of it.
+// admitted review halfway. It raises each to a fifth above the estimate, and never raises the spend cap.
 func (e *Estimate) raiseEnvelope() {
 	const bytesPerToken, tokensPerSecond = 4, 40
 	answers := 0
-	for _, c := range e.o.Calls {
-		answers += e.o.Models.For(c.Lens).LeastAnswer()
+	for _, c := range e.options.Calls {
+		answers += e.options.Models.For(c.Lens).LeastAnswer()
 	}
 	raise := func(key, unit string, limit *int, estimate int) {
-		if needed := estimate + (estimate+4)/5; *limit > 0 && needed > *limit {
-			e.o.Warn("budget.%s was raised from %d to %d %s, so that a review of several batches can finish; "+
+		needed := estimate + (estimate+4)/5
+		if *limit > 0 && needed > *limit {
+			e.options.Warn("budget.%s was raised from %d to %d %s, so that a review of several batches can finish; "+
 				"budget.max_spend is never raised", key, *limit, needed, unit)
 			*limit = needed
 		}
@@ -99,45 +102,52 @@ func (e *Estimate) raiseEnvelope() {
 }
 
 func (e *Estimate) limits() batching.Limits {
-	return batching.Limits{MaxSpend: e.o.Limits.MaxSpend, InputTokens: e.envelope.InputTokens, ResponseBytes: e.envelope.ResponseBytes}
+	return batching.Limits{
+		MaxSpend:      e.options.Limits.MaxSpend,
+		InputTokens:   e.envelope.InputTokens,
+		ResponseBytes: e.envelope.ResponseBytes,
+	}
 }
 
 // Limit lowers the spend cap.
 func (e *Estimate) Limit(usd float64) {
-	if e.o.Limits.MaxSpend == nil || usd < *e.o.Limits.MaxSpend {
-		e.o.Limits.MaxSpend = &usd
+	if e.options.Limits.MaxSpend == nil || usd < *e.options.Limits.MaxSpend {
+		e.options.Limits.MaxSpend = &usd
 	}
 }
 
 // Summary returns the figures of the plan, without its batches.
 func (e *Estimate) Summary() report.Plan {
-	worst := e.worst(e.answerShare(), false)
-	if limit := e.o.Limits.MaxSpend; limit != nil {
-		worst = max(min(worst, *limit), e.least())
+	worst := e.worstCost(e.answerShare(), false)
+	limit := e.options.Limits.MaxSpend
+	if limit != nil {
+		worst = max(min(worst, *limit), e.leastCap())
 	}
 	return report.Plan{
-		Calls: len(e.o.Calls), InputTokens: e.inputTokens(), Priced: e.unpriced() == "",
-		MaxCostUSD: worst, LikelyCostUSD: min(e.likely(), worst), LeastCapUSD: e.least(),
+		Calls: len(e.options.Calls), InputTokens: e.inputTokens(), Priced: e.unpricedModel() == "",
+		MaxCostUSD: worst, LikelyCostUSD: min(e.likelyCost(), worst), LeastCapUSD: e.leastCap(),
 		LikelyFromReviews: e.likelyFromReviews(),
-		CallTokens:        e.o.Sizer.CallTokens, TokenMargin: e.o.Sizer.Tightest.TokenMargin, Envelope: e.envelope,
+		CallTokens:        e.options.Sizer.CallTokens, TokenMargin: e.options.Sizer.Tightest.TokenMargin, Envelope: e.envelope,
 	}
 }
 
 // Allowance returns what the review may spend. With no cap of its own, that is twice its worst case.
 func (e *Estimate) Allowance() calls.Allowance {
 	a := calls.Allowance{Limits: e.limits(), AnswerShare: e.answerShare()}
-	for _, c := range e.o.Calls {
-		a.Planned = append(a.Planned, calls.PlannedCall{Model: e.o.Models.For(c.Lens), Tokens: c.Tokens})
+	for _, c := range e.options.Calls {
+		a.Planned = append(a.Planned, calls.PlannedCall{Model: e.options.Models.For(c.Lens), Tokens: c.Tokens})
 	}
-	// One call for all the lenses finds as many blockers as several, on a fraction of their worst case.
-	if e.o.Together {
-		a.BoundPerCheck = 2 * e.oneCheck(a.AnswerShare, true)
+	// Lenses that share their calls find as many blockers on a much smaller worst case, so twice
+	// that worst case may not pay for the second checks.
+	if e.options.Together {
+		a.BoundPerCheck = 2 * e.worstCheckCost(a.AnswerShare, true)
 	}
-	planned := e.worst(a.AnswerShare, true)
-	if len(e.o.Calls) == 0 { // a blocker may still need its check
-		planned = e.oneCheck(a.AnswerShare, true)
+	planned := e.worstCost(a.AnswerShare, true)
+	if len(e.options.Calls) == 0 { // a blocker may still need its check
+		planned = e.worstCheckCost(a.AnswerShare, true)
 	}
-	if bound := 2 * planned; !e.capped && bound > 0 {
+	bound := 2 * planned
+	if !e.capped && bound > 0 {
 		a.Bound = &bound
 	}
 	return a

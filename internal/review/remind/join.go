@@ -9,8 +9,8 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// Join gathers the findings of lenses that share a call, each finding once, under a name
-// that then stands for a lens. It must be called before the reminders are used.
+// Join gathers the findings of lenses that share a call, each finding once. The name can then
+// be used like a lens's id. Join must be called before the reminders are used.
 func (r *Reminders) Join(name string, lenses []string) {
 	r.joined[name] = len(lenses)
 	chosen := map[string]*entry{} // by id
@@ -22,7 +22,8 @@ func (r *Reminders) Join(name string, lenses []string) {
 			}
 			files[at.file] = true
 			for _, e := range entries {
-				if rival := chosen[e.Finding.ID]; rival == nil || e.urgency() > rival.urgency() {
+				best := chosen[e.Finding.ID]
+				if best == nil || e.urgency() > best.urgency() {
 					chosen[e.Finding.ID] = e
 				}
 			}
@@ -35,10 +36,10 @@ func (r *Reminders) Join(name string, lenses []string) {
 		}
 		r.blockers[name] = appendChosen(r.blockers[name], r.blockers[lens], chosen)
 	}
-	slices.SortStableFunc(r.blockers[name], func(a, b *entry) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(r.blockers[name], dueFirst)
 }
 
-// urgency picks the entry to show for a finding that several lenses have reported.
+// urgency scores an entry. If several lenses have reported a finding, the entry with the highest score is shown.
 func (e *entry) urgency() int {
 	urgency := 0
 	for _, counts := range []bool{e.Stance == track.Open, e.isOpenBlocker(), e.code != "", e.Due} {
@@ -49,6 +50,7 @@ func (e *entry) urgency() int {
 	return urgency
 }
 
+// appendChosen adds to a list the chosen entry for each finding in more, unless it is there already.
 func appendChosen(list, more []*entry, chosen map[string]*entry) []*entry {
 	for _, e := range more {
 		if !slices.Contains(list, chosen[e.Finding.ID]) {

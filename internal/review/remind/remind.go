@@ -28,16 +28,18 @@ type lensFile struct{ lens, file string }
 // An entry is a reminder in the words that a lens is shown.
 type entry struct {
 	track.Reminder
-	line    string
-	code    string // for a call that does not read its file
-	dispute string
+	line    string // the finding and its status
+	code    string // the code around it, for a call that does not read its file
+	dispute string // a digest of the author's objection, if there is one
 }
 
 func (e *entry) isOpenBlocker() bool { return e.Stance == track.Open && e.Blocker }
 
-// New words a briefing for some lenses. disputes has the author's objections, by id.
-// What is about a file outside the review's paths is left out.
-func New(briefing track.Briefing, ids []string, disputes map[string]string, code *evidence.Code, sizer calls.Sizer) *Reminders {
+// New turns a briefing into text for the lenses with some ids. disputes has the author's objections,
+// by the finding's id. Findings in files outside the review's paths are left out.
+func New(
+	briefing track.Briefing, ids []string, disputes map[string]string, code *evidence.Code, sizer calls.Sizer,
+) *Reminders {
 	r := &Reminders{
 		byFile: map[lensFile][]*entry{}, blockers: map[string][]*entry{},
 		byID: map[string]map[string]*entry{}, joined: map[string]int{}, sizer: sizer,
@@ -46,11 +48,12 @@ func New(briefing track.Briefing, ids []string, disputes map[string]string, code
 	for _, file := range code.Change.LeftOut {
 		leftOut[file] = true
 	}
+	isReviewed := func(file string) bool { return !leftOut[file] && !code.Excluded(file) }
 	for _, lens := range ids {
 		r.byID[lens] = map[string]*entry{}
 		for _, m := range briefing.Reminders[lens] {
-			unreachable := !slices.ContainsFunc(m.Files, func(file string) bool { return !leftOut[file] && !code.Excluded(file) })
-			if unreachable || lens == report.SynthesisLens && len(leftOut) > 0 {
+			needsWholeChange := lens == report.SynthesisLens
+			if !slices.ContainsFunc(m.Files, isReviewed) || needsWholeChange && len(leftOut) > 0 {
 				continue
 			}
 			e := newEntry(m, disputes[m.Finding.ID], code)
@@ -67,14 +70,17 @@ func New(briefing track.Briefing, ids []string, disputes map[string]string, code
 			}
 		}
 		// If not all fit a call, those that have not been asked about go first.
-		slices.SortStableFunc(r.blockers[lens], func(a, b *entry) int { return rank(a) - rank(b) })
+		slices.SortStableFunc(r.blockers[lens], dueFirst)
 	}
 	return r
 }
 
-func rank(e *entry) int {
-	if e.Due {
+func dueFirst(a, b *entry) int {
+	switch {
+	case a.Due == b.Due:
 		return 0
+	case a.Due:
+		return -1
 	}
 	return 1
 }
@@ -109,7 +115,7 @@ type Block struct {
 // For returns what a lens is shown as it reads some files: what it said about those, and
 // its blockers elsewhere, since a fix may lie in another file. Synthesis reads the file "".
 func (r *Reminders) For(lens string, files []string) Block {
-	mostOthers := 6 * max(r.joined[lens], 1) // for one file, besides open blockers
+	maxOthers := 6 * max(r.joined[lens], 1) // for one file, besides open blockers
 	var text strings.Builder
 	var asked []string
 	shown := map[*entry]bool{}
@@ -120,8 +126,8 @@ func (r *Reminders) For(lens string, files []string) Block {
 			asked = append(asked, e.Finding.ID)
 		}
 	}
-	if lens == report.SynthesisLens { // it reads no code of its own
-		r.eachBlocker(lens, shown, show)
+	if lens == report.SynthesisLens { // Synthesis reads no code, so all its blockers come with theirs.
+		r.showBlockersWithCode(lens, shown, show)
 	}
 	for _, file := range files {
 		others := 0
@@ -129,21 +135,22 @@ func (r *Reminders) For(lens string, files []string) Block {
 			if !e.isOpenBlocker() {
 				others++
 			}
-			tooMany := others > mostOthers && !e.isOpenBlocker() || lens == report.SynthesisLens && e.Fixable
-			if !shown[e] && !tooMany {
+			tooMany := others > maxOthers && !e.isOpenBlocker()
+			needsItsCode := lens == report.SynthesisLens && e.Fixable
+			if !shown[e] && !tooMany && !needsItsCode {
 				show(e, "")
 			}
 		}
 	}
 	if lens != report.SynthesisLens {
-		r.eachBlocker(lens, shown, show)
+		r.showBlockersWithCode(lens, shown, show)
 	}
 	return Block{text.String(), asked}
 }
 
-// eachBlocker shows the blockers that are not yet shown, with their code, as far as there is room.
-func (r *Reminders) eachBlocker(lens string, shown map[*entry]bool, show func(e *entry, code string)) {
-	room := r.mostElsewhere()
+// showBlockersWithCode shows the blockers that are not yet shown, with their code, as far as there is room.
+func (r *Reminders) showBlockersWithCode(lens string, shown map[*entry]bool, show func(e *entry, code string)) {
+	room := r.maxTokensElsewhere()
 	for _, e := range r.blockers[lens] {
 		if shown[e] {
 			continue
@@ -156,11 +163,12 @@ func (r *Reminders) eachBlocker(lens string, shown map[*entry]bool, show func(e 
 	}
 }
 
-// mostElsewhere bounds what a call spends on blockers in files that it does not read.
-func (r *Reminders) mostElsewhere() int { return r.sizer.Budget() / 6 }
+// maxTokensElsewhere bounds what a call spends on blockers in files that it does not read.
+func (r *Reminders) maxTokensElsewhere() int { return r.sizer.Budget() / 6 }
 
 // TokensFor is the room to keep for what any of some lenses is shown about one file.
 func (r *Reminders) TokensFor(ids []string, file string) (most int) {
+	// The blockers in other files are left out here, because TokensElsewhere counts them.
 	own := &Reminders{byFile: r.byFile, joined: r.joined, sizer: r.sizer}
 	for _, lens := range ids {
 		most = max(most, r.sizer.Count(own.For(lens, []string{file}).Text))
@@ -175,7 +183,7 @@ func (r *Reminders) TokensElsewhere(ids []string) (most int) {
 		for _, e := range r.blockers[lens] {
 			tokens += r.sizer.Count(e.line + e.code)
 		}
-		most = max(most, min(tokens, r.mostElsewhere()))
+		most = max(most, min(tokens, r.maxTokensElsewhere()))
 	}
 	return most
 }

@@ -34,19 +34,21 @@ func (x *text) linesNotIn(other *text) (lines []string) {
 
 // pairTexts returns the lines of code from first to last, and each two of them that are
 // neighbours, with their indentation. The ends of the file count as lines, so that an
-// insertion there parts a pair too.
+// insertion there separates a pair too.
 func (x *text) pairTexts(first, last int) (lines, pairs []string) {
-	previous, started := "", first <= 1
+	previous := ""
+	hasPrevious := first <= 1
 	for n := max(first, 1); n <= min(last, len(x.lines)); n++ {
 		if !isCode(x.lines[n-1]) {
 			continue
 		}
 		line := fmt.Sprint(x.indents[n-1], " ", x.lines[n-1])
-		if started {
+		if hasPrevious {
 			pairs = append(pairs, previous+"\n"+line)
 		}
 		lines = append(lines, x.lines[n-1])
-		previous, started = line, true
+		previous = line
+		hasPrevious = true
 	}
 	if last >= len(x.lines) {
 		pairs = append(pairs, previous+"\n")
@@ -54,12 +56,12 @@ func (x *text) pairTexts(first, last int) (lines, pairs []string) {
 	return lines, pairs
 }
 
-func (x *text) pairs(first, last int) sums {
+func (x *text) pairs(first, last int) checksums {
 	_, pairs := x.pairTexts(first, last)
-	return newSums(pairs)
+	return newChecksums(pairs)
 }
 
-func (x *text) allPairs() sums {
+func (x *text) allPairs() checksums {
 	if x == nil {
 		return nil
 	}
@@ -69,8 +71,8 @@ func (x *text) allPairs() sums {
 	return x.all
 }
 
-// linesOutside returns the lines of code that are in none of some pairs.
-func (x *text) linesOutside(known sums) (outside []string) {
+// linesOutside returns the lines of code that form a known pair with neither of their neighbours.
+func (x *text) linesOutside(known checksums) (outside []string) {
 	if x == nil {
 		return nil
 	}

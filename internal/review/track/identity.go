@@ -9,12 +9,14 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
+// This file decides which tracked finding, if any, each finding of a review is.
+
 // A reportedFinding is one of a review's findings, with its place and the record that it belongs to.
 type reportedFinding struct {
 	report.Finding
 	place     *sighting
 	record    *record
-	rechecked bool
+	rechecked bool     // it is from [Review.Rechecked]
 	reusedBy  []string // the lenses whose report of it is from an earlier review
 }
 
@@ -25,39 +27,29 @@ type candidate struct {
 	released   bool
 	wording    report.Finding // what was released, or else what was last said
 	blockedBy  []string       // the reviewers whose blocking claims are live
-	resolvedBy []string       // the lenses of the review at hand
+	resolvedBy []string       // the lenses that say in this review that it is resolved
 }
 
 // identify finds the record of each of a review's findings, and makes new ones for the rest.
-// The surest grounds go first, so that a guess never takes another finding's id.
+// The surest ways of matching go first, so that a guess never takes another finding's id.
 func (t *tracker) identify(review Review) []*reportedFinding {
-	var reports []*reportedFinding
-	for i, f := range slices.Concat(review.Findings, review.Rechecked) {
-		var read, reusedBy []string
-		for _, o := range f.Origins {
-			read = append(read, review.Answers[o.Answer].Files...)
-			if review.Answers[o.Answer].Reused {
-				reusedBy = append(reusedBy, o.Name)
-			}
-		}
-		rechecked := i >= len(review.Findings)
-		reports = append(reports, &reportedFinding{Finding: f, place: t.sight(f, read), rechecked: rechecked, reusedBy: reusedBy})
-	}
+	reports := t.locateReports(review)
 	if len(reports) == 0 {
 		return nil
 	}
 
 	candidates := t.candidates(review)
-	grounds := []func(candidate, *reportedFinding) bool{
+	matchers := []func(candidate, *reportedFinding) bool{
 		t.sameAnswer, t.saidToRepeat, t.sameWordsAsOpen, t.sameLensHere, t.sameWordsHere, t.sameAfterAnEdit,
 	}
-	// A blocker may have merged with a minor remark, whose record must not draw it from its own.
-	for _, same := range grounds {
+	// Blockers are first matched with blockers, and minor findings with minor ones. A blocker that
+	// was merged with a minor finding might otherwise take that finding's record in place of its own.
+	for _, same := range matchers {
 		match(reports, candidates, func(c candidate, f *reportedFinding) bool {
 			return t.blocks(f.File, f.Severity) == slices.ContainsFunc(c.Sightings, (*sighting).blocks) && same(c, f)
 		})
 	}
-	for _, same := range grounds {
+	for _, same := range matchers {
 		match(reports, candidates, same)
 	}
 	for _, f := range reports {
@@ -68,6 +60,25 @@ func (t *tracker) identify(review Review) []*reportedFinding {
 	return slices.DeleteFunc(reports, func(f *reportedFinding) bool { return f.record == nil })
 }
 
+// locateReports returns a review's findings, each with its place in the present code and no record yet.
+func (t *tracker) locateReports(review Review) []*reportedFinding {
+	var reports []*reportedFinding
+	for i, f := range slices.Concat(review.Findings, review.Rechecked) {
+		reported := &reportedFinding{Finding: f, rechecked: i >= len(review.Findings)}
+		var read []string
+		for _, o := range f.Origins {
+			answer := review.Answers[o.Answer]
+			read = append(read, answer.Files...)
+			if answer.Reused {
+				reported.reusedBy = append(reported.reusedBy, o.Name)
+			}
+		}
+		reported.place = t.newSighting(f, read)
+		reports = append(reports, reported)
+	}
+	return reports
+}
+
 // match gives each report that has no record the first candidate that is the same.
 func match(reports []*reportedFinding, candidates map[string][]candidate, same func(candidate, *reportedFinding) bool) {
 	for _, f := range reports {
@@ -75,7 +86,7 @@ func match(reports []*reportedFinding, candidates map[string][]candidate, same f
 			continue
 		}
 		here := candidates[f.File]
-		i := slices.IndexFunc(here, func(c candidate) bool { return !c.takenBy(f.Lenses) && !c.otherRule(f) && same(c, f) })
+		i := slices.IndexFunc(here, func(c candidate) bool { return !c.takenBy(f.Lenses) && !c.isByOtherRule(f) && same(c, f) })
 		if i >= 0 {
 			f.record = here[i].record
 			f.record.reportedBy = append(f.record.reportedBy, f.Lenses...)
@@ -116,10 +127,10 @@ func (t *tracker) candidates(review Review) map[string][]candidate {
 }
 
 func (t *tracker) candidate(r *record, review Review) candidate {
-	c := candidate{record: r, open: len(t.origins(r)) > 0, wording: r.Finding}
+	c := candidate{record: r, open: len(t.liveOrigins(r)) > 0, wording: r.Finding}
 	for _, s := range r.Sightings {
 		for _, made := range s.Claims {
-			if made.blocks && t.live(s, made) {
+			if made.blocks && t.isLive(s, made) {
 				c.blockedBy = append(c.blockedBy, made.Name)
 			}
 		}
@@ -129,34 +140,38 @@ func (t *tracker) candidate(r *record, review Review) candidate {
 			c.resolvedBy = append(c.resolvedBy, reading.Lens)
 		}
 	}
-	if w := t.waived(r); w != nil {
+	w := t.waiverInForce(r)
+	if w != nil {
 		c.released = true
 		if w.Title != "" && w.Title != r.Finding.Title {
 			c.wording = report.Finding{Title: w.Title, Evidence: r.Finding.Evidence}
 		}
-	} else if check := t.check(r); check != nil {
-		c.released = check.Result == report.Refuted
+		return c
 	}
+	check := t.validCheck(r)
+	c.released = check != nil && check.Result == report.Refuted
 	return c
 }
 
 func (c candidate) isBlockedBy(lens string) bool { return slices.Contains(c.blockedBy, lens) }
 
-// stillOpenFor reports whether a candidate is open, not released, and not let go by a finding's own
-// lenses. If any of those made it a blocker, only they count.
+// stillOpenFor reports whether a candidate is open, is not released, and has not just been resolved by
+// all of a finding's lenses. If some of those lenses made it a blocker, only they count.
 func (c candidate) stillOpenFor(f *reportedFinding) bool {
 	own := slices.DeleteFunc(slices.Clone(f.Lenses), func(lens string) bool { return !c.isBlockedBy(lens) })
 	if len(own) == 0 {
 		own = f.Lenses
 	}
-	return c.open && !c.released && slices.ContainsFunc(own, func(lens string) bool { return !slices.Contains(c.resolvedBy, lens) })
+	unresolved := slices.ContainsFunc(own, func(lens string) bool { return !slices.Contains(c.resolvedBy, lens) })
+	return c.open && !c.released && unresolved
 }
 
-// sameAnswer knows a reused answer by the claim that it made before.
+// sameAnswer matches a finding from a reused answer with the record in which that answer has a claim.
 func (t *tracker) sameAnswer(c candidate, f *reportedFinding) bool {
 	return slices.ContainsFunc(f.Origins, func(o report.Origin) bool { return c.claimOf(o.Answer) != nil })
 }
 
+// claimOf returns the claim that an answer made, or nil.
 func (r *record) claimOf(answer string) *claim {
 	for _, s := range r.Sightings {
 		for _, c := range s.Claims {
@@ -168,31 +183,34 @@ func (r *record) claimOf(answer string) *claim {
 	return nil
 }
 
-// saidToRepeat takes the lens's word. A release passes on only at its own place.
+// saidToRepeat matches a finding with the record that its lens says it repeats. A released record
+// matches only at its own place, so that its release does not spread to other code.
 func (t *tracker) saidToRepeat(c candidate, f *reportedFinding) bool {
 	if f.Repeats != c.Finding.ID {
 		return false
 	}
-	s, _ := t.main(c.record)
+	s, _ := t.primarySighting(c.record)
 	return !c.released || s.contains(f.place)
 }
 
-// sameWordsAsOpen goes first, so that a closed finding is not opened beside one that took its place.
+// sameWordsAsOpen is sameWordsHere for open records. It is tried first, so that a closed finding
+// is not opened again beside the one that took its place.
 func (t *tracker) sameWordsAsOpen(c candidate, f *reportedFinding) bool {
 	isOpen := c.open && (len(c.blockedBy) > 0 || !t.blocks(f.File, f.Severity))
 	return isOpen && t.sameWordsHere(c, f)
 }
 
+// sameWordsHere matches a finding with a record that has the same place and like words.
 func (t *tracker) sameWordsHere(c candidate, f *reportedFinding) bool {
 	if c.released {
-		s, _ := t.main(c.record)
+		s, _ := t.primarySighting(c.record)
 		return s.contains(f.place) && report.SameDefect(c.wording, f.Finding)
 	}
 	here := slices.ContainsFunc(c.Sightings, func(s *sighting) bool { return s.presence != gone && s.overlaps(f.place) })
 	return here && report.SameDefect(c.wording, f.Finding)
 }
 
-// sameLensHere is for an open finding that its lens words anew.
+// sameLensHere matches a finding with an open record of the same lens at the same place, in any words.
 func (t *tracker) sameLensHere(c candidate, f *reportedFinding) bool {
 	// A lens that now resolves a finding resolves its own earlier words for it too.
 	isEarlierWording := c.open && !c.released && slices.ContainsFunc(f.reusedBy, c.isBlockedBy)
@@ -201,9 +219,9 @@ func (t *tracker) sameLensHere(c candidate, f *reportedFinding) bool {
 	})
 }
 
-// sameAfterAnEdit is for an open finding whose own lines were edited, and not fixed.
+// sameAfterAnEdit matches a finding with an open record whose lines were edited, but not fixed.
 func (t *tracker) sameAfterAnEdit(c candidate, f *reportedFinding) bool {
-	s, _ := t.main(c.record)
+	s, _ := t.primarySighting(c.record)
 	if !c.stillOpenFor(f) || s.presence != gone || s.File != f.File || !t.claimedBy(s, f.Finding) {
 		return false
 	}
@@ -216,9 +234,11 @@ func (t *tracker) sameAfterAnEdit(c candidate, f *reportedFinding) bool {
 	return s.overlaps(f.place) && (sameScope || sameWords) || sameScope && sameWords
 }
 
+// newRecord adds an empty record for a finding, with an id that no other record has.
 func (t *tracker) newRecord(f *reportedFinding, review Review) *record {
 	r := &record{}
-	r.Automatic, r.Finding.Late = review.Automatic, f.Late
+	r.Automatic = review.Automatic
+	r.Finding.Late = f.Late
 	for n := 0; r.Finding.ID == ""; n++ {
 		id := digest.Short(f.File, f.place.Anchor.Digest, strings.ToLower(f.Title), strconv.Itoa(n))[:8]
 		if t.byID[id] == nil {

@@ -11,16 +11,17 @@ type Import struct {
 	Tool, File string
 	// Others are its results in the files that were read, apart from the review's findings.
 	Others []report.Finding
-	// Foreign has the files of which it seems to have read another text than the review does.
+	// Foreign has the files of which the tool seems to have read another version than the review does.
 	Foreign []string
 }
 
-// linted is what a linter's claim has besides its origin. Unlike a rule, a linter cannot be
+// linterHistory is what a linter's claim has besides its origin. Unlike a rule, a linter cannot be
 // run again at each decision, so its claim remembers what it was made and cleared on.
-type linted struct {
+type linterHistory struct {
 	// Beside has the files of the same tool that were imported along with the claim's own.
-	Beside []string    `json:"beside,omitempty"`
-	Seen   []contentID `json:"seen,omitempty"`
+	Beside []string `json:"beside,omitempty"`
+	// Seen lists the contents on which the tool reported it.
+	Seen []contentID `json:"seen,omitempty"`
 	// ClearedOn is the content on which the tool no longer reported it, and ClearedIntact is
 	// set if its lines were still there then.
 	ClearedOn     contentID `json:"cleared_on,omitzero"`
@@ -30,12 +31,12 @@ type linted struct {
 // byModel reports whether a lens or synthesis made a claim, and so can be asked about it.
 func (c *claim) byModel() bool { return c.Kind != report.FromRule && c.Kind != report.FromLinter }
 
-// newLinted starts a linter's claim from the contents that the one before it was made on.
-func (t *tracker) newLinted(o report.Origin, seen []contentID, imports []Import) linted {
-	const mostSeen = 20
-	l := linted{Seen: seen}
+// newLinterHistory returns the history of a new claim by a linter. seen has the contents of the claim that it replaces.
+func (t *tracker) newLinterHistory(o report.Origin, seen []contentID, imports []Import) linterHistory {
+	const maxSeen = 20
+	l := linterHistory{Seen: seen}
 	if !slices.Contains(seen, t.contentID()) {
-		l.Seen = append(slices.Clone(seen[max(len(seen)-mostSeen+1, 0):]), t.contentID())
+		l.Seen = append(slices.Clone(seen[max(len(seen)-maxSeen+1, 0):]), t.contentID())
 	}
 	for _, other := range imports {
 		if other.Tool == o.Name && other.File != o.Import {
@@ -45,12 +46,14 @@ func (t *tracker) newLinted(o report.Origin, seen []contentID, imports []Import)
 	return l
 }
 
-// linterStillCleared is false once the code that the tool reported is back.
+// linterStillCleared reports whether a linter's claim stays cleared. It does until the reported code is back.
 func (t *tracker) linterStillCleared(s *sighting, c *claim) bool {
 	if t.sameContent(c.Linted.ClearedOn) {
 		return true
 	}
-	return !slices.ContainsFunc(c.Linted.Seen, t.sameContent) && (s.presence != intact || c.Linted.ClearedIntact)
+	contentIsBack := slices.ContainsFunc(c.Linted.Seen, t.sameContent)
+	linesAreBack := s.presence == intact && !c.Linted.ClearedIntact
+	return !contentIsBack && !linesAreBack
 }
 
 // settleLinterClaims clears the claims that their tools, having looked again, no longer make.
@@ -58,21 +61,24 @@ func (t *tracker) settleLinterClaims(review Review) {
 	for _, r := range t.records {
 		for _, s := range r.Sightings {
 			for _, c := range s.Claims {
-				if c.Kind != report.FromLinter || c.repeated || !t.live(s, c) || !t.linterLetGo(r, s, c, review) {
+				if c.Kind != report.FromLinter || c.repeated || !t.isLive(s, c) || !t.linterStoppedReporting(r, s, c, review) {
 					continue
 				}
 				c.Cleared = &clearance{}
-				c.Linted.ClearedOn, c.Linted.ClearedIntact = t.contentID(), s.presence == intact
+				c.Linted.ClearedOn = t.contentID()
+				c.Linted.ClearedIntact = s.presence == intact
 				r.Withdrawn = slices.ContainsFunc(c.Linted.Seen, t.sameContent)
 			}
 		}
 	}
 }
 
-// linterLetGo reports whether a review has new results in place of those that made a claim, and they lack it.
-func (t *tracker) linterLetGo(r *record, s *sighting, c *claim, review Review) bool {
+// linterStoppedReporting reports whether a review has new results in place of those that made
+// a claim, and the new ones lack it.
+func (t *tracker) linterStoppedReporting(r *record, s *sighting, c *claim, review Review) bool {
 	_, changed := t.changed[s.File]
-	looked := review.LinterRead[s.File] || !t.readable(s.File) && (changed || s.presence == gone)
+	nothingToRead := !t.isReviewable(s.File) && (changed || s.presence == gone)
+	looked := review.LinterRead[s.File] || nothingToRead
 	if !looked || t.isCommitted(r, s) {
 		return false
 	}
@@ -82,7 +88,8 @@ func (t *tracker) linterLetGo(r *record, s *sighting, c *claim, review Review) b
 	}
 	replaced := false
 	for _, results := range review.Imports {
-		// A file may change its name between runs. One that came along with the claim's own is about other code.
+		// A results file may be renamed between runs, so its name need not match. But one that
+		// was imported along with the claim's own file is about other code.
 		if results.Tool != c.Name || slices.Contains(c.Linted.Beside, results.File) {
 			continue
 		}
@@ -92,17 +99,17 @@ func (t *tracker) linterLetGo(r *record, s *sighting, c *claim, review Review) b
 		if mayBeHidden && slices.ContainsFunc(results.Others, stillReports) {
 			return false
 		}
-		// Results under another name may be of another part of the repository. Like results for
-		// another text, they are no word on lines that are still as they were reported.
+		// Results under another name may cover another part of the repository. Neither they, nor
+		// results for another version of the file, can clear lines that are still as they were reported.
 		sameSource := results.File == c.Import && !slices.Contains(results.Foreign, s.File)
 		replaced = replaced || sameSource || s.presence != intact
 	}
 	return replaced
 }
 
-// otherRule reports whether linters made a record and a finding by different rules. Those are
+// isByOtherRule reports whether linters made a record and a finding by different rules. Those are
 // two findings, however near and alike.
-func (r *record) otherRule(f *reportedFinding) bool {
+func (r *record) isByOtherRule(f *reportedFinding) bool {
 	byLinters, sameRule := false, false
 	for _, s := range r.Sightings {
 		for _, c := range s.Claims {

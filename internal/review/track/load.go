@@ -17,15 +17,15 @@ func load(tracked []report.TrackedFinding, change Change) *tracker {
 	for _, row := range change.Files {
 		t.changed[row.Path] = row
 	}
-	for _, tracked := range tracked {
-		r := &record{TrackedFinding: tracked}
+	for _, stored := range tracked {
+		r := &record{TrackedFinding: stored}
 		if !r.decode() {
-			r.history = t.firstHistory(tracked)
+			r.history = t.initialHistory(stored)
 		}
 		t.add(r)
 	}
 	t.shareVersions()
-	// The review that a waiver was given on may be lost, or the gate alone may have found the defect.
+	// A waiver may have no record: its review may be lost, or the gate alone may have found the defect.
 	for _, w := range change.Waivers {
 		if t.byID[w.Finding] == nil {
 			t.add(waivedRecord(w))
@@ -35,9 +35,9 @@ func load(tracked []report.TrackedFinding, change Change) *tracker {
 		for _, s := range r.Sightings {
 			t.locate(s)
 			t.applyThreshold(s)
-			s.retouched = s.blocks() && t.isRetouched(r, s)
+			s.lightlyEdited = s.blocks() && t.isLightlyEdited(r, s)
 		}
-		s, _ := t.main(r)
+		s, _ := t.primarySighting(r)
 		wasAnchored := s.Anchor
 		t.upgrade(r)
 		t.pinWaiver(r, wasAnchored)
@@ -66,9 +66,10 @@ func (t *tracker) add(r *record) {
 	t.byID[r.Finding.ID] = r
 }
 
-// decode is false for a history that is missing or damaged.
+// decode reads a record's stored history. It reports false if that is missing or damaged.
 func (r *record) decode() bool {
-	if json.Unmarshal(r.History, &r.history) != nil || r.Version != historyVersion || len(r.Sightings) == 0 {
+	err := json.Unmarshal(r.History, &r.history)
+	if err != nil || r.Version != historyVersion || len(r.Sightings) == 0 {
 		return false
 	}
 	return !slices.ContainsFunc(r.Sightings, func(s *sighting) bool { return s == nil || slices.Contains(s.Claims, nil) })
@@ -99,7 +100,8 @@ func (t *tracker) shareVersions() {
 	}
 }
 
-// encodeSharing is encode, leaving out the versions that an earlier call has stored.
+// encodeSharing is like encode, but leaves out the versions that an earlier call has stored.
+// [tracker.shareVersions] puts them back.
 func (h history) encodeSharing(stored map[string]bool) json.RawMessage {
 	h.Sightings = slices.Clone(h.Sightings)
 	for i, s := range h.Sightings {
@@ -117,6 +119,7 @@ func (h history) encodeSharing(stored map[string]bool) json.RawMessage {
 	return h.encode()
 }
 
+// waivedRecord returns a record with no claims, at the place of a waiver.
 func waivedRecord(w report.Waiver) *record {
 	r := &record{}
 	r.Finding = report.Finding{ID: w.Finding, File: w.File, Title: w.Title}
@@ -128,12 +131,12 @@ func waivedRecord(w report.Waiver) *record {
 	return r
 }
 
-// carryOver brings what a record knows of earlier contents up to this one. A commit or a
-// rebase gives the same content other ids, and each must be known in its turn.
+// carryOver adds the present content's id wherever a record has an earlier id for the same files.
+// A commit or a rebase changes one half of the id, and the next may change the other half.
 func (t *tracker) carryOver(r *record) {
 	for _, s := range r.Sightings {
 		if slices.ContainsFunc(s.Seen, t.sameTree) {
-			t.see(s)
+			t.markSeen(s)
 		}
 		for _, c := range s.Claims {
 			if t.sameTree(c.Asked) {

@@ -11,9 +11,9 @@ import (
 type presence int
 
 const (
-	gone      presence = iota
-	disturbed          // its own lines are there, among others than before
-	intact
+	gone             presence = iota // its own lines were edited or removed
+	neighboursEdited                 // its own lines are there, but the lines next to them have changed
+	intact                           // its own lines and the lines next to them are as they were
 )
 
 // locate finds a sighting in the present code, and brings its file and line up to date.
@@ -26,7 +26,8 @@ func (t *tracker) locate(s *sighting) {
 		s.presence = t.firstFormatPresence(s)
 		return
 	}
-	if t.text(s.File) == nil && s.Anchor != (report.Anchor{Scope: wholeFile}) {
+	isAboutDeletedFile := s.Anchor == (report.Anchor{Scope: wholeFile})
+	if t.text(s.File) == nil && !isAboutDeletedFile {
 		t.followRename(s)
 	}
 	s.presence, s.Line = t.find(s, s.File)
@@ -34,30 +35,34 @@ func (t *tracker) locate(s *sighting) {
 
 // find looks for a sighting in one file. For code that is gone, the line is a guess.
 func (t *tracker) find(s *sighting, file string) (presence, int) {
-	a, x := s.Anchor, t.text(file)
+	a := s.Anchor
+	x := t.text(file)
 	switch {
 	case a.Lines == 0 && isFirstFormat(a):
 		return t.firstFormatPresence(s), s.Line
 	case a.Lines == 0 && t.Code.Digest(file) == a.Digest:
 		return intact, s.Line
-	case x == nil && isFirstFormat(a) && t.readable(file) && len(t.baseText(file).ownLines(a)) > 0:
-		return intact, s.Line // that release anchored to the lines of a deleted file
+	case x == nil && isFirstFormat(a) && t.isReviewable(file) && len(t.baseText(file).findOwnLines(a)) > 0:
+		return intact, s.Line // The first release anchored to the lines of a deleted file
 	case a.Lines == 0 || x == nil:
 		return gone, s.Line
 	}
-	// Where there are fewer copies than before, this may be the one that went.
-	among := func(starts []int, copies int) bool {
+	// If the file has fewer copies of the code than before, the sighting's may be the one that was
+	// removed. Then only a copy at the same line counts.
+	isStillAmong := func(starts []int, copies int) bool {
 		return len(starts) >= max(copies, 1) || slices.Contains(starts, s.Line)
 	}
-	anywhere := x.intact(a)
-	if starts := x.inScope(a, anywhere); among(starts, a.Copies) || len(starts) > 0 && !s.editedInPlace(x) {
+	anywhere := x.findIntact(a)
+	starts := x.inScope(a, anywhere)
+	if isStillAmong(starts, a.Copies) || len(starts) > 0 && !s.editedInPlace(x) {
 		return intact, closest(starts, s.Line)
 	}
 	if len(anywhere) >= max(s.FileCopies, 1) { // its function was renamed, or it moved to another
 		return intact, closest(anywhere, s.Line)
 	}
-	if starts := x.inScope(a, x.ownLines(a)); among(starts, s.LineCopies) {
-		return disturbed, closest(starts, s.Line)
+	starts = x.inScope(a, x.findOwnLines(a))
+	if isStillAmong(starts, s.LineCopies) {
+		return neighboursEdited, closest(starts, s.Line)
 	}
 	return gone, s.guessLine(x)
 }
@@ -80,24 +85,30 @@ func (s *sighting) editedInPlace(x *text) bool {
 	return len(between) > 0
 }
 
-// byNeighbours returns where lines other than a sighting's have its neighbours on both sides, and on one.
+// byNeighbours finds the places where other lines than a sighting's own stand next to its neighbours.
+// between has those with its neighbours on both sides, and beside those with them on one side.
 func (s *sighting) byNeighbours(x *text) (between, beside []int) {
 	a := s.Anchor
 	for line := 1; line <= len(x.lines); line++ {
 		before := a.Above > 0 && aroundDigest(x.above(line, a.Above)) == s.Before
 		after := a.Below > 0 && aroundDigest(x.below(line+a.Lines-1, a.Below)) == s.After
-		switch {
-		case !before && !after, x.lines[line-1] == "", x.ownDigest(line, a.Lines) == a.Digest:
-		case (before || a.Above == 0) && (after || a.Below == 0):
+		if !before && !after {
+			continue
+		}
+		if x.lines[line-1] == "" || x.ownDigest(line, a.Lines) == a.Digest {
+			continue
+		}
+		if (before || a.Above == 0) && (after || a.Below == 0) {
 			between = append(between, line)
-		default:
+		} else {
 			beside = append(beside, line)
 		}
 	}
 	return between, beside
 }
 
-// callPresence finds the files that a call read, under whatever names.
+// callPresence locates a sighting that names no file. It is intact while the files that its call
+// read are unchanged, even if they were renamed.
 func (t *tracker) callPresence(s *sighting) presence {
 	// Synthesis reads no code, so a file that leaves the change says nothing about its findings.
 	bySynthesis := slices.ContainsFunc(s.Claims, func(c *claim) bool { return c.Kind == report.FromSynthesis })
@@ -109,13 +120,13 @@ func (t *tracker) callPresence(s *sighting) presence {
 			continue
 		}
 		renamed := slices.IndexFunc(t.Files, func(row report.File) bool {
-			return t.text(file) == nil && t.readable(row.Path) && !s.hasRead(row.Path) && t.Code.Digest(row.Path) == version
+			return t.text(file) == nil && t.isReviewable(row.Path) && !s.hasRead(row.Path) && t.Code.Digest(row.Path) == version
 		})
 		if renamed >= 0 {
 			delete(s.Read, file)
 			s.Read[t.Files[renamed].Path] = version
 			found++
-		} else if !bySynthesis || t.readable(file) {
+		} else if !bySynthesis || t.isReviewable(file) {
 			return gone
 		}
 	}
@@ -148,7 +159,7 @@ func Find(f report.Finding, lines []string) (line int, ok bool) {
 	if x == nil || a.Lines == 0 {
 		return 0, false
 	}
-	starts := x.inScope(a, x.intact(a))
+	starts := x.inScope(a, x.findIntact(a))
 	if len(starts) != 1 || a.Copies > 1 {
 		return 0, false
 	}

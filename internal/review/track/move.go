@@ -8,10 +8,12 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// mayHold reports whether a changed file is worth searching for a sighting's code. A
-// file that a rule skips is, if it has the same name in another folder.
-func (t *tracker) mayHold(row report.File, s *sighting) bool {
-	return row.Path != s.File && (t.readable(row.Path) || path.Base(row.Path) == path.Base(s.File))
+// This file follows a sighting's code when its file is renamed, or its lines move to another file.
+
+// mayContain reports whether a changed file is worth searching for a sighting's code. A
+// skipped file is searched only if it has the same name, in another folder.
+func (t *tracker) mayContain(row report.File, s *sighting) bool {
+	return row.Path != s.File && (t.isReviewable(row.Path) || path.Base(row.Path) == path.Base(s.File))
 }
 
 // followRename gives a sighting whose file does not exist the name that it has now, if any.
@@ -26,28 +28,34 @@ func (t *tracker) followRename(s *sighting) {
 	// A review from a later base may have known one of this base's files by another name.
 	wasInOtherBase := s.Base != "" && t.baseText(s.File) == nil
 	for _, row := range t.Files {
-		isNew := row.Kind == string(diff.Added) || row.Kind == string(diff.Renamed)
-		switch {
-		case row.Kind == string(diff.Renamed) && slices.Contains(names, row.OldPath):
+		if row.Kind == string(diff.Renamed) && slices.Contains(names, row.OldPath) {
 			rename(row.Path)
 			return
-		case !t.mayHold(row, s) || s.Names.has(row.Path):
-		case isNew || wasInOtherBase || t.Code.Digest(row.Path) == s.Head:
+		}
+		if !t.mayContain(row, s) || s.Names.has(row.Path) {
+			continue
+		}
+		isNew := row.Kind == string(diff.Added) || row.Kind == string(diff.Renamed)
+		if isNew || wasInOtherBase || t.Code.Digest(row.Path) == s.Head {
 			candidates = append(candidates, row.Path)
 		}
 	}
-	best, mostShared := "", s.Pairs.len()/3
+	// Failing an exact match, take the most similar file that has over a third of the pairs of lines.
+	best := ""
+	mostShared := s.Pairs.len() / 3
 	for _, file := range candidates {
 		x := t.text(file)
 		if x == nil {
 			continue
 		}
-		if t.Code.Digest(file) == s.Head || len(x.inScope(s.Anchor, x.intact(s.Anchor))) > 0 {
+		if t.Code.Digest(file) == s.Head || len(x.inScope(s.Anchor, x.findIntact(s.Anchor))) > 0 {
 			rename(file)
 			return
 		}
-		if shared := s.Pairs.shared(x.allPairs()); shared > mostShared {
-			best, mostShared = file, shared
+		shared := s.Pairs.shared(x.allPairs())
+		if shared > mostShared {
+			best = file
+			mostShared = shared
 		}
 	}
 	if best != "" {
@@ -63,7 +71,8 @@ func (t *tracker) followMoves(r *record) {
 			continue
 		}
 		for _, row := range t.Files {
-			if there := t.movedTo(r, s, row); there != nil {
+			there := t.sightingAfterMove(r, s, row)
+			if there != nil {
 				r.Sightings = append(r.Sightings, there)
 			}
 		}
@@ -77,30 +86,36 @@ func (s *sighting) uncleared() []*claim {
 	})
 }
 
-// movedTo returns a sighting of the same lines in a file to which they are new, or nil.
+// sightingAfterMove returns a sighting of the same lines in a file to which they are new, or nil.
 // If their whole block came along, the code is as it was. If not, it has changed, and
 // the lens must read it there.
-func (t *tracker) movedTo(r *record, s *sighting, row report.File) *sighting {
+func (t *tracker) sightingAfterMove(r *record, s *sighting, row report.File) *sighting {
 	const shortest = 8 // bytes. Shorter lines are found in any file.
 	file := row.Path
-	if row.Added == 0 || !t.mayHold(row, s) || s.Versions.has(t.Code.Digest(file)) {
+	if row.Added == 0 || !t.mayContain(row, s) || s.Versions.has(t.Code.Digest(file)) {
 		return nil
 	}
 	x := t.text(file)
-	starts := x.ownLines(s.Anchor)
-	if len(starts) == 0 || len(starts) <= len(t.baseText(file).ownLines(s.Anchor)) || t.isSighted(r, file, s.Anchor) {
+	starts := x.findOwnLines(s.Anchor)
+	if len(starts) == 0 {
+		return nil
+	}
+	copiesInBase := len(t.baseText(file).findOwnLines(s.Anchor))
+	if len(starts) <= copiesInBase || t.isSighted(r, file, s.Anchor) {
 		return nil
 	}
 
 	var there *sighting
-	if whole := x.inScope(s.Anchor, x.intact(s.Anchor)); len(whole) > 0 {
-		there = t.sight(report.Finding{File: file, LineStart: whole[0], LineEnd: whole[0] + s.Anchor.Lines - 1}, nil)
+	whole := x.inScope(s.Anchor, x.findIntact(s.Anchor))
+	switch {
+	case len(whole) > 0:
+		there = t.newSighting(report.Finding{File: file, LineStart: whole[0], LineEnd: whole[0] + s.Anchor.Lines - 1}, nil)
 		t.snapshot(there)
-	} else if t.readable(file) && x.size(starts[0], s.Anchor.Lines) >= shortest {
+	case t.isReviewable(file) && x.size(starts[0], s.Anchor.Lines) >= shortest:
 		base := t.Code.BaseDigest(file)
 		there = &sighting{File: file, Line: starts[0], Anchor: s.Anchor, Head: base, Base: base}
 		there.presence, there.Line = t.find(there, file)
-	} else {
+	default:
 		return nil
 	}
 	there.Seen = slices.Clone(s.Seen)

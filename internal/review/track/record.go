@@ -12,17 +12,17 @@ type record struct {
 	report.TrackedFinding
 	history
 
-	reportedBy []string // the lenses of the review at hand
-	listed     bool     // among that review's own findings
-	wordedNow  bool     // Finding is as that review gave it
+	reportedBy []string // the lenses that reported it in this review
+	listed     bool     // it is in [Review.Findings], and not only in Rechecked
+	wordedNow  bool     // Finding has this review's wording
 }
 
 // history is stored in a tracked finding's History.
 type history struct {
-	Version   int         `json:"version"`
-	Sightings []*sighting `json:"sightings"` // oldest first
-	Check     *checked    `json:"check,omitempty"`
-	// Pinned stands in for a waiver that does not say enough about its place.
+	Version   int          `json:"version"`
+	Sightings []*sighting  `json:"sightings"` // oldest first
+	Check     *storedCheck `json:"check,omitempty"`
+	// Pinned has the place of a waiver that does not record enough of it. See [tracker.pinWaiver].
 	Pinned *pinnedWaiver `json:"pinned,omitempty"`
 	// Withdrawn is set if a minor finding was dropped, though its code was as before.
 	Withdrawn bool `json:"withdrawn,omitempty"`
@@ -52,34 +52,35 @@ type sighting struct {
 	Shown string `json:"shown,omitempty"`
 	// Seen lists the contents on which a lens reported it. No reading of those clears it.
 	Seen []contentID `json:"seen,omitempty"`
-	// Pairs has each two neighbouring lines near it. With versions, it shows later which
-	// edits a fix can lie in.
-	Pairs sums `json:"pairs,omitempty"`
+	// Pairs has each pair of neighbouring lines near it. Together with versions, it shows
+	// later which edits have been made since, and so could be the fix.
+	Pairs checksums `json:"pairs,omitempty"`
 	versions
 	// VersionsID identifies versions. Sightings with the same one store it only once.
 	VersionsID string `json:"versions_id,omitempty"`
 	// Replaced has the lines of the file's base that the change had taken out.
-	Replaced sums `json:"replaced,omitempty"`
+	Replaced checksums `json:"replaced,omitempty"`
 
 	Claims []*claim `json:"claims,omitempty"`
 
-	presence  presence // in the present code
-	retouched bool     // see [tracker.isRetouched]
+	presence      presence // in the present code
+	lightlyEdited bool     // see [tracker.isLightlyEdited]
 }
 
 // versions is the names and the digests of a change's files.
 type versions struct {
-	Names    sums `json:"names,omitempty"`
-	Versions sums `json:"versions,omitempty"`
+	Names    checksums `json:"names,omitempty"`
+	Versions checksums `json:"versions,omitempty"`
 }
 
-// A contentID is the start of a change's Content and of its State.
+// A contentID has the first characters of a change's Content, which identifies its diff,
+// and of its State, which identifies the files that it ends in.
 type contentID struct {
 	Content string `json:"content,omitempty"`
 	State   string `json:"state,omitempty"`
 }
 
-// A claim is one reviewer's word that a sighting is a defect. A reviewer has at most
+// A claim is one reviewer's report that a sighting is a defect. A reviewer has at most
 // one claim that blocks and one that does not.
 type claim struct {
 	report.Origin
@@ -87,17 +88,17 @@ type claim struct {
 	Asked   contentID  `json:"asked,omitzero"`
 	Cleared *clearance `json:"cleared,omitempty"`
 	// Made is the content on which a model made a claim that did not block then.
-	Made   contentID `json:"made,omitzero"`
-	Linted linted    `json:"linted,omitzero"`
+	Made   contentID     `json:"made,omitzero"`
+	Linted linterHistory `json:"linted,omitzero"`
 
 	blocks   bool // by the present policy
-	repeated bool // by the review at hand
-	reused   bool // by the review at hand, from the answer that made the claim
+	repeated bool // this review has made the claim anew
+	reused   bool // this review has reused the answer that made the claim
 }
 
 // A clearance is what cleared a claim, and so what must stay true for it to stay cleared.
 type clearance struct {
-	// For a claim whose code changed: the code then, if its own lines were still there.
+	// Remains is set if only the lines next to the claim's own had changed. It is the code as it was then.
 	Remains *report.Anchor `json:"remains,omitempty"`
 	// Base, if set, is the only base for which it counts, since the diff that the lens
 	// read may have lacked the edit.
@@ -110,13 +111,17 @@ type clearance struct {
 // linesWereGone reports whether a claim was cleared with none of its own lines left.
 func (c *clearance) linesWereGone() bool { return c != nil && c.Fix == nil && c.Remains == nil }
 
-// checked is a second check, with all that it read.
-type checked struct {
+// wasRefuted reports whether the last second check refuted a record, whether or not that still holds.
+func (r *record) wasRefuted() bool { return r.Check != nil && r.Check.Result == report.Refuted }
+
+// A storedCheck is a second check, with all that it read.
+type storedCheck struct {
 	report.Check
 	Lookups []lenses.Lookup `json:"lookups,omitempty"`
 	Digest  string          `json:"digest"`
 }
 
+// A pinnedWaiver is the place and the severity that a waiver of the first release is taken to cover.
 type pinnedWaiver struct {
 	Place    string          `json:"place"` // of the waiver that it stands in for
 	File     string          `json:"file,omitempty"`
@@ -136,20 +141,21 @@ func (t *tracker) sameTree(then contentID) bool {
 	return then.State != "" && then.State == t.contentID().State
 }
 
-// sameContent also allows for a rebase. Uncommitted edits get no such allowance, since
-// the same edits may follow other commits.
+// sameContent is like sameTree, but also accepts the same diff on another base, as after a rebase.
+// It does not for uncommitted edits, since the same edits may follow other commits.
 func (t *tracker) sameContent(then contentID) bool {
 	if t.Uncommitted && then.State != "" && t.State != "" {
 		return t.sameTree(then)
 	}
-	return t.sameTree(then) || then.Content != "" && then.Content == t.contentID().Content
+	sameDiff := then.Content != "" && then.Content == t.contentID().Content
+	return t.sameTree(then) || sameDiff
 }
 
-// see records that a sighting is a defect on the present content.
-func (t *tracker) see(s *sighting) {
-	const mostSeen = 50
+// markSeen records that a sighting is a defect on the present content.
+func (t *tracker) markSeen(s *sighting) {
+	const maxSeen = 50
 	if !slices.Contains(s.Seen, t.contentID()) {
-		s.Seen = append(s.Seen[max(len(s.Seen)-mostSeen+1, 0):], t.contentID())
+		s.Seen = append(s.Seen[max(len(s.Seen)-maxSeen+1, 0):], t.contentID())
 	}
 }
 
@@ -164,8 +170,8 @@ func (t *tracker) claimedBy(s *sighting, f report.Finding) bool {
 	})
 }
 
-// worse reports whether a is more severe than b. Any severity is worse than none.
-func worse(a, b report.Severity) bool {
+// isWorse reports whether a is more severe than b. Any severity is worse than none.
+func isWorse(a, b report.Severity) bool {
 	all := report.Severities()
 	return slices.Contains(all, a) && (!slices.Contains(all, b) || slices.Index(all, a) < slices.Index(all, b))
 }

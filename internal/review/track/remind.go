@@ -9,7 +9,7 @@ import (
 // A Reminder is an earlier finding, as a lens is to be shown it.
 type Reminder struct {
 	Finding report.Finding
-	// Files are those whose reading it goes with.
+	// Files are those with which the lens is shown it.
 	Files  []string
 	Stance Stance
 	Reason string // of a waiver or a refutation
@@ -43,8 +43,8 @@ type Briefing struct {
 	Settled map[string]bool
 }
 
-// Brief works out what to tell the lenses. A release that has lapsed is never among it,
-// nor, with recheck, a refutation, which the review is about to put in doubt.
+// Brief works out what to tell the lenses. They are never told of a release that has lapsed.
+// With recheck they are told of no refutation either, since the review will check those again.
 func Brief(tracked []report.TrackedFinding, change Change, recheck bool) Briefing {
 	t := load(tracked, change)
 	b := Briefing{Reminders: map[string][]Reminder{}, Settled: map[string]bool{}}
@@ -53,7 +53,7 @@ func Brief(tracked []report.TrackedFinding, change Change, recheck bool) Briefin
 		for _, s := range r.Sightings {
 			for _, c := range s.Claims {
 				lenses = append(lenses, t.owner(c))
-				if c.Answer != "" && (c.blocks || c.Cleared != nil) && !t.live(s, c) {
+				if c.Answer != "" && (c.blocks || c.Cleared != nil) && !t.isLive(s, c) {
 					b.Settled[c.Answer] = true
 				}
 			}
@@ -63,29 +63,30 @@ func Brief(tracked []report.TrackedFinding, change Change, recheck bool) Briefin
 		}
 		slices.Sort(lenses)
 		for _, lens := range slices.Compact(lenses) {
-			b.Reminders[lens] = append(b.Reminders[lens], t.remind(r, lens, recheck))
+			b.Reminders[lens] = append(b.Reminders[lens], t.reminderFor(r, lens, recheck))
 		}
 	}
 	return b
 }
 
-func (t *tracker) remind(r *record, lens string, recheck bool) Reminder {
-	main, _ := t.main(r)
-	m := Reminder{Finding: t.atPlace(r), Files: t.filesOf(main), Stance: Fixed}
+// reminderFor returns a record as one lens is to be shown it. Only that lens's own claims count.
+func (t *tracker) reminderFor(r *record, lens string, recheck bool) Reminder {
+	primary, _ := t.primarySighting(r)
+	m := Reminder{Finding: t.locatedFinding(r), Files: t.filesOf(primary), Stance: Fixed}
 	var severity report.Severity
 	for _, s := range r.Sightings {
 		for _, c := range s.Claims {
-			if t.owner(c) != lens || !t.live(s, c) {
+			if t.owner(c) != lens || !t.isLive(s, c) {
 				continue
 			}
-			if worse(c.Severity, severity) {
+			if isWorse(c.Severity, severity) {
 				severity = c.Severity
 			}
 			m.Files = append(m.Files, t.filesOf(s)...)
 			m.Blocker = m.Blocker || c.blocks
-			m.Fixable = m.Fixable || t.fixable(s, c)
-			m.Due = m.Due || t.due(s, c)
-			m.Edited = m.Edited || t.due(s, c) && s.presence != intact
+			m.Fixable = m.Fixable || t.isFixable(s, c)
+			m.Due = m.Due || t.isDue(s, c)
+			m.Edited = m.Edited || t.isDue(s, c) && s.presence != intact
 		}
 	}
 	slices.Sort(m.Files)
@@ -93,30 +94,34 @@ func (t *tracker) remind(r *record, lens string, recheck bool) Reminder {
 	if severity == "" {
 		return m
 	}
-	m.Finding.Severity, m.Stance = severity, Open
-	if w := t.waived(r); w != nil {
+	m.Finding.Severity = severity
+	m.Stance = Open
+	w := t.waiverInForce(r)
+	if w != nil {
 		return Reminder{Finding: m.Finding, Files: m.Files, Stance: Waived, Reason: w.Reason}
 	}
-	if check := t.check(r); check != nil && check.Result == report.Refuted && !recheck {
+	check := t.validCheck(r)
+	if check != nil && check.Result == report.Refuted && !recheck {
 		return Reminder{Finding: m.Finding, Files: m.Files, Stance: Refuted, Reason: check.Reason}
 	}
 	return m
 }
 
-// fixable reports whether a reading of the present content could clear a claim.
-func (t *tracker) fixable(s *sighting, c *claim) bool {
-	if !c.byModel() || !c.blocks || !t.live(s, c) {
+// isFixable reports whether a reading of the present content could clear a claim.
+func (t *tracker) isFixable(s *sighting, c *claim) bool {
+	if !c.byModel() || !c.blocks || !t.isLive(s, c) {
 		return false
 	}
 	return !slices.ContainsFunc(s.Seen, t.sameContent)
 }
 
-// due reports whether a claim's reviewer should be asked about it. One whose code has
-// changed is asked again if the last reading could not count for this comparison.
-func (t *tracker) due(s *sighting, c *claim) bool {
+// isDue reports whether a claim's reviewer should be asked about it. It is asked once on each
+// content, and again if it cleared the claim only for another base.
+func (t *tracker) isDue(s *sighting, c *claim) bool {
 	// One that does not hold the gate is worth a call only once its own code has changed.
-	if !t.fixable(s, c) || s.presence == intact && !c.Severity.Reaches(t.threshold(s.File)) {
+	if !t.isFixable(s, c) || s.presence == intact && !c.Severity.Reaches(t.threshold(s.File)) {
 		return false
 	}
-	return !t.sameContent(c.Asked) || s.presence != intact && c.Cleared != nil && c.Cleared.Base != nil
+	clearedForOtherBase := s.presence != intact && c.Cleared != nil && c.Cleared.Base != nil
+	return !t.sameContent(c.Asked) || clearedForOtherBase
 }

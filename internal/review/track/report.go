@@ -11,29 +11,37 @@ import (
 func (t *tracker) addReport(f *reportedFinding, review Review) {
 	r := f.record
 	released := len(r.Sightings) > 0 && t.candidate(r, review).released
-	main, severity := t.main(r)
-	r.Withdrawn, r.listed = false, r.listed || !f.rechecked
+	primary, severity := t.primarySighting(r)
+	r.Withdrawn = false
+	r.listed = r.listed || !f.rechecked
 
-	news := false
+	hasNewClaim := false
 	for _, o := range f.Origins {
 		// Reuse must change nothing, so an answer makes its claim only once.
-		if c := t.madeBefore(r, f.place, o, review.Answers[o.Answer]); c != nil {
-			c.reused = true
+		earlier := t.earlierClaim(r, f.place, o, review.Answers[o.Answer])
+		if earlier != nil {
+			earlier.reused = true
 			continue
 		}
 		t.addClaim(r, f.place, o, review)
-		news = true
+		hasNewClaim = true
 	}
-	if news {
+	if hasNewClaim {
 		r.Review = cmp.Or(review.ID, r.Review)
 	}
 
-	// A release is for the words that were released, and a milder word does not replace a blocker's.
-	milder := main != nil && t.blocks(main.File, severity) && !t.blocks(f.File, f.Severity)
-	if released && !worse(f.Severity, severity) || milder || r.wordedNow {
+	// A released finding keeps the wording that was released, and a minor report does not reword a blocker.
+	staysReleased := released && !isWorse(f.Severity, severity)
+	milder := primary != nil && t.blocks(primary.File, severity) && !t.blocks(f.File, f.Severity)
+	if staysReleased || milder || r.wordedNow {
 		r.Finding.AlsoTitled = otherTitles(r.Finding, f.Finding)
 		return
 	}
+	r.reword(f)
+}
+
+// reword gives a record the wording of a new report of it.
+func (r *record) reword(f *reportedFinding) {
 	if r.Finding.Title != "" && !report.SameDefect(r.Finding, f.Finding) && f.Repeats != r.Finding.ID {
 		// It may be another defect on the same lines, so the second check must see both.
 		f.AlsoTitled = otherTitles(f.Finding, r.Finding)
@@ -47,18 +55,22 @@ func (t *tracker) addReport(f *reportedFinding, review Review) {
 	r.wordedNow = true
 }
 
-// madeBefore returns the claim that a reused answer has made already, or that a later
-// answer has made for it. It is nil for a report that is news.
-func (t *tracker) madeBefore(r *record, place *sighting, o report.Origin, answer Answer) *claim {
+// earlierClaim returns the claim that a reused answer has made already, or that a later
+// answer has made for it. It is nil for a report that is new.
+func (t *tracker) earlierClaim(r *record, place *sighting, o report.Origin, answer Answer) *claim {
 	if !answer.Reused {
 		return nil
 	}
-	if c := r.claimOf(o.Answer); c != nil || answer.Current {
-		return c
+	own := r.claimOf(o.Answer)
+	if own != nil || answer.Current {
+		return own
 	}
 	for _, s := range r.Sightings {
+		if s.presence != intact || !s.overlaps(place) {
+			continue
+		}
 		for _, c := range s.Claims {
-			if s.presence == intact && s.overlaps(place) && c.Name == o.Name && t.blocks(s.File, o.Severity) && !worse(o.Severity, c.Severity) {
+			if c.Name == o.Name && t.blocks(s.File, o.Severity) && !isWorse(o.Severity, c.Severity) {
 				return c
 			}
 		}
@@ -78,24 +90,31 @@ func otherTitles(f, other report.Finding) []string {
 	return titles
 }
 
-// addClaim records one reviewer's word about the code at a place.
-func (t *tracker) addClaim(r *record, place *sighting, o report.Origin, review Review) {
+// findOrAddSighting returns a record's intact sighting at a place. If there is none, the place becomes one.
+func (t *tracker) findOrAddSighting(r *record, place *sighting) *sighting {
 	i := slices.IndexFunc(r.Sightings, func(s *sighting) bool { return s.presence == intact && s.overlaps(place) })
-	if i < 0 {
-		// A waiver names the file as it was then.
-		if last, _ := t.main(r); last != nil && last.File == place.File {
-			place.FormerNames = slices.Compact(slices.Sorted(slices.Values(append(place.FormerNames, last.FormerNames...))))
-		}
-		i = len(r.Sightings)
-		r.Sightings = append(r.Sightings, place)
+	if i >= 0 {
+		return r.Sightings[i]
 	}
-	s := r.Sightings[i]
+	// The former names are handed on, because a waiver names the file as it was then.
+	last, _ := t.primarySighting(r)
+	if last != nil && last.File == place.File {
+		names := slices.Concat(place.FormerNames, last.FormerNames)
+		slices.Sort(names)
+		place.FormerNames = slices.Compact(names)
+	}
+	r.Sightings = append(r.Sightings, place)
+	return place
+}
 
+// addClaim records one reviewer's report about the code at a place, in place of its last one there.
+func (t *tracker) addClaim(r *record, place *sighting, o report.Origin, review Review) {
+	s := t.findOrAddSighting(r, place)
 	made := &claim{Origin: o, repeated: true, blocks: t.blocks(s.File, o.Severity)}
 	s.Claims = slices.DeleteFunc(s.Claims, func(c *claim) bool {
 		replaced := c.Name == o.Name && c.blocks == made.blocks
-		if replaced && made.blocks && made.byModel() && worse(c.Severity, made.Severity) {
-			made.Severity = c.Severity // a milder word about the same code changes nothing
+		if replaced && made.blocks && made.byModel() && isWorse(c.Severity, made.Severity) {
+			made.Severity = c.Severity // A milder report about the same code does not lower the severity.
 		}
 		if replaced {
 			made.Linted.Seen = c.Linted.Seen
@@ -104,12 +123,12 @@ func (t *tracker) addClaim(r *record, place *sighting, o report.Origin, review R
 	})
 	s.Claims = append(s.Claims, made)
 	switch {
-	case o.Kind == report.FromRule:
+	case o.Kind == report.FromRule: // A rule is run again at each decision, so it needs no history.
 	case o.Kind == report.FromLinter:
-		made.Linted = t.newLinted(o, made.Linted.Seen, review.Imports)
+		made.Linted = t.newLinterHistory(o, made.Linted.Seen, review.Imports)
 	case made.blocks:
 		s.Shown = review.Shown[place.File]
-		t.see(s)
+		t.markSeen(s)
 		t.snapshot(s)
 	default:
 		made.Made = t.contentID()

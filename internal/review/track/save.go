@@ -8,14 +8,16 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// mostClosed bounds the minor findings that are kept once they are closed, for their ids
+// maxClosed bounds the minor findings that are kept once they are closed, for their ids
 // and their advice. A blocker is kept for good.
-const mostClosed = 100
+const maxClosed = 100
 
-// save takes whether a review was made, and not only a decision.
+// save returns the records as they are stored. reviewed is set if a lens has read the
+// change, and not if the findings were only brought up to date for a decision.
 func (t *tracker) save(reviewed bool) Result {
 	result := Result{Tracked: []report.TrackedFinding{}, Reported: map[string]report.Finding{}}
-	closed, storedVersions := 0, map[string]bool{}
+	closed := 0
+	storedVersions := map[string]bool{}
 	for _, r := range slices.Backward(t.records) {
 		t.pinWaiver(r, report.Anchor{})
 		t.dropEmptySightings(r)
@@ -23,12 +25,12 @@ func (t *tracker) save(reviewed bool) Result {
 		if r.listed && tracked.Status == report.StatusOpen {
 			result.Reported[r.Finding.ID] = tracked.Finding
 		}
-		if !tracked.HasBlocked && t.waiver(r) == nil {
+		if !tracked.HasBlocked && t.latestWaiver(r) == nil {
 			if tracked.Status != report.StatusOpen {
 				closed++
-			}
-			if tracked.Status != report.StatusOpen && closed > mostClosed {
-				continue
+				if closed > maxClosed {
+					continue
+				}
 			}
 			tracked.Finding = abridged(tracked.Finding)
 		}
@@ -39,10 +41,11 @@ func (t *tracker) save(reviewed bool) Result {
 	return result
 }
 
-// dropEmptySightings keeps one, for the place of a finding that is closed.
+// dropEmptySightings removes the sightings that have no claims. It keeps the primary one,
+// so that a closed finding still has a place.
 func (t *tracker) dropEmptySightings(r *record) {
-	main, _ := t.main(r)
-	r.Sightings = slices.DeleteFunc(r.Sightings, func(s *sighting) bool { return s != main && len(s.Claims) == 0 })
+	primary, _ := t.primarySighting(r)
+	r.Sightings = slices.DeleteFunc(r.Sightings, func(s *sighting) bool { return s != primary && len(s.Claims) == 0 })
 }
 
 // abridged keeps enough of a minor finding to know it again, and to remind a lens of it.
@@ -57,34 +60,43 @@ func abridged(f report.Finding) report.Finding {
 // describe returns what the gate and the report need of a record.
 func (t *tracker) describe(r *record, reviewed bool) report.TrackedFinding {
 	tracked := r.TrackedFinding
-	s, severity := t.main(r)
-	f := t.atPlace(r)
-	f.Waived, f.LapsedWaiver, f.Check, f.Carried = false, "", nil, false
-	tracked.Status, tracked.Awaiting = t.status(r), nil
+	s, severity := t.primarySighting(r)
+	f := t.locatedFinding(r)
+	f.Waived = false
+	f.LapsedWaiver = ""
+	f.Check = nil
+	f.Carried = false
+	tracked.Status = t.status(r)
+	tracked.Awaiting = nil
 
 	if tracked.Status == report.StatusOpen {
-		f.Severity, f.Origins, f.Lenses = severity, t.origins(r), nil
+		f.Severity = severity
+		f.Origins = t.liveOrigins(r)
+		f.Lenses = nil
 		for _, o := range f.Origins {
 			f.Lenses = append(f.Lenses, o.Name)
 		}
-		f.Anchor, f.Check = t.presentAnchor(s), t.check(r)
+		f.Anchor = t.presentAnchor(s)
+		f.Check = t.validCheck(r)
 		f.Carried = f.Serious() && t.isCarried(r, f, reviewed)
 		f.Late = f.Late && !f.Serious()
 		tracked.Awaiting = t.awaiting(r, f)
 	}
-	if w := t.waiver(r); w != nil && !t.waiverFits(r, *w, s, severity) {
+	w := t.latestWaiver(r)
+	if w != nil && !t.waiverFits(r, *w, s, severity) {
 		f.LapsedWaiver = w.Place()
 	}
-	tracked.Finding, tracked.HasBlocked = f, slices.ContainsFunc(r.Sightings, (*sighting).blocks)
+	tracked.Finding = f
+	tracked.HasBlocked = slices.ContainsFunc(r.Sightings, (*sighting).blocks)
 	return tracked
 }
 
 func (t *tracker) status(r *record) report.Status {
-	s, _ := t.main(r)
+	s, _ := t.primarySighting(r)
 	switch {
-	case len(t.origins(r)) > 0:
+	case len(t.liveOrigins(r)) > 0:
 		return report.StatusOpen
-	case t.absent(s) && slices.ContainsFunc(s.Claims, func(c *claim) bool { return c.Cleared == nil }):
+	case t.isAbsent(s) && slices.ContainsFunc(s.Claims, func(c *claim) bool { return c.Cleared == nil }):
 		return report.StatusAbsent
 	case r.Withdrawn && !slices.ContainsFunc(r.Sightings, (*sighting).blocks):
 		return report.StatusWithdrawn
@@ -92,33 +104,35 @@ func (t *tracker) status(r *record) report.Status {
 	return report.StatusFixed
 }
 
-// main returns the sighting that a record is shown at, with the severity of its worst
-// live claim. That is the one of that claim, or else the latest. A claim that holds the gate
-// where it is counts as worse than any that does not.
-func (t *tracker) main(r *record) (main *sighting, severity report.Severity) {
-	mainHolds := false
+// primarySighting returns the sighting that a record is shown at, and the severity of its worst live
+// claim. That is the sighting of that claim or, with no live claim, the latest of those of which most
+// code is left. A claim that holds the gate where it is counts as worse than any that does not.
+func (t *tracker) primarySighting(r *record) (primary *sighting, severity report.Severity) {
+	primaryHolds := false
 	for _, s := range r.Sightings {
-		if severity == "" && (main == nil || s.presence >= main.presence) {
-			main = s
+		if severity == "" && (primary == nil || s.presence >= primary.presence) {
+			primary = s
 		}
 		for _, c := range s.Claims {
 			holds := c.Severity.Reaches(t.threshold(s.File))
-			replaces := worse(c.Severity, severity) || !worse(severity, c.Severity) && s.presence >= main.presence
-			if holds != mainHolds {
+			replaces := isWorse(c.Severity, severity) || !isWorse(severity, c.Severity) && s.presence >= primary.presence
+			if holds != primaryHolds {
 				replaces = holds
 			}
-			if replaces && t.live(s, c) {
-				main, severity, mainHolds = s, c.Severity, holds
+			if replaces && t.isLive(s, c) {
+				primary = s
+				severity = c.Severity
+				primaryHolds = holds
 			}
 		}
 	}
-	return main, severity
+	return primary, severity
 }
 
-// atPlace returns a record's finding at its present file and lines.
-func (t *tracker) atPlace(r *record) report.Finding {
+// locatedFinding returns a record's finding at its present file and lines.
+func (t *tracker) locatedFinding(r *record) report.Finding {
 	f := r.Finding
-	s, _ := t.main(r)
+	s, _ := t.primarySighting(r)
 	f.BlockAt = t.threshold(s.File)
 	isNear := distance(f.LineStart, s.Line) < max(s.Anchor.Lines, f.LineEnd-f.LineStart+1)
 	if r.wordedNow && f.File == s.File && (s.presence == gone || isNear) {
@@ -131,17 +145,17 @@ func (t *tracker) atPlace(r *record) report.Finding {
 	return f
 }
 
-// origins returns each reviewer that has a live claim, with its worst, sorted by name.
-func (t *tracker) origins(r *record) (origins []report.Origin) {
+// liveOrigins returns each reviewer that has a live claim, with its worst, sorted by name.
+func (t *tracker) liveOrigins(r *record) (origins []report.Origin) {
 	for _, s := range r.Sightings {
 		for _, c := range s.Claims {
-			if !t.live(s, c) {
+			if !t.isLive(s, c) {
 				continue
 			}
 			i := slices.IndexFunc(origins, func(o report.Origin) bool { return o.Name == c.Name })
 			if i < 0 {
 				origins = append(origins, c.Origin)
-			} else if worse(c.Severity, origins[i].Severity) {
+			} else if isWorse(c.Severity, origins[i].Severity) {
 				origins[i] = c.Origin
 			}
 		}
@@ -166,15 +180,16 @@ func (t *tracker) isCarried(r *record, f report.Finding, reviewed bool) bool {
 	})
 }
 
+// awaiting names the reviewers that have yet to judge an open finding on this content.
 func (t *tracker) awaiting(r *record, f report.Finding) (names []string) {
 	for _, s := range r.Sightings {
 		for _, c := range s.Claims {
-			if t.due(s, c) {
+			if t.isDue(s, c) {
 				names = append(names, t.owner(c))
 			}
 		}
 	}
-	if r.Check != nil && r.Check.Result == report.Refuted && f.Check == nil && NeedsCheck(f) {
+	if r.wasRefuted() && f.Check == nil && NeedsCheck(f) {
 		names = append(names, report.CheckLens)
 	}
 	slices.Sort(names)

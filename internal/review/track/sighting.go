@@ -16,8 +16,8 @@ const (
 	wholeCall = "call" // all the files that a call read
 )
 
-// sight returns a finding's place in the present code. read is what its call read.
-func (t *tracker) sight(f report.Finding, read []string) *sighting {
+// newSighting returns a finding's place in the present code. read is what its call read.
+func (t *tracker) newSighting(f report.Finding, read []string) *sighting {
 	s := &sighting{File: f.File, Line: f.LineStart, presence: intact}
 	row, changed := t.changed[f.File]
 	if f.File == "" || !changed && t.text(f.File) == nil {
@@ -27,29 +27,34 @@ func (t *tracker) sight(f report.Finding, read []string) *sighting {
 	if row.Kind == string(diff.Renamed) {
 		s.FormerNames = []string{row.OldPath}
 	}
-	s.Head, s.Base = t.Code.Digest(f.File), t.Code.BaseDigest(f.File)
+	s.Head = t.Code.Digest(f.File)
+	s.Base = t.Code.BaseDigest(f.File)
 
 	x := t.text(f.File)
 	a, ok := x.anchor(f.LineStart, max(f.LineEnd-f.LineStart, 0)+1)
-	// Lines that are put back at an end of the file part none of the anchor's.
-	if !ok || (a.Above == 0 || a.Below == 0) && t.quotesRemoved(f) {
+	// The fix for removed code is to put it back. At an end of the file that would leave the anchor
+	// intact, so such a finding is tied to the whole file.
+	isAtAnEnd := a.Above == 0 || a.Below == 0
+	if !ok || isAtAnEnd && t.quotesRemoved(f) {
 		s.Anchor = report.Anchor{Digest: s.Head, Scope: wholeFile}
 		return s
 	}
 	s.Anchor = a
 	s.Before = aroundDigest(x.above(s.Line, a.Above))
 	s.After = aroundDigest(x.below(s.Line+a.Lines-1, a.Below))
-	s.FileCopies, s.LineCopies = len(x.intact(a)), len(x.inScope(a, x.ownLines(a)))
+	s.FileCopies = len(x.findIntact(a))
+	s.LineCopies = len(x.inScope(a, x.findOwnLines(a)))
 	return s
 }
 
+// anchorToCall ties a sighting to the files that its call read, or to all if those are not known.
 func (t *tracker) anchorToCall(s *sighting, read []string) {
 	if len(read) == 0 {
 		read = slices.Collect(maps.Keys(t.changed))
 	}
 	s.Read = map[string]string{}
 	for _, file := range read {
-		if t.readable(file) {
+		if t.isReviewable(file) {
 			s.Read[file] = t.Code.Digest(file)
 		}
 	}
@@ -69,30 +74,32 @@ func (t *tracker) quotesRemoved(f report.Finding) bool {
 // snapshot keeps what is needed to tell, later, which edits have been made since.
 func (t *tracker) snapshot(s *sighting) {
 	const reach = 200 // lines on either side. All that is further off counts as edited.
-	const mostReplaced = 100
-	if x := t.text(s.File); x != nil {
+	const maxReplaced = 100
+	x := t.text(s.File)
+	if x != nil {
 		s.Pairs = x.pairs(s.Line-reach, s.Line+s.Anchor.Lines+reach)
 		replaced := t.baseText(s.File).linesNotIn(x)
-		s.Replaced = newSums(replaced[:min(len(replaced), mostReplaced)])
+		s.Replaced = newChecksums(replaced[:min(len(replaced), maxReplaced)])
 	}
 	if t.present.Versions == nil {
 		var digests []string
 		for file := range t.changed {
-			if t.readable(file) {
+			if t.isReviewable(file) {
 				digests = append(digests, t.Code.Digest(file))
 			}
 		}
-		t.present.Versions = newSums(digests)
+		t.present.Versions = newChecksums(digests)
 	}
 	s.versions = versions{t.presentNames(), t.present.Versions}
 	if s.Read == nil {
-		s.Head, s.Base = t.Code.Digest(s.File), t.Code.BaseDigest(s.File)
+		s.Head = t.Code.Digest(s.File)
+		s.Base = t.Code.BaseDigest(s.File)
 	}
 }
 
-func (t *tracker) presentNames() sums {
+func (t *tracker) presentNames() checksums {
 	if t.present.Names == nil {
-		t.present.Names = newSums(slices.Collect(maps.Keys(t.changed)))
+		t.present.Names = newChecksums(slices.Collect(maps.Keys(t.changed)))
 	}
 	return t.present.Names
 }
@@ -111,7 +118,8 @@ func (s *sighting) overlaps(now *sighting) bool {
 	return s.Line < now.Line+now.Anchor.Lines && now.Line < s.Line+s.Anchor.Lines
 }
 
-// contains is the stricter test: the new sighting takes in no code that the earlier one did not.
+// contains is stricter than overlaps: the new sighting must cover no code beyond the earlier
+// one and the lines next to it.
 func (s *sighting) contains(now *sighting) bool {
 	switch {
 	case !s.overlaps(now):
@@ -123,7 +131,7 @@ func (s *sighting) contains(now *sighting) bool {
 	case now.Anchor.Lines == 0:
 		return false
 	}
-	return now.Line >= s.Line-around && now.Line+now.Anchor.Lines <= s.Line+s.Anchor.Lines+around
+	return now.Line >= s.Line-neighbourLines && now.Line+now.Anchor.Lines <= s.Line+s.Anchor.Lines+neighbourLines
 }
 
 func (s *sighting) hasRead(file string) bool {

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	longestAnchor = 60 // lines
-	around        = 2  // lines on either side, whose editing may be a fix
+	longestAnchor  = 60 // lines
+	neighbourLines = 2  // lines on either side, whose editing may be a fix
 )
 
 // A text is one version of a file. Lines are numbered from 1. They are not masked, so
@@ -19,9 +19,9 @@ const (
 type text struct {
 	lines   []string // without the white space around them
 	indents []int
-	scopes  []string
+	scopes  []string                 // see [scopesOf]
 	starts  map[int]map[string][]int // by length and by digest: where such lines start
-	all     sums                     // of every pair of lines
+	all     checksums                // of every pair of lines
 }
 
 func newText(lines []string) *text {
@@ -90,6 +90,7 @@ func codeIn(lines []string) []string {
 	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !isCode(line) })
 }
 
+// size returns the bytes in some lines, without the white space around each.
 func (x *text) size(start, length int) int {
 	return len(strings.Join(x.span(start, start+length-1), ""))
 }
@@ -110,10 +111,12 @@ func (x *text) nearest(line, step, n int) (found []string) {
 	return found
 }
 
+// ownDigest identifies some lines, apart from their neighbours.
 func (x *text) ownDigest(start, length int) string {
 	return digest.Short(x.span(start, start+min(length, longestAnchor)-1)...)
 }
 
+// window returns some lines together with their neighbours above and below.
 func (x *text) window(start, length, above, below int) []string {
 	end := start + length - 1
 	return slices.Concat(x.above(start, above), nonBlank(x.span(start, end)), x.below(end, below))
@@ -121,8 +124,8 @@ func (x *text) window(start, length, above, below int) []string {
 
 func aroundDigest(window []string) string { return digest.Short(window...)[:8] }
 
-// anchor is not ok for lines that the file lacks, or that are only blanks and brackets
-// like all those around them.
+// anchor returns the anchor of some lines. It is not ok if the file lacks them, or if they
+// and their neighbours are only blanks and brackets.
 func (x *text) anchor(start, length int) (a report.Anchor, ok bool) {
 	if x == nil || start < 1 || start > len(x.lines) {
 		return a, false
@@ -131,16 +134,16 @@ func (x *text) anchor(start, length int) (a report.Anchor, ok bool) {
 	end := start + length - 1
 	a = report.Anchor{
 		Digest: x.ownDigest(start, length), Lines: length, Scope: x.scopes[start-1],
-		Above: len(codeIn(x.span(start-around, start-1))), Below: len(codeIn(x.span(end+1, end+around))),
+		Above: len(codeIn(x.span(start-neighbourLines, start-1))), Below: len(codeIn(x.span(end+1, end+neighbourLines))),
 	}
 	window := x.window(start, length, a.Above, a.Below)
 	a.Around = aroundDigest(window)
-	a.Copies = len(x.inScope(a, x.intact(a)))
+	a.Copies = len(x.inScope(a, x.findIntact(a)))
 	return a, strings.Trim(strings.Join(window, ""), "{}()[];,") != ""
 }
 
-// ownLines returns where an anchor's own lines are, whatever is around them.
-func (x *text) ownLines(a report.Anchor) []int {
+// findOwnLines returns where an anchor's own lines are, whatever is around them.
+func (x *text) findOwnLines(a report.Anchor) []int {
 	if x == nil || a.Lines < 1 {
 		return nil
 	}
@@ -155,12 +158,12 @@ func (x *text) ownLines(a report.Anchor) []int {
 	return x.starts[length][a.Digest]
 }
 
-// intact returns where an anchor's lines are with the same ones around them.
-func (x *text) intact(a report.Anchor) (starts []int) {
-	for _, start := range x.ownLines(a) {
+// findIntact returns where an anchor's lines are with the same ones around them.
+func (x *text) findIntact(a report.Anchor) (starts []int) {
+	for _, start := range x.findOwnLines(a) {
 		window := x.window(start, a.Lines, a.Above, a.Below)
 		if isFirstFormat(a) {
-			window = nonBlank(x.span(start-around, start+a.Lines-1+around))
+			window = nonBlank(x.span(start-neighbourLines, start+a.Lines-1+neighbourLines))
 		}
 		if a.Around == "" || aroundDigest(window) == a.Around {
 			starts = append(starts, start)
@@ -169,6 +172,7 @@ func (x *text) intact(a report.Anchor) (starts []int) {
 	return starts
 }
 
+// inScope keeps the starts that are inside the same declarations as an anchor.
 func (x *text) inScope(a report.Anchor, starts []int) []int {
 	return slices.DeleteFunc(slices.Clone(starts), func(start int) bool {
 		return !isFirstFormat(a) && x.scopes[start-1] != a.Scope

@@ -2,13 +2,18 @@
 // pure function of the tracked findings, the code and a review's answers, and keeps to
 // the rules in docs/converge.md.
 //
-// A finding is a record of sightings. A sighting is one version of the code that was
-// reported, and has a claim from each reviewer that reported it. A claim is live until
-// its own reviewer clears it, and is live again if what cleared it is undone. A finding
-// is open while any of its claims is live.
+// The package uses these words:
 //
-// A claim "blocks" here if it is [report.Finding.Serious]. So a high one is followed as closely
-// where only critical ones hold, and is still there if the policy is tightened.
+//   - A reviewer is whatever reports findings: a lens, synthesis, a built-in rule or a linter.
+//   - A record is one tracked finding, with its history.
+//   - A sighting is one version of the code that the finding was reported on.
+//   - A claim is one reviewer's report that a sighting is a defect. It is live until that
+//     reviewer clears it, and is live again if what cleared it is undone.
+//
+// A record has sightings, a sighting has claims, and a finding is open while any of its claims is live.
+//
+// A claim "blocks" here if it is [report.Finding.Serious]. So a high finding is tracked as a blocker
+// even where only critical ones hold the gate, and is still there if the policy is tightened.
 package track
 
 import (
@@ -43,11 +48,11 @@ type Change struct {
 
 	Waivers []report.Waiver
 	Now     time.Time
-	// Reviews are read only for what the first release's findings do not say themselves.
+	// Reviews are the earlier reports. They are read only to complete findings that have no history.
 	Reviews []*report.Report
 
 	// Required are the lenses that the gate asks for, and Available those that can be run.
-	// What any other lens found is the first required one's to answer for.
+	// The first required lens takes over the findings of a lens that is in neither list.
 	Required, Available []string
 	// BlockAt gives the threshold of a finding in a file. If it is nil, that is the default.
 	BlockAt func(file string) report.Severity
@@ -59,14 +64,14 @@ type Review struct {
 	Automatic bool
 	// Findings are merged, and have their origins.
 	Findings []report.Finding
-	// Answers describes each origin that is a model's, by its Answer.
+	// Answers describes each origin that is a model's. The key is [report.Origin.Answer].
 	Answers  map[string]Answer
 	Readings []Reading
 	// Shown identifies what the lenses were shown of each file, related code included.
 	Shown map[string]string
 
 	// RulesRead has the files whose diffs the rules read, and is nil if they did not run.
-	// Whatever of theirs is in neither Findings nor Rechecked is gone, unless IndexFailed.
+	// A rule's finding that is in neither Findings nor Rechecked is cleared, unless IndexFailed.
 	RulesRead   map[string]bool
 	IndexFailed bool
 	// Rechecked is what the rules found outside the review's paths. It keeps tracked
@@ -91,10 +96,10 @@ type Reading struct {
 	// Files are those of which it has a whole answer, and Whole is set if that is all of them.
 	Files []string
 	Whole bool
-	// Asked has, for each open finding that it was shown on this content, the files
-	// that it read with that finding before it.
+	// Asked has, by the id of each open finding that it was shown on this content, the
+	// files that it read in the calls that showed that finding.
 	Asked map[string][]string
-	// Resolved has those of them that it said are dealt with.
+	// Resolved has the ids in Asked that it said are dealt with.
 	Resolved []string
 }
 
@@ -132,11 +137,11 @@ type tracker struct {
 	changed map[string]report.File
 	texts   map[string]*text
 	bases   map[string]*text
-	// present is worked out when it is first needed.
+	// present has the change's files as they are now. It is filled in when it is first needed.
 	present versions
 }
 
-// text returns nil if there is no such file.
+// text returns a file as it is in the head, or nil if there is no such file.
 func (t *tracker) text(file string) *text {
 	return cachedText(t.texts, file, t.Code.Lines)
 }
@@ -152,12 +157,13 @@ func cachedText(cache map[string]*text, file string, read func(string) []string)
 	return cache[file]
 }
 
-// readable reports whether a file is in the change, and no rule skips it.
-func (t *tracker) readable(file string) bool {
+// isReviewable reports whether a file is in the change, and no rule skips it.
+func (t *tracker) isReviewable(file string) bool {
 	row, changed := t.changed[file]
 	return changed && row.Status != report.FileSkipped
 }
 
+// threshold returns the severity at which a finding in a file holds the gate, or "" for the default.
 func (t *tracker) threshold(file string) report.Severity {
 	if t.BlockAt == nil {
 		return ""
@@ -170,7 +176,7 @@ func (t *tracker) blocks(file string, severity report.Severity) bool {
 	return report.Finding{Severity: severity, BlockAt: t.threshold(file)}.Serious()
 }
 
-// owner returns whose reading can clear a claim. That is nobody's for a linter's claim.
+// owner returns the lens whose reading can clear a claim. It is "" for a linter's claim, which no lens can clear.
 func (t *tracker) owner(c *claim) string {
 	switch {
 	case c.Kind == report.FromLinter:

@@ -1,7 +1,6 @@
 package track
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/lensgate/lensgate/report"
@@ -15,17 +14,19 @@ import (
 func isFirstFormat(a report.Anchor) bool { return a.Scope == "" }
 
 func (t *tracker) firstFormatPresence(s *sighting) presence {
-	if s.Anchor.Digest == t.Content || s.File != "" && s.Anchor.Digest == t.changed[s.File].Digest {
+	sameFileDiff := s.File != "" && s.Anchor.Digest == t.changed[s.File].Digest
+	if s.Anchor.Digest == t.Content || sameFileDiff {
 		return intact
 	}
 	return gone
 }
 
-// firstHistory makes one sighting of a finding as it was last listed.
-func (t *tracker) firstHistory(tracked report.TrackedFinding) history {
+// initialHistory makes one sighting of a finding as it was last listed.
+func (t *tracker) initialHistory(tracked report.TrackedFinding) history {
 	f := tracked.Finding
 	s := &sighting{File: f.File, Line: f.LineStart, Anchor: f.Anchor}
-	if i := slices.IndexFunc(t.Reviews, func(r *report.Report) bool { return r.ID == tracked.Review }); i >= 0 {
+	i := slices.IndexFunc(t.Reviews, func(r *report.Report) bool { return r.ID == tracked.Review })
+	if i >= 0 {
 		then := t.Reviews[i]
 		s.Seen = []contentID{newContentID(then.Change.Content, then.Change.State)}
 		for _, row := range then.Files {
@@ -34,8 +35,9 @@ func (t *tracker) firstHistory(tracked report.TrackedFinding) history {
 			}
 		}
 	}
-	if f.Anchor.Scope == wholeCall { // which files those were is lost
-		s.File, s.Anchor = "", report.Anchor{Digest: t.Content}
+	if f.Anchor.Scope == wholeCall { // Which files the call read was stored only in the history.
+		s.File = ""
+		s.Anchor = report.Anchor{Digest: t.Content}
 	}
 	for _, o := range originsOf(f) {
 		c := &claim{Origin: o}
@@ -48,30 +50,36 @@ func (t *tracker) firstHistory(tracked report.TrackedFinding) history {
 	}
 	h := history{Sightings: []*sighting{s}}
 	if f.Refuted() {
-		h.Check = &checked{Check: *f.Check}
+		h.Check = &storedCheck{Check: *f.Check}
 	}
 	return h
 }
 
 // originsOf takes each lens of a finding with no origins to have reported it as it stands.
-// That may overrate a rule's part in it, but the rules say theirs anew.
+// That may overrate a rule's severity, but the rules are run again and correct it.
 func originsOf(f report.Finding) []report.Origin {
 	origins := slices.Clone(f.Origins)
 	if len(origins) > 0 {
 		return origins
 	}
 	for _, name := range f.Lenses {
-		kind := map[string]report.OriginKind{report.RulesLens: report.FromRule, report.SynthesisLens: report.FromSynthesis}[name]
-		origins = append(origins, report.Origin{Kind: cmp.Or(kind, report.FromLens), Name: name, Severity: f.Severity})
+		kind := report.FromLens
+		switch name {
+		case report.RulesLens:
+			kind = report.FromRule
+		case report.SynthesisLens:
+			kind = report.FromSynthesis
+		}
+		origins = append(origins, report.Origin{Kind: kind, Name: name, Severity: f.Severity})
 	}
 	return origins
 }
 
-// upgrade completes a history from [tracker.firstHistory], where the code is there to do it by.
+// upgrade gives the present format's anchors to the sightings from [tracker.initialHistory] whose code is intact.
 func (t *tracker) upgrade(r *record) {
-	made := r.Version == 0
+	hadNoHistory := r.Version == 0
 	for i, s := range r.Sightings {
-		if made && s.presence != gone && r.Status != report.StatusOpen && len(s.Claims) > 0 {
+		if hadNoHistory && s.presence != gone && r.Status != report.StatusOpen && len(s.Claims) > 0 {
 			t.keepCleared(s)
 		}
 		if s.presence != intact || !isFirstFormat(s.Anchor) {
@@ -81,14 +89,16 @@ func (t *tracker) upgrade(r *record) {
 		if s.Anchor.Lines > 0 {
 			f.LineStart, f.LineEnd = s.Line, s.Line+s.Anchor.Lines-1
 		}
-		now := t.sight(f, nil)
+		now := t.newSighting(f, nil)
 		now.Line = s.Line
-		now.FormerNames, now.Seen, now.Claims = s.FormerNames, s.Seen, s.Claims
+		now.FormerNames = s.FormerNames
+		now.Seen = s.Seen
+		now.Claims = s.Claims
 		r.Sightings[i] = now
 	}
 	// What a check read is not known, so its refutation counts on the same content only.
-	if c := r.Check; made && c != nil && slices.ContainsFunc(r.Sightings[0].Seen, t.sameContent) {
-		c.Digest = t.Code.CheckDigest(t.atPlace(r), c.Check, nil)
+	if hadNoHistory && r.Check != nil && slices.ContainsFunc(r.Sightings[0].Seen, t.sameContent) {
+		r.Check.Digest = t.Code.CheckDigest(t.locatedFinding(r), r.Check.Check, nil)
 	}
 }
 

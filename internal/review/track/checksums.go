@@ -7,9 +7,9 @@ import (
 	"sort"
 )
 
-// sums is a small set of texts, as sorted checksums. It is short because it is stored
-// with every report.
-type sums []byte
+// checksums is a set of texts, kept as their sorted checksums. Those are short because the set
+// is stored with every report.
+type checksums []byte
 
 const sumSize = 4
 
@@ -18,7 +18,7 @@ func sumOf(text string) []byte {
 	return sum[:sumSize]
 }
 
-func newSums(texts []string) sums {
+func newChecksums(texts []string) checksums {
 	all := make([][]byte, len(texts))
 	for i, text := range texts {
 		all[i] = sumOf(text)
@@ -27,19 +27,19 @@ func newSums(texts []string) sums {
 	return slices.Concat(slices.CompactFunc(all, bytes.Equal)...)
 }
 
-func (s sums) len() int { return len(s) / sumSize }
+func (s checksums) len() int { return len(s) / sumSize }
 
-func (s sums) at(i int) []byte { return s[i*sumSize : (i+1)*sumSize] }
+func (s checksums) at(i int) []byte { return s[i*sumSize : (i+1)*sumSize] }
 
-func (s sums) has(text string) bool { return s.hasSum(sumOf(text)) }
+func (s checksums) has(text string) bool { return s.hasSum(sumOf(text)) }
 
-func (s sums) hasSum(sum []byte) bool {
+func (s checksums) hasSum(sum []byte) bool {
 	_, found := sort.Find(s.len(), func(i int) int { return bytes.Compare(sum, s.at(i)) })
 	return found
 }
 
 // without returns the members that other lacks.
-func (s sums) without(other sums) (rest sums) {
+func (s checksums) without(other checksums) (rest checksums) {
 	for i := range s.len() {
 		if !other.hasSum(s.at(i)) {
 			rest = append(rest, s.at(i)...)
@@ -49,4 +49,4 @@ func (s sums) without(other sums) (rest sums) {
 }
 
 // shared counts the members that other has too.
-func (s sums) shared(other sums) int { return s.len() - s.without(other).len() }
+func (s checksums) shared(other checksums) int { return s.len() - s.without(other).len() }
