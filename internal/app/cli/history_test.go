@@ -1,28 +1,21 @@
 package cli
 
 import (
-	"cmp"
-	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"testing"
 
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
+	"github.com/lensgate/lensgate/internal/testkit/gittest"
 )
 
 // TestRealHistoryCountsAsGitDoes reviews real commits, one at a time and in long
-// ranges, and compares each ledger with git diff --numstat. It reads this
-// project's own history, or that of the clones in LENSGATE_TEST_REPOS.
+// ranges, and compares each ledger with git diff --numstat.
 func TestRealHistoryCountsAsGitDoes(t *testing.T) {
-	commits, _ := strconv.Atoi(cmp.Or(os.Getenv("LENSGATE_TEST_COMMITS"), "3"))
-	for _, dir := range filepath.SplitList(cmp.Or(os.Getenv("LENSGATE_TEST_REPOS"), "../../..")) {
-		t.Run(filepath.Base(dir), func(t *testing.T) {
+	for _, history := range gittest.Histories(t) {
+		t.Run(filepath.Base(history.Dir), func(t *testing.T) {
 			p := newProject(t, byMarks)
-			if p.Dir = dir; !exists(filepath.Join(dir, ".git")) {
-				t.Skip("NOT A GIT CLONE: " + dir)
-			}
-			ids := strings.Fields(p.Git("rev-list", "--first-parent", "--max-count", strconv.Itoa(commits+1), "HEAD"))
+			p.Dir = history.Dir
+			ids := history.Commits
 			diffs, files, largest := 0, 0, 0
 			compare := func(base, head string) {
 				o := p.run("--store", t.TempDir(), "review", "--range", base+"..."+head, "--profile", "quick", "--format", "json")
@@ -42,6 +35,7 @@ func TestRealHistoryCountsAsGitDoes(t *testing.T) {
 					compare(ids[i], ids[0])
 				}
 			}
+			assert.Equal(t, "files were compared", files > 0, true)
 			t.Logf("%d diffs, %d files, the largest of %d", diffs, files, largest)
 		})
 	}

@@ -1,11 +1,8 @@
 package objects
 
 import (
-	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -14,6 +11,7 @@ import (
 	"github.com/lensgate/lensgate/internal/review/git"
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
 	"github.com/lensgate/lensgate/internal/testkit/githubtest"
+	"github.com/lensgate/lensgate/internal/testkit/gittest"
 )
 
 // both collects a change with go-git, over HTTP, and with the git program.
@@ -81,15 +79,12 @@ func TestTheChangeIsTheOneThatGitSees(t *testing.T) {
 	}
 }
 
-// TestRealHistoryIsAsGitSeesIt takes its commits as the test of that name in
-// internal/app/cli does. Git's diff is not always the shortest, so counts may differ.
+// Git's diff is not always the shortest, so counts may differ.
 func TestRealHistoryIsAsGitSeesIt(t *testing.T) {
-	commits, _ := strconv.Atoi(cmp.Or(os.Getenv("LENSGATE_TEST_COMMITS"), "3"))
-	for _, dir := range filepath.SplitList(cmp.Or(os.Getenv("LENSGATE_TEST_REPOS"), "../../..")) {
+	for _, history := range gittest.Histories(t) {
 		s := githubtest.Start(t)
-		dir, _ = filepath.Abs(dir)
+		dir, ids := history.Dir, history.Commits
 		s.Author.Git("-C", s.Dir(githubtest.Repository), "fetch", "--quiet", "--update-shallow", dir, "HEAD:main")
-		ids := strings.Fields(s.Author.Git("-C", dir, "rev-list", "--first-parent", "--max-count", strconv.Itoa(commits+1), "HEAD"))
 		files, recounted := 0, 0
 		for i := 1; i < len(ids); i++ {
 			ours, gits := both(t, s, ids[i], ids[i-1])
@@ -105,6 +100,7 @@ func TestRealHistoryIsAsGitSeesIt(t *testing.T) {
 				assert.Equal(t, f.Path+": net lines", f.Added-f.Deleted, gits.Files[j].Added-gits.Files[j].Deleted)
 			}
 		}
+		assert.Equal(t, "files were compared", files > 0, true)
 		t.Logf("%s: %d diffs, %d files, %d of them with other line counts", filepath.Base(dir), len(ids)-1, files, recounted)
 	}
 }
