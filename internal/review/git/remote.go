@@ -92,7 +92,7 @@ func (r *Remote) Named(ctx context.Context, name string) (string, error) {
 
 // Ref returns the commit of the local ref with exactly some full name, or "". Unlike [Repo.Commit], it tries no other.
 func (r *Remote) Ref(ctx context.Context, name string) string {
-	id, err := r.line(ctx, "show-ref", "--verify", "--hash", "--", name)
+	id, err := r.run(ctx, "show-ref", "--verify", "--hash", "--", name)
 	if err != nil {
 		return ""
 	}
