@@ -43,28 +43,30 @@ type writtenLabel struct {
 	Says         string         `yaml:"says"`
 }
 
-// An origin is what the cases of one file need in order to find their repositories.
-type origin struct {
-	dir string
+// A repoSearch is what the cases of one file need in order to find their repositories.
+type repoSearch struct {
+	dir string // where a relative path starts
 	env []string
 }
 
+// goType matches the Go type in a YAML error, which means nothing to the file's author.
 var goType = regexp.MustCompile(` in(to)? (type )?(\[\])?eval\.\w+`)
 
-func (s *Set) readOwn(name string, data []byte, env []string) error {
+func (s *Set) readOwnFormat(name string, data []byte, env []string) error {
 	file, err := decodeCases(typed.Text(data))
 	if err != nil {
 		problem := goType.ReplaceAllString(strings.Join(strings.Fields(err.Error()), " "), "")
-		return fmt.Errorf("%s: want a list of cases, each with name, expect, and either files or repository and commit: %s", name, problem)
+		return fmt.Errorf("%s: want a list of cases, each with name, expect, and either files or repository and commit: %s",
+			name, problem)
 	}
 	s.addLabelled(file.Labelled)
-	if err := s.addWritten(file.Cases, origin{filepath.Dir(name), env}); err != nil {
+	if err := s.addWritten(file.Cases, repoSearch{filepath.Dir(name), env}); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
 }
 
-func (s *Set) addWritten(cases []writtenCase, from origin) error {
+func (s *Set) addWritten(cases []writtenCase, from repoSearch) error {
 	for i, written := range cases {
 		c, err := written.build(from)
 		if err != nil {
@@ -75,8 +77,9 @@ func (s *Set) addWritten(cases []writtenCase, from origin) error {
 	return nil
 }
 
-func (w writtenCase) build(from origin) (Case, error) {
-	switch isCommit := w.Repository+w.Commit != ""; {
+func (w writtenCase) build(from repoSearch) (Case, error) {
+	isCommit := w.Repository != "" || w.Commit != ""
+	switch {
 	case w.Name == "":
 		return Case{}, errors.New("it needs a name")
 	case !isCommit:
@@ -107,7 +110,7 @@ func (w writtenCase) labels(after map[string][]string) ([]Label, error) {
 	return labels, nil
 }
 
-// Save writes the cases to a new file. People correct labels there, so it replaces none.
+// Save writes the cases to a new file. It never overwrites other cases, since people correct the labels there.
 func (d *Draft) Save(name string) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
@@ -126,11 +129,11 @@ func (d *Draft) Save(name string) error {
 	if err := errors.Join(encoder.Encode(caseFile{d.Labelled, cases}), encoder.Close()); err != nil {
 		return err
 	}
-	switch old, err := os.ReadFile(name); {
-	case errors.Is(err, fs.ErrNotExist), err == nil && len(old) == 0:
-	case err != nil:
+	old, err := os.ReadFile(name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
-	case !bytes.Equal(old, text.Bytes()):
+	}
+	if len(old) > 0 && !bytes.Equal(old, text.Bytes()) {
 		return fmt.Errorf("%s is there already, and may hold corrected labels; remove it, or name another file", name)
 	}
 	d.File = name

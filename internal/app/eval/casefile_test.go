@@ -33,7 +33,7 @@ func TestACaseFileIsReadHoweverItWasSaved(t *testing.T) {
 		strings.Replace(commitCases, "{file: c.go}", "{<<: {file: c.go}}", 1),
 	} {
 		set := &Set{}
-		if err := set.readOwn("cases.yml", []byte(text), nil); err != nil {
+		if err := set.readOwnFormat("cases.yml", []byte(text), nil); err != nil {
 			t.Fatal(err)
 		}
 		assert.Equal(t, "labels", fmt.Sprint(set.Labelled, set.Cases[0].Labels),
@@ -45,7 +45,7 @@ func TestALabelsLensIsReadInAnyCaseAndAnUnknownOneIsNoted(t *testing.T) {
 	const text = "- name: a\n  files: {a.py: \"+x = {'a':\u00A01}\"}\n  expect: {lens: %s, file: a.py, code: \":\u00A01\"}\n"
 	for lens, wantNotes := range map[string]int{"Security": 0, "safety": 1} {
 		set := &Set{}
-		if err := set.readOwn("cases.yml", fmt.Appendf(nil, text, lens), nil); err != nil {
+		if err := set.readOwnFormat("cases.yml", fmt.Appendf(nil, text, lens), nil); err != nil {
 			t.Fatal(err)
 		}
 		set.noteUnknownLenses([]string{"security"})
@@ -69,7 +69,7 @@ func TestAMistakeInACaseFileIsNamed(t *testing.T) {
 		{"{file: c.go}", "{file: c.go, File: d.go}", "already defined"},
 		{commitCases, "# Nothing yet\n", "it is empty"},
 	} {
-		err := new(Set).readOwn("cases.yml", []byte(strings.Replace(commitCases, c.old, c.new, 1)), nil)
+		err := new(Set).readOwnFormat("cases.yml", []byte(strings.Replace(commitCases, c.old, c.new, 1)), nil)
 		assert.Contains(t, fmt.Sprint(err), "cases.yml: ", c.want)
 		assert.Lacks(t, fmt.Sprint(err), "eval.")
 	}

@@ -18,7 +18,7 @@ type Case struct {
 	Name, Goal string
 	Labels     []Label
 	isCommit   bool
-	// open returns the change, or else why it is not at hand. Call done afterwards.
+	// open returns the change, or an error that says why it is not available. Call done afterwards.
 	open func(ctx context.Context) (target app.Target, done func(), err error)
 }
 
@@ -36,7 +36,7 @@ type Set struct {
 	Name, Labelled string
 	Cases          []Case
 	Notes          []string
-	needsJudge     bool // its format gives no label a place
+	needsJudge     bool // whether its labels have no places, so that only a model can match them
 }
 
 //go:embed starter
@@ -44,14 +44,19 @@ var starter embed.FS
 
 // Starter returns the cases that ship with lensgate.
 func Starter() (*Set, error) {
-	set := &Set{Name: "the starter set"}
 	files, err := fs.Glob(starter, "starter/*.yml")
-	for i := 0; err == nil && i < len(files); i++ {
-		data, _ := starter.ReadFile(files[i])
-		err = set.readOwn(files[i], data, nil)
+	if err != nil {
+		return nil, err
+	}
+	set := &Set{Name: "the starter set"}
+	for _, name := range files {
+		data, _ := starter.ReadFile(name) // An embedded file can always be read.
+		if err := set.readOwnFormat(name, data, nil); err != nil {
+			return nil, err
+		}
 	}
 	set.Labelled = "model-labelled"
-	return set, err
+	return set, nil
 }
 
 // addLabelled notes how one of the set's files was labelled.

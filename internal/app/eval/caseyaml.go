@@ -12,7 +12,7 @@ import (
 	"github.com/lensgate/lensgate/internal/app/config"
 )
 
-// This file reads a case file's YAML as people type it, with the latitude that config gives.
+// This file reads a case file's YAML, and forgives the same slips of typing and pasting as config does.
 
 var (
 	// pastedSpace is a no-break space used as YAML's own white space.
@@ -37,35 +37,49 @@ func decodeCases(text string) (caseFile, error) {
 	return file, err
 }
 
-func decodeDocument(text string) (file caseFile, err error) {
+// parseOnlyDocument returns the root of the text's one YAML document, not counting empty ones.
+func parseOnlyDocument(text string) (*yaml.Node, error) {
 	var root *yaml.Node
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	for {
 		var document yaml.Node
 		err := decoder.Decode(&document)
 		if errors.Is(err, io.EOF) {
 			break
 		}
+		if err != nil {
+			return nil, err
+		}
+		// Decoding the document once refuses aliases that loop or multiply, which normalise would follow.
 		var content any
-		if err == nil {
-			err = document.Decode(&content) // this refuses aliases that loop or multiply
+		if err := document.Decode(&content); err != nil {
+			return nil, err
 		}
-		switch {
-		case err != nil:
-			return file, err
-		case content == nil:
-		case root != nil:
-			return file, errors.New("there is a second document after ---; give it a file of its own")
-		default:
-			root = document.Content[0]
+		if content == nil {
+			continue
 		}
+		if root != nil {
+			return nil, errors.New("there is a second document after ---; give it a file of its own")
+		}
+		root = document.Content[0]
 	}
 	if root == nil {
-		return file, errors.New("it is empty")
+		return nil, errors.New("it is empty")
+	}
+	return root, nil
+}
+
+func decodeDocument(text string) (file caseFile, err error) {
+	root, err := parseOnlyDocument(text)
+	if err != nil {
+		return file, err
 	}
 	var target any = &file
 	section := ""
 	if root.Kind != yaml.MappingNode {
-		target, section = &file.Cases, "cases"
+		// The file is the list of cases alone.
+		target = &file.Cases
+		section = "cases"
 	}
 	if err := normalise(root, section); err != nil {
 		return file, err

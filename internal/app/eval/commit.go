@@ -16,7 +16,7 @@ import (
 
 // buildCommit makes a case of one commit. Its review gets that commit's message, its tree and
 // its parent's, and nothing else of the repository.
-func (w writtenCase) buildCommit(from origin) (Case, error) {
+func (w writtenCase) buildCommit(from repoSearch) (Case, error) {
 	labels, err := w.labels(nil)
 	dir := w.Repository
 	if !filepath.IsAbs(dir) {
@@ -66,11 +66,11 @@ func commitSource(ctx context.Context, repo *git.Repo, name string, labels []Lab
 	return repo.Commits(parents[0], commit), nil
 }
 
-// check catches a mistyped place, which would pass for a defect that every review misses.
+// check catches a mistyped place, which would otherwise be scored as a defect that every review misses.
 func (p Place) check(before, after diff.Tree) error {
-	text, err := after.Read(p.File, largestFile)
+	text, err := after.Read(p.File, maxFileSize)
 	if errors.Is(err, fs.ErrNotExist) {
-		text, err = before.Read(p.File, largestFile)
+		text, err = before.Read(p.File, maxFileSize)
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

@@ -51,9 +51,9 @@ func TestTheStarterSetIsBroadAndItsCodeParses(t *testing.T) {
 
 func TestIntervals(t *testing.T) {
 	show := func(f Figure) string { return fmt.Sprintf("%.4f %.4f %.4f", f.Value, f.Low, f.High) }
-	assert.Equal(t, "8 of 10", show(wilson([]share{{8, 10}})), "0.8000 0.4902 0.9433")
-	assert.Equal(t, "0 of 20", show(wilson([]share{{0, 20}})), "0.0000 0.0000 0.1611")
-	mixed := slices.Repeat([]share{{1, 1}, {0, 1}}, 50)
+	assert.Equal(t, "8 of 10", show(wilson([]fraction{{8, 10}})), "0.8000 0.4902 0.9433")
+	assert.Equal(t, "0 of 20", show(wilson([]fraction{{0, 20}})), "0.0000 0.0000 0.1611")
+	mixed := slices.Repeat([]fraction{{1, 1}, {0, 1}}, 50)
 	assert.Equal(t, "a figure less itself, paired", show(bootstrap(mixed, mixed)), "0.0000 0.0000 0.0000")
 	if f := bootstrap(mixed, nil); f.Low < 0.38 || f.Low > 0.42 || f.High < 0.58 || f.High > 0.62 {
 		t.Errorf("50 of 100: %s", show(f))
@@ -63,7 +63,7 @@ func TestIntervals(t *testing.T) {
 func TestAFindingCountsForOneLabelAndALabelForOneFinding(t *testing.T) {
 	labels := []Label{{Places: []Place{{"a", 10, 10}}}, {Places: []Place{{"b", 1, 1}, {"a", 12, 12}}}, {Places: []Place{{"a", 90, 90}}}}
 	findings := []report.Finding{{File: "a", LineStart: 11}, {File: "a", LineStart: 8}, {File: "a", LineStart: 9}, {File: "b", LineStart: 90}, {File: "a", LineStart: 40, LineEnd: 99}}
-	assert.Equal(t, "labels", fmt.Sprint(assign(byLocation(labels, findings), 3, 5)), "[1 0 -1 -1 -1]")
+	assert.Equal(t, "labels", fmt.Sprint(assign(pairByLocation(labels, findings), 3, 5)), "[1 0 -1 -1 -1]")
 }
 
 func FuzzCases(f *testing.F) {
@@ -71,7 +71,7 @@ func FuzzCases(f *testing.F) {
 		`[{"githubPrUrl": "https://h/o/n/pull/1", "comments": [{"note": "x", "path": "a", "from_line": 1, "to_line": 2}]}]`)
 	f.Fuzz(func(t *testing.T, text string) {
 		set := &Set{}
-		_, _ = set.readOwn("own", []byte(text), nil), set.readPublic("public", []byte(text), "", nil)
+		_, _ = set.readOwnFormat("own", []byte(text), nil), set.readPublicFormat("public", []byte(text), "", nil)
 		if slices.ContainsFunc(set.Cases, func(c Case) bool { return c.Name == "" || c.open == nil }) {
 			t.Error("half a case")
 		}

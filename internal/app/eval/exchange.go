@@ -21,10 +21,10 @@ import (
 const promptSuffix, answerSuffix = ".prompt.txt", ".answer.txt"
 
 // An exchange is the model of one case when calls are answered in files. It fails a call that
-// has no answer yet, so the review runs on to its other calls, and its report is of no use.
+// has no answer yet, so that the review goes on and shows its other calls. That review's report is then discarded.
 type exchange struct {
 	dir    store.Disk
-	effort string // a call does not carry it, though the answer depends on it
+	effort string // The answer depends on the reasoning effort, which a call does not carry.
 
 	mu      sync.Mutex
 	pending []pipeline.Call
@@ -37,7 +37,7 @@ var errPending = &pipeline.CallError{Message: "the call waits for an answer", Fr
 func (x *exchange) Complete(ctx context.Context, call pipeline.Call) (pipeline.Response, error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.err != nil || slices.ContainsFunc(x.pending, func(p pipeline.Call) bool { return restsOn(call, p) }) {
+	if x.err != nil || slices.ContainsFunc(x.pending, func(p pipeline.Call) bool { return dependsOn(call, p) }) {
 		return pipeline.Response{}, errPending
 	}
 	key := x.key(call)
@@ -46,7 +46,8 @@ func (x *exchange) Complete(ctx context.Context, call pipeline.Call) (pipeline.R
 		x.err = err
 		return pipeline.Response{}, errPending
 	}
-	if answer := strings.TrimSpace(typed.Text(data)); answer != "" {
+	answer := strings.TrimSpace(typed.Text(data))
+	if answer != "" {
 		return withOwnCounts(call, pipeline.Response{Text: answer}), nil
 	}
 	x.pending = append(x.pending, call)
@@ -64,17 +65,18 @@ func (x *exchange) waiting() []string {
 	return files
 }
 
-// restsOn reports whether a call might be another, or not be made, once the pending one has its
-// answer. That is so of a later stage, and of the same conversation with the fallback model.
-func restsOn(call, pending pipeline.Call) bool {
+// dependsOn reports whether a call might be different, or not be made at all, once the pending one has its
+// answer. That is true of a call of a later stage, and of the same conversation with the fallback model.
+func dependsOn(call, pending pipeline.Call) bool {
 	if stage(call.Lens) != stage(pending.Lens) {
 		return stage(call.Lens) > stage(pending.Lens)
 	}
-	// A reply that is too long to send back is left out, and the next turn's words join the opening.
+	// The first messages are compared by prefix. When a reply is too long to send back,
+	// it is left out, and the next turn's text is appended to the first message.
 	return call.Lens == pending.Lens && strings.HasPrefix(pending.Messages[1].Content, call.Messages[1].Content)
 }
 
-// stage is -1 for the lenses, which come first.
+// stage orders the calls of a case by their id. It is -1 for the lenses, which come first.
 func stage(id string) int {
 	return slices.Index([]string{report.SynthesisLens, report.CheckLens, judgeLens}, id)
 }
@@ -83,8 +85,8 @@ func isLaterStage(id string) bool { return stage(id) >= 0 }
 
 var notForFileNames = regexp.MustCompile(`[^\w-]`)
 
-// key is CONVERSATION-LENS-TURN. From the second turn on, a digest of all that has been said
-// follows, so that editing an answer leaves the answers to later turns behind.
+// key names a call's files: CONVERSATION-LENS-TURN. From the second turn on, a digest of the whole
+// conversation follows, so that after an answer is edited, the answers to later turns are no longer used.
 func (x *exchange) key(call pipeline.Call) string {
 	digest := func(parts ...any) [sha256.Size]byte {
 		data, _ := json.Marshal(parts)

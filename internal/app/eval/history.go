@@ -59,15 +59,18 @@ func FromHistory(ctx context.Context, repo *git.Repo, n int) (*Draft, error) {
 		d.add(found)
 	}
 	if repo.IsShallow(ctx) {
-		d.note("this is a shallow clone, so only %s could be searched; run git fetch --unshallow", render.Plural(history.Len(), "commit"))
+		d.note("this is a shallow clone, so only %s could be searched; run git fetch --unshallow",
+			render.Plural(history.Len(), "commit"))
 	}
 	if len(d.cases) < n {
-		d.note("only %d of the %d cases were found in %s: %d of %d with a defect, which needs a later fix that names or blames it, "+
+		d.note("only %d of the %d cases were found in %s: "+
+			"%d of %d with a defect, which needs a later fix that names or blames it, "+
 			"and %d of %d clean, which needs code that has stood untouched for %d days",
-			len(d.cases), n, render.Plural(history.Len(), "commit"), d.Defects, n-wantClean, d.Clean, wantClean, hindsight.CleanDays)
+			len(d.cases), n, render.Plural(history.Len(), "commit"),
+			d.Defects, n-wantClean, d.Clean, wantClean, hindsight.CleanDays)
 	}
-	if failed := history.Unreadable; len(failed) > 0 {
-		d.note("%s could not be read, such as %v", render.Plural(len(failed), "commit"), failed[0])
+	if len(history.Unreadable) > 0 {
+		d.note("%s could not be read, such as %v", render.Plural(len(history.Unreadable), "commit"), history.Unreadable[0])
 	}
 	if len(d.cases) == 0 {
 		return nil, errors.New(strings.Join(d.Notes, "; "))
@@ -82,16 +85,22 @@ func (d *Draft) note(format string, args ...any) {
 }
 
 func (d *Draft) add(found hindsight.Case) {
+	nameWithoutOwner := d.name[strings.LastIndexByte(d.name, '/')+1:]
 	c := writtenCase{
-		Name:       fmt.Sprintf("%s-%.10s", d.name[strings.LastIndexByte(d.name, '/')+1:], found.Commit.ID),
-		Repository: d.repository, Commit: found.Commit.ID, Note: found.Basis.String() + ": " + found.Commit.Subject(),
+		Name:       fmt.Sprintf("%s-%.10s", nameWithoutOwner, found.Commit.ID),
+		Repository: d.repository,
+		Commit:     found.Commit.ID,
+		Note:       found.Basis.String() + ": " + found.Commit.Subject(),
 	}
 	if found.Fix != nil {
 		label := writtenLabel{Says: withoutTrailers(found.Fix.Message)}
-		if places := writePlaces(found.Lines); len(places) > 0 {
-			label.writtenPlace, label.Also = places[0], places[1:]
+		places := writePlaces(found.Lines)
+		if len(places) > 0 {
+			label.writtenPlace = places[0]
+			label.Also = places[1:]
 		}
-		c.Fix, c.Expect = found.Fix.ID, []writtenLabel{label}
+		c.Fix = found.Fix.ID
+		c.Expect = []writtenLabel{label}
 	}
 	d.ByBasis[found.Basis.String()]++
 	d.cases = append(d.cases, c)
@@ -107,14 +116,15 @@ func withoutTrailers(message string) string {
 // Set returns the cases, ready to be run.
 func (d *Draft) Set(env []string) (*Set, error) {
 	set := &Set{Name: "the history of " + d.name, Labelled: d.Labelled, Notes: d.Notes}
-	return set, set.addWritten(d.cases, origin{env: env})
+	return set, set.addWritten(d.cases, repoSearch{env: env})
 }
 
 // String says what was saved, for a terminal.
 func (d *Draft) String() string {
 	var bases []string
 	for basis := hindsight.Named; basis < hindsight.Untouched; basis++ {
-		if n := d.ByBasis[basis.String()]; n > 0 {
+		n := d.ByBasis[basis.String()]
+		if n > 0 {
 			bases = append(bases, fmt.Sprintf(", %d %s", n, basis))
 		}
 	}

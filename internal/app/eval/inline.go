@@ -18,35 +18,22 @@ import (
 // the change, and one that starts with - is removed.
 func (w writtenCase) buildInline() (Case, error) {
 	var patch bytes.Buffer
-	base, after := memory{}, map[string][]string{}
+	base := mapTree{}
+	after := map[string][]string{}
 	for _, name := range slices.Sorted(maps.Keys(w.Files)) {
-		var body, before strings.Builder
-		olds, changed := 0, false
-		for line := range strings.Lines(strings.TrimRight(w.Files[name], "\n") + "\n") {
-			if line[0] != '+' && line[0] != '-' {
-				line = " " + line
-			}
-			changed = changed || line[0] != ' '
-			if line[0] != '+' {
-				olds++
-				before.WriteString(line[1:])
-			}
-			body.WriteString(line)
-			if line[0] != '-' {
-				after[name] = append(after[name], line[1:])
-			}
+		file := readInlineFile(w.Files[name])
+		if len(file.before) > 0 {
+			base[name] = strings.Join(file.before, "")
 		}
-		from := "/dev/null"
-		if olds > 0 {
-			from, base[name] = "a/"+name, before.String()
-		}
-		if news := len(after[name]); changed {
-			fmt.Fprintf(&patch, "--- %s\n+++ b/%s\n@@ -%d,%d +%d,%d @@\n%s", from, name, min(olds, 1), olds, min(news, 1), news, &body)
+		after[name] = file.after
+		if file.changed {
+			patch.WriteString(file.patch(name))
 		}
 	}
-	c := Case{Name: w.Name, Goal: w.Goal, open: func(context.Context) (app.Target, func(), error) {
+	open := func(context.Context) (app.Target, func(), error) {
 		return app.Patch(w.Name, bytes.NewReader(patch.Bytes()), base), func() {}, nil
-	}}
+	}
+	c := Case{Name: w.Name, Goal: w.Goal, open: open}
 	if patch.Len() == 0 {
 		return c, errors.New("it needs a file with a line that starts with + or -, or else repository and commit")
 	}
@@ -55,12 +42,50 @@ func (w writtenCase) buildInline() (Case, error) {
 	return c, err
 }
 
-// memory is a tree of files.
-type memory map[string]string
+// An inlineFile is one file of a case. Every line has its line ending.
+type inlineFile struct {
+	before, after []string
+	hunk          []string // all the lines, each starting with +, - or a space
+	changed       bool
+}
 
-func (m memory) Paths() ([]string, error) { return slices.Sorted(maps.Keys(m)), nil }
+func readInlineFile(text string) inlineFile {
+	var file inlineFile
+	for line := range strings.Lines(strings.TrimRight(text, "\n") + "\n") {
+		if line[0] == '+' || line[0] == '-' {
+			file.changed = true
+		} else {
+			line = " " + line
+		}
+		file.hunk = append(file.hunk, line)
+		if line[0] != '+' {
+			file.before = append(file.before, line[1:])
+		}
+		if line[0] != '-' {
+			file.after = append(file.after, line[1:])
+		}
+	}
+	return file
+}
 
-func (m memory) Read(name string, limit int) ([]byte, error) {
+// patch returns the file's diff, as one hunk.
+func (f inlineFile) patch(name string) string {
+	oldCount, newCount := len(f.before), len(f.after)
+	oldName := "/dev/null"
+	if oldCount > 0 {
+		oldName = "a/" + name
+	}
+	// A side with no lines starts at 0.
+	return fmt.Sprintf("--- %s\n+++ b/%s\n@@ -%d,%d +%d,%d @@\n%s",
+		oldName, name, min(oldCount, 1), oldCount, min(newCount, 1), newCount, strings.Join(f.hunk, ""))
+}
+
+// A mapTree is a tree that has the text of each file, by path.
+type mapTree map[string]string
+
+func (m mapTree) Paths() ([]string, error) { return slices.Sorted(maps.Keys(m)), nil }
+
+func (m mapTree) Read(name string, limit int) ([]byte, error) {
 	text, ok := m[name]
 	if !ok {
 		return nil, fs.ErrNotExist
@@ -69,7 +94,7 @@ func (m memory) Read(name string, limit int) ([]byte, error) {
 }
 
 // Blobs lets the index see the files that a case leaves alone.
-func (m memory) Blobs() (map[string]string, error) {
+func (m mapTree) Blobs() (map[string]string, error) {
 	ids := map[string]string{}
 	for name, text := range m {
 		ids[name] = fmt.Sprintf("%x", sha256.Sum256([]byte(text)))

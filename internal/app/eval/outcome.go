@@ -15,12 +15,12 @@ type Outcome struct {
 	Unscored string `json:"unscored,omitempty"`
 	// Waiting has the prompt files that must be answered before the case can go on.
 	Waiting []string `json:"waiting,omitempty"`
-	Failed  bool     `json:"failed,omitempty"` // the review did, and so held
+	Failed  bool     `json:"failed,omitempty"` // whether the review failed, which holds the gate
 	Held    bool     `json:"held"`
 	// Reasons are the gate's, for a hold.
 	Reasons []string `json:"reasons,omitempty"`
 
-	// These are of the review, without the judge.
+	// These figures are for the review, and leave the judge out.
 	Calls             int     `json:"calls"`
 	InputTokens       int     `json:"input_tokens"`
 	CachedInputTokens int     `json:"cached_input_tokens"`
@@ -79,17 +79,21 @@ func (o Outcome) Summary() string {
 	return render.Plural(len(o.Findings), "finding")
 }
 
-// describe takes all that needs no matching from a review. callCosts is by the id that each call had.
-func (o *Outcome) describe(c Case, rep *report.Report, callCosts map[string]float64) {
+// recordReview copies from a report all that needs no matching. callCosts is by the lens id that each call had.
+func (o *Outcome) recordReview(c Case, rep *report.Report, callCosts map[string]float64) {
 	o.Model = rep.Model
 	o.Failed = rep.Verdict == report.Failed
 	o.Held = rep.Gate.Decision == report.Hold
 	if o.Held {
 		o.Reasons = rep.Gate.Reasons
 	}
-	used := rep.Usage
-	o.Calls, o.InputTokens, o.CachedInputTokens, o.OutputTokens = used.Calls, used.InputTokens, used.CachedInputTokens, used.OutputTokens
-	o.CostUSD, o.Estimated, o.CostUnknown = used.CostUSD, used.Estimated, rep.CostUnknown()
+	o.Calls = rep.Usage.Calls
+	o.InputTokens = rep.Usage.InputTokens
+	o.CachedInputTokens = rep.Usage.CachedInputTokens
+	o.OutputTokens = rep.Usage.OutputTokens
+	o.CostUSD = rep.Usage.CostUSD
+	o.Estimated = rep.Usage.Estimated
+	o.CostUnknown = rep.CostUnknown()
 	for _, lens := range rep.Lenses {
 		o.Lenses = append(o.Lenses, lens.ID)
 	}
@@ -112,7 +116,7 @@ func (o *Outcome) describe(c Case, rep *report.Report, callCosts map[string]floa
 	}
 }
 
-// costsByLens gives the lenses equal parts of a call that read for them all.
+// costsByLens returns what each lens cost. A call that several lenses shared is divided equally among them.
 func costsByLens(callCosts map[string]float64, lenses []string) map[string]float64 {
 	readers := slices.DeleteFunc(slices.Clone(lenses), isLaterStage)
 	costs := map[string]float64{}

@@ -54,7 +54,7 @@ func (w writtenPlace) read(after map[string][]string) ([]Place, error) {
 		first, _ := strconv.Atoi(m[1])
 		last, err := strconv.Atoi(m[2])
 		if err != nil {
-			last = first
+			last = first // It is one number, and not a range.
 		}
 		if last < first {
 			return nil, fmt.Errorf("lines: %q ends before it starts", w.Lines)
@@ -77,8 +77,9 @@ func (w writtenPlace) findCode(lines []string) ([]Place, error) {
 func writePlaces(lines []hindsight.Line) []writtenPlace {
 	var ranges []Place
 	for _, line := range lines {
-		if n := len(ranges) - 1; n >= 0 && ranges[n].File == line.File && line.Number <= ranges[n].Last+slack+1 {
-			ranges[n].Last = line.Number
+		last := len(ranges) - 1
+		if last >= 0 && ranges[last].File == line.File && line.Number <= ranges[last].Last+lineTolerance+1 {
+			ranges[last].Last = line.Number
 		} else {
 			ranges = append(ranges, Place{line.File, line.Number, line.Number})
 		}
@@ -89,8 +90,9 @@ func writePlaces(lines []hindsight.Line) []writtenPlace {
 		if r.Last > r.First {
 			text += "-" + strconv.Itoa(r.Last)
 		}
-		if n := len(places) - 1; n >= 0 && places[n].File == r.File {
-			places[n].Lines += ", " + text
+		last := len(places) - 1
+		if last >= 0 && places[last].File == r.File {
+			places[last].Lines += ", " + text
 		} else {
 			places = append(places, writtenPlace{File: r.File, Lines: text})
 		}

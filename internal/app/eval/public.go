@@ -6,12 +6,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/forge"
@@ -20,56 +16,7 @@ import (
 	"github.com/lensgate/lensgate/internal/review/typed"
 )
 
-const largestFile = 64 << 20
-
-// Load reads the cases in a file or a folder: YAML of our own, or the JSON of the
-// Martian code-review benchmark or of AACR-Bench. Those two hold no code, which is
-// looked for under sources.
-func Load(path, sources string, env []string) (*Set, error) {
-	set, files := &Set{Name: filepath.Base(path)}, []string{path}
-	if entries, err := os.ReadDir(path); err == nil {
-		files = nil
-		for _, entry := range entries {
-			if slices.Contains([]string{".json", ".yml", ".yaml"}, strings.ToLower(filepath.Ext(entry.Name()))) {
-				files = append(files, filepath.Join(path, entry.Name()))
-			}
-		}
-	}
-	for _, name := range files {
-		data, err := readFile(name)
-		switch {
-		case err != nil:
-		case strings.HasPrefix(filepath.Base(name), "negative_samples"):
-			set.Notes = append(set.Notes, filepath.Base(name)+" was left out: its comments are the ones that AACR-Bench judged to be wrong")
-		case strings.EqualFold(filepath.Ext(name), ".json"):
-			err = set.readPublic(name, data, sources, env)
-		default:
-			err = set.readOwn(name, data, env)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	if len(set.Cases) == 0 {
-		return nil, fmt.Errorf("%s has no case; %s", path, strings.Join(append(set.Notes, "docs/evidence.md gives the formats"), "; "))
-	}
-	return set, nil
-}
-
-func readFile(name string) ([]byte, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, largestFile+1))
-	if len(data) > largestFile {
-		return nil, fmt.Errorf("%s is over %d MB, which is the limit", name, largestFile>>20)
-	}
-	return data, err
-}
-
-// publicCase has the fields of both formats.
+// A publicCase has the fields of both public formats: first the Martian benchmark's, and then AACR-Bench's.
 type publicCase struct {
 	URL   string `json:"url"`
 	Title string `json:"pr_title"`
@@ -87,10 +34,15 @@ type publicCase struct {
 
 var (
 	pullURL    = regexp.MustCompile(`^https://[^/]+/([^/]+/[^/]+)/pull/(\d+)`)
-	aacrLenses = map[string]string{"Code Defect": "correctness", "Security Vulnerability": "security", "Performance": "performance", "Maintainability and Readability": "simplicity"}
+	aacrLenses = map[string]string{
+		"Code Defect":                     "correctness",
+		"Security Vulnerability":          "security",
+		"Performance":                     "performance",
+		"Maintainability and Readability": "simplicity",
+	}
 )
 
-func (s *Set) readPublic(name string, data []byte, sources string, env []string) error {
+func (s *Set) readPublicFormat(name string, data []byte, sources string, env []string) error {
 	var cases []publicCase
 	if err := json.Unmarshal([]byte(typed.Text(data)), &cases); err != nil {
 		return fmt.Errorf("%s is in neither public format: %w", name, err)
@@ -105,7 +57,8 @@ func (s *Set) readPublic(name string, data []byte, sources string, env []string)
 		} else {
 			s.addLabelled("labelled by the Martian code-review benchmark")
 		}
-		c := Case{Name: m[1] + "#" + m[2], Goal: p.Title}
+		repository, number := m[1], m[2]
+		c := Case{Name: repository + "#" + number, Goal: p.Title}
 		for _, comment := range p.Comments {
 			label := Label{Lens: aacrLenses[comment.Category], Says: cmp.Or(comment.Note, comment.Comment)}
 			switch {
@@ -118,8 +71,8 @@ func (s *Set) readPublic(name string, data []byte, sources string, env []string)
 			}
 			c.Labels = append(c.Labels, label)
 		}
-		dir := filepath.Join(sources, m[1])
-		c.open = func(ctx context.Context) (app.Target, func(), error) { return p.open(ctx, dir, m[2], env) }
+		dir := filepath.Join(sources, repository)
+		c.open = func(ctx context.Context) (app.Target, func(), error) { return p.open(ctx, dir, number, env) }
 		s.Cases = append(s.Cases, c)
 	}
 	return nil
@@ -130,8 +83,10 @@ func (p publicCase) open(ctx context.Context, dir, number string, env []string) 
 	want := filepath.Join(dir, number+".diff")
 	if forge.IsCommit(p.Source) && forge.IsCommit(p.Target) {
 		want += ", or a clone there with both commits"
-		if repo, err := git.Open(ctx, dir, env); err == nil {
-			if source, _, err := repo.Range(ctx, p.Source+"..."+p.Target); err == nil {
+		repo, err := git.Open(ctx, dir, env)
+		if err == nil {
+			source, _, err := repo.Range(ctx, p.Source+"..."+p.Target)
+			if err == nil {
 				return app.Target{Source: source, Kind: source.Kind}, repo.Close, nil
 			}
 			repo.Close()

@@ -56,7 +56,7 @@ func (r *Runner) Run(ctx context.Context, e *app.Engine, set *Set) (outcomes []O
 	return outcomes, nil
 }
 
-// noteInstructions warns of the one way by which the present reaches the review of an old commit.
+// noteInstructions warns of the only way in which later knowledge can reach the review of an old commit.
 func (s *Set) noteInstructions(e *app.Engine) {
 	const note = "the config's instructions are today's, so they may have been written with these defects in mind"
 	hasCommits := slices.ContainsFunc(s.Cases, func(c Case) bool { return c.isCommit })
@@ -73,7 +73,11 @@ func (s *Set) noteUnknownLenses(known []string) {
 				continue
 			}
 			_, err := config.OneOf("lens", label.Lens, known)
-			if note := fmt.Sprintf("some labels count only under %q: %v", everyLens, err); err != nil && !slices.Contains(s.Notes, note) {
+			if err == nil {
+				continue
+			}
+			note := fmt.Sprintf("some labels count only under %q: %v", everyLens, err)
+			if !slices.Contains(s.Notes, note) {
 				s.Notes = append(s.Notes, note)
 			}
 		}
@@ -83,11 +87,11 @@ func (s *Set) noteUnknownLenses(known []string) {
 // runCase returns an error only if no other case would fare better.
 func (r *Runner) runCase(ctx context.Context, e *app.Engine, judge app.ModelChoice, c Case, files *exchange) (Outcome, error) {
 	o := newOutcome(c)
-	if err := r.score(ctx, e, judge, c, files, &o); err != nil {
+	if err := r.reviewAndMatch(ctx, e, judge, c, files, &o); err != nil {
 		o.Unscored = err.Error()
 	}
 	if len(files.pending) > 0 {
-		o = newOutcome(c) // what the review made of half its answers means nothing
+		o = newOutcome(c) // A review that lacked some of its answers means nothing.
 		o.Waiting = files.waiting()
 		o.Unscored = "waiting for the answers to " + render.Plural(len(o.Waiting), "prompt")
 	}
@@ -107,13 +111,13 @@ func (r *Runner) job(e *app.Engine, c Case, target app.Target) app.Job {
 	job := app.Job{Target: target, Choices: r.Choices}
 	job.MaxSpend = r.Left
 	if r.Left != nil && e.Config.Budget.MaxSpend != nil && *e.Config.Budget.MaxSpend < *r.Left {
-		job.MaxSpend = nil // the cap for one review is the nearer
+		job.MaxSpend = nil // The config's cap for one review is the lower, so it applies.
 	}
 	if c.Goal != "" {
 		job.Notes = []string{"Pull request: " + c.Goal}
 	}
 	if r.Exchange != "" {
-		job.Concurrency = 1 // so that timing cannot decide which call the budget has room for
+		job.Concurrency = 1 // Otherwise timing could decide which call the budget has room for.
 	}
 	return job
 }
@@ -129,16 +133,20 @@ func (r *Runner) withIndexCache(e *app.Engine, c Case) *app.Engine {
 	return &cached
 }
 
-func (r *Runner) score(ctx context.Context, e *app.Engine, judge app.ModelChoice, c Case, files *exchange, o *Outcome) error {
+// reviewAndMatch reviews a case, and matches the findings with its labels. An error says why it cannot be scored.
+func (r *Runner) reviewAndMatch(
+	ctx context.Context, e *app.Engine, judge app.ModelChoice, c Case, files *exchange, o *Outcome,
+) error {
 	target, done, err := c.open(ctx)
 	if err != nil {
 		return err
 	}
 	defer done()
-	m := &meter{Tape: r.Tape, cost: map[string]float64{}, info: func(name string) pipeline.ModelInfo {
+	modelInfo := func(name string) pipeline.ModelInfo {
 		choice, _ := e.ChooseModel(app.Choices{Model: name}, true)
 		return choice.Info
-	}}
+	}
+	m := &meter{Tape: r.Tape, cost: map[string]float64{}, info: modelInfo}
 	metered := func(model pipeline.Model) pipeline.Model {
 		m.model = model
 		if r.Exchange != "" {
@@ -154,18 +162,18 @@ func (r *Runner) score(ctx context.Context, e *app.Engine, judge app.ModelChoice
 		return errors.New("config or a rule skips all its files, so nothing of it was read")
 	}
 	r.spend(rep.Usage.CostUSD)
-	o.describe(c, rep, m.cost)
+	o.recordReview(c, rep, m.cost)
 	o.Estimated = o.Estimated || r.Exchange != ""
 
 	findings := slices.DeleteFunc(rep.Findings, report.Finding.Refuted)
 	if r.Judge == "" {
-		o.match(byLocation(c.Labels, findings))
+		o.match(pairByLocation(c.Labels, findings))
 		if slices.ContainsFunc(c.Labels, Label.hasNoPlace) {
 			return errors.New("a label has no place, so only --judge can match it")
 		}
 		return nil
 	}
-	pairs, err := byJudge(ctx, metered(judge.Client), judge.Info, r.Left, c.Labels, findings)
+	pairs, err := pairByJudge(ctx, metered(judge.Client), judge.Info, r.Left, c.Labels, findings)
 	r.spend(m.cost[judgeLens])
 	o.match(pairs)
 	return err

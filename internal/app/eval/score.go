@@ -1,8 +1,6 @@
 package eval
 
 import (
-	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/lensgate/lensgate/report"
@@ -23,8 +21,8 @@ type Scores struct {
 	Recall    Figure `json:"recall"`
 	// FalseHolds is the share of clean cases that were held, for any reason.
 	FalseHolds Figure `json:"false_holds"`
-	Cost       Figure `json:"cost_usd"` // a case
-	// CostUnknown is set if a model with no known price was called. Cost is then of no case.
+	Cost       Figure `json:"cost_usd"` // for each case
+	// CostUnknown is set if a model with no known price was called. Cost is then left empty.
 	CostUnknown bool `json:"cost_unknown,omitempty"`
 }
 
@@ -36,99 +34,51 @@ func (s *Scores) setCost(cost Figure, outcomes []Outcome) {
 	}
 }
 
+// everyLens names the scores of all the lenses together.
 const everyLens = "all"
 
-// A share is one case's part in a figure.
-type share struct{ top, bottom float64 }
+// caseFractions has each case's part in the four figures of one lens.
+type caseFractions struct {
+	precision, recall, falseHolds, cost []fraction
+}
 
-// shares returns a case's part in each figure of a lens. A lens's recall is of the
-// labels that are its to find, and counts what it found itself.
-func (o Outcome) shares(lens string) (precision, recall, holds, cost share) {
-	its := func(lenses []string) bool {
+func fractionsOf(outcomes []Outcome, lens string) caseFractions {
+	var c caseFractions
+	for _, o := range outcomes {
+		c.add(o, lens)
+	}
+	return c
+}
+
+// add appends one case. A lens's recall covers the labels that are meant for that lens, and counts only what it found itself.
+func (c *caseFractions) add(o Outcome, lens string) {
+	includesLens := func(lenses []string) bool {
 		return lenses != nil && (lens == everyLens || slices.Contains(lenses, lens))
 	}
+	var precision, recall, falseHolds fraction
 	held := o.Held && lens == everyLens
 	for _, f := range o.Findings {
-		if its(f.Lenses) {
-			if precision.bottom, held = precision.bottom+1, held || f.Blocks; f.MatchedBy != nil {
-				precision.top++
-			}
+		if includesLens(f.Lenses) {
+			precision.count(f.MatchedBy != nil)
+			held = held || f.Blocks
 		}
 	}
 	for _, l := range o.Labels {
-		if its(l.Lenses) {
-			if recall.bottom++; its(l.MatchedBy) {
-				recall.top++
-			}
+		if includesLens(l.Lenses) {
+			recall.count(includesLens(l.MatchedBy))
 		}
 	}
 	if len(o.Labels) == 0 {
-		holds = share{map[bool]float64{true: 1}[held], 1}
+		falseHolds.count(held)
 	}
-	if cost = (share{o.costs[lens], 1}); lens == everyLens {
-		cost.top = o.CostUSD
+	cost := o.costs[lens]
+	if lens == everyLens {
+		cost = o.CostUSD
 	}
-	return precision, recall, holds, cost
-}
-
-// table has, for each of the four figures, each case's share.
-func table(outcomes []Outcome, lens string) (columns [4][]share) {
-	for _, o := range outcomes {
-		precision, recall, holds, cost := o.shares(lens)
-		for i, s := range []share{precision, recall, holds, cost} {
-			columns[i] = append(columns[i], s)
-		}
-	}
-	return columns
-}
-
-func total(shares []share, pick func(int) int) (sum share) {
-	for i := range shares {
-		sum.top, sum.bottom = sum.top+shares[pick(i)].top, sum.bottom+shares[pick(i)].bottom
-	}
-	return sum
-}
-
-func itself(i int) int { return i }
-
-// wilson gives a proportion its score interval, which is sound at 0 and at 1.
-func wilson(shares []share) Figure {
-	const z = 1.959964
-	sum := total(shares, itself)
-	if sum.bottom == 0 {
-		return Figure{High: 1}
-	}
-	p, n := sum.top/sum.bottom, sum.bottom
-	centre, spread := p+z*z/(2*n), z*math.Sqrt(p*(1-p)/n+z*z/(4*n*n))
-	return Figure{p, max((centre-spread)/(1+z*z/n), 0), min((centre+spread)/(1+z*z/n), 1), int(n)}
-}
-
-// bootstrap estimates a figure less another, which may be nil, by drawing the same cases for both.
-func bootstrap(shares, less []share) Figure {
-	const draws = 2000
-	estimate := func(pick func(int) int) float64 {
-		a, b := total(shares, pick), share{0, 1}
-		if less != nil {
-			b = total(less, pick)
-		}
-		return a.top/a.bottom - b.top/b.bottom
-	}
-	value := estimate(itself)
-	if math.IsNaN(value) {
-		return Figure{}
-	}
-	random, drawn := rand.New(rand.NewPCG(1, 1)), make([]int, len(shares))
-	var all []float64
-	for range draws {
-		for i := range drawn {
-			drawn[i] = random.IntN(len(shares))
-		}
-		if v := estimate(func(i int) int { return drawn[i] }); !math.IsNaN(v) {
-			all = append(all, v)
-		}
-	}
-	slices.Sort(all)
-	return Figure{value, all[len(all)/40], all[len(all)-1-len(all)/40], len(shares)}
+	c.precision = append(c.precision, precision)
+	c.recall = append(c.recall, recall)
+	c.falseHolds = append(c.falseHolds, falseHolds)
+	c.cost = append(c.cost, fraction{numerator: cost, denominator: 1})
 }
 
 func lensesOf(outcomes []Outcome) []string {
@@ -169,11 +119,18 @@ type Config struct {
 
 // Score works out the figures, over the cases that every config has an outcome for.
 func (r *Runner) Score(set *Set, configs []Config) *Result {
-	result := &Result{Set: set.Name, Labelled: set.Labelled, Matching: "location", Cases: len(set.Cases), Configs: configs, Notes: append([]string{}, set.Notes...)}
+	result := &Result{
+		Set:      set.Name,
+		Labelled: set.Labelled,
+		Matching: "location",
+		Cases:    len(set.Cases),
+		Waiting:  countWaiting(configs),
+		Configs:  configs,
+		Notes:    append([]string{}, set.Notes...),
+	}
 	if r.Judge != "" {
 		result.Matching = "the judge model " + r.Judge
 	}
-	result.Waiting = countWaiting(configs)
 	if r.Tape.Replay {
 		result.Notes = append(result.Notes, "every call was replayed from a recording; the costs are those that were recorded")
 	}
@@ -181,38 +138,57 @@ func (r *Runner) Score(set *Set, configs []Config) *Result {
 		result.Notes = append(result.Notes, "the answers came from files, so tokens and costs are estimates: "+
 			"our own counts at the model's prices, with no reasoning and nothing cached")
 	}
-	scored := make([][]Outcome, len(configs))
+	scored := make([][]Outcome, len(configs)) // by config
 	for i := range set.Cases {
 		if slices.ContainsFunc(configs, func(c Config) bool { return c.Outcomes[i].Unscored != "" }) {
 			continue
 		}
-		for j := range configs {
-			c := &configs[j]
-			if scored[j], c.Model = append(scored[j], c.Outcomes[i]), c.Outcomes[i].Model; c.Outcomes[i].Failed {
-				c.Failed++
-			}
+		for j, c := range configs {
+			scored[j] = append(scored[j], c.Outcomes[i])
 		}
 		result.Scored++
 	}
 	for j := range configs {
-		for _, lens := range lensesOf(scored[j]) {
-			t := table(scored[j], lens)
-			scores := Scores{Lens: lens, Precision: wilson(t[0]), Recall: wilson(t[1]), FalseHolds: wilson(t[2])}
-			scores.setCost(bootstrap(t[3], nil), scored[j])
-			configs[j].Scores = append(configs[j].Scores, scores)
-		}
+		configs[j].setScores(scored[j])
 	}
-	for _, lens := range lensesOf(slices.Concat(scored...)) {
-		if len(configs) == 2 {
-			a, b := table(scored[0], lens), table(scored[1], lens)
-			scores := Scores{
-				Lens: lens, Precision: bootstrap(b[0], a[0]), Recall: bootstrap(b[1], a[1]), FalseHolds: bootstrap(b[2], a[2]),
-			}
-			scores.setCost(bootstrap(b[3], a[3]), slices.Concat(scored...))
-			result.Difference = append(result.Difference, scores)
-		}
+	if len(configs) == 2 {
+		result.Difference = scoreDifference(scored[0], scored[1])
 	}
 	return result
+}
+
+// setScores works out a config's figures from the outcomes that count.
+func (c *Config) setScores(scored []Outcome) {
+	for _, o := range scored {
+		c.Model = o.Model
+		if o.Failed {
+			c.Failed++
+		}
+	}
+	for _, lens := range lensesOf(scored) {
+		f := fractionsOf(scored, lens)
+		scores := Scores{Lens: lens, Precision: wilson(f.precision), Recall: wilson(f.recall), FalseHolds: wilson(f.falseHolds)}
+		scores.setCost(bootstrap(f.cost, nil), scored)
+		c.Scores = append(c.Scores, scores)
+	}
+}
+
+// scoreDifference returns the second config's figures less the first's. Both have the same cases, in the same order.
+func scoreDifference(first, second []Outcome) []Scores {
+	both := slices.Concat(first, second)
+	var differences []Scores
+	for _, lens := range lensesOf(both) {
+		a, b := fractionsOf(first, lens), fractionsOf(second, lens)
+		scores := Scores{
+			Lens:       lens,
+			Precision:  bootstrap(b.precision, a.precision),
+			Recall:     bootstrap(b.recall, a.recall),
+			FalseHolds: bootstrap(b.falseHolds, a.falseHolds),
+		}
+		scores.setCost(bootstrap(b.cost, a.cost), both)
+		differences = append(differences, scores)
+	}
+	return differences
 }
 
 // countWaiting counts a prompt once, though several cases or configs may wait for it.
