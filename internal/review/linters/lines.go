@@ -52,8 +52,8 @@ func trimmed(lines []string) []string {
 	return all
 }
 
-// move returns a result with the numbers that its lines have in the reviewed text. It is not
-// ok if its first line is not there.
+// move returns a result with the numbers that its lines have in the reviewed text. Of the lines that equal
+// its first, it takes the one whose neighbours match best, and then the nearest. It is not ok if there is none.
 func (c *changedFile) move(r Result) (moved Result, ok bool) {
 	if c.linted == nil || r.First == 0 || r.First > len(c.linted) {
 		return r, true
@@ -91,5 +91,6 @@ func distance(a, b int) int { return max(a-b, b-a) }
 // touches reports whether a result is on an added line, or is about the whole file.
 func (c *changedFile) touches(r Result) bool {
 	next, _ := slices.BinarySearch(c.added, r.First)
-	return r.First == 0 || r.Unparsed || next < len(c.added) && c.added[next] <= r.Last
+	onAddedLine := next < len(c.added) && c.added[next] <= r.Last
+	return r.First == 0 || r.Unparsed || onAddedLine
 }

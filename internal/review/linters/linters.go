@@ -39,11 +39,12 @@ type Import struct {
 }
 
 // Take places the results of some logs in a change. reserved has the names of the other
-// reviewers, which a tool may not go by.
+// reviewers, so that a tool with the same name can be told apart.
 func Take(logs []Log, code *evidence.Code, reserved []string) (imports []Import, err error) {
 	var files []string
 	if len(logs) > 0 && code.Change.Head != nil {
-		if files, err = code.Change.Head.Paths(); err != nil {
+		files, err = code.Change.Head.Paths()
+		if err != nil {
 			return nil, fmt.Errorf("list the files, to place the imported results: %w", err)
 		}
 	}
@@ -58,7 +59,7 @@ func Take(logs []Log, code *evidence.Code, reserved []string) (imports []Import,
 	for _, log := range logs {
 		paths := newPlacer(files, log.Root)
 		for _, run := range log.Runs {
-			t := &taking{code: code, log: log, changed: map[string]*changedFile{}, skippedByRule: skippedByRule}
+			t := &importer{code: code, log: log, changed: map[string]*changedFile{}, skippedByRule: skippedByRule}
 			t.Tool, t.File, t.Suppressed = toolName(run.Tool, code, reserved), log.Name, run.Suppressed
 			t.Results = len(run.Results) + run.Suppressed
 			paths.chooseFolder(run.Results, log.Folders)
@@ -81,8 +82,8 @@ func toolName(given string, code *evidence.Code, reserved []string) string {
 	return name
 }
 
-// taking is the sorting of one run's results.
-type taking struct {
+// An importer sorts the results of one run into those that become findings and the rest.
+type importer struct {
 	Import
 	code    *evidence.Code
 	log     Log
@@ -101,7 +102,7 @@ type placed struct {
 	file string
 }
 
-func (t *taking) add(result Result, where placing) {
+func (t *importer) add(result Result, where placement) {
 	if where.file != "" {
 		if t.keep(result, where.file) {
 			return
@@ -117,7 +118,7 @@ func (t *taking) add(result Result, where placing) {
 		}
 		return
 	}
-	// Where the path could mean several files, it is taken to mean one for which it matters.
+	// If the path could mean several files, it is taken to mean one in which the result is on a changed line.
 	for _, other := range where.others {
 		if t.keep(result, other) {
 			t.guessed = append(t.guessed, result.Paths[0]+" to be "+other)
@@ -133,21 +134,22 @@ func (t *taking) add(result Result, where placing) {
 	if len(result.Paths) > 0 {
 		name = result.Paths[0]
 	}
-	t.unplaced = append(t.unplaced, fmt.Sprintf("%s (%s: %s)", name, result.Severity, firstLine(cmp.Or(result.Message, result.Rule))))
+	summary := firstLine(cmp.Or(result.Message, result.Rule))
+	t.unplaced = append(t.unplaced, fmt.Sprintf("%s (%s: %s)", name, result.Severity, summary))
 }
 
 // keep reports whether a result is on changed lines of a file, and keeps it if so.
-func (t *taking) keep(result Result, file string) bool {
+func (t *importer) keep(result Result, file string) bool {
 	result, changed := t.onChangedLines(result, file)
 	if changed {
 		t.kept = append(t.kept, placed{result, file})
 	} else if t.changed[file] != nil {
-		t.Others = append(t.Others, placed{result, file}.outline())
+		t.Others = append(t.Others, placed{result, file}.bareFinding())
 	}
 	return changed
 }
 
-func (t *taking) onChangedLines(result Result, file string) (moved Result, changed bool) {
+func (t *importer) onChangedLines(result Result, file string) (moved Result, changed bool) {
 	if _, known := t.changed[file]; !known {
 		t.changed[file] = t.readFile(file)
 	}
@@ -160,13 +162,14 @@ func (t *taking) onChangedLines(result Result, file string) (moved Result, chang
 	}
 	moved, ok := c.move(result)
 	// A tool may put a missing line ending just past the last line. Anything further is of other code.
-	if c.foreign || t.code.Change.Head != nil && len(c.lines) > 0 && moved.First > len(c.lines)+1 {
+	pastTheEnd := t.code.Change.Head != nil && len(c.lines) > 0 && moved.First > len(c.lines)+1
+	if c.foreign || pastTheEnd {
 		t.Foreign = append(t.Foreign, file)
 	}
 	return moved, ok && c.touches(moved)
 }
 
-func (t *taking) readFile(file string) *changedFile {
+func (t *importer) readFile(file string) *changedFile {
 	f := t.code.Change.File(file)
 	if f == nil || f.Kind == diff.Deleted || !slices.Contains(t.code.Change.Read, f) {
 		return nil
@@ -179,22 +182,22 @@ func (t *taking) readFile(file string) *changedFile {
 	return newChangedFile(f, t.code.Lines(file), seen)
 }
 
-func (p placed) outline() report.Finding {
+func (p placed) bareFinding() report.Finding {
 	return report.Finding{Severity: p.Severity, Category: p.Rule, File: p.file, LineStart: p.First, LineEnd: p.Last}
 }
 
 // finish makes findings of the kept results, and words the warnings.
-func (t *taking) finish() {
+func (t *importer) finish() {
 	t.Kept = len(t.kept)
-	slices.SortStableFunc(t.kept, t.mostPressingFirst)
+	slices.SortStableFunc(t.kept, t.blockersFirst)
 	for i, p := range t.kept {
 		if i < mostKept {
 			t.Findings = append(t.Findings, t.finding(p))
 		} else {
-			t.Others = append(t.Others, p.outline())
+			t.Others = append(t.Others, p.bareFinding())
 		}
 	}
-	// The first of the rest blocks if any of them does, and stands for them all.
+	// One finding stands for the rest. It is made from the first of them, which blocks if any of them does.
 	if more := len(t.kept) - mostKept; more > 0 {
 		rest := t.kept[mostKept]
 		rest.Message = fmt.Sprintf("%d more results on changed lines are not listed, the worst being: %s", more, rest.Message)
@@ -218,7 +221,7 @@ func (t *taking) finish() {
 	t.warn(t.Foreign, "the tool seems to have read other code than is reviewed, so results may be missing or misplaced in")
 }
 
-func (t *taking) mostPressingFirst(a, b placed) int {
+func (t *importer) blockersFirst(a, b placed) int {
 	rank := func(p placed) int {
 		rank := slices.Index(report.Severities(), p.Severity)
 		if !p.Severity.Reaches(t.code.BlockAt(p.file)) {
@@ -229,7 +232,7 @@ func (t *taking) mostPressingFirst(a, b placed) int {
 	return rank(a) - rank(b)
 }
 
-func (t *taking) warn(items []string, what string) {
+func (t *importer) warn(items []string, what string) {
 	const mostScanned, longest = 11, 300
 	items = slices.Compact(slices.Sorted(slices.Values(items)))
 	for i := range items[:min(len(items), mostScanned)] {
@@ -241,10 +244,10 @@ func (t *taking) warn(items []string, what string) {
 }
 
 // finding quotes the reviewed code and never the tool's snippet, which a secret scanner fills with the secret.
-func (t *taking) finding(p placed) report.Finding {
+func (t *importer) finding(p placed) report.Finding {
 	const mostQuoted, longestRule, longestMessage = 5, 100, 16_000
 	mask := t.code.Mask
-	f := p.outline()
+	f := p.bareFinding()
 	f.Category = shorten.Text(oneLine(mask.Any(diff.Text(p.Rule))), longestRule)
 	text := strings.TrimSpace(mask.Any(diff.Text(shorten.Text(p.Message, longestMessage))))
 	f.Title = cmp.Or(firstLine(text), "A result with no message")

@@ -17,8 +17,8 @@ type placer struct {
 	folderKnown bool
 }
 
-// A placing is what one path may mean.
-type placing struct {
+// A placement is what one path may mean.
+type placement struct {
 	// file is the one that the path most plainly names, or "".
 	file string
 	// others are those that it would name if the tool ran somewhere else.
@@ -51,15 +51,16 @@ func (p *placer) chooseFolder(results []Result, folders []string) {
 			}
 			return !p.files[path.Join(folder, r.Paths[0])] && len(p.endingIn(r.Paths[0])) > 0
 		}
-		p.folder, p.folderKnown = folder, !slices.ContainsFunc(results, misleads)
+		p.folder = folder
+		p.folderKnown = !slices.ContainsFunc(results, misleads)
 		if p.folderKnown {
 			return
 		}
 	}
 }
 
-// place takes the first way to read a path that means anything.
-func (p *placer) place(paths []string) (found placing) {
+// place tries the readings of a result's path in order, and returns the first that fits any file.
+func (p *placer) place(paths []string) (found placement) {
 	for _, name := range paths {
 		next := p.placeRelative(name)
 		if path.IsAbs(name) {
@@ -73,39 +74,39 @@ func (p *placer) place(paths []string) (found placing) {
 	return found
 }
 
-func (p *placer) placeRelative(name string) placing {
+func (p *placer) placeRelative(name string) placement {
 	candidates := p.endingIn(name)
 	if file := path.Join(p.folder, name); p.folderKnown && p.files[file] {
-		return among(file, candidates)
+		return placeAmong(file, candidates)
 	}
 	if len(candidates) == 1 {
-		return placing{file: candidates[0]}
+		return placement{file: candidates[0]}
 	}
-	return placing{others: candidates}
+	return placement{others: candidates}
 }
 
-func (p *placer) placeAbsolute(name string) placing {
+func (p *placer) placeAbsolute(name string) placement {
 	if inside, ok := strings.CutPrefix(name, p.root+"/"); ok && p.root != "" {
 		if p.files[inside] {
-			return placing{file: inside}
+			return placement{file: inside}
 		}
-		return placing{untracked: true}
+		return placement{untracked: true}
 	}
 	// On another machine the repository had another root, so the longest shared ending counts.
 	for ending, more := name[1:], true; more; _, ending, more = strings.Cut(ending, "/") {
 		candidates := p.endingIn(ending)
 		if p.files[ending] {
-			return among(ending, candidates)
+			return placeAmong(ending, candidates)
 		}
 		if len(candidates) > 0 {
-			return placing{others: candidates}
+			return placement{others: candidates}
 		}
 	}
-	return placing{}
+	return placement{}
 }
 
-func among(file string, candidates []string) placing {
-	return placing{file: file, others: slices.DeleteFunc(candidates, func(other string) bool { return other == file })}
+func placeAmong(file string, candidates []string) placement {
+	return placement{file: file, others: slices.DeleteFunc(candidates, func(other string) bool { return other == file })}
 }
 
 // endingIn returns the files that a relative path names from some folder.

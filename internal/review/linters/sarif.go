@@ -170,7 +170,7 @@ func (r *sarifRun) read() (Run, error) {
 			return run, fmt.Errorf("%s says that it failed%s; mend that, and run it again", run.Tool, call.firstNotice())
 		}
 	}
-	// The standard tells a tool that found nothing, with an empty list, from one that did not look.
+	// In SARIF an empty list means that the tool found nothing, and no list means that it did not look.
 	if r.Results == nil {
 		return run, fmt.Errorf("%s gave no list of results, not even an empty one, so it did not finish; run it again", run.Tool)
 	}
@@ -222,7 +222,8 @@ var severities = map[string]report.Severity{
 
 func (r *sarifRun) readResult(given sarifResult) (Result, error) {
 	reference := given.Rule
-	reference.ID, reference.Index = cmp.Or(given.RuleID, reference.ID), cmp.Or(given.RuleIndex, reference.Index)
+	reference.ID = cmp.Or(given.RuleID, reference.ID)
+	reference.Index = cmp.Or(given.RuleIndex, reference.Index)
 	rule := r.ruleOf(reference)
 	result := Result{Rule: cmp.Or(reference.ID, rule.ID), Help: rule.HelpURI, Message: r.textOf(given.Message, rule)}
 
@@ -252,10 +253,11 @@ func (r *sarifRun) readResult(given sarifResult) (Result, error) {
 // ruleOf returns the zero rule if the tool does not describe it.
 func (r *sarifRun) ruleOf(reference ruleReference) rule {
 	components := append([]component{r.Tool.Driver}, r.Tool.Extensions...)
-	if extension, ok := at(r.Tool.Extensions, reference.ToolComponent.Index); ok {
+	if extension, ok := itemAt(r.Tool.Extensions, reference.ToolComponent.Index); ok {
 		components = []component{extension}
 	}
-	if found, ok := at(components[0].Rules, reference.Index); ok && strings.HasPrefix(cmp.Or(reference.ID, found.ID), found.ID) {
+	found, ok := itemAt(components[0].Rules, reference.Index)
+	if ok && strings.HasPrefix(cmp.Or(reference.ID, found.ID), found.ID) {
 		return found
 	}
 	for _, c := range components {
@@ -266,8 +268,8 @@ func (r *sarifRun) ruleOf(reference ruleReference) rule {
 	return rule{}
 }
 
-// at returns the item at an index that may be missing or out of range.
-func at[T any](list []T, index *int) (item T, ok bool) {
+// itemAt returns the item at an index that may be missing or out of range.
+func itemAt[T any](list []T, index *int) (item T, ok bool) {
 	if index == nil || *index < 0 || *index >= len(list) {
 		return item, false
 	}

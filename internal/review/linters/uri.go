@@ -24,7 +24,7 @@ var (
 // do not encode, and a name may have a percent sign of its own.
 func (r *sarifRun) pathsOf(location artifactLocation) []string {
 	const mostBases = 10 // since bases may refer to each other in a circle
-	if artifact, ok := at(r.Artifacts, location.Index); ok && location.URI == "" {
+	if artifact, ok := itemAt(r.Artifacts, location.Index); ok && location.URI == "" {
 		location = artifact.Location
 	}
 	if location.URI == "" {

@@ -53,7 +53,8 @@ func (b *Batch) Files() (files []string) {
 // AnswerParts returns the parts as a reading names them.
 func (b *Batch) AnswerParts() []*answers.Part { return answerParts(b.Parts) }
 
-// pack divides parts into the runs that fit a call. No run has two intents.
+// pack divides parts into runs that each fit a call. Parts with different intents are never in one run.
+// frame is the tokens of a prompt around its diff.
 func (p *Plan) pack(parts []*Part, frame int, withReminders bool) (runs [][]*Part) {
 	room := p.Sizer.Budget() - frame
 	if withReminders {
@@ -109,7 +110,8 @@ func (p *Plan) warnIfLarge(b *Batch) {
 		bytes += len(part.text)
 	}
 	if bytes > large {
-		p.Warn("one call carries %d KB of diff, from %s on; past %d KB a model finds less than it would in smaller calls (budget.call_tokens)",
+		p.Warn("one call carries %d KB of diff, from %s on; past %d KB a model finds less than it would in smaller calls "+
+			"(budget.call_tokens)",
 			bytes>>10, b.Parts[0].File, large>>10)
 	}
 }

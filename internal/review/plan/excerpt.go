@@ -31,7 +31,8 @@ func leadingNumber(line string) (number int, rest string) {
 // rowsOf divides an excerpt's text into what precedes its first numbered line, and the rest.
 func rowsOf(text string) (heading string, rows []row) {
 	for line := range strings.Lines(text) {
-		switch number, rest := leadingNumber(line); {
+		number, rest := leadingNumber(line)
+		switch {
 		case number > 0:
 			rows = append(rows, row{number, strings.TrimSuffix(rest, "\n")})
 		case len(rows) > 0:
@@ -126,7 +127,9 @@ func (q *quotations) text(masker mask.Masker) string {
 			lines = append(lines, line{of: &q.all[i]})
 		}
 	}
-	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Or(fileOrder[a.of.file]-fileOrder[b.of.file], a.number-b.number) })
+	slices.SortStableFunc(lines, func(a, b line) int {
+		return cmp.Or(fileOrder[a.of.file]-fileOrder[b.of.file], a.number-b.number)
+	})
 
 	// The lines are scanned without their numbers, which would hide a secret of several lines.
 	var texts []*string

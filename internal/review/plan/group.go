@@ -9,17 +9,17 @@ import (
 	"github.com/lensgate/lensgate/lenses"
 )
 
-// A Group is the lenses that one call reads for. Unless they read together, each is a group of its own.
+// A Group is the lenses that share one call. Unless Options.Together is set, each lens is a group of its own.
 type Group struct {
-	// Lens is what the call is made as: the only member, or the briefs of them all.
+	// Lens gives the call its prompt. It is the only member, or else a lens that joins the briefs of all the members.
 	Lens    lenses.Lens
 	Members []string
 	Model   calls.Model
-	// files are those that it reads. If it is nil, that is all.
+	// files are those that it reads. If it is nil, the group reads every file.
 	files map[string]bool
 }
 
-// name stands for the members in the reminders.
+// name is the key under which the reminders know the group.
 func (g Group) name() string { return strings.Join(g.Members, "\x00") }
 
 // reads reports whether a file is the group's to read.
@@ -86,7 +86,7 @@ func (o *Options) groupsOf(chosen []lenses.Lens) (groups []Group) {
 	return groups
 }
 
-// callers returns the lenses that calls are made as, and whose calls those are.
+// callers describes each kind of call for the cache of answers: synthesis, and one for each group.
 func (p *Plan) callers() []answers.Caller {
 	synthesis := lenses.Synthesis()
 	all := []answers.Caller{{Lens: synthesis, Members: []string{synthesis.ID}}}

@@ -16,10 +16,10 @@ import (
 
 // This file gathers what a lens is told besides the diff.
 
-// contextTokens leaves most of even a small call to the diff.
+// contextTokens returns the allowance for context. It is capped, so that most of even a small call is left to the diff.
 func (o *Options) contextTokens() int { return min(o.ContextTokens, o.Sizer.CallTokens/4) }
 
-// projectContext never fails the review: a lens can work without it.
+// projectContext takes the project's snapshot. A failure is only a warning, since a lens can work without it.
 func (o *Options) projectContext() project.Snapshot {
 	change := o.Code.Change
 	in := project.Input{
@@ -55,15 +55,18 @@ func (o *Options) notes(old []string) string {
 	left := o.contextTokens()
 	for _, note := range slices.Concat(o.Guidance, o.Notes) {
 		note = o.Code.Mask.Any(diff.Text(note))
-		if short := shorten.Text(note, max(left, 0)*2); short != note {
-			o.Warn("a note for the lenses was cut to fit the context allowance (it begins %.40q); raise budget.context_tokens", note)
+		short := shorten.Text(note, max(left, 0)*2)
+		if short != note {
+			o.Warn("a note for the lenses was cut to fit the context allowance (it begins %.40q); raise budget.context_tokens",
+				note)
 			note = short
 		}
 		notes = append(notes, note)
 		left -= batching.Tokens(note)
 	}
 	left = min(left, o.contextTokens()/4)
-	commits := slices.DeleteFunc(slices.Clone(o.Code.Change.Commits), func(c diff.Commit) bool { return slices.Contains(old, c.ID) })
+	isOld := func(c diff.Commit) bool { return slices.Contains(old, c.ID) }
+	commits := slices.DeleteFunc(slices.Clone(o.Code.Change.Commits), isOld)
 	for i, c := range slices.Backward(commits) {
 		message := o.Code.Mask.Any(diff.Text(strings.TrimSpace(c.Message)))
 		// Each may have its share of what is left, so the fewer there are, the longer they can be.

@@ -46,7 +46,8 @@ func (w *widening) mergedHunks(lines []string) (merged []diff.Hunk) {
 func (w *widening) section(s span, h diff.Hunk) string {
 	start, _ := slices.BinarySearchFunc(w.blocks, s.first, func(b span, line int) int { return cmp.Compare(b.last, line) })
 	section := h.Section
-	if s.first == 1 || s.first < h.NewStart && start < len(w.blocks) && w.blocks[start].first >= s.first {
+	showsFunctionStart := s.first < h.NewStart && start < len(w.blocks) && w.blocks[start].first >= s.first
+	if s.first == 1 || showsFunctionStart {
 		section = ""
 	}
 	var cut []string

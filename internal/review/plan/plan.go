@@ -1,5 +1,7 @@
 // Package plan works out what each lens has yet to read, in which batches, and with what
 // prompts. It makes no call.
+//
+// In this package a frame is the tokens of a prompt apart from its diff, related code and earlier findings.
 package plan
 
 import (
@@ -84,7 +86,8 @@ func New(ctx context.Context, o Options) (*Plan, error) {
 		return nil, err
 	}
 	frame, divided := p.chooseFileList(files)
-	if p.Parts, err = o.fitWindow(files, frame); err != nil {
+	p.Parts, err = o.fitWindow(files, frame)
+	if err != nil {
 		return nil, err
 	}
 	p.Prompts.parts = len(p.Parts)
@@ -152,10 +155,12 @@ func (p *Plan) recall() [][]*Part {
 	return unread
 }
 
-// shortenShared is for a review that reads again only for the sake of the latest commits.
+// shortenShared shortens what every prompt shares. It is for a review that reuses answers, and so
+// reads only what the latest commits changed.
 func (p *Plan) shortenShared() {
 	p.Prompts.shared.Notes = p.notes(p.ReviewedCommits)
-	if list := compactFileList(p.Code.Change.Files); p.Sizer.Count(list) < p.Prompts.listTokens {
+	list := compactFileList(p.Code.Change.Files)
+	if p.Sizer.Count(list) < p.Prompts.listTokens {
 		p.Prompts.shared.Files = list
 		p.Prompts.shared.Context = project.WithoutFolders(p.Prompts.shared.Context)
 	}

@@ -18,7 +18,7 @@ type Prompts struct {
 	parts    int
 	narrowed bool
 	hasTree  bool // there is more to look at than the diff
-	// anyLinted has every frame keep room for the words around what linters found.
+	// anyLinted is set if linters found anything. Every frame then keeps room for the words around their results.
 	anyLinted bool
 
 	shared     lenses.Material // all that is the same in every batch
@@ -120,7 +120,7 @@ func (p *Prompts) ForBatch(group int, b *Batch, mayLook bool) (call calls.Call, 
 		own := g.Lens.Prompt(lenses.Material{Earlier: reminder.Text, FollowUp: p.reminders.Any(), NoLookups: !mayLook})
 		call.SharedBytes = len(call.Messages[1].Content) - len(own)
 	case len(g.Members) > 1 && mayLook:
-		// Its own next turn repeats the prompt. Writing it to the cache pays if three calls in ten look.
+		// Its own next turn repeats the prompt. Caching it pays off if three calls in ten make a lookup.
 		call.SharedBytes = len(call.Messages[1].Content)
 	}
 	return call, reminder.Asked

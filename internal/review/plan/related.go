@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// relatedShare is the code that a diff earns beside it: a fifth of its own size. Half of that may widen its hunks.
+	// Related code may be a fifth of the size of the diff. Half of that may go to widening its hunks.
 	relatedShare = 5
-	// A small change is cheap to read well, so it may have these many tokens in any case. They
-	// shrink to nothing as its files near smallChange.
+	// A small change is cheap to read well, so it is allowed these many tokens whatever the size of its
+	// diff. The allowances shrink to nothing as its number of files nears smallChange.
 	smallWidening, smallRelated, smallChange = 3000, 3000, 25
 	// leastRelated is for a call that reads little of a large change, as after a push.
 	leastRelated = 150
@@ -22,8 +22,8 @@ const (
 // mostRelated is the most related code in one call.
 func (o *Options) mostRelated() int { return min(o.RelatedTokens, o.Sizer.CallTokens/4) }
 
-// ifSmall returns what is left of an allowance at the size of this change.
-func (p *Plan) ifSmall(tokens int) int {
+// smallChangeAllowance scales an allowance down by the number of parts in the change.
+func (p *Plan) smallChangeAllowance(tokens int) int {
 	return tokens * max(smallChange-len(p.Parts), 0) / smallChange
 }
 
@@ -31,7 +31,9 @@ func (p *Plan) ifSmall(tokens int) int {
 // its hunks. A change that fits one call without that code is not divided for its sake.
 func (p *Plan) addExcerpts(divided bool) {
 	var excerpts []evidence.Excerpt
-	total, besides := 0, p.Prompts.withTags(p.Reminders.TokensElsewhere(p.groupNames()))
+	total := 0 // the tokens of the parts
+	// extras is the tokens of the earlier findings and the intents that go with them.
+	extras := p.Prompts.withTags(p.Reminders.TokensElsewhere(p.groupNames()))
 	intent := ""
 	for i, part := range p.Parts {
 		if p.RelatedTokens > 0 && (i == 0 || part.File != p.Parts[i-1].File) {
@@ -41,16 +43,16 @@ func (p *Plan) addExcerpts(divided bool) {
 		part.Excerpts = slices.DeleteFunc(slices.Clone(excerpts), func(e evidence.Excerpt) bool { return e.KeyOnly })
 		part.reminderRoom = p.Prompts.withTags(p.Reminders.TokensFor(p.groupNames(), part.File))
 		total += part.tokens
-		besides += part.reminderRoom
+		extras += part.reminderRoom
 		if part.intent != intent {
 			intent = part.intent
-			besides += p.Prompts.BlockTokens(intent)
+			extras += p.Prompts.BlockTokens(intent)
 		}
 	}
 
 	frame := slices.Max(p.Prompts.frames)
-	room := max(p.ifSmall(smallWidening+total/2), total/relatedShare/2)
-	spare := min(p.Sizer.Budget()-frame-total-besides, p.mostRelated())
+	room := max(p.smallChangeAllowance(smallWidening+total/2), total/relatedShare/2)
+	spare := min(p.Sizer.Budget()-frame-total-extras, p.mostRelated())
 	if divided {
 		spare = 2 * room
 	}
@@ -66,8 +68,9 @@ func (p *Plan) addExcerpts(divided bool) {
 	}
 }
 
-// keyOf must be given the part before it is widened. How much is shown, and in what order, depends on the
-// size of the whole change, and a file that joins the change is no reason to read the others again.
+// keyOf returns the key under which answers about a part are stored. It must be given the part before it is
+// widened, and it ignores the order of the excerpts. Both depend on the size of the whole change, and a file
+// that joins the change is no reason to read the others again.
 func keyOf(part *Part, excerpts []evidence.Excerpt) string {
 	var keyed []string
 	for _, e := range excerpts {
@@ -86,7 +89,7 @@ func (p *Plan) roomForRelated(part *Part) int {
 	essential, wanted := 0, 0
 	for _, e := range part.Excerpts {
 		switch {
-		case widens(e, part):
+		case widensHunks(e, part):
 		case e.Rank == 0:
 			essential += p.Sizer.Count(e.Text)
 		default:
@@ -94,8 +97,8 @@ func (p *Plan) roomForRelated(part *Part) int {
 		}
 	}
 	widened := p.widened[part]
-	earned := max((part.tokens-widened)/relatedShare-widened, 0)
-	return min(essential+min(wanted, earned), p.mostRelated())
+	allowed := max((part.tokens-widened)/relatedShare-widened, 0)
+	return min(essential+min(wanted, allowed), p.mostRelated())
 }
 
 // addRelatedCode gives a batch the best related code that fits.
@@ -112,10 +115,10 @@ func (p *Plan) addRelatedCode(b *Batch) {
 		tokens, _ := p.Prompts.Tokens(group, b)
 		taken = max(taken, tokens+tags)
 	}
-	small := p.ifSmall(smallRelated)
+	small := p.smallChangeAllowance(smallRelated)
 	room := max(max(small, (b.tokens-widened)/relatedShare, leastRelated)-widened, small/2)
 	room = min(room, p.mostRelated()-widened, p.Sizer.Budget()-taken)
-	// What another batch changed matters more than the budget of a call.
+	// Excerpts of rank 0, such as code that another batch changed, may take the call past its budget.
 	essentialRoom := min(p.Sizer.Ceiling()-taken, p.RelatedTokens)
 
 	quoted := newQuotations(b.Parts)
@@ -127,7 +130,8 @@ func (p *Plan) addRelatedCode(b *Batch) {
 		if !worthSending {
 			continue
 		}
-		if tokens := count(rest.String()); tokens <= room || e.Rank == 0 && tokens <= essentialRoom {
+		tokens := count(rest.String())
+		if tokens <= room || e.Rank == 0 && tokens <= essentialRoom {
 			quoted.add(rest)
 			room -= tokens
 			essentialRoom -= tokens
@@ -150,7 +154,9 @@ func rankExcerpts(b *Batch) (ranked []evidence.Excerpt) {
 	for _, part := range b.Parts {
 		ofRank := map[int]int{}
 		for _, e := range part.Excerpts {
-			if _, seen := turn[e]; !seen && (!e.InDiff || !inBatch[e.File]) {
+			_, seen := turn[e]
+			shownByDiff := e.InDiff && inBatch[e.File]
+			if !seen && !shownByDiff {
 				turn[e] = ofRank[e.Rank]
 				ofRank[e.Rank]++
 				ranked = append(ranked, e)

@@ -21,7 +21,8 @@ func (o *Options) fitWindow(files []*Part, frame int) (parts []*Part, err error)
 			continue
 		}
 		model := o.Sizer.Tightest
-		what := fmt.Sprintf("%s cannot fit the window of %s: its diff is %d tokens, the rest of the prompt %d and the answer %d, and the window is %d",
+		what := fmt.Sprintf("%s cannot fit the window of %s: "+
+			"its diff is %d tokens, the rest of the prompt %d and the answer %d, and the window is %d",
 			whole.File, model.Name, whole.tokens, frame, model.LeastAnswer(), model.Window)
 		switch {
 		case o.Sizer.Ceiling()-frame < leastRoom:
@@ -96,7 +97,8 @@ func hunks(body string) []string {
 		if end == 0 {
 			end = len(body)
 		}
-		all, body = append(all, body[:end]), body[end:]
+		all = append(all, body[:end])
+		body = body[end:]
 	}
 	return all
 }
@@ -105,12 +107,15 @@ func hunks(body string) []string {
 func cutLine(line string, size int) []string {
 	var pieces []string
 	lead := ""
-	for size = max(size, utf8.UTFMax); len(line) > size; lead = "…" {
+	size = max(size, utf8.UTFMax)
+	for len(line) > size {
 		end := size
 		for !utf8.RuneStart(line[end]) {
 			end--
 		}
-		pieces, line = append(pieces, lead+line[:end]+"…\n"), line[end:]
+		pieces = append(pieces, lead+line[:end]+"…\n")
+		line = line[end:]
+		lead = "…"
 	}
 	return append(pieces, lead+line)
 }

@@ -14,7 +14,8 @@ func (p *Plan) Calls() (planned []price.Call) {
 			call := price.Call{Lens: p.Groups[group].Members[0]}
 			call.Tokens, call.Shared = p.Prompts.Tokens(group, b)
 			model := p.Groups[group].Model.Name
-			call.Repeat, called[model] = called[model], true
+			call.Repeat = called[model]
+			called[model] = true
 			planned = append(planned, call)
 		}
 	}

@@ -20,8 +20,8 @@ const (
 	wideMargin, usualMargin, narrowMargin = 75, 40, 10
 )
 
-// widens reports whether an excerpt asks for a part's own diff to show it.
-func widens(e evidence.Excerpt, part *Part) bool { return e.InDiff && e.File == part.File }
+// widensHunks reports whether an excerpt asks for a part's own diff to show it.
+func widensHunks(e evidence.Excerpt, part *Part) bool { return e.InDiff && e.File == part.File }
 
 // A span is some lines of the head, both ends included.
 type span struct{ first, last int }
@@ -53,7 +53,8 @@ func (p *Plan) widen(room, spare, frame int) {
 	var steps []step
 	for _, part := range p.Parts {
 		if w, own := p.newWidening(part, frame); w != nil {
-			files, steps = append(files, w), append(steps, own...)
+			files = append(files, w)
+			steps = append(steps, own...)
 		}
 	}
 	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Or(a.rank-b.rank, a.cost-b.cost) })
@@ -65,7 +66,8 @@ func (p *Plan) widen(room, spare, frame int) {
 		}
 		for _, margin := range margins {
 			lines := s.unshown(s.span, margin)
-			if cost := s.costOf(lines); cost <= room && s.part.tokens+s.spent+cost <= s.most {
+			cost := s.costOf(lines)
+			if cost <= room && s.part.tokens+s.spent+cost <= s.most {
 				s.show(lines)
 				s.spent += cost
 				room -= cost
@@ -74,7 +76,7 @@ func (p *Plan) widen(room, spare, frame int) {
 		}
 	}
 
-	// The costs were estimates, so what they led to is counted.
+	// The costs were only estimates, so each widened file is now counted exactly.
 	wider := iter.Map(files, func(w **widening) *Part { return p.showWidened(*w) })
 	for i, w := range files {
 		growth := wider[i].tokens - w.part.tokens
@@ -89,7 +91,8 @@ func (p *Plan) widen(room, spare, frame int) {
 // newWidening returns nil for a piece of a file, and for a file that nothing is to be added to.
 func (p *Plan) newWidening(part *Part, frame int) (w *widening, steps []step) {
 	heading, _, _ := strings.Cut(part.text, "\n")
-	if strings.HasSuffix(heading, pieceMark) || !slices.ContainsFunc(part.Excerpts, func(e evidence.Excerpt) bool { return widens(e, part) }) {
+	hasWidening := slices.ContainsFunc(part.Excerpts, func(e evidence.Excerpt) bool { return widensHunks(e, part) })
+	if strings.HasSuffix(heading, pieceMark) || !hasWidening {
 		return nil, nil
 	}
 	w = &widening{part: part, file: p.Code.Change.File(part.File), lines: p.Code.Lines(part.File)}
@@ -98,7 +101,7 @@ func (p *Plan) newWidening(part *Part, frame int) (w *widening, steps []step) {
 		return nil, nil
 	}
 	for _, e := range part.Excerpts {
-		if !widens(e, part) {
+		if !widensHunks(e, part) {
 			continue
 		}
 		_, rows := rowsOf(e.Text)
@@ -127,10 +130,11 @@ func (w *widening) readHunks() bool {
 		for n := s.first; n <= s.last; n++ {
 			w.shown[n] = true
 		}
-		w.hunks, next = append(w.hunks, s), s.last+1
+		w.hunks = append(w.hunks, s)
+		next = s.last + 1
 	}
 	for i, line := range w.lines {
-		if line == "" && !w.shown[i+1] { // a blank line has its line ending
+		if line == "" && !w.shown[i+1] { // Even a blank line has its line ending, so this one is not known.
 			return false
 		}
 	}

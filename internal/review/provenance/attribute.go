@@ -12,12 +12,12 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// Levels is how many there are: a merged branch, its rounds, their commits.
+// Levels is how deeply units nest: a merged branch, its rounds, and their commits.
 const Levels = 3
 
 type changedFile struct {
 	path, oldPath string
-	added         []int           // lines
+	added         []int           // the numbers of its added lines
 	touchedBy     []*git.LogEntry // oldest first
 	wrote         []string        // the commit of each added line, or ""
 }
@@ -29,7 +29,8 @@ func (c *Carve) Attribute(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err := iter.MapErr(files, func(f **changedFile) (struct{}, error) { return struct{}{}, c.blame(ctx, *f) }); err != nil {
+	_, err = iter.MapErr(files, func(f **changedFile) (struct{}, error) { return struct{}{}, c.blame(ctx, *f) })
+	if err != nil {
 		return err
 	}
 	// The units that hold a commit, outermost first.
@@ -41,12 +42,14 @@ func (c *Carve) Attribute(ctx context.Context) error {
 	})
 	owners := map[string]*Unit{}
 	for _, f := range files {
-		if owners[f.path] = c.share(f, holders); owners[f.path] == nil {
+		owners[f.path] = c.attributeFile(f, holders)
+		if owners[f.path] == nil {
 			c.Unowned = append(c.Unowned, f.path)
 		}
 	}
 	c.Walk(Levels, func(u, parent *Unit, _ int) {
-		if u.Lines == 0 && len(u.Files) == 0 && (parent == nil || len(parent.Commits) > 0) {
+		leftNothing := u.Lines == 0 && len(u.Files) == 0
+		if leftNothing && (parent == nil || len(parent.Commits) > 0) {
 			u.supersede(owners)
 		}
 	})
@@ -60,7 +63,8 @@ func (c *Carve) changedFiles(ctx context.Context) (files []*changedFile, err err
 		file := byPath[f.Path]
 		if file == nil {
 			file = &changedFile{path: f.Path, oldPath: f.OldPath}
-			files, byPath[f.Path] = append(files, file), file
+			files = append(files, file)
+			byPath[f.Path] = file
 		}
 		binary := slices.ContainsFunc(f.Hunks, func(h diff.Hunk) bool { return strings.Contains(h.Body, "\x00") })
 		for _, h := range f.Hunks {
@@ -80,7 +84,8 @@ func (c *Carve) changedFiles(ctx context.Context) (files []*changedFile, err err
 	}
 	for _, commit := range c.log {
 		for _, e := range commit.Edits {
-			if f := byPath[e.Path]; f != nil && (f.touchedBy == nil || f.touchedBy[len(f.touchedBy)-1] != commit) {
+			f := byPath[e.Path]
+			if f != nil && (f.touchedBy == nil || f.touchedBy[len(f.touchedBy)-1] != commit) {
 				f.touchedBy = append(f.touchedBy, commit)
 			}
 		}
@@ -92,8 +97,9 @@ func (c *Carve) blame(ctx context.Context, f *changedFile) error {
 	if len(f.added) == 0 {
 		return nil
 	}
-	// One commit that wrote just so many lines, and moved no file, needs no blame.
-	if len(f.touchedBy) == 1 && !slices.ContainsFunc(f.touchedBy[0].Edits, func(e git.Edit) bool { return e.Removes || e.Path == f.path && e.Added != len(f.added) }) {
+	// Blame is not needed if a single commit touched the file, added exactly these lines, and moved no file.
+	needsBlame := func(e git.Edit) bool { return e.Removes || e.Path == f.path && e.Added != len(f.added) }
+	if len(f.touchedBy) == 1 && !slices.ContainsFunc(f.touchedBy[0].Edits, needsBlame) {
 		f.wrote = slices.Repeat([]string{f.touchedBy[0].ID}, len(f.added))
 		return nil
 	}
@@ -110,8 +116,8 @@ func (c *Carve) blame(ctx context.Context, f *changedFile) error {
 	return err
 }
 
-// share hands out a file's lines, and returns the top-level unit that has the file.
-func (c *Carve) share(f *changedFile, holders map[string][]*Unit) (top *Unit) {
+// attributeFile gives a file's lines to the units that wrote them, and returns the top-level unit that owns the file.
+func (c *Carve) attributeFile(f *changedFile, holders map[string][]*Unit) (top *Unit) {
 	count := map[*Unit]int{}
 	var writers []*Unit
 	for i, commit := range f.wrote {
@@ -119,28 +125,14 @@ func (c *Carve) share(f *changedFile, holders map[string][]*Unit) (top *Unit) {
 			c.Unattributed++
 		}
 		for _, u := range holders[commit] {
-			if count[u]++; count[u] == 1 {
+			if count[u] == 0 {
 				writers = append(writers, u)
 			}
-			if n := len(u.Runs); n > 0 && u.Runs[n-1].File == f.path && u.Runs[n-1].LineEnd == f.added[i]-1 {
-				u.Runs[n-1].LineEnd++
-			} else {
-				u.Runs = append(u.Runs, report.Snippet{File: f.path, LineStart: f.added[i], LineEnd: f.added[i]})
-			}
-			u.Lines++
+			count[u]++
+			u.addLine(f.path, f.added[i])
 		}
 	}
-	// The owners are one commit's holders, so that each level divides the one above.
-	var owners []*Unit
-	candidates := slices.Clone(f.wrote)
-	for _, commit := range slices.Backward(f.touchedBy) {
-		candidates = append(candidates, commit.ID)
-	}
-	for _, commit := range slices.Compact(candidates) {
-		if owners == nil || slices.CompareFunc(holders[commit], owners, func(a, b *Unit) int { return count[a] - count[b] }) > 0 && count[holders[commit][0]] > 0 {
-			owners = holders[commit]
-		}
-	}
+	owners := chooseOwners(f, holders, count)
 	for _, u := range owners {
 		u.Files = append(u.Files, f.path)
 	}
@@ -155,15 +147,48 @@ func (c *Carve) share(f *changedFile, holders map[string][]*Unit) (top *Unit) {
 	return owners[0]
 }
 
-// supersede notes what became of a unit of which nothing is left. One that only took
-// lines out of a file that is still changed has left its mark, unseen by blame.
+// addLine credits a unit with a line, and extends its last run if the line follows on from it.
+func (u *Unit) addLine(file string, line int) {
+	u.Lines++
+	last := len(u.Runs) - 1
+	if last >= 0 && u.Runs[last].File == file && u.Runs[last].LineEnd == line-1 {
+		u.Runs[last].LineEnd++
+		return
+	}
+	u.Runs = append(u.Runs, report.Snippet{File: file, LineStart: line, LineEnd: line})
+}
+
+// chooseOwners returns the unit that owns a file at each level, outermost first. count has the lines that each
+// unit wrote. The owners are all the holders of one commit, so that each level divides the one above.
+func chooseOwners(f *changedFile, holders map[string][]*Unit, count map[*Unit]int) (owners []*Unit) {
+	candidates := slices.Clone(f.wrote)
+	for _, commit := range slices.Backward(f.touchedBy) {
+		candidates = append(candidates, commit.ID)
+	}
+	byLines := func(a, b *Unit) int { return count[a] - count[b] }
+	for _, commit := range slices.Compact(candidates) {
+		units := holders[commit]
+		wroteMore := slices.CompareFunc(units, owners, byLines) > 0 && count[units[0]] > 0
+		if owners == nil || wroteMore {
+			owners = units
+		}
+	}
+	return owners
+}
+
+// supersede records which units replaced one that has no lines left. A unit that only removed lines from a
+// file that is still changed is not superseded: its work remains, though blame cannot see it.
 func (u *Unit) supersede(owners map[string]*Unit) {
 	by := []string{}
 	for _, commit := range u.Commits {
 		for _, e := range commit.Edits {
-			if owner := owners[e.Path]; owner != nil && e.Added == 0 && !slices.Contains(u.Shared, e.Path) {
+			owner := owners[e.Path]
+			if owner == nil {
+				continue
+			}
+			if e.Added == 0 && !slices.Contains(u.Shared, e.Path) {
 				u.Shared = append(u.Shared, e.Path)
-			} else if owner != nil && !slices.Contains(by, owner.ID) {
+			} else if !slices.Contains(by, owner.ID) {
 				by = append(by, owner.ID)
 			}
 		}

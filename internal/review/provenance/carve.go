@@ -13,7 +13,8 @@ import (
 
 // A Carve is a range of commits, divided up. Own + Inherited + Syncs is all of them.
 type Carve struct {
-	Units                 []*Unit // oldest first
+	Units []*Unit // oldest first
+	// These count commits. Syncs are the merges that bring in nothing of the range, such as one from the trunk.
 	Own, Inherited, Syncs int
 	// Parent is the branch that the inherited commits are from.
 	Parent string
@@ -45,23 +46,24 @@ func Units(ctx context.Context, repo *git.Repo, base, head, branch, trunk string
 	}
 	c := &carver{
 		Carve: &Carve{repo: repo, base: base, head: head, log: log}, commits: map[string]*git.LogEntry{},
-		inherited: map[string]bool{}, named: map[string]child{}, taken: map[string]bool{}, ids: map[string]bool{"inherited": true, "other-changes": true},
+		inherited: map[string]bool{}, named: map[string]namingRef{}, taken: map[string]bool{},
+		ids: map[string]bool{"inherited": true, "other-changes": true},
 	}
 	for _, commit := range log {
 		c.commits[commit.ID] = commit
 	}
-	c.inherit(ctx, branch, trunk)
-	if err := c.name(ctx, branch, trunk); err != nil {
+	c.setAsideInherited(ctx, branch, trunk)
+	if err := c.readRefs(ctx, branch, trunk); err != nil {
 		return nil, err
 	}
 	c.carve(head)
 	return c.Carve, nil
 }
 
-// inherit sets aside the work of the branch that this one was cut from.
-func (c *carver) inherit(ctx context.Context, branch, trunk string) {
+// setAsideInherited sets aside the work of the branch that this one was cut from.
+func (c *carver) setAsideInherited(ctx context.Context, branch, trunk string) {
 	parent, start := c.repo.Origin(ctx, branch)
-	if parent == "" || plain(parent) == trunk || plain(parent) == branch {
+	if parent == "" || withoutOrigin(parent) == trunk || withoutOrigin(parent) == branch {
 		return
 	}
 	if fork := c.repo.MergeBase(ctx, parent, c.head); fork != c.head {
@@ -72,19 +74,24 @@ func (c *carver) inherit(ctx context.Context, branch, trunk string) {
 	}
 	unit := &Unit{ID: string(Inherited), Title: "Inherited from " + parent, Source: Inherited}
 	for queue := []string{start}; len(queue) > 0; queue = queue[1:] {
-		if commit := c.commits[queue[0]]; commit != nil && !c.inherited[commit.ID] {
-			c.inherited[commit.ID], unit.Commits, queue = true, append(unit.Commits, commit), append(queue, commit.Parents...)
+		commit := c.commits[queue[0]]
+		if commit == nil || c.inherited[commit.ID] {
+			continue
 		}
+		c.inherited[commit.ID] = true
+		unit.Commits = append(unit.Commits, commit)
+		queue = append(queue, commit.Parents...)
 	}
-	if c.Inherited = len(unit.Commits); c.Inherited > 0 {
+	c.Inherited = len(unit.Commits)
+	if c.Inherited > 0 {
 		c.Parent, c.Units = parent, []*Unit{unit}
 	}
 }
 
-func plain(branch string) string { return strings.TrimPrefix(branch, "origin/") }
+func withoutOrigin(branch string) string { return strings.TrimPrefix(branch, "origin/") }
 
-// name finds the tags and branches that name a unit, and the children that are still open.
-func (c *carver) name(ctx context.Context, branch, trunk string) error {
+// readRefs finds the tags and branches that name a unit, and the child branches that are still open.
+func (c *carver) readRefs(ctx context.Context, branch, trunk string) error {
 	refs, err := c.repo.Refs(ctx)
 	if err != nil {
 		return err
@@ -93,53 +100,75 @@ func (c *carver) name(ctx context.Context, branch, trunk string) error {
 	if err != nil {
 		return err
 	}
-	squashes := map[string]string{}
+	squashes := map[string]string{} // commit ids, by the content that each commit leaves
 	for _, commit := range c.log {
 		if len(commit.Edits) > 0 {
 			squashes[git.Outcome(commit.Edits)] = commit.ID
 		}
 	}
-	offer := func(commit string, ref child) {
-		if have := c.named[commit]; have.name == "" || ref.source == FromTag && have.source != FromTag {
-			c.named[commit] = ref
-		}
-	}
+	ownBranches := []string{branch, trunk, withoutOrigin(c.Parent)}
 	looked := 0
 	for _, ref := range refs {
-		found := child{name: ref.Name, source: FromBranch}
-		if m := acceptTag.FindStringSubmatch(ref.Name); ref.Tag && m != nil {
-			found = child{name: m[1], source: FromTag}
-		} else if ref.Tag || slices.Contains([]string{branch, trunk, plain(c.Parent)}, ref.Name) {
+		found, ok := asNamingRef(ref, ownBranches)
+		if !ok {
 			continue
 		}
 		if c.commits[ref.Commit] != nil {
 			// A branch at the very head may as well be a child that has not begun.
 			if ref.Commit != c.head || found.source == FromTag {
-				offer(ref.Commit, found)
+				c.nameCommit(ref.Commit, found)
 			}
 			continue
 		}
 		if !ahead[ref.Full] {
 			continue
 		}
-		if looked++; looked > mostRefs {
+		looked++
+		if looked > mostRefs {
 			c.Notes = append(c.Notes, fmt.Sprintf("only the %d newest unmerged branches and tags were looked into", mostRefs))
 			break
 		}
-		fork := c.repo.MergeBase(ctx, ref.Commit, c.head)
-		if c.commits[fork] == nil && fork != c.base {
-			continue
-		}
-		edits, err := c.repo.Edits(ctx, fork, ref.Commit)
-		if squash := squashes[git.Outcome(edits)]; err == nil && squash != "" {
-			found.original, _ = c.repo.Log(ctx, fork, ref.Commit) // then it is the one commit
-			offer(squash, found)
-		} else if c.commits[fork] != nil && !c.inherited[fork] && !ref.Tag && !slices.Contains(c.Open, ref.Name) {
-			c.Open = append(c.Open, ref.Name)
-		}
+		c.inspectUnmerged(ctx, ref, found, squashes)
 	}
 	slices.Sort(c.Open)
 	return nil
+}
+
+// asNamingRef is ok for a ref that may name a unit: an acceptance tag, or any branch but the given ones.
+func asNamingRef(ref git.Ref, ownBranches []string) (found namingRef, ok bool) {
+	if !ref.Tag {
+		return namingRef{name: ref.Name, source: FromBranch}, !slices.Contains(ownBranches, ref.Name)
+	}
+	if m := acceptTag.FindStringSubmatch(ref.Name); m != nil {
+		return namingRef{name: m[1], source: FromTag}, true
+	}
+	return namingRef{}, false
+}
+
+// nameCommit keeps the first name that a commit is given, except that a tag replaces a branch.
+func (c *carver) nameCommit(commit string, ref namingRef) {
+	have := c.named[commit]
+	if have.name == "" || ref.source == FromTag && have.source != FromTag {
+		c.named[commit] = ref
+	}
+}
+
+// inspectUnmerged works out whether a ref that head lacks was squashed into a commit of the range, or is still open.
+func (c *carver) inspectUnmerged(ctx context.Context, ref git.Ref, found namingRef, squashes map[string]string) {
+	fork := c.repo.MergeBase(ctx, ref.Commit, c.head)
+	forksInRange := c.commits[fork] != nil
+	if !forksInRange && fork != c.base {
+		return
+	}
+	edits, err := c.repo.Edits(ctx, fork, ref.Commit)
+	squash := squashes[git.Outcome(edits)]
+	switch {
+	case err == nil && squash != "":
+		found.original, _ = c.repo.Log(ctx, fork, ref.Commit) // If this fails, the unit has only the squashed commit.
+		c.nameCommit(squash, found)
+	case forksInRange && !c.inherited[fork] && !ref.Tag && !slices.Contains(c.Open, ref.Name):
+		c.Open = append(c.Open, ref.Name)
+	}
 }
 
 // Walk visits the units down to a depth, each before those inside it. The top level has depth 0.
@@ -147,7 +176,8 @@ func (c *Carve) Walk(levels int, visit func(u, parent *Unit, depth int)) {
 	var walk func(units []*Unit, parent *Unit, depth int)
 	walk = func(units []*Unit, parent *Unit, depth int) {
 		for _, u := range units {
-			if visit(u, parent, depth); depth+1 < levels {
+			visit(u, parent, depth)
+			if depth+1 < levels {
 				walk(u.Children, u, depth+1)
 			}
 		}

@@ -45,9 +45,10 @@ const (
 	Inherited   Source = "inherited"
 )
 
-// Merged reports whether the unit is a child that was merged in, by whatever means.
+// Merged reports whether the unit is a child branch that was merged in, by whatever means.
 func (u *Unit) Merged() bool {
-	return u.Source == FromTag || u.Source == FromMerge || u.Source == FromBranch || u.Source == FromSubject && strings.HasPrefix(u.ID, "pr-")
+	isSquashedPull := u.Source == FromSubject && strings.HasPrefix(u.ID, "pr-")
+	return u.Source == FromTag || u.Source == FromMerge || u.Source == FromBranch || isSquashedPull
 }
 
 // carver sorts the commits of a range into units.
@@ -55,13 +56,13 @@ type carver struct {
 	*Carve
 	commits   map[string]*git.LogEntry
 	inherited map[string]bool
-	named     map[string]child // by the commit that it ends at, or was squashed into
-	taken     map[string]bool
-	ids       map[string]bool
+	named     map[string]namingRef // by the commit that it ends at, or was squashed into
+	taken     map[string]bool      // the commits that have been walked
+	ids       map[string]bool      // the ids that a new unit cannot have
 }
 
-// A child is a ref that names a unit.
-type child struct {
+// A namingRef is a tag or a branch that names a unit.
+type namingRef struct {
 	name     string
 	source   Source
 	original []*git.LogEntry
@@ -73,13 +74,30 @@ var (
 	pullSquash  = regexp.MustCompile(`\(#(\d+)\)$`)
 	ticket      = regexp.MustCompile(`^\[?([A-Z][A-Z0-9]+-\d+)\b`)
 	fixup       = regexp.MustCompile(`^(?:(?:fixup|squash|amend)! )+(.*)`)
-	newRound    = regexp.MustCompile(`(?i)^(fixup!|squash!|apply suggestions?\b)|\b(address\w*|per|after|from|respond\w* to) (\w+ ){0,2}(review|feedback|comments)\b|\breview (feedback|comments|fixes|round)\b|\bround \d+\b`)
+	// newRound matches the subject of a commit that answers a review.
+	newRound = regexp.MustCompile(`(?i)^(fixup!|squash!|apply suggestions?\b)|` +
+		`\b(address\w*|per|after|from|respond\w* to) (\w+ ){0,2}(review|feedback|comments)\b|` +
+		`\breview (feedback|comments|fixes|round)\b|\bround \d+\b`)
 )
 
-// carve walks head's own line, oldest first.
+// firstParent returns nil if the commit has none in the range.
+func (c *carver) firstParent(commit *git.LogEntry) *git.LogEntry {
+	if len(commit.Parents) == 0 {
+		return nil
+	}
+	return c.commits[commit.Parents[0]]
+}
+
+// mergedParents returns all of a commit's parents but the first.
+func mergedParents(commit *git.LogEntry) []string {
+	return commit.Parents[min(1, len(commit.Parents)):]
+}
+
+// carve makes the units, by walking head's first-parent history from the oldest commit.
 func (c *carver) carve(head string) {
-	var line, loose []*git.LogEntry
-	for at := c.commits[head]; at != nil; at = c.commits[append(at.Parents, "")[0]] {
+	var line []*git.LogEntry
+	var loose []*git.LogEntry // the commits since the last unit
+	for at := c.commits[head]; at != nil; at = c.firstParent(at) {
 		line = append(line, at)
 	}
 	for _, commit := range slices.Backward(line) {
@@ -87,47 +105,56 @@ func (c *carver) carve(head string) {
 			continue
 		}
 		c.taken[commit.ID] = true
-		name, brought := c.named[commit.ID], c.bring(commit)
+		name := c.named[commit.ID]
+		brought := c.takeMergedCommits(commit)
 		switch {
 		case len(commit.Parents) > 1 && len(brought) == 0:
 			c.Syncs++
 		case len(commit.Parents) > 1:
-			c.bySubject(loose)
+			c.addBySubject(loose)
 			loose = nil
-			c.add(c.merged(commit, brought, name))
+			c.add(c.unitOfMerge(commit, brought, name))
 		case name.original != nil:
-			c.bySubject(loose)
+			c.addBySubject(loose)
 			loose = nil
-			c.add(&Unit{ID: regions.Slug(name.name), Title: commit.Subject, Source: name.source, Commits: []*git.LogEntry{commit}, Original: name.original})
+			c.add(&Unit{
+				ID: regions.Slug(name.name), Title: commit.Subject, Source: name.source,
+				Commits: []*git.LogEntry{commit}, Original: name.original,
+			})
 		case name.name != "":
 			// It was merged by fast-forward, so it reaches back to the unit before it.
 			start := len(loose)
 			for start > 0 && !pullSquash.MatchString(loose[start-1].Subject) && !pullSquash.MatchString(commit.Subject) {
 				start--
 			}
-			c.bySubject(loose[:start])
-			c.add(&Unit{ID: regions.Slug(name.name), Title: name.name, Source: name.source, Commits: append(loose[start:], commit)})
+			c.addBySubject(loose[:start])
+			commits := slices.Concat(loose[start:], []*git.LogEntry{commit})
+			c.add(&Unit{ID: regions.Slug(name.name), Title: name.name, Source: name.source, Commits: commits})
 			loose = nil
 		default:
 			loose = append(loose, commit)
 		}
 	}
-	c.bySubject(loose)
+	c.addBySubject(loose)
 }
 
-// bring returns the commits that a merge brings in, oldest first, less the merges
+// takeMergedCommits returns the commits that a merge brings in, oldest first, less the merges
 // among them that themselves bring nothing.
-func (c *carver) bring(merge *git.LogEntry) (brought []*git.LogEntry) {
+func (c *carver) takeMergedCommits(merge *git.LogEntry) (brought []*git.LogEntry) {
 	var visit func(id string) bool
 	visit = func(id string) bool {
-		// Along first parents by a loop, since a branch can be long.
+		// First parents are followed by a loop and not by recursion, since a branch can be long.
 		var chain []*git.LogEntry
-		for commit := c.commits[id]; commit != nil && !c.taken[commit.ID] && !c.inherited[commit.ID]; commit = c.commits[append(commit.Parents, "")[0]] {
-			chain, c.taken[commit.ID] = append(chain, commit), true
+		for commit := c.commits[id]; commit != nil; commit = c.firstParent(commit) {
+			if c.taken[commit.ID] || c.inherited[commit.ID] {
+				break
+			}
+			c.taken[commit.ID] = true
+			chain = append(chain, commit)
 		}
 		for _, commit := range slices.Backward(chain) {
 			brings := len(commit.Parents) < 2
-			for _, parent := range commit.Parents[min(1, len(commit.Parents)):] {
+			for _, parent := range mergedParents(commit) {
 				brings = visit(parent) || brings
 			}
 			if brings {
@@ -138,13 +165,13 @@ func (c *carver) bring(merge *git.LogEntry) (brought []*git.LogEntry) {
 		}
 		return len(chain) > 0
 	}
-	for _, parent := range merge.Parents[min(1, len(merge.Parents)):] {
+	for _, parent := range mergedParents(merge) {
 		visit(parent)
 	}
 	return brought
 }
 
-func (c *carver) merged(merge *git.LogEntry, brought []*git.LogEntry, name child) *Unit {
+func (c *carver) unitOfMerge(merge *git.LogEntry, brought []*git.LogEntry, name namingRef) *Unit {
 	u := &Unit{Title: merge.Subject, Source: FromMerge, Commits: append(brought, merge)}
 	tip := c.named[merge.Parents[1]]
 	if name.source != FromTag {
@@ -165,8 +192,8 @@ func (c *carver) merged(merge *git.LogEntry, brought []*git.LogEntry, name child
 	return u
 }
 
-// bySubject makes units of commits that nothing else accounts for.
-func (c *carver) bySubject(loose []*git.LogEntry) {
+// addBySubject makes units of commits that nothing else accounts for.
+func (c *carver) addBySubject(loose []*git.LogEntry) {
 	var units []*Unit
 	byKey := map[string]*Unit{}
 	for _, commit := range loose {
@@ -184,7 +211,9 @@ func (c *carver) bySubject(loose []*git.LogEntry) {
 			u = &Unit{ID: key, Title: commit.Subject, Source: FromCommit}
 			units = append(units, u)
 		}
-		if u.Commits, byKey["subject "+commit.Subject] = append(u.Commits, commit), u; key != "" || len(u.Commits) > 1 {
+		u.Commits = append(u.Commits, commit)
+		byKey["subject "+commit.Subject] = u
+		if key != "" || len(u.Commits) > 1 {
 			u.Source = FromSubject
 		}
 		if key != "" {
@@ -196,33 +225,43 @@ func (c *carver) bySubject(loose []*git.LogEntry) {
 	}
 }
 
-// add gives a unit an id of its own, its rounds and their commits.
+// add gives a unit an id of its own and its rounds, and lists it.
 func (c *carver) add(u *Unit) {
-	short := func(commit *git.LogEntry) string { return commit.ID[:10] }
 	if u.ID == "" || c.ids[u.ID] {
-		u.ID = strings.TrimPrefix(u.ID+"-"+short(u.Commits[len(u.Commits)-1]), "-")
+		u.ID = strings.TrimPrefix(u.ID+"-"+shortID(u.Commits[len(u.Commits)-1]), "-")
 	}
-	c.ids[u.ID], c.Units = true, append(c.Units, u)
+	c.ids[u.ID] = true
+	c.Units = append(c.Units, u)
 	c.Own += len(u.Commits)
-	if u.Source == FromCommit {
-		return
+	if u.Source != FromCommit {
+		u.addRounds()
 	}
-	commits, answering := u.Commits, false
+}
+
+// addRounds divides a unit's commits into rounds. A round starts at each run of commits that answer a review.
+func (u *Unit) addRounds() {
+	commits := u.Commits
 	if u.Original != nil {
 		commits = u.Original
 	}
+	lastAnsweredReview := false
 	for _, commit := range commits {
-		answers := newRound.MatchString(commit.Subject)
-		if len(u.Children) == 0 || answers && !answering {
+		answersReview := newRound.MatchString(commit.Subject)
+		if len(u.Children) == 0 || answersReview && !lastAnsweredReview {
 			n := strconv.Itoa(len(u.Children) + 1)
 			u.Children = append(u.Children, &Unit{ID: u.ID + "/round-" + n, Title: "Round " + n, Source: FromRound})
 		}
+		lastAnsweredReview = answersReview
 		round := u.Children[len(u.Children)-1]
-		if answering = answers; u.Original == nil {
+		if u.Original == nil {
 			round.Commits = append(round.Commits, commit)
 		}
 		if len(commit.Parents) < 2 {
-			round.Children = append(round.Children, &Unit{ID: short(commit), Title: commit.Subject, Source: FromCommit, Commits: []*git.LogEntry{commit}})
+			round.Children = append(round.Children, &Unit{
+				ID: shortID(commit), Title: commit.Subject, Source: FromCommit, Commits: []*git.LogEntry{commit},
+			})
 		}
 	}
 }
+
+func shortID(commit *git.LogEntry) string { return commit.ID[:10] }

@@ -36,48 +36,59 @@ func (b Book) Partition(files []report.File) (regions []report.Region) {
 	for _, f := range files {
 		unclaimed[f.Path] = f.Digest
 	}
-	take := func(g Group) {
-		r := report.Region{ID: g.ID, Title: g.Title, Tier: g.Tier, Summary: g.Summary, Files: []string{}, Snippets: g.Snippets}
-		var content []string
-		for _, file := range g.Files {
-			if digest, ok := unclaimed[file]; ok {
-				r.Files, content = append(r.Files, file), append(content, file+"\x00"+digest)
-				delete(unclaimed, file)
-			}
-		}
-		slices.Sort(content)
-		r.Hash = fmt.Sprintf("%.16x", sha256.Sum256([]byte(strings.Join(content, "\x00"))))
-		marks := b.Marks[r.ID]
-		r.Title, r.Owner, r.OwnerBy = cmp.Or(marks.Name, r.Title), marks.Owner, marks.OwnerBy
-		if marks.SignOff != nil {
-			signed := *marks.SignOff
-			signed.Stale, r.SignOff = signed.Hash != r.Hash, &signed
-		}
-		regions = append(regions, r)
-	}
 	for _, g := range b.Groups {
-		take(g)
+		regions = append(regions, b.claim(g, unclaimed))
 	}
-	if n := len(unclaimed); n > 0 {
-		rest := Group{ID: report.OtherChanges, Title: "Other changes", Tier: "other", Summary: fmt.Sprintf("%d of the %d changed files, which no group claims.", n, len(files))}
-		for _, f := range files {
-			rest.Files = append(rest.Files, f.Path)
+	if len(unclaimed) == 0 {
+		return regions
+	}
+	rest := Group{
+		ID: report.OtherChanges, Title: "Other changes", Tier: "other",
+		Summary: fmt.Sprintf("%d of the %d changed files, which no group claims.", len(unclaimed), len(files)),
+	}
+	for _, f := range files {
+		rest.Files = append(rest.Files, f.Path)
+	}
+	return append(regions, b.claim(rest, unclaimed))
+}
+
+// claim makes a region of those of a group's files that are in unclaimed, and removes them from it.
+// unclaimed has each file's digest, by path.
+func (b Book) claim(g Group, unclaimed map[string]string) report.Region {
+	r := report.Region{ID: g.ID, Title: g.Title, Tier: g.Tier, Summary: g.Summary, Files: []string{}, Snippets: g.Snippets}
+	var content []string
+	for _, file := range g.Files {
+		if digest, ok := unclaimed[file]; ok {
+			r.Files = append(r.Files, file)
+			content = append(content, file+"\x00"+digest)
+			delete(unclaimed, file)
 		}
-		take(rest)
 	}
-	return regions
+	slices.Sort(content)
+	r.Hash = fmt.Sprintf("%.16x", sha256.Sum256([]byte(strings.Join(content, "\x00"))))
+	marks := b.Marks[r.ID]
+	r.Title = cmp.Or(marks.Name, r.Title)
+	r.Owner, r.OwnerBy = marks.Owner, marks.OwnerBy
+	if marks.SignOff != nil {
+		signed := *marks.SignOff
+		signed.Stale = signed.Hash != r.Hash
+		r.SignOff = &signed
+	}
+	return r
 }
 
 // Find returns the region with an id, or with a title that gives it.
 func Find(regions []report.Region, id string) (report.Region, error) {
 	var ids []string
 	for _, r := range regions {
-		if ids = append(ids, r.ID); r.ID == id || r.ID == Slug(id) {
+		if r.ID == id || r.ID == Slug(id) {
 			return r, nil
 		}
+		ids = append(ids, r.ID)
 	}
 	if len(ids) == 0 {
-		return report.Region{}, fmt.Errorf("there is no region %q: the change has no walkthrough; declare one with lensgate regions --declare FILE", id)
+		return report.Region{}, fmt.Errorf("there is no region %q: the change has no walkthrough; "+
+			"declare one with lensgate regions --declare FILE", id)
 	}
 	const most = 40
 	return report.Region{}, fmt.Errorf("there is no region %q; choose from %s", id, strings.Join(ids[:min(len(ids), most)], ", "))
@@ -90,8 +101,11 @@ func Area(file string) string {
 	switch {
 	case len(parts) == 1:
 		return "(root)"
-	case len(parts) == 3 && slices.Contains(strings.Fields("src lib app apps packages test tests internal pkg cmd crates"), parts[0]):
+	case len(parts) == 3 && slices.Contains(sourceFolders, parts[0]):
 		return parts[0] + "/" + parts[1]
 	}
 	return parts[0]
 }
+
+// sourceFolders only hold source, so their names say nothing about the area that a file is in.
+var sourceFolders = strings.Fields("src lib app apps packages test tests internal pkg cmd crates")

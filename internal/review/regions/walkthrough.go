@@ -51,7 +51,8 @@ func (e *CapError) Error() string {
 func checkCaps(groups []Group) error {
 	entries, asides := 0, 0
 	for _, g := range groups {
-		entries, asides = entries+len(g.Files), asides+len(g.Snippets)
+		entries += len(g.Files)
+		asides += len(g.Snippets)
 		blank := true
 		for line := range strings.Lines(g.Summary) {
 			if blank && strings.TrimSpace(line) != "" {
@@ -60,7 +61,12 @@ func checkCaps(groups []Group) error {
 			blank = strings.TrimSpace(line) == ""
 		}
 	}
-	for _, e := range []*CapError{{"groups", len(groups), mostGroups}, {"file entries", entries, mostEntries}, {"snippets and paragraphs", asides, mostAsides}} {
+	caps := []*CapError{
+		{"groups", len(groups), mostGroups},
+		{"file entries", entries, mostEntries},
+		{"snippets and paragraphs", asides, mostAsides},
+	}
+	for _, e := range caps {
 		if e.Have > e.Most {
 			return e
 		}
@@ -71,7 +77,8 @@ func checkCaps(groups []Group) error {
 // Slug returns the id of a title.
 func Slug(title string) string {
 	title = strings.NewReplacer("'", "", "’", "").Replace(strings.ToLower(norm.NFC.String(title)))
-	return strings.Join(strings.FieldsFunc(title, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }), "-")
+	isSeparator := func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }
+	return strings.Join(strings.FieldsFunc(title, isSeparator), "-")
 }
 
 // Resolve turns the groups' patterns into the changed files that they match now. It
@@ -84,21 +91,25 @@ func Resolve(typed []Group, changed []string) (groups []Group, notes []string, e
 	owner := map[string]*Group{}
 	for i := range groups {
 		g := &groups[i]
-		if err := identify(g, groups[:i]); err != nil {
+		if err := assignID(g, groups[:i]); err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", g.Place, err)
 		}
 		patterns := g.Files
 		g.Files = []string{}
 		for _, pattern := range patterns {
-			files := matches(pattern, changed)
+			files := matchFiles(pattern, changed)
 			if len(files) == 0 {
 				notes = append(notes, fmt.Sprintf("in %q, %s matches no changed file", g.Title, pattern))
 			}
 			for _, file := range files {
-				if other := owner[file]; other == nil {
-					owner[file], g.Files = g, append(g.Files, file)
+				other := owner[file]
+				if other == nil {
+					owner[file] = g
+					g.Files = append(g.Files, file)
 				} else if other != g {
-					return nil, nil, fmt.Errorf("%s: both %q and %q claim %s; leave it to one, and point at it from the other with a snippet", g.Place, other.Title, g.Title, file)
+					return nil, nil, fmt.Errorf(
+						"%s: both %q and %q claim %s; leave it to one, and point at it from the other with a snippet",
+						g.Place, other.Title, g.Title, file)
 				}
 			}
 		}
@@ -108,21 +119,24 @@ func Resolve(typed []Group, changed []string) (groups []Group, notes []string, e
 		g.Snippets = slices.Clone(g.Snippets)
 		for j := range g.Snippets {
 			s := &g.Snippets[j]
-			file, ok := exactly(s.File, changed)
+			file, ok := findFile(s.File, changed)
 			if !ok {
 				return nil, nil, fmt.Errorf("%s: a snippet of %q is in %s, which is not a changed file", g.Place, g.Title, s.File)
 			}
-			if s.File = file; owner[file] == nil { // the first to point at it has it
-				owner[file], g.Files = g, append(g.Files, file)
+			s.File = file
+			if owner[file] == nil { // A file that no group lists goes to the first group with a snippet in it.
+				owner[file] = g
+				g.Files = append(g.Files, file)
 			}
 		}
 	}
 	return groups, notes, nil
 }
 
-func identify(g *Group, before []Group) error {
+func assignID(g *Group, before []Group) error {
 	g.ID = Slug(g.Title)
-	switch i := slices.IndexFunc(before, func(other Group) bool { return other.ID == g.ID }); {
+	i := slices.IndexFunc(before, func(other Group) bool { return other.ID == g.ID })
+	switch {
 	case g.ID == "":
 		return fmt.Errorf("the title %q needs a letter or a digit, to make an id of", g.Title)
 	case g.ID == report.OtherChanges:
@@ -139,7 +153,7 @@ func spellings(entry string) []string {
 	return []string{entry, tidy, norm.NFC.String(tidy), norm.NFD.String(tidy)}
 }
 
-func exactly(entry string, changed []string) (file string, ok bool) {
+func findFile(entry string, changed []string) (file string, ok bool) {
 	for _, name := range spellings(entry) {
 		if _, ok := slices.BinarySearch(changed, name); ok {
 			return name, true
@@ -148,9 +162,9 @@ func exactly(entry string, changed []string) (file string, ok bool) {
 	return "", false
 }
 
-// matches takes an entry as a file, or else a folder, or else a glob: [id].tsx is a name.
-func matches(entry string, changed []string) (files []string) {
-	if file, ok := exactly(entry, changed); ok {
+// matchFiles takes an entry as a file, or else a folder, or else a glob. A glob comes last, since [id].tsx is a name.
+func matchFiles(entry string, changed []string) (files []string) {
+	if file, ok := findFile(entry, changed); ok {
 		return []string{file}
 	}
 	names := spellings(entry)
@@ -159,7 +173,8 @@ func matches(entry string, changed []string) (files []string) {
 		end, _ := slices.BinarySearch(changed, name+"0") // the byte after the slash
 		if name == "" {
 			return changed
-		} else if start < end {
+		}
+		if start < end {
 			return changed[start:end]
 		}
 	}
