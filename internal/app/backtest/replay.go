@@ -259,7 +259,8 @@ func (r *replay) recordPlan(c *Change, rep *report.Report) {
 	c.MaxCostUSD = rep.Plan.MaxCostUSD
 	c.LikelyCostUSD = rep.Plan.LikelyCostUSD
 	c.likelyFromReviews = rep.Plan.LikelyFromReviews
-	if price := r.model.Info.Price; price != nil {
+	price := r.model.Info.Price
+	if price != nil {
 		c.InputUSD = price.Cost(rep.Plan.InputTokens, 0, 0)
 	}
 }

@@ -24,7 +24,8 @@ func (r *Result) Caveats() (lines []string) {
 	if r.StoppedByCap {
 		lines = append(lines, "Incomplete: "+r.capNote()+".")
 	}
-	if failed := r.Outcomes[Failed]; failed > 0 {
+	failed := r.Outcomes[Failed]
+	if failed > 0 {
 		lines = append(lines, fmt.Sprintf("Incomplete: %s failed, and a failure counts as a hold; run it again to retry.",
 			render.Plural(failed, "review")))
 	}

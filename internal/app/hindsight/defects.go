@@ -85,7 +85,8 @@ func (h *History) traceNamed(ctx context.Context, l link) (*Case, error) {
 		if err != nil {
 			return nil, err
 		}
-		if own := written[l.to.ID]; len(own) > 0 {
+		own := written[l.to.ID]
+		if len(own) > 0 {
 			return &Case{Commit: l.to, Basis: l.basis, Fix: l.from, Lines: own}, nil
 		}
 	}

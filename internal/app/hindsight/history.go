@@ -50,7 +50,8 @@ func Read(ctx context.Context, repo *git.Repo, tip string) (*History, error) {
 	for i, c := range commits {
 		h.position[c.ID] = i
 		h.ids = append(h.ids, c.ID)
-		if m := pullInSubject.FindStringSubmatch(c.Subject()); m != nil {
+		m := pullInSubject.FindStringSubmatch(c.Subject())
+		if m != nil {
 			h.pulls[m[1]] = append(h.pulls[m[1]], c)
 		}
 	}

@@ -180,7 +180,8 @@ func (r *Result) warnIfTooLong(present []project.Rule, allowance int) {
 	for _, p := range r.Proposals {
 		all.WriteString(p.Rule)
 	}
-	if tokens := batching.Tokens(all.String()); tokens > allowance {
+	tokens := batching.Tokens(all.String())
+	if tokens > allowance {
 		r.note("with these, the house rules come to %d tokens, and a review has room for %d; raise budget.context_tokens",
 			tokens, allowance)
 	}

@@ -42,7 +42,8 @@ func quoted(text string) string {
 
 // composeRule returns the text of the rule for a group's decisions, which are oldest first.
 func composeRule(decisions []Decision, paths []string) string {
-	if last := decisions[len(decisions)-1]; last.Kind == Answer {
+	last := decisions[len(decisions)-1]
+	if last.Kind == Answer {
 		return "Do not ask " + quoted(last.Subject) + " again. The answer is " + quoted(last.Reason) + "."
 	}
 	var subjects, reasons []string
@@ -105,7 +106,8 @@ func splitRules(from, text string, covers func(string) bool) (rules []houseRule)
 		}
 		rule := houseRule{from: from, text: item, subject: newWording(item), covers: covers}
 		named := namedFolder.FindAllStringSubmatch(item, -1)
-		if m := learntRule.FindStringSubmatch(item); m != nil {
+		m := learntRule.FindStringSubmatch(item)
+		if m != nil {
 			rule.subject = newWording(m[2])
 			named = codeSpan.FindAllStringSubmatch(m[1], -1)
 		}

@@ -20,7 +20,8 @@ func Config(ctx context.Context, service string, getenv func(string) string) (aw
 		config.WithDefaultRegion("us-east-1"),
 		config.WithBaseEndpoint(cmp.Or(getenv("AWS_ENDPOINT_URL_"+service), getenv("AWS_ENDPOINT_URL"))),
 	}
-	if id := getenv("AWS_ACCESS_KEY_ID"); id != "" {
+	id := getenv("AWS_ACCESS_KEY_ID")
+	if id != "" {
 		options = append(options, config.WithCredentialsProvider(
 			credentials.NewStaticCredentialsProvider(id, getenv("AWS_SECRET_ACCESS_KEY"), getenv("AWS_SESSION_TOKEN"))))
 	}

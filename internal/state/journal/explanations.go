@@ -39,7 +39,8 @@ func (j *Journal) AwaitExplanation(ctx context.Context, key string) (e Explanati
 	}
 	record.Began = time.Now()
 	claim, _ := json.Marshal(record)
-	if err := j.store.Create(ctx, j.explanationKey(key), claim); !errors.Is(err, fs.ErrExist) {
+	err := j.store.Create(ctx, j.explanationKey(key), claim)
+	if !errors.Is(err, fs.ErrExist) {
 		return e, false
 	}
 	for {

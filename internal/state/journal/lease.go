@@ -154,7 +154,8 @@ const releasedBeat = "released"
 func (j *Journal) hasEnded(id string) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if _, stored := j.reports[id]; stored {
+	_, stored := j.reports[id]
+	if stored {
 		return true
 	}
 	return slices.ContainsFunc(j.seriesAt(j.prefix).entries, func(entry entry) bool {

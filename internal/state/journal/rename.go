@@ -115,7 +115,8 @@ func (b *branchSlot) countUntil(t time.Time) int {
 
 // leave returns the events that a branch takes with it from this name.
 func (b *branchSlot) leave(r Rename) []Span {
-	if m, done := b.recorded[r.ID]; done {
+	m, done := b.recorded[r.ID]
+	if done {
 		return m.Events
 	}
 	count := len(b.rest)
@@ -142,7 +143,8 @@ func (b *branchSlot) leave(r Rename) []Span {
 // arrive gives this name to a branch. If that branch has been reviewed, its history replaces
 // the history of the branch which it overwrites, so that its latest review stays the latest.
 func (b *branchSlot) arrive(r Rename, moving []Span, reviewed bool) {
-	if _, done := b.recorded[r.ID]; done {
+	_, done := b.recorded[r.ID]
+	if done {
 		return
 	}
 	b.advance(b.countUntil(r.At))
@@ -189,7 +191,8 @@ func (r *viewReader) unrecordedRenames(ctx context.Context, own *branchSlot) (*R
 	event := &Renamed{}
 	for _, rename := range renames {
 		moving := slots[branchFolder(rename.From)].leave(rename)
-		if to := slots[branchFolder(rename.To)]; to != nil {
+		to := slots[branchFolder(rename.To)]
+		if to != nil {
 			entries, err := r.expand(ctx, moving)
 			if err != nil {
 				return nil, err

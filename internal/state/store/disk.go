@@ -85,7 +85,8 @@ func (d Disk) Delete(_ context.Context, key string) error {
 	if err := checkKey(key); err != nil {
 		return err
 	}
-	if err := os.Remove(d.Locate(key)); !errors.Is(err, fs.ErrNotExist) {
+	err := os.Remove(d.Locate(key))
+	if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

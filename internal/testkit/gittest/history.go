@@ -34,7 +34,8 @@ func Histories(t testing.TB) []History {
 	for _, dir := range dirs {
 		absolute, err := filepath.Abs(dir)
 		repo.must(err)
-		commits := strings.Fields(repo.Git("-C", absolute, "rev-list", "--first-parent", "--max-count", strconv.Itoa(changes+1), "HEAD"))
+		listed := repo.Git("-C", absolute, "rev-list", "--first-parent", "--max-count", strconv.Itoa(changes+1), "HEAD")
+		commits := strings.Fields(listed)
 		if len(commits) < 2 {
 			t.Fatalf("%s has no change to compare; if it is shallow, run git fetch --unshallow there", dir)
 		}

@@ -30,7 +30,8 @@ func (f chatFormat) whole(c *Call) object {
 		"id": "chatcmpl-scripted", "object": "chat.completion", "model": c.Body["model"],
 		"choices": []any{object{"index": 0, "message": message, "finish_reason": c.answer.finish}},
 	}
-	if usage, counted := c.usage(); counted {
+	usage, counted := c.usage()
+	if counted {
 		body["usage"] = f.usage(usage)
 	}
 	return body

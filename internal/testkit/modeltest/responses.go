@@ -40,7 +40,8 @@ func (f responsesFormat) whole(c *Call) object {
 	case "content_filter":
 		response["incomplete_details"] = object{"reason": "content_filter"}
 	}
-	if b, counted := c.usage(); counted {
+	b, counted := c.usage()
+	if counted {
 		response["usage"] = object{
 			"input_tokens": b.InputTokens, "output_tokens": b.OutputTokens, "total_tokens": b.InputTokens + b.OutputTokens,
 			"input_tokens_details":  object{"cached_tokens": b.CachedTokens, "cache_write_tokens": b.WrittenTokens},

@@ -75,7 +75,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 			call.API = api
 		}
 	}
-	if err := json.NewDecoder(r.Body).Decode(&call.Body); err != nil || call.API == "" {
+	err := json.NewDecoder(r.Body).Decode(&call.Body)
+	if err != nil || call.API == "" {
 		http.NotFound(w, r)
 		return
 	}
