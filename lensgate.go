@@ -68,12 +68,12 @@ func Review(ctx context.Context, o Options) (*report.Report, error) {
 	if o.Env == nil {
 		o.Env = os.Environ()
 	}
-	w, target, branch, err := ci.OpenRange(ctx, app.Place{Dir: cmp.Or(o.Dir, ".")}, o.Env, o.Range)
+	workspace, target, branch, err := ci.OpenRange(ctx, app.Place{Dir: cmp.Or(o.Dir, ".")}, o.Env, o.Range)
 	if err != nil {
 		return nil, err
 	}
-	defer w.Close()
-	engine := w.Engine(branch)
+	defer workspace.Close()
+	engine := workspace.Engine(branch)
 	engine.GateStrictly(target)
 	if err := errors.Join(addLenses(engine, o.Lenses), useModel(engine, o.Model)); err != nil {
 		return nil, err

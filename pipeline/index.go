@@ -55,16 +55,19 @@ func (s *Study) forEvidence() evidence.Index {
 	nothing := func(string) []evidence.Excerpt { return nil }
 	index := evidence.Index{Related: nothing, LookUp: nothing, Links: func() []evidence.Excerpt { return nil }}
 	index.Parses = func(string, []byte, []byte) bool { return true }
-	if s != nil && s.Parses != nil {
+	if s == nil {
+		return index
+	}
+	if s.Parses != nil {
 		index.Parses = s.Parses
 	}
-	if s != nil && s.Related != nil {
+	if s.Related != nil {
 		index.Related = func(file string) []evidence.Excerpt { return convert(s.Related(file)) }
 	}
-	if s != nil && s.LookUp != nil {
+	if s.LookUp != nil {
 		index.LookUp = func(name string) []evidence.Excerpt { return convert(s.LookUp(name)) }
 	}
-	if s != nil && s.Links != nil {
+	if s.Links != nil {
 		index.Links = func() []evidence.Excerpt { return convert(s.Links()) }
 	}
 	return index

@@ -53,9 +53,9 @@ type Response struct {
 // A CallError is a failed attempt, and what to do about it.
 type CallError struct {
 	Message string
-	Retry   bool          // it may pass
+	Retry   bool          // another attempt may succeed
 	After   time.Duration // how long the server asked us to wait
-	Limited bool          // by a rate limit, which other calls would meet too
+	Limited bool          // it met a rate limit, which other calls would meet too
 	Fatal   bool          // no other call can succeed either: a bad key, no credit
 	Silent  bool          // the server stopped sending, or never began
 	Free    bool          // the server did not take the call, so it cost nothing
@@ -85,7 +85,7 @@ func publicCall(c calls.Call) Call {
 	return call
 }
 
-// models returns those that the request may call.
+// models returns the models that the request may call.
 func (req *Request) models() calls.Models {
 	models := calls.Models{Main: calls.Model(req.Model), ByLens: map[string]calls.Model{}}
 	for id, m := range req.LensModels {

@@ -37,8 +37,8 @@ type Request struct {
 	ConfigFile   string
 	Instructions []Instruction
 	// Notes, such as the change's description, are shown to the lenses with the commit
-	// messages. So is Guidance, what people have decided, and new guidance has
-	// every file read again.
+	// messages. Guidance is what people have decided, and is shown in the same way.
+	// When Guidance changes, every file is read again.
 	Notes, Guidance []string
 
 	// Disputes has the author's objections to earlier findings, by id.
@@ -117,7 +117,8 @@ type ModelInfo struct {
 	// LikelyAnswerTokens is the usual length of an answer, reasoning included, or 0 if
 	// that is not known.
 	LikelyAnswerTokens int
-	// LikelyFromReviews is how many earlier reviews that is the mean of. With 0, it is assumed.
+	// LikelyFromReviews is how many earlier reviews LikelyAnswerTokens is the mean of.
+	// With 0, that figure is an assumption.
 	LikelyFromReviews int
 	// Variant tells apart models that go by one name. Stored answers are reused only for
 	// the same one. It is stored only in digests.
@@ -176,7 +177,7 @@ type Event struct {
 
 // Done says how far a review's calls have come.
 type Done struct {
-	// Calls can pass PlannedCalls, since it counts lookups, retries and second checks too.
+	// Calls can exceed PlannedCalls, since it counts lookups, retries and second checks too.
 	Calls, PlannedCalls int
 	CostUSD             float64
 	// CostUnknown is set if CostUSD leaves out a model with no known price.
@@ -196,7 +197,15 @@ const (
 
 // String returns the stage's label.
 func (s Stage) String() string {
-	return map[Stage]string{
-		CollectDiff: "Collect diff", ProjectContext: "Project context", ReviewIssues: "Review issues", GenerateReport: "Generate report",
-	}[s]
+	switch s {
+	case CollectDiff:
+		return "Collect diff"
+	case ProjectContext:
+		return "Project context"
+	case ReviewIssues:
+		return "Review issues"
+	case GenerateReport:
+		return "Generate report"
+	}
+	return ""
 }

@@ -45,14 +45,14 @@ func NewPlan(ctx context.Context, req Request) (*Plan, error) {
 	if req.Source == nil || req.Rules == nil {
 		return nil, errors.New("pipeline: a request needs a Source and Rules")
 	}
-	p := &Plan{req: req, started: time.Now(), progress: &progress{tell: req.Progress}}
+	p := &Plan{req: req, started: time.Now(), progress: &progress{onEvent: req.Progress}}
 	sizer := calls.NewSizer(req.models(), req.Budget.CallTokens)
 	if len(req.Lenses) > 0 && sizer.CallTokens <= 0 {
-		return nil, fmt.Errorf("a window of %d tokens leaves no room beside an answer of %d; correct model.context_window or model.answer_tokens",
-			sizer.Tightest.Window, sizer.Tightest.LeastAnswer())
+		return nil, fmt.Errorf("a window of %d tokens leaves no room beside an answer of %d; "+
+			"correct model.context_window or model.answer_tokens", sizer.Tightest.Window, sizer.Tightest.LeastAnswer())
 	}
 	if len(req.Lenses) > 0 {
-		go batching.Tokens("warm") // the vocabulary loads while git works
+		go batching.Tokens("warm") // This loads the tokenizer's vocabulary while git works.
 	}
 
 	logs, err := req.readSARIF()
@@ -69,10 +69,10 @@ func NewPlan(ctx context.Context, req Request) (*Plan, error) {
 	}
 
 	p.progress.emit(Event{Stage: ProjectContext})
-	if err := p.takeContext(ctx); err != nil {
+	if err := p.gatherContext(ctx); err != nil {
 		return nil, err
 	}
-	if err := p.takeImports(logs); err != nil {
+	if err := p.importSARIF(logs); err != nil {
 		return nil, err
 	}
 	p.chooseReaders()
@@ -82,7 +82,7 @@ func NewPlan(ctx context.Context, req Request) (*Plan, error) {
 	if err := p.planLenses(ctx, sizer); err != nil {
 		return nil, err
 	}
-	if err := p.price(); err != nil {
+	if err := p.estimateCost(); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -115,21 +115,27 @@ func (p *Plan) collectDiff(ctx context.Context) error {
 	for _, warning := range change.Warnings() {
 		warn("%s", warning)
 	}
+	p.warnOfSteeringEdits(change)
+	p.survey, err = newSurvey(ctx, &p.req, change)
+	return err
+}
+
+// warnOfSteeringEdits names each changed file that affects how changes are reviewed.
+func (p *Plan) warnOfSteeringEdits(change *collect.Change) {
+	warn := p.progress.warn
 	imported, err := project.Imported(cmp.Or(p.req.HouseRules, change.Base))
 	if err != nil {
 		warn("could not tell whether the change edits a file that house rules import: %v", err)
 	}
 	for _, f := range change.Files {
+		steers := steersReview(f.Path) || steersReview(f.OldPath) || imported[f.Path] || imported[f.OldPath]
 		switch {
-		case !steersReview(f.Path) && !steersReview(f.OldPath) && !imported[f.Path] && !imported[f.OldPath]:
-		case p.req.Untrusted:
+		case steers && p.req.Untrusted:
 			warn("the change edits %s, which steers reviews; it was judged by the base's version", f.Path)
-		default:
+		case steers:
 			warn("the change edits %s, which steers reviews", f.Path)
 		}
 	}
-	p.survey, err = newSurvey(ctx, &p.req, change)
-	return err
 }
 
 func steersReview(file string) bool {
@@ -137,8 +143,8 @@ func steersReview(file string) bool {
 	return isConfig || project.IsHouseRules(file) || strings.HasSuffix("/"+file, "/.gitattributes")
 }
 
-// takeContext studies the code around the change, and finds the earlier findings in it.
-func (p *Plan) takeContext(ctx context.Context) error {
+// gatherContext studies the code around the change, and finds the earlier findings in it.
+func (p *Plan) gatherContext(ctx context.Context) error {
 	p.tracked = p.req.History.Tracked(p.req.Policy, p.req.subject(p.change()))
 	if err := p.survey.studyLedger(ctx, p.progress.warn); err != nil {
 		return err
@@ -171,15 +177,16 @@ func (p *Plan) planLenses(ctx context.Context, sizer calls.Sizer) error {
 			o.ReviewedCommits = r.Change.Commits
 		}
 	}
-	if p.lenses, err = plan.New(ctx, o); err != nil {
+	p.lenses, err = plan.New(ctx, o)
+	if err != nil {
 		return err
 	}
 	p.synthesis = read.PlanSynthesis(p.lenses)
 	return nil
 }
 
-// price totals the calls, and refuses what passes a limit.
-func (p *Plan) price() (err error) {
+// estimateCost totals the calls, and refuses a review that would exceed a limit.
+func (p *Plan) estimateCost() (err error) {
 	o := price.Options{
 		Calls: p.lenses.Calls(), Models: p.lenses.Models, Sizer: p.lenses.Sizer, Limits: p.req.Budget.Limits,
 		WallTime: p.req.Budget.WallTime, Batched: p.lenses.Batched, Checks: p.req.SecondCheck, Together: p.req.Together,
@@ -189,13 +196,15 @@ func (p *Plan) price() (err error) {
 		left := max(*limit-p.lenses.Cache.Paid.CostUSD, 0)
 		o.Limits.MaxSpend = &left
 	}
-	if p.synthesis != nil && (len(o.Calls) > 0 || !p.synthesis.Known(p.given(p.lenses.Reused))) {
+	if p.synthesis != nil && (len(o.Calls) > 0 || !p.synthesis.Known(p.findingsOf(p.lenses.Reused))) {
 		o.Calls = append(o.Calls, price.Call{Lens: report.SynthesisLens, Tokens: p.synthesis.Tokens()})
 	}
-	if p.estimate, err = price.New(o); err != nil {
+	p.estimate, err = price.New(o)
+	if err != nil {
 		return err
 	}
-	if batches := len(p.lenses.Batches); p.lenses.Batched && batches > 1 {
+	batches := len(p.lenses.Batches)
+	if p.lenses.Batched && batches > 1 {
 		s := p.estimate.Summary()
 		p.progress.warn("the change is read in %d batches: %d calls, about %d input tokens", batches, s.Calls, s.InputTokens)
 	}

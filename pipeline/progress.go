@@ -10,7 +10,7 @@ import (
 
 // progress passes events on one at a time, and keeps the warnings.
 type progress struct {
-	tell func(Event) // may be nil
+	onEvent func(Event) // may be nil
 
 	mu       sync.Mutex
 	warnings []string
@@ -18,15 +18,15 @@ type progress struct {
 }
 
 func (p *progress) emit(e Event) {
-	if p.tell != nil {
+	if p.onEvent != nil {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		e.Done = p.done
-		p.tell(e)
+		p.onEvent(e)
 	}
 }
 
-// count adds an attempt that has ended to what later events say is done.
+// count adds a finished attempt to the totals that later events carry.
 func (p *progress) count(used report.Usage) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -35,9 +35,11 @@ func (p *progress) count(used report.Usage) {
 	p.done.CostUnknown = p.done.CostUnknown || used.CostUnknown
 }
 
-// warn is for planning, which is not concurrent.
+// warn keeps and emits a warning, unless it has been given already. It does not lock the
+// list, because only planning warns, and planning is not concurrent.
 func (p *progress) warn(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(p.warnings, text) {
+	text := fmt.Sprintf(format, args...)
+	if !slices.Contains(p.warnings, text) {
 		p.warnings = append(p.warnings, text)
 		p.emit(Event{Warning: text})
 	}

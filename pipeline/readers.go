@@ -12,7 +12,8 @@ import (
 // chooseReaders gives each file the lenses that its policy needs, and leaves out of the
 // review any lens that then has nothing to read.
 func (p *Plan) chooseReaders() {
-	if !p.req.LensesByPath || len(p.req.Policy.Paths) == 0 || len(p.req.Policy.Lenses) == 0 || len(p.change().Read) == 0 {
+	variesByPath := p.req.LensesByPath && len(p.req.Policy.Paths) > 0 && len(p.req.Policy.Lenses) > 0
+	if !variesByPath || len(p.change().Read) == 0 {
 		return
 	}
 	readers := plan.Readers{}
@@ -37,14 +38,16 @@ func (p *Plan) addBlockersFiles(readers plan.Readers, lens string) {
 		if m.Stance != track.Open || !m.Blocker {
 			continue
 		}
-		mustBeAsked = mustBeAsked || m.Fixable && !slices.ContainsFunc(m.Files, isLeftOut)
+		if m.Fixable && !slices.ContainsFunc(m.Files, isLeftOut) {
+			mustBeAsked = true
+		}
 		for _, file := range m.Files {
 			if _, isRead := readers[file]; isRead && !readers.Reads(lens, file) {
 				readers[file] = append(readers[file], lens)
 			}
 		}
 	}
-	// Its blocker is outside the diff and it has no file of its own, so the fix may be in any.
+	// The lens has a blocker outside the diff, and no file to read. The fix may be in any file, so it reads them all.
 	if mustBeAsked && !readers.Has(lens) {
 		for file := range readers {
 			readers[file] = append(readers[file], lens)

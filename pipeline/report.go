@@ -72,8 +72,8 @@ func (p *Plan) coverage(all []answers.Reading) outcome.Coverage {
 	return coverage
 }
 
-// given returns what the rules and some readings found.
-func (p *Plan) given(readings []answers.Reading) []report.Finding {
+// findingsOf returns what the rules and the given readings found.
+func (p *Plan) findingsOf(readings []answers.Reading) []report.Finding {
 	given, _ := outcome.Given(p.survey.code, p.survey.findings(), readings, p.briefing.Settled)
 	return given
 }
@@ -92,12 +92,14 @@ func (p *Plan) addFindings(rep *report.Report, all []answers.Reading) {
 	coverage.AddTo(&review)
 
 	change := p.req.forTracking(code)
-	outcome.ListFindings(rep, track.Update(p.tracked, change, review), func(o report.Origin) bool {
-		// A blocker of a lens that can be run, and was not, is left to the gate to name.
-		notRun := slices.Contains(change.Available, o.Name) || slices.Contains(change.Required, o.Name)
+	// A blocker of a lens that could have run, and did not, is left to the gate to name.
+	answersFor := func(o report.Origin) bool {
 		needsNoModel := o.Kind == report.FromRule || o.Kind == report.FromLinter
-		return needsNoModel || slices.Contains(coverage.Lenses, o.Name) || len(coverage.Lenses) > 0 && !notRun
-	})
+		ran := slices.Contains(coverage.Lenses, o.Name)
+		couldRun := slices.Contains(change.Available, o.Name) || slices.Contains(change.Required, o.Name)
+		return needsNoModel || ran || (len(coverage.Lenses) > 0 && !couldRun)
+	}
+	outcome.ListFindings(rep, track.Update(p.tracked, change, review), answersFor)
 	outcome.DropStaleReplacements(rep, code)
 	coverage.FillLedger(rep.Files, report.FileReviewed, code.Mask)
 	rep.ApplyRegions(p.change().Regions)

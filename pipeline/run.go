@@ -88,20 +88,22 @@ func (p *Plan) read(ctx context.Context, caller *calls.Caller) []answers.Reading
 	reader := read.New(p.lenses, caller, rand.Text())
 	readings := slices.Concat(p.lenses.Reused, reader.Batches(ctx, p.req.WarmCache))
 	if p.synthesis != nil {
-		readings = append(readings, reader.Synthesise(ctx, p.synthesis, p.given(readings)))
+		readings = append(readings, reader.Synthesise(ctx, p.synthesis, p.findingsOf(readings)))
 	}
 	return readings
 }
 
-// checkBlockers gives a second check to each blocker that has none which still holds. A
-// fresh review checks refuted ones again, and a dispute has one that stood checked again.
+// checkBlockers gives a second check to each blocker that has no valid one. A fresh review
+// also checks refuted blockers again, and a blocker that was upheld is checked again if it is disputed.
 func (p *Plan) checkBlockers(ctx context.Context, caller *calls.Caller, rep *report.Report) {
 	var due []report.Finding
 	var positions []int
 	for i, f := range rep.Findings {
-		again := f.Refuted() && p.req.Fresh || !f.Refuted() && p.req.Disputes[f.ID] != ""
-		if track.NeedsCheck(f) && (f.Check == nil || again) {
-			due, positions = append(due, f), append(positions, i)
+		refutedAndFresh := f.Refuted() && p.req.Fresh
+		disputed := !f.Refuted() && p.req.Disputes[f.ID] != ""
+		if track.NeedsCheck(f) && (f.Check == nil || refutedAndFresh || disputed) {
+			due = append(due, f)
+			positions = append(positions, i)
 		}
 	}
 	checker := check.Checker{Code: p.survey.code, Caller: caller, Cache: p.lenses.Cache, Disputes: p.req.Disputes}

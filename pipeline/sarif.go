@@ -52,9 +52,10 @@ func (req *Request) readSARIF() (logs []linters.Log, err error) {
 	return logs, nil
 }
 
-// takeImports adds other tools' results to the survey.
-func (p *Plan) takeImports(logs []linters.Log) (err error) {
-	reserved := slices.Concat(p.req.Policy.Known, p.req.lensIDs(), []string{report.RulesLens, report.SynthesisLens, report.CheckLens})
+// importSARIF adds other tools' results to the survey.
+func (p *Plan) importSARIF(logs []linters.Log) (err error) {
+	ownNames := []string{report.RulesLens, report.SynthesisLens, report.CheckLens}
+	reserved := slices.Concat(p.req.Policy.Known, p.req.lensIDs(), ownNames)
 	p.survey.imports, err = linters.Take(logs, p.survey.code, reserved)
 	for _, taken := range p.survey.imports {
 		for _, warning := range taken.Warnings {
@@ -72,7 +73,8 @@ func (s *survey) linted() (findings []report.Finding) {
 	return findings
 }
 
-// lintedAndListed returns those of them that the report will list. A lens must still be free to report the rest.
+// lintedAndListed returns the findings of other tools that the report will list. Lenses are told
+// only of these, so that they are still free to report the rest.
 func (s *survey) lintedAndListed() []report.Finding {
 	listed, _ := report.Merge(s.linted(), s.req.MinSeverity)
 	return listed

@@ -51,8 +51,8 @@ func Subject(ctx context.Context, req Request) (gate.Subject, error) {
 	return subject, unreadable(s.code)
 }
 
-// rulesHaveRead reports whether the last review was of all of this very change and tree,
-// so that the rules would only say the same again.
+// rulesHaveRead reports whether the last review covered this whole change on the same tree.
+// If so, running the rules again would find nothing new.
 func rulesHaveRead(reviews []*report.Report, s gate.Subject) bool {
 	if len(reviews) == 0 {
 		return false
@@ -62,6 +62,7 @@ func rulesHaveRead(reviews []*report.Report, s gate.Subject) bool {
 	return same && last.Tracked != nil && last.Order != nil && len(last.Scope.LeftOut) == 0
 }
 
+// unreadable returns an error if some file that the review consulted could not be read.
 func unreadable(code *evidence.Code) error {
 	if err := code.Err(); err != nil {
 		return fmt.Errorf("the findings cannot be matched with the code: %w", err)
@@ -72,7 +73,7 @@ func unreadable(code *evidence.Code) error {
 // collect keeps the text of the wanted files, and of those that have had a blocker or a rule's finding.
 func (req *Request) collect(ctx context.Context, wanted func(*diff.File) bool) (*collect.Change, error) {
 	watched := map[string]bool{}
-	// Under a policy of its own a project may hold for any finding, whatever held when it was found.
+	// With a threshold of the project's own, a finding may block now although it did not when it was found.
 	anyMayBlock := len(req.Policy.Paths) > 0 || req.Policy.BlockAt != ""
 	watch := func(f report.Finding) {
 		if f.File != "" && (f.Serious() || isByRule(f) || anyMayBlock) {
@@ -113,9 +114,9 @@ func (req *Request) isUncommitted() bool {
 
 func (req *Request) forTracking(code *evidence.Code) track.Change {
 	change := track.Change{
-		Code: code, Files: code.Change.Rows, Content: code.Change.Content(), State: code.Change.State, Uncommitted: req.isUncommitted(),
-		Waivers: req.History.Waivers, Now: time.Now(), Reviews: req.History.Reviews, Required: req.Policy.Lenses,
-		BlockAt: code.BlockAt,
+		Code: code, Files: code.Change.Rows, Content: code.Change.Content(), State: code.Change.State,
+		Uncommitted: req.isUncommitted(), Waivers: req.History.Waivers, Now: time.Now(), Reviews: req.History.Reviews,
+		Required: req.Policy.Lenses, BlockAt: code.BlockAt,
 	}
 	// With no lens required and none running, there is no model to be asked.
 	if len(req.Policy.Lenses)+len(req.Lenses) > 0 {

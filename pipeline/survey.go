@@ -20,10 +20,11 @@ type survey struct {
 	code  *evidence.Code
 	study *Study // of the ledger; nil if there is none
 
-	inDiff, byIndex []report.Finding
-	rechecked       []report.Finding // outside the review's paths
-	indexErr        error
-	imports         []linters.Import
+	inDiff    []report.Finding // found by the rules
+	byIndex   []report.Finding // found by the index
+	rechecked []report.Finding // found by either, outside the review's paths
+	indexErr  error
+	imports   []linters.Import
 }
 
 // newSurvey runs the rules on every file that has its text.
@@ -40,7 +41,8 @@ func newSurvey(ctx context.Context, req *Request, change *collect.Change) (*surv
 		return nil, fmt.Errorf("run the built-in rules: %w", err)
 	}
 	s.code = evidence.New(change, mask.New(secrets, checker.Secrets), req.Exclude, func() evidence.Index {
-		if s.study == nil && s.indexErr == nil { // the gate needs it only to repeat a check's lookups
+		// The index is built late here, because the gate needs it only to repeat a check's lookups.
+		if s.study == nil && s.indexErr == nil {
 			s.study, _ = s.studyOf(ctx, change.Ledger)
 		}
 		return s.study.forEvidence()
@@ -65,7 +67,8 @@ func (s *survey) studyOf(ctx context.Context, ledger []report.File) (*Study, err
 
 // studyLedger asks the index about the files that are to be read.
 func (s *survey) studyLedger(ctx context.Context, warn func(format string, args ...any)) (err error) {
-	if s.study, err = s.studyOf(ctx, s.code.Change.Ledger); err != nil {
+	s.study, err = s.studyOf(ctx, s.code.Change.Ledger)
+	if err != nil {
 		return err
 	}
 	if s.indexErr != nil {
@@ -84,21 +87,21 @@ func (s *survey) studyLedger(ctx context.Context, warn func(format string, args 
 	return nil
 }
 
-// studyBeyondLedger is for the files that are not to be read. What the index finds depends
-// on the whole tree, so it looks again at those that other reviews of this content took up,
-// and at the rest only to see whether its earlier findings still apply.
+// studyBeyondLedger asks the index about changed files that this review does not read. What the
+// index finds depends on the whole tree, so it studies again the files that other reviews of this
+// content covered. It studies the rest only to see whether its earlier findings still apply.
 func (s *survey) studyBeyondLedger(ctx context.Context, tracked []report.TrackedFinding) error {
 	change := s.code.Change
-	takenUp := s.takenUp()
-	if len(takenUp) > len(change.Ledger) {
-		study, err := s.studyOf(ctx, takenUp)
+	coveredFiles := s.coveredFiles()
+	if len(coveredFiles) > len(change.Ledger) {
+		study, err := s.studyOf(ctx, coveredFiles)
 		if err != nil || study == nil {
 			return err
 		}
 		s.byIndex = study.Findings
 	}
 	anyByRule := slices.ContainsFunc(tracked, func(t report.TrackedFinding) bool { return isByRule(t.Finding) })
-	if len(takenUp) < len(change.Rows) && anyByRule {
+	if len(coveredFiles) < len(change.Rows) && anyByRule {
 		study, err := s.studyOf(ctx, change.Rows)
 		if err != nil || study == nil {
 			return err
@@ -108,16 +111,18 @@ func (s *survey) studyBeyondLedger(ctx context.Context, tracked []report.Tracked
 	return nil
 }
 
-// takenUp returns the files of the ledger, and of the earlier reviews of this content that count.
-func (s *survey) takenUp() []report.File {
+// coveredFiles returns the files of the ledger, and of the earlier reviews of this content that count.
+func (s *survey) coveredFiles() []report.File {
 	change, paths := s.code.Change, map[string]bool{}
 	content := change.Content()
 	for _, f := range change.Ledger {
 		paths[f.Path] = true
 	}
 	for _, r := range s.req.History.Reviews {
-		current := r.Change.Content == content || r.Change.State != "" && r.Change.State == change.State && !r.Change.Aside
-		if current && (!r.Automatic || s.req.Policy.Mode == gate.Separate) {
+		sameState := r.Change.State != "" && r.Change.State == change.State && !r.Change.Aside
+		isCurrent := r.Change.Content == content || sameState
+		counts := !r.Automatic || s.req.Policy.Mode == gate.Separate
+		if isCurrent && counts {
 			for _, f := range r.Files {
 				paths[f.Path] = true
 			}
@@ -133,6 +138,8 @@ func (s *survey) findings() []report.Finding {
 	return append(s.credit(s.inDiff, s.byIndex), s.linted()...)
 }
 
+// credit marks findings as the built-in rules' own. Those in anywhere may quote any file of the
+// tree, so their text is masked, and a quote from an excluded file is removed.
 func (s *survey) credit(inDiff, anywhere []report.Finding) []report.Finding {
 	all := slices.Clone(inDiff)
 	for _, f := range anywhere {
@@ -149,7 +156,7 @@ func (s *survey) credit(inDiff, anywhere []report.Finding) []report.Finding {
 	return all
 }
 
-// review is the survey as tracking takes it.
+// review converts the survey to the input of package track.
 func (s *survey) review() track.Review {
 	review := track.Review{
 		Findings: s.findings(), Rechecked: s.credit(nil, s.rechecked),

@@ -68,7 +68,9 @@ func reports(finding map[string]any) func(*modeltest.Call) {
 // everySource reviews what is staged as it is, as a patch, and as a commit.
 func (p *project) everySource(exit int, check func(r *report.Report)) {
 	p.t.Helper()
-	review := func(flags ...string) { check(p.review(exit, append(flags, "--lens", "correctness", "--store", p.t.TempDir())...)) }
+	review := func(flags ...string) {
+		check(p.review(exit, append(flags, "--lens", "correctness", "--store", p.t.TempDir())...))
+	}
 	review("--staged")
 	p.stdin = p.Git("diff", "--cached", "--text")
 	review("--patch", "-")

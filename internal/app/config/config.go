@@ -112,8 +112,10 @@ func (c *Config) allLenses() []lenses.Lens { return append(lenses.Builtin(), c.C
 // else the configured default. profile is the one that chose them, if one did.
 func (c *Config) Choose(explicit []string, named string) (chosen []lenses.Lens, profile string, err error) {
 	ids := c.Lenses
-	if profile = c.Profile; named != "" {
-		if profile, err = OneOf("profile", named, slices.Sorted(maps.Keys(c.Profiles))); err != nil {
+	profile = c.Profile
+	if named != "" {
+		profile, err = OneOf("profile", named, slices.Sorted(maps.Keys(c.Profiles)))
+		if err != nil {
 			return nil, "", fmt.Errorf("--profile: %w", err)
 		}
 	}
@@ -125,10 +127,12 @@ func (c *Config) Choose(explicit []string, named string) (chosen []lenses.Lens, 
 	}
 	all := c.allLenses()
 	for _, id := range ids {
-		if id, err = OneOf("lens", id, c.LensIDs()); err != nil {
+		id, err = OneOf("lens", id, c.LensIDs())
+		if err != nil {
 			return nil, "", fmt.Errorf("--lens: %w", err) // those from config have been checked
 		}
-		if lens := all[slices.Index(c.LensIDs(), id)]; !slices.Contains(chosen, lens) {
+		lens := all[slices.Index(c.LensIDs(), id)]
+		if !slices.Contains(chosen, lens) {
 			chosen = append(chosen, lens)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// lensID is safe in a header and in a file name.
+// lensID matches an id that is safe in a header and in a file name.
 var lensID = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,39}$`)
 
 func (l *loader) customLenses(n *yaml.Node) error {
@@ -21,7 +21,7 @@ func (l *loader) customLenses(n *yaml.Node) error {
 		if err := checkLensID(lens.ID); err != nil {
 			return l.file.at(key, err)
 		}
-		_ = text(&lens.Brief)(value) // what is not text leaves it empty
+		_ = text(&lens.Brief)(value) // A value that is not text leaves the brief empty, which defineLens refuses.
 		return l.defineLens(lens)
 	})
 }
@@ -38,12 +38,13 @@ func checkLensID(id string) error {
 	return nil
 }
 
-// defineLens takes the place of any custom lens with the same id.
+// defineLens adds a custom lens, in place of any with the same id.
 func (c *Config) defineLens(lens lenses.Lens) error {
 	if strings.TrimSpace(lens.Brief) == "" {
 		return fmt.Errorf("lens %s needs its brief as text: what it looks for, and what it leaves to others", lens.ID)
 	}
-	c.CustomLenses = slices.DeleteFunc(c.CustomLenses, func(other lenses.Lens) bool { return fold(other.ID) == fold(lens.ID) })
+	hasSameID := func(other lenses.Lens) bool { return normalize(other.ID) == normalize(lens.ID) }
+	c.CustomLenses = slices.DeleteFunc(c.CustomLenses, hasSameID)
 	c.CustomLenses = append(c.CustomLenses, lens)
 	return nil
 }

@@ -20,7 +20,7 @@ type Headers map[string]string
 var (
 	headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
 	variable   = regexp.MustCompile(`\$\{(\w+)\}`)
-	// ownHeaders frame the request, or are promised to gateways.
+	// ownHeaders may not be set by the user: HTTP itself needs them, or gateways rely on our value.
 	ownHeaders = []string{"Connection", "Content-Length", "Host", "Transfer-Encoding", "X-Lensgate-Call"}
 )
 

@@ -29,7 +29,7 @@ func (l *loader) keys() map[string]setter {
 		"model.fallback":        modelName(&l.Model.Fallback),
 		"model.silence_timeout": duration(&l.Model.Silence),
 		"models":                l.namedModels,
-		"lenses":                func(n *yaml.Node) (err error) { l.Lenses, err = l.lensList(n); return err },
+		"lenses":                l.defaultLenses,
 		"profile":               l.profile,
 		"profiles":              l.profiles,
 		"custom_lenses":         l.customLenses,
@@ -72,9 +72,9 @@ func (l *loader) keys() map[string]setter {
 	return keys
 }
 
-// ownOnly lists the keys that a repository's file may not set, with the other
+// userOnlyKeys lists the keys that a repository's file may not set, with the other
 // way to set each.
-var ownOnly = map[string]string{
+var userOnlyKeys = map[string]string{
 	"model.api":          ", or set LENSGATE_API",
 	"model.base_url":     ", or set OPENAI_BASE_URL or ANTHROPIC_BASE_URL",
 	"model.headers":      ", or set LENSGATE_HEADERS",
@@ -103,14 +103,15 @@ func (l *loader) section(n *yaml.Node, prefix string) error {
 	here = slices.Compact(here)
 	return l.each(n, cmp.Or(strings.TrimSuffix(prefix, "."), "the file"), func(name string, key, value *yaml.Node) error {
 		full := prefix + name
-		if elsewhere, restricted := ownOnly[full]; restricted && !l.file.Own {
+		if elsewhere, restricted := userOnlyKeys[full]; restricted && !l.file.Own {
 			return l.file.at(key, notForRepository(full, elsewhere))
 		}
-		switch set := keys[full]; {
-		case set != nil && blank(value):
+		set := keys[full]
+		switch {
+		case set != nil && isBlank(value):
 			return nil
 		case set != nil:
-			return named(full, set(value))
+			return withKeyName(full, set(value))
 		case slices.Contains(here, name):
 			return l.section(value, full+".")
 		}
@@ -124,9 +125,9 @@ func (l *loader) section(n *yaml.Node, prefix string) error {
 	})
 }
 
-// named puts a key's name before an error that does not yet say where it is.
-func named(key string, err error) error {
-	if err == nil || errors.As(err, new(placed)) {
+// withKeyName puts a key's name before an error that does not yet say where it is.
+func withKeyName(key string, err error) error {
+	if err == nil || errors.As(err, new(positionedError)) {
 		return err
 	}
 	return fmt.Errorf("%s: %w", key, err)
@@ -139,21 +140,27 @@ func placeOf(key string) string {
 	return "at the top level"
 }
 
-// later checks a name once every file has been read.
-func (l *loader) later(n *yaml.Node, check func() error) {
+// checkLater runs a check once every file has been read, since a name may be used before it is defined.
+func (l *loader) checkLater(n *yaml.Node, check func() error) {
 	file := l.file
 	l.checks = append(l.checks, func() error { return file.at(n, check()) })
+}
+
+func (l *loader) defaultLenses(n *yaml.Node) (err error) {
+	l.Lenses, err = l.lensList(n)
+	return err
 }
 
 func (l *loader) lensList(n *yaml.Node) ([]string, error) {
 	nodes, err := items(n, ", ")
 	if err == nil && len(nodes) == 0 {
-		err = fmt.Errorf("the list may not be empty; choose from %s, or set model.name to none for the built-in rules alone", strings.Join(l.LensIDs(), ", "))
+		err = fmt.Errorf("the list may not be empty; choose from %s, "+
+			"or set model.name to none for the built-in rules alone", strings.Join(l.LensIDs(), ", "))
 	}
 	var ids []string
 	for _, item := range nodes {
 		ids = append(ids, item.Value)
-		l.later(item, func() error {
+		l.checkLater(item, func() error {
 			_, err := OneOf("lens", item.Value, l.LensIDs())
 			return err
 		})
@@ -164,7 +171,7 @@ func (l *loader) lensList(n *yaml.Node) ([]string, error) {
 func (l *loader) profile(n *yaml.Node) error {
 	var name string
 	err := text(&name)(n)
-	l.later(n, func() (err error) {
+	l.checkLater(n, func() (err error) {
 		l.Profile, err = OneOf("profile", name, slices.Sorted(maps.Keys(l.Profiles)))
 		return err
 	})
@@ -191,10 +198,13 @@ func (l *loader) tests(n *yaml.Node) error {
 }
 
 func (l *loader) concurrency(n *yaml.Node) error {
-	if err := count(&l.Concurrency, 1)(n); err != nil || l.Concurrency <= MostConcurrency {
+	if err := count(&l.Concurrency, 1)(n); err != nil {
 		return err
 	}
-	return fmt.Errorf("want at most %d", MostConcurrency)
+	if l.Concurrency > MostConcurrency {
+		return fmt.Errorf("want at most %d", MostConcurrency)
+	}
+	return nil
 }
 
 func (l *loader) instructions(n *yaml.Node) error {
@@ -224,12 +234,17 @@ func (l *loader) globs(into *[]string) setter {
 			// No one escapes a letter or "**" in a glob; it is a Windows path.
 			glob := windowsSlash.ReplaceAllString(item.Value, "/$1")
 			if !doublestar.ValidatePattern(glob) || strings.HasPrefix(glob, "!") {
-				return l.file.at(item, fmt.Errorf("malformed glob %q; use *, **, ?, [abc] and {a,b}, each bracket closed, and do not negate with a leading ! mark", item.Value))
+				return l.file.at(item, malformedGlob(item.Value))
 			}
 			*into = append(*into, glob)
 		}
 		return err
 	}
+}
+
+func malformedGlob(glob string) error {
+	return fmt.Errorf("malformed glob %q; use *, **, ?, [abc] and {a,b}, each bracket closed, "+
+		"and do not negate with a leading ! mark", glob)
 }
 
 var windowsSlash = regexp.MustCompile(`\\([\w*.]|$)`)

@@ -36,8 +36,10 @@ func FromTree(tree diff.Tree) (File, error) {
 		data, err := tree.Read(name, MaxSize+1)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
+			continue
 		case errors.Is(err, diff.ErrLink):
-			return found, fmt.Errorf("%s is a link, and links are never followed; make it a plain file, or pass its target with --config", name)
+			return found, fmt.Errorf("%s is a link, and links are never followed; "+
+				"make it a plain file, or pass its target with --config", name)
 		case err != nil:
 			return found, fmt.Errorf("read %s: %w", name, err)
 		case found.Name != "":
@@ -52,8 +54,9 @@ func FromTree(tree diff.Tree) (File, error) {
 // Load applies files to the defaults in order, so that a later one wins.
 func Load(files ...File) (*Config, error) {
 	l := loader{Config: defaults()}
-	for _, l.file = range files {
-		root, err := parse(l.file)
+	for _, file := range files {
+		l.file = file
+		root, err := parse(file)
 		if err != nil {
 			return nil, err
 		}
@@ -61,11 +64,11 @@ func Load(files ...File) (*Config, error) {
 		if err := l.section(root, ""); err != nil {
 			return nil, err
 		}
-		if now := l.Model.Figures; now.Window != before.Window || now.Prices != before.Prices {
+		if l.Model.Window != before.Window || l.Model.Prices != before.Prices {
 			l.Model.FiguresOf = l.Model.Name
 		}
 	}
-	// A name may be used above, or in another file than, its definition.
+	// Names are checked last, because one may be defined further down, or in another file.
 	for _, check := range l.checks {
 		if err := check(); err != nil {
 			return nil, err
@@ -82,13 +85,14 @@ type loader struct {
 
 // at gives an error its place in the file.
 func (f File) at(n *yaml.Node, err error) error {
-	if err == nil || errors.As(err, new(placed)) {
+	if err == nil || errors.As(err, new(positionedError)) {
 		return err
 	}
-	return placed{fmt.Errorf("%s:%d:%d: %w", f.Name, n.Line, n.Column, err)}
+	return positionedError{fmt.Errorf("%s:%d:%d: %w", f.Name, n.Line, n.Column, err)}
 }
 
-type placed struct{ error }
+// A positionedError is an error that already has its file, line and column.
+type positionedError struct{ error }
 
 var (
 	yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
@@ -107,15 +111,18 @@ func parse(f File) (*yaml.Node, error) {
 	text = codeFence.ReplaceAllString(text, "")
 	text = pastedSpace.ReplaceAllStringFunc(text, func(s string) string { return strings.ReplaceAll(s, "\u00A0", " ") })
 	root := &yaml.Node{}
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	for {
 		var document yaml.Node
-		switch err := decoder.Decode(&document); {
+		err := decoder.Decode(&document)
+		switch {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
 			return nil, syntaxError(f.Name, text, err)
-		case len(document.Content) == 0 || blank(document.Content[0]):
-		case !blank(root):
+		case len(document.Content) == 0 || isBlank(document.Content[0]):
+			continue
+		case !isBlank(root):
 			return nil, f.at(document.Content[0], errors.New(`a second YAML document; remove the "---" above it`))
 		default:
 			root = document.Content[0]
@@ -144,11 +151,12 @@ func syntaxError(name, text string, err error) error {
 	return fmt.Errorf("%s:%d: not valid YAML: %s%s", name, max(line, 1), m[2], hint)
 }
 
-func blank(n *yaml.Node) bool { return n.Kind == 0 || n.ShortTag() == "!!null" }
+func isBlank(n *yaml.Node) bool { return n.Kind == 0 || n.ShortTag() == "!!null" }
 
 // each calls visit for every pair of a mapping, with the key in its plain form.
 func (l *loader) each(n *yaml.Node, what string, visit func(name string, key, value *yaml.Node) error) error {
-	if n = resolve(n); blank(n) {
+	n = resolve(n)
+	if isBlank(n) {
 		return nil
 	}
 	if n.Kind != yaml.MappingNode {
@@ -156,7 +164,7 @@ func (l *loader) each(n *yaml.Node, what string, visit func(name string, key, va
 	}
 	seen := map[string]int{}
 	for i := 0; i+1 < len(n.Content); i += 2 {
-		key, name := n.Content[i], fold(n.Content[i].Value)
+		key, name := n.Content[i], normalize(n.Content[i].Value)
 		if line, twice := seen[name]; twice {
 			return l.file.at(key, fmt.Errorf("key %q is already set on line %d; keep one", key.Value, line))
 		}
@@ -172,10 +180,10 @@ func (l *loader) each(n *yaml.Node, what string, visit func(name string, key, va
 func (l *loader) fields(n *yaml.Node, what string, setters map[string]setter) error {
 	return l.each(n, what, func(_ string, key, value *yaml.Node) error {
 		name, err := OneOf("key", key.Value, slices.Sorted(maps.Keys(setters)))
-		if err != nil || blank(value) {
+		if err != nil || isBlank(value) {
 			return l.file.at(key, err)
 		}
-		return named(name, setters[name](value))
+		return withKeyName(name, setters[name](value))
 	})
 }
 

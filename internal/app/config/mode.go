@@ -2,13 +2,13 @@ package config
 
 import "github.com/lensgate/lensgate/gate"
 
-// The plain names of the modes. What is stored, and JSON, have the values of [gate.Mode].
+// These are the names of the modes that people see. The store and JSON keep the values of [gate.Mode].
 const (
 	onRequest gate.Mode = "on_request"
 	required  gate.Mode = "required"
 )
 
-// ParseMode reads a mode by either of its names, or one of some other words.
+// ParseMode reads a mode by either of its names, or one of the words in others.
 func ParseMode(text string, others ...gate.Mode) (gate.Mode, error) {
 	if mode, err := OneOf("mode", text, Modes); err == nil {
 		return mode, nil

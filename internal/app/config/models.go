@@ -112,7 +112,7 @@ func (l *loader) namedModels(n *yaml.Node) error {
 		setters := l.modelKeys(&entry.Connection, &entry.Figures)
 		setters["id"] = text(&entry.ID)
 		for _, field := range slices.Collect(maps.Keys(setters)) {
-			_, restricted := ownOnly["model."+field]
+			_, restricted := userOnlyKeys["model."+field]
 			if !l.file.Own && (restricted || field == "id") {
 				setters[field] = func(at *yaml.Node) error {
 					return l.file.at(at, notForRepository("models."+name+"."+field, ""))
@@ -168,7 +168,7 @@ func (l *loader) perLens(n *yaml.Node) error {
 	l.Model.PerLens = into
 	return l.each(n, "model.per_lens", func(_ string, key, value *yaml.Node) error {
 		var name string
-		l.later(key, func() error {
+		l.checkLater(key, func() error {
 			id, err := OneOf("lens", key.Value, append(l.LensIDs(), report.SynthesisLens, report.CheckLens))
 			if name != "" {
 				into[id] = name

@@ -45,7 +45,7 @@ func (l *loader) policyLenses(policy *Policy) setter {
 		if n.Kind == yaml.SequenceNode && len(written) == 0 && len(n.Content) == 0 {
 			return errors.New("the list may not be empty; to have no lens read these files, add them to exclude")
 		}
-		l.later(n, func() error {
+		l.checkLater(n, func() error {
 			chosen, _, err := l.Choose(written, "")
 			for _, lens := range chosen {
 				policy.Lenses = append(policy.Lenses, lens.ID)

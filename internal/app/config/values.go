@@ -11,15 +11,17 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// fold makes "Low-High" and "low_high" one word.
-func fold(word string) string {
+// normalize makes spellings such as "Low-High" and "low_high" equal.
+func normalize(word string) string {
 	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(trim(word)))
 }
 
 // trim drops white space, and the curly quotes that a word processor puts in.
 func trim(value string) string {
 	value = strings.TrimSpace(value)
-	if inner := strings.Trim(value, "“”‘’"); len(value)-len(inner) == len("“”") {
+	inner := strings.Trim(value, "“”‘’")
+	hadOnePair := len(value)-len(inner) == len("“”")
+	if hadOnePair {
 		return inner
 	}
 	return value
@@ -30,7 +32,7 @@ func trim(value string) string {
 func OneOf[T ~string](what, value string, choices []T) (T, error) {
 	var names []string
 	for _, choice := range choices {
-		if fold(string(choice)) == fold(value) {
+		if normalize(string(choice)) == normalize(value) {
 			return choice, nil
 		}
 		names = append(names, string(choice))
@@ -60,11 +62,17 @@ func word[T ~string](into *T, what string, choices []T) setter {
 func words(into *[]string, what string, choices []string) setter {
 	return func(n *yaml.Node) error {
 		nodes, err := items(n, ", ")
-		*into = make([]string, len(nodes))
-		for i := 0; err == nil && i < len(nodes); i++ {
-			(*into)[i], err = OneOf(what, nodes[i].Value, choices)
+		if err != nil {
+			return err
 		}
-		return err
+		*into = make([]string, len(nodes))
+		for i, item := range nodes {
+			(*into)[i], err = OneOf(what, item.Value, choices)
+			if err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 }
 
@@ -84,7 +92,9 @@ var (
 func count(into *int, least int) setter {
 	return scalar(into, func(s string) (int, error) {
 		if m := wholeNumber.FindStringSubmatch(s); m != nil {
-			if n, err := strconv.Atoi(strings.NewReplacer(",", "", "_", "", " ", "").Replace(m[1])); err == nil && n >= least {
+			digits := strings.NewReplacer(",", "", "_", "", " ", "").Replace(m[1])
+			n, err := strconv.Atoi(digits)
+			if err == nil && n >= least {
 				return n, nil
 			}
 		}
@@ -111,7 +121,8 @@ func share(into **float64) setter {
 		if percent {
 			value /= 100
 		}
-		if inRange := value >= 0 && value <= 3; err != nil || !inRange {
+		inRange := value >= 0 && value <= 3 // false for NaN too
+		if err != nil || !inRange {
 			return nil, fmt.Errorf("%q is not a share from 0 to 3; write 0.3 or 30%%", s)
 		}
 		return &value, nil
@@ -141,20 +152,21 @@ func names(into *[]string) setter {
 
 // items reads a list, or one value that is cut at any of the separators.
 func items(n *yaml.Node, separators string) ([]*yaml.Node, error) {
-	nodes := n.Content
-	if n.Kind != yaml.SequenceNode {
-		nodes = []*yaml.Node{n}
-	} else {
+	nodes := []*yaml.Node{n}
+	if n.Kind == yaml.SequenceNode {
+		nodes = n.Content
 		separators = ""
 	}
 	var all []*yaml.Node
 	for _, node := range nodes {
-		if node = resolve(node); node.Kind != yaml.ScalarNode {
+		node = resolve(node)
+		if node.Kind != yaml.ScalarNode {
 			return nil, errors.New("want a list, as in [a, b]")
 		}
 		for _, value := range cut(node.Value, separators+"\n") {
 			item := *node
-			if item.Value = trim(value); item.Value != "" {
+			item.Value = trim(value)
+			if item.Value != "" {
 				all = append(all, &item)
 			}
 		}
@@ -173,7 +185,8 @@ func cut(text, separators string) []string {
 		case r == '}':
 			depth--
 		case depth == 0 && strings.ContainsRune(separators, r):
-			parts, start = append(parts, text[start:i]), i+1
+			parts = append(parts, text[start:i])
+			start = i + 1
 		}
 	}
 	return append(parts, text[start:])

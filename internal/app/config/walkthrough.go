@@ -20,56 +20,74 @@ import (
 // jsonOnly is the escapes that JSON has and YAML lacks.
 var jsonOnly = regexp.MustCompile(`\\\\|\\/|(?i:\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})`)
 
+// jsonAsYAML rewrites the parts of a JSON text that a YAML parser would refuse.
+func jsonAsYAML(text string) string {
+	text = strings.ReplaceAll(text, "\t", " ")
+	return jsonOnly.ReplaceAllStringFunc(text, func(escape string) string {
+		var plain string
+		if escape == `\\` || json.Unmarshal([]byte(`"`+escape+`"`), &plain) != nil {
+			return escape
+		}
+		return plain
+	})
+}
+
 // Walkthrough reads the groups of a walkthrough, in YAML or JSON.
-func Walkthrough(file File) (groups []regions.Group, err error) {
-	if text := typed.Text(file.Data); len(file.Data) <= MaxSize && json.Valid([]byte(text)) {
-		file.Data = []byte(jsonOnly.ReplaceAllStringFunc(strings.ReplaceAll(text, "\t", " "), func(escape string) (plain string) {
-			if escape == `\\` || json.Unmarshal([]byte(`"`+escape+`"`), &plain) != nil {
-				return escape
-			}
-			return plain
-		}))
+func Walkthrough(file File) ([]regions.Group, error) {
+	text := typed.Text(file.Data)
+	if len(file.Data) <= MaxSize && json.Valid([]byte(text)) {
+		file.Data = []byte(jsonAsYAML(text))
 	}
 	root, err := parse(file)
 	if err != nil {
 		return nil, err
 	}
-	l, list := &loader{file: file}, root
-	if root.Kind != yaml.SequenceNode {
-		err = l.fields(root, "a walkthrough", map[string]setter{"groups": func(n *yaml.Node) error { list = n; return nil }})
+	l := &loader{file: file}
+	list, err := l.groupList(root)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil && (list.Kind != yaml.SequenceNode || len(list.Content) == 0) {
-		err = fmt.Errorf(`%s:%d: want "groups:" and under it a list, each item with a title, a tier and files`, file.Name, max(list.Line, 1))
-	}
-	for i := 0; err == nil && i < len(list.Content); i++ {
-		var g regions.Group
-		g, err = l.group(resolve(list.Content[i]))
+	var groups []regions.Group
+	for _, item := range list {
+		g, err := l.group(resolve(item))
 		groups = append(groups, g)
+		if err != nil {
+			return groups, err
+		}
 	}
-	return groups, err
+	return groups, nil
+}
+
+// groupList returns the items of the list that is the whole document, or is under its key "groups".
+func (l *loader) groupList(root *yaml.Node) ([]*yaml.Node, error) {
+	list := root
+	if root.Kind != yaml.SequenceNode {
+		setList := func(n *yaml.Node) error {
+			list = n
+			return nil
+		}
+		if err := l.fields(root, "a walkthrough", map[string]setter{"groups": setList}); err != nil {
+			return nil, err
+		}
+	}
+	if list.Kind != yaml.SequenceNode || len(list.Content) == 0 {
+		return nil, fmt.Errorf(`%s:%d: want "groups:" and under it a list, each item with a title, a tier and files`,
+			l.file.Name, max(list.Line, 1))
+	}
+	return list.Content, nil
 }
 
 func (l *loader) group(n *yaml.Node) (regions.Group, error) {
 	g := regions.Group{Tier: "other", Place: fmt.Sprintf("%s:%d", l.file.Name, n.Line)}
 	err := l.fields(n, "a group", map[string]setter{
-		"title":   text(&g.Title),
-		"tier":    word(&g.Tier, "tier", regions.Tiers()),
-		"files":   l.entries(&g.Files),
-		"summary": paragraphs(&g.Summary),
-		"snippets": func(n *yaml.Node) error {
-			if n.Kind != yaml.SequenceNode {
-				n = &yaml.Node{Content: []*yaml.Node{n}}
-			}
-			for _, item := range n.Content {
-				s, err := l.snippet(resolve(item))
-				if g.Snippets = append(g.Snippets, s); err != nil {
-					return l.file.at(item, err)
-				}
-			}
-			return nil
-		},
+		"title":    text(&g.Title),
+		"tier":     word(&g.Tier, "tier", regions.Tiers()),
+		"files":    l.entries(&g.Files),
+		"summary":  paragraphs(&g.Summary),
+		"snippets": l.snippets(&g.Snippets),
 	})
-	switch g.Title = strings.Join(strings.Fields(g.Title), " "); {
+	g.Title = strings.Join(strings.Fields(g.Title), " ")
+	switch {
 	case err == nil && g.Title == "":
 		err = errors.New("a group needs a title")
 	case err == nil && len(g.Files)+len(g.Snippets) == 0:
@@ -78,12 +96,33 @@ func (l *loader) group(n *yaml.Node) (regions.Group, error) {
 	return g, l.file.at(n, err)
 }
 
+// snippets reads a list of snippets, or a single one.
+func (l *loader) snippets(into *[]report.Snippet) setter {
+	return func(n *yaml.Node) error {
+		nodes := []*yaml.Node{n}
+		if n.Kind == yaml.SequenceNode {
+			nodes = n.Content
+		}
+		for _, item := range nodes {
+			s, err := l.snippet(resolve(item))
+			*into = append(*into, s)
+			if err != nil {
+				return l.file.at(item, err)
+			}
+		}
+		return nil
+	}
+}
+
+// entries reads the files, folders and globs of a group.
 func (l *loader) entries(into *[]string) setter {
 	return func(n *yaml.Node) error {
 		nodes, err := items(n, ",")
 		for _, item := range nodes {
-			if strings.ContainsAny(item.Value, "*?") && !doublestar.ValidatePattern(strings.ReplaceAll(item.Value, `\`, "/")) || strings.HasPrefix(item.Value, "!") {
-				return l.file.at(item, fmt.Errorf("malformed glob %q; use *, **, ?, [abc] and {a,b}, each bracket closed, and do not negate with a leading ! mark", item.Value))
+			isGlob := strings.ContainsAny(item.Value, "*?")
+			isMalformed := isGlob && !doublestar.ValidatePattern(strings.ReplaceAll(item.Value, `\`, "/"))
+			if isMalformed || strings.HasPrefix(item.Value, "!") {
+				return l.file.at(item, malformedGlob(item.Value))
 			}
 			*into = append(*into, item.Value)
 		}
@@ -131,10 +170,12 @@ func (l *loader) snippet(n *yaml.Node) (s report.Snippet, err error) {
 	} else {
 		err = l.fields(n, "a snippet", map[string]setter{
 			"file": text(&s.File), "path": text(&s.File), "lines": lines, "note": text(&s.Note),
-			"line_start": count(&s.LineStart, 1), "start": count(&s.LineStart, 1), "line_end": count(&s.LineEnd, 1), "end": count(&s.LineEnd, 1),
+			"line_start": count(&s.LineStart, 1), "start": count(&s.LineStart, 1),
+			"line_end": count(&s.LineEnd, 1), "end": count(&s.LineEnd, 1),
 		})
 	}
-	if s.LineEnd = cmp.Or(s.LineEnd, s.LineStart); err == nil && (s.File == "" || s.LineStart < 1 || s.LineEnd < s.LineStart) {
+	s.LineEnd = cmp.Or(s.LineEnd, s.LineStart)
+	if err == nil && (s.File == "" || s.LineStart < 1 || s.LineEnd < s.LineStart) {
 		err = errors.New("a snippet needs a file and its lines, first to last, as in a.go:10-20")
 	}
 	return s, err
@@ -145,12 +186,13 @@ var fence = regexp.MustCompile("^ {0,3}(`{3,}|~{3,})\\s*([^`]*?)\\s*$")
 // WalkthroughIn finds the first fenced block of a description that is marked
 // "lensgate", or that is a walkthrough whatever its mark. Its lines keep their numbers.
 func WalkthroughIn(description string) (file File, found bool) {
-	var open []string
+	var open []string // the match of the opening fence, with its marks and its label; nil outside a block
 	var block strings.Builder
 	line, first := 0, 0
 	for text := range strings.Lines(description) {
 		line++
-		switch m := fence.FindStringSubmatch(strings.TrimRight(text, "\r\n")); {
+		m := fence.FindStringSubmatch(strings.TrimRight(text, "\r\n"))
+		switch {
 		case open == nil:
 			open, first = m, line
 			block.Reset()
@@ -158,7 +200,8 @@ func WalkthroughIn(description string) (file File, found bool) {
 			block.WriteString(text)
 		default:
 			marked := strings.Contains(strings.ToLower(open[2]), "lensgate")
-			file, open = File{Name: "the description", Data: []byte(block.String())}, nil
+			file = File{Name: "the description", Data: []byte(block.String())}
+			open = nil
 			if _, err := Walkthrough(file); marked || err == nil {
 				file.Data = append([]byte(strings.Repeat("\n", first)), file.Data...)
 				return file, true

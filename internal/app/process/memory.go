@@ -6,8 +6,9 @@ import (
 	"runtime/metrics"
 )
 
-// Thrifty keeps a large heap from doubling between collections, as Go would let it. A
-// fixed limit would instead have the collector run without end once the heap passed it.
+// Thrifty keeps a large heap from doubling between collections, as Go would let it. After each
+// collection it sets the memory limit to a quarter above the live heap. With a fixed limit, the
+// collector would run without end once the heap had outgrown it.
 func Thrifty() {
 	const floor = 175 << 20
 	var adjust func(struct{})
@@ -15,7 +16,7 @@ func Thrifty() {
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(live)
 		debug.SetMemoryLimit(max(floor, int64(live[0].Value.Uint64()/4*5)))
-		runtime.AddCleanup(new([64]byte), adjust, struct{}{}) // runs after the next collection
+		runtime.AddCleanup(new([64]byte), adjust, struct{}{}) // The array is garbage, so this runs after the next collection.
 	}
 	adjust(struct{}{})
 }
