@@ -40,9 +40,11 @@ func (e *Engine) Apply(ctx context.Context, dir, id string) (Applied, error) {
 	case !ok:
 		return Applied{}, unknownFinding(id)
 	case f.Refuted():
-		return Applied{}, fmt.Errorf("the second check refuted the finding %s, so there is nothing to fix; lensgate show has its reason", f.ID)
+		return Applied{}, fmt.Errorf("the second check refuted the finding %s, so there is nothing to fix; "+
+			"lensgate show has its reason", f.ID)
 	case f.Replacement == "":
-		return Applied{}, fmt.Errorf("the finding %s has no replacement: it is closed, or its fix must be made by hand; lensgate show has its advice", f.ID)
+		return Applied{}, fmt.Errorf("the finding %s has no replacement: it is closed, or its fix must be made by hand; "+
+			"lensgate show has its advice", f.ID)
 	}
 	root, err := os.OpenRoot(dir)
 	if err != nil {
@@ -98,7 +100,7 @@ func editFile(root *os.Root, f report.Finding) (line int, err error) {
 		return 0, fmt.Errorf("%w; make the fix by hand", err)
 	}
 
-	// A write that fails halfway must not cost the file.
+	// The edit goes to a temporary file first, so that a write that fails halfway cannot damage the original.
 	temporary := name + ".lensgate-" + f.ID
 	file, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
@@ -154,7 +156,8 @@ func replaceLines(text string, f report.Finding) (edited string, line int, err e
 	}
 
 	ending := "\n"
-	if strings.HasSuffix(lines[line-1], "\r\n") || !strings.HasSuffix(lines[line-1], "\n") && strings.Contains(text, "\r\n") {
+	isUnterminated := !strings.HasSuffix(lines[line-1], "\n")
+	if strings.HasSuffix(lines[line-1], "\r\n") || (isUnterminated && strings.Contains(text, "\r\n")) {
 		ending = "\r\n"
 	}
 	end := line - 1 + len(old)

@@ -25,5 +25,5 @@ func (w *Workspace) Census(ctx context.Context, fresh bool) (*journal.Census, er
 
 // Owns reports whether a change in the store is one of this repository's.
 func (w *Workspace) Owns(s *journal.Story) bool {
-	return s.IsIn(w.scope) || strings.EqualFold(s.Repository, w.name) || w.hostedName != "" && s.IsIn(w.hostedName)
+	return s.IsIn(w.scope) || strings.EqualFold(s.Repository, w.name) || (w.hostedName != "" && s.IsIn(w.hostedName))
 }

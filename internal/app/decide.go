@@ -12,7 +12,7 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// A Decision is a judgement for which stored answers were used as far as they go.
+// A Decision is a judgement that may rest on a review made of stored answers alone.
 type Decision struct {
 	Judgement
 	// Reused is the review that was made of stored answers, if one was.
@@ -36,7 +36,8 @@ func (e *Engine) Decide(ctx context.Context, t Target) (Decision, error) {
 	if reused == nil || err != nil {
 		return Decision{Judgement: judgement}, err
 	}
-	if judgement, err = e.Judge(ctx, t); err != nil {
+	judgement, err = e.Judge(ctx, t)
+	if err != nil {
 		return Decision{}, err
 	}
 	judgement.Gate.Notes = append(judgement.Gate.Notes, fmt.Sprintf("%s; see: lensgate show %s", reusedNote, reused.ID))
@@ -104,9 +105,10 @@ func (e *Engine) LacksReview(ctx context.Context, t Target) (bool, error) {
 	return gate.Decide(policy, subject, history, time.Now()).Incomplete, nil
 }
 
-// awaitsReading reports whether a blocker holds whose lens, or whose check, has yet to see this content.
+// awaitsReading reports whether the gate holds for a blocker whose lens, or second check, has not yet seen this content.
 func awaitsReading(g report.Gate, tracked []report.TrackedFinding) bool {
 	return slices.ContainsFunc(tracked, func(t report.TrackedFinding) bool {
-		return len(t.Awaiting) > 0 && slices.ContainsFunc(g.Causes, func(c report.Cause) bool { return c.Finding == t.Finding.ID })
+		isCause := slices.ContainsFunc(g.Causes, func(c report.Cause) bool { return c.Finding == t.Finding.ID })
+		return isCause && len(t.Awaiting) > 0
 	})
 }

@@ -76,9 +76,10 @@ func unknownFinding(id string) error {
 	return fmt.Errorf("no single finding of this change has the id %q; lensgate show lists them", id)
 }
 
-// Waiver starts the event that waives f, with enough of it to know it again.
+// Waiver starts the event that waives f, with enough of the finding to recognize it later.
 func Waiver(f report.Finding) journal.Waived {
-	return journal.Waived{Waiver: report.Waiver{Finding: f.ID, Title: f.Title, File: f.File, Anchor: f.Anchor, Severity: f.Severity}}
+	waiver := report.Waiver{Finding: f.ID, Title: f.Title, File: f.File, Anchor: f.Anchor, Severity: f.Severity}
+	return journal.Waived{Waiver: waiver}
 }
 
 // FindFinding returns a finding as it was last listed, by its id or the start of it. A
@@ -98,7 +99,7 @@ func (e *Engine) FindFinding(ctx context.Context, state *journal.State, id strin
 	if err != nil {
 		return report.Finding{}, false
 	}
-	subject, _ := e.subjectIn(ctx, target, state) // without it, the finding is not known
+	subject, _ := e.subjectIn(ctx, target, state) // After an error, the finding is reported as unknown.
 	return Find(append(all, findingsOf(subject.Tracked)...), id)
 }
 

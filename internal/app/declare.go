@@ -16,13 +16,13 @@ import (
 
 const fixRounds = 2
 
-// Declare starts the one review that declaring work done calls for. Content that
+// Declare runs the automatic review that follows when work is declared done. Content that
 // was declared and read before is not read again: its report is returned, with
 // the gate as it stands now.
 func (e *Engine) Declare(ctx context.Context, job Job) (*report.Report, error) {
 	var earlier *report.Report
 	job.Automatic = true
-	job.needless = func(state *journal.State) bool {
+	job.isRedundant = func(state *journal.State) bool {
 		if len(job.SARIF) > 0 { // the results may be new, and the stored answers make the rest free
 			return false
 		}
@@ -30,10 +30,10 @@ func (e *Engine) Declare(ctx context.Context, job Job) (*report.Report, error) {
 		return earlier != nil
 	}
 	r, err := e.Review(ctx, job)
-	if !errors.Is(err, errNeedless) {
+	if !errors.Is(err, errRedundant) {
 		return r, err
 	}
-	e.tell(pipeline.Event{Detail: "this content was declared before, and is not read again; its review is " + earlier.ID})
+	e.emit(pipeline.Event{Detail: "this content was declared before, and is not read again; its review is " + earlier.ID})
 	earlier.Gate, err = e.Gate(ctx, job.Target)
 	return earlier, err
 }
@@ -45,16 +45,18 @@ func (e *Engine) declaredBefore(ctx context.Context, t Target, state *journal.St
 	}
 	subject, err := e.subjectIn(ctx, t, state)
 	if err != nil {
-		return nil // the review will meet it too, and say so
+		return nil // The review will meet the same error, and report it.
 	}
 	declared := false
 	for _, r := range state.Reviews {
 		if r.Change.Content == subject.Content {
 			earlier = r
-			declared = declared || r.Automatic && r.Verdict != report.Failed
+			if r.Automatic && r.Verdict != report.Failed {
+				declared = true
+			}
 		}
 	}
-	// Whether it has been read is a question apart from whether it would pass.
+	// The question is whether the content has been read, so whatever lets it pass unread is left out.
 	policy, history := e.policy(state), state.History
 	policy.Never, history.Overrides = false, nil
 	g := gate.Decide(policy, subject, history, time.Now())
@@ -73,7 +75,7 @@ func (e *Engine) declaredBefore(ctx context.Context, t Target, state *journal.St
 	return earlier
 }
 
-// addNewBlockers shows with a stored report what the rules have found since its base moved.
+// addNewBlockers adds to a stored report the blockers that the rules have found since its base moved.
 func addNewBlockers(r *report.Report, tracked []report.TrackedFinding) {
 	for _, t := range tracked {
 		f := t.Finding
@@ -95,7 +97,7 @@ func addNewBlockers(r *report.Report, tracked []report.TrackedFinding) {
 type Fixer func(ctx context.Context, brief string) (disputes map[string]string, err error)
 
 // RunFixRounds runs fix rounds after the automatic review r, each followed by the review
-// next, until no blocker is left or the change parks. It returns the last report.
+// next, until no blocker is left or the change is parked. It returns the last report.
 func (e *Engine) RunFixRounds(ctx context.Context, r *report.Report, fix Fixer, next Job) (*report.Report, error) {
 	next.Automatic = true
 	for {
@@ -104,7 +106,8 @@ func (e *Engine) RunFixRounds(ctx context.Context, r *report.Report, fix Fixer, 
 			return r, err
 		}
 		findings := Unwaived(r, state)
-		switch blocked := slices.ContainsFunc(findings, report.Finding.Blocks); {
+		blocked := slices.ContainsFunc(findings, report.Finding.Blocks)
+		switch {
 		case r.Verdict == report.Failed || len(state.OpenQuestions()) > 0:
 			return r, nil
 		case !blocked && (state.Rounds > 0 || state.Direction != ""):
@@ -122,7 +125,7 @@ func (e *Engine) RunFixRounds(ctx context.Context, r *report.Report, fix Fixer, 
 			return r, err
 		}
 
-		fixed, err := e.round(ctx, state, state.Rounds+1, fix, render.Brief(r, findings, state.Direction))
+		fixed, err := e.runFixer(ctx, state, state.Rounds+1, fix, render.Brief(r, findings, state.Direction))
 		if !fixed {
 			return r, err
 		}
@@ -130,13 +133,14 @@ func (e *Engine) RunFixRounds(ctx context.Context, r *report.Report, fix Fixer, 
 		if again == nil {
 			return r, err
 		}
-		if r = again; err != nil {
+		r = again
+		if err != nil {
 			return r, err
 		}
 	}
 }
 
-// Fix runs the fixer once on the last review's findings, at a person's word. It uses
+// Fix runs the fixer once on the last review's findings, because a person asked. It uses
 // up no automatic round.
 func (e *Engine) Fix(ctx context.Context, fix Fixer) error {
 	state, err := e.Journal.Load(ctx)
@@ -151,15 +155,15 @@ func (e *Engine) Fix(ctx context.Context, fix Fixer) error {
 	if len(findings) == 0 {
 		return errors.New("the last review left nothing to fix")
 	}
-	fixed, err := e.round(ctx, state, state.Rounds, fix, render.Brief(r, findings, state.Direction))
+	fixed, err := e.runFixer(ctx, state, state.Rounds, fix, render.Brief(r, findings, state.Direction))
 	if err == nil && !fixed {
 		err = errors.New("the fix ended early")
 	}
 	return err
 }
 
-// round runs the fixer under the lease. A fixer that fails has used its round.
-func (e *Engine) round(ctx context.Context, before *journal.State, number int, fix Fixer, brief string) (fixed bool, err error) {
+// runFixer runs the fixer under the lease. A fixer that fails has used its round.
+func (e *Engine) runFixer(ctx context.Context, before *journal.State, number int, fix Fixer, brief string) (bool, error) {
 	start := journal.FixStarted{ID: journal.NewID(), Round: number}
 	lease, err := e.acquire(ctx, start, true)
 	if err != nil {
@@ -172,7 +176,7 @@ func (e *Engine) round(ctx context.Context, before *journal.State, number int, f
 		err = errors.New("another process ran it first")
 	} else {
 		if number > before.Rounds {
-			e.tell(pipeline.Event{Detail: fmt.Sprintf("fix round %d of %d", number, fixRounds)})
+			e.emit(pipeline.Event{Detail: fmt.Sprintf("fix round %d of %d", number, fixRounds)})
 		}
 		end.Before = e.snapshotWork(ctx)
 		end.Disputes, err = fix(lease.Context, brief)
@@ -180,8 +184,9 @@ func (e *Engine) round(ctx context.Context, before *journal.State, number int, f
 	}
 	if err != nil {
 		end.Failure = err.Error()
-		e.tell(pipeline.Event{Warning: fmt.Sprintf("fix round %d ended early: %v", start.Round, err)})
+		e.emit(pipeline.Event{Warning: fmt.Sprintf("fix round %d ended early: %v", start.Round, err)})
 	}
 	storeErr := e.Journal.Append(context.WithoutCancel(ctx), end)
-	return err == nil && storeErr == nil, storeErr
+	fixed := err == nil && storeErr == nil
+	return fixed, storeErr
 }

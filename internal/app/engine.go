@@ -1,5 +1,5 @@
-// Package app joins config, adapters and the pipeline. Every door goes through
-// an [Engine], so that all of them review and decide alike.
+// Package app joins config, adapters and the pipeline. Every entry point (the command line,
+// the Action and Lambda) goes through an [Engine], so that all of them review and decide alike.
 package app
 
 import (
@@ -44,7 +44,7 @@ type Engine struct {
 
 	DefaultMode gate.Mode
 	Ways        gate.Ways
-	NeedsImport bool      // the door imports linters' results, so no review is whole without them
+	NeedsImport bool      // the caller imports linters' results, so no review is whole without them
 	Untrusted   bool      // the change's author is not the one running lensgate
 	HouseRules  diff.Tree // nil for the change's base
 	Exclude     []string  // besides those in config
@@ -67,7 +67,7 @@ type Engine struct {
 type Target struct {
 	Source pipeline.Source
 	Kind   string // as in a report's change.source
-	Aside  bool
+	Aside  bool   // it is a patch or old commits, and so no part of the change that the gate answers for
 }
 
 // A Job is one review.
@@ -92,8 +92,8 @@ type Job struct {
 	Limit *float64
 	// Admit, if set, sees the plan before any call. An error withdraws the review.
 	Admit func(plan *report.Report) error
-	// needless, if set, is asked once the lease is held.
-	needless func(*journal.State) bool
+	// isRedundant, if set, is asked once the lease is held. If it says yes, the review is withdrawn.
+	isRedundant func(*journal.State) bool
 	// noCalls has the review made of stored answers alone. It needs no key.
 	noCalls bool
 }
@@ -101,7 +101,7 @@ type Job struct {
 // ErrNothing means that the job's target has no changed file.
 var ErrNothing = errors.New("nothing to review")
 
-var errNeedless = errors.New("already reviewed")
+var errRedundant = errors.New("already reviewed")
 
 // Plan works a review out without a key, a lease or a call.
 func (e *Engine) Plan(ctx context.Context, job Job) (*pipeline.Plan, error) {
@@ -122,7 +122,8 @@ func (e *Engine) plan(ctx context.Context, req pipeline.Request, state *journal.
 	if len(e.Disputes) > 0 {
 		req.Disputes = e.Disputes
 	}
-	if req.Guidance = saidSoFar(state); req.Regions == nil && !req.Change.Aside {
+	req.Guidance = guidanceFromPeople(state)
+	if req.Regions == nil && !req.Change.Aside {
 		req.Regions = state.Regions.Partition
 	}
 	plan, err := pipeline.NewPlan(ctx, req)
@@ -150,13 +151,7 @@ func (e *Engine) Review(ctx context.Context, job Job) (*report.Report, error) {
 	if job.noCalls {
 		client, req.SecondCheck = noModel{}, false
 	}
-	outline := report.Report{
-		SchemaVersion: report.SchemaVersion, ID: req.ID, Change: req.Change, Automatic: req.Automatic,
-		Model: cmp.Or(req.Model.Name, report.NoModel), StartedAt: time.Now().UTC().Truncate(time.Second),
-	}
-	for _, lens := range req.Lenses {
-		outline.Lenses = append(outline.Lenses, report.Lens{ID: lens.ID, Status: report.LensPlanned})
-	}
+	outline := outlineOf(req)
 	start := journal.ReviewStarted{Stamp: journal.Stamp{By: job.By}, ID: req.ID, Review: &outline, Disputes: e.Disputes}
 	if e.Resume != nil {
 		start.Job = e.Resume.Job
@@ -167,15 +162,16 @@ func (e *Engine) Review(ctx context.Context, job Job) (*report.Report, error) {
 	}
 	defer lease.Release()
 
-	keep := context.WithoutCancel(ctx)
-	withdraw := func() error { return e.Journal.Append(keep, journal.Withdrawn{ID: req.ID}) }
-	if earlier := e.delivered(lease.State); earlier != nil {
+	storeCtx := context.WithoutCancel(ctx) // The outcome is recorded even if the review is cancelled.
+	withdraw := func() error { return e.Journal.Append(storeCtx, journal.Withdrawn{ID: req.ID}) }
+	if earlier := e.reviewOfEarlierDelivery(lease.State); earlier != nil {
 		return earlier, withdraw()
 	}
 	plan, err := e.admit(lease, job, req)
 	if err == nil {
 		var r *report.Report
-		if r, err = e.run(lease.Context, plan, req, client); r != nil {
+		r, err = e.run(lease.Context, plan, req, client)
+		if r != nil {
 			return r, err
 		}
 	}
@@ -183,7 +179,7 @@ func (e *Engine) Review(ctx context.Context, job Job) (*report.Report, error) {
 		err = ErrPaused
 	} else if cause := context.Cause(lease.Context); cause != nil && plan == nil {
 		failed := journal.Failed(outline, cause.Error())
-		return failed, e.Journal.Save(keep, failed)
+		return failed, e.Journal.Save(storeCtx, failed)
 	}
 	if storeErr := withdraw(); storeErr != nil {
 		return nil, storeErr
@@ -194,13 +190,25 @@ func (e *Engine) Review(ctx context.Context, job Job) (*report.Report, error) {
 	return nil, err
 }
 
+// outlineOf returns what the journal records of a review when it starts.
+func outlineOf(req pipeline.Request) report.Report {
+	outline := report.Report{
+		SchemaVersion: report.SchemaVersion, ID: req.ID, Change: req.Change, Automatic: req.Automatic,
+		Model: cmp.Or(req.Model.Name, report.NoModel), StartedAt: time.Now().UTC().Truncate(time.Second),
+	}
+	for _, lens := range req.Lenses {
+		outline.Lenses = append(outline.Lenses, report.Lens{ID: lens.ID, Status: report.LensPlanned})
+	}
+	return outline
+}
+
 // admit plans the review, and returns an error if it is not to be run.
 func (e *Engine) admit(lease *journal.Lease, job Job, req pipeline.Request) (*pipeline.Plan, error) {
 	if lease.State.Closed && !job.Aside {
 		return nil, errClosed
 	}
-	if job.needless != nil && job.needless(lease.State) {
-		return nil, errNeedless
+	if job.isRedundant != nil && job.isRedundant(lease.State) {
+		return nil, errRedundant
 	}
 	if job.Admit != nil {
 		e.Lengths.Apply(lease.Context, &req)
@@ -217,15 +225,18 @@ func (e *Engine) admit(lease *journal.Lease, job Job, req pipeline.Request) (*pi
 
 var errClosed = errors.New("this change is closed, so it is not reviewed; lensgate close --reopen opens it again")
 
-// acquire takes the lease. What nobody asked for by hand waits for its turn.
+// acquire takes the lease. If another process has it, wait says whether to wait or to fail.
+// Work that nobody started by hand waits.
 func (e *Engine) acquire(ctx context.Context, start journal.Start, wait bool) (*journal.Lease, error) {
-	for announced := false; ; announced = true {
+	announced := false
+	for {
 		lease, err := e.Journal.Acquire(ctx, start)
 		if !wait || !errors.Is(err, journal.ErrBusy) {
 			return lease, err
 		}
 		if !announced {
-			e.tell(pipeline.Event{Detail: "another review of this change is running; waiting for it"})
+			e.emit(pipeline.Event{Detail: "another review of this change is running; waiting for it"})
+			announced = true
 		}
 		if err := pause(ctx); err != nil {
 			return nil, err
@@ -242,7 +253,7 @@ func pause(ctx context.Context) error {
 	}
 }
 
-func (e *Engine) tell(event pipeline.Event) {
+func (e *Engine) emit(event pipeline.Event) {
 	if e.Progress != nil {
 		e.Progress(event)
 	}

@@ -28,7 +28,7 @@ type Explainer struct {
 	Content string
 	// SpentUSD is how much of the review's cap is used already.
 	SpentUSD float64
-	// Insist has a call made again that failed before, although that cost money.
+	// Insist repeats a call that failed before, even if the failed one cost money.
 	Insist bool
 	// Usage adds up the calls that it has made.
 	Usage report.Usage
@@ -53,9 +53,9 @@ func (x *Explainer) Answer(ctx context.Context, f report.Finding, earlier []stri
 	})
 }
 
-// isSettled reports whether to do without another call.
+// isSettled reports whether an earlier explanation stands: it has a text, or it failed after it was paid for.
 func (x *Explainer) isSettled(e journal.Explanation) bool {
-	return e.Text != "" || e.Usage.InputTokens > 0 && !x.Insist
+	return e.Text != "" || (e.Usage.InputTokens > 0 && !x.Insist)
 }
 
 type taskMaker func(*evidence.Code, calls.Sizer) *explain.Task
@@ -75,7 +75,7 @@ func (x *Explainer) explain(ctx context.Context, key string, makeTask taskMaker)
 	}
 	calls.AddUsage(&x.Usage, account.Usage)
 	if err := e.Journal.KeepExplanation(context.WithoutCancel(ctx), made); err != nil {
-		e.tell(pipeline.Event{Warning: fmt.Sprintf("a model's text was not stored, so it may be paid for again: %v", err)})
+		e.emit(pipeline.Event{Warning: fmt.Sprintf("a model's text was not stored, so it may be paid for again: %v", err)})
 	}
 	return made
 }
@@ -97,7 +97,7 @@ func (x *Explainer) call(ctx context.Context, makeTask taskMaker, account *calls
 	options.Sizer = calls.NewSizer(options.Models, req.Budget.CallTokens)
 	task := makeTask(code, options.Sizer)
 
-	reservation, err := x.allow(ctx, req, task, &options)
+	reservation, err := x.reserve(ctx, req, task, &options)
 	if err != nil {
 		return "", err
 	}
@@ -105,14 +105,16 @@ func (x *Explainer) call(ctx context.Context, makeTask taskMaker, account *calls
 	if reservation != nil {
 		reservation.CostUnknown = account.Usage.CostUnknown
 		if err := x.Engine.Spend.Settle(context.WithoutCancel(ctx), *reservation, account.Usage.CostUSD, false); err != nil {
-			x.Engine.tell(pipeline.Event{Warning: fmt.Sprintf("the cost was not recorded, so its reservation stands: %v", err)})
+			x.Engine.emit(pipeline.Event{Warning: fmt.Sprintf("the cost was not recorded, so its reservation stands: %v", err)})
 		}
 	}
 	return text, err
 }
 
-// allow sets what a task may spend, and reserves that in the fleet's accounts if there are any.
-func (x *Explainer) allow(ctx context.Context, req pipeline.Request, task *explain.Task, o *calls.Options) (*spend.Reservation, error) {
+// reserve sets what a task may spend, and reserves that in the fleet's accounts if there are any.
+func (x *Explainer) reserve(
+	ctx context.Context, req pipeline.Request, task *explain.Task, o *calls.Options,
+) (*spend.Reservation, error) {
 	model, ledger := o.Models.Main, x.Engine.Spend
 	capped := ledger != nil && ledger.Caps != spend.Caps{}
 	if model.Price == nil && (capped || req.Budget.MaxSpend != nil) {
@@ -167,7 +169,8 @@ func sendTo(model pipeline.Model) calls.Send {
 			request.Messages = append(request.Messages, pipeline.Message(message))
 		}
 		response, err := model.Complete(ctx, request)
-		if failed := new(pipeline.CallError); errors.As(err, &failed) {
+		var failed *pipeline.CallError
+		if errors.As(err, &failed) {
 			err = (*calls.Error)(failed)
 		}
 		return calls.Response(response), err

@@ -21,7 +21,9 @@ func CommandFixer(command, dir string, env Env, show func(line string)) Fixer {
 	return func(ctx context.Context, brief string) (map[string]string, error) {
 		cmd := process.Shell(ctx, command)
 		output, input := io.Pipe()
-		cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, env, strings.NewReader(brief), input, input
+		cmd.Dir, cmd.Env = dir, env
+		cmd.Stdin = strings.NewReader(brief)
+		cmd.Stdout, cmd.Stderr = input, input
 		cmd.WaitDelay = 2 * time.Second // for a helper that it leaves running with our pipe open
 		ended := make(chan error, 1)
 		go func() {
@@ -41,7 +43,8 @@ func CommandFixer(command, dir string, env Env, show func(line string)) Fixer {
 				disputes[string(m[1])] = strings.ToValidUTF8(string(m[2]), "")
 			}
 		}
-		switch err := <-ended; {
+		err := <-ended
+		switch {
 		case ctx.Err() != nil:
 			return disputes, context.Cause(ctx)
 		case err != nil && (cmd.ProcessState == nil || !cmd.ProcessState.Success()):

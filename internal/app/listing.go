@@ -11,7 +11,10 @@ import (
 
 // List describes a reading's files, with the other branches that change them.
 func (w *Workspace) List(ctx context.Context, branch string, r *Reading) *render.Listing {
-	l := &render.Listing{Change: r.Outline.Change, Files: []render.ListedFile{}, OtherBranches: "unknown", Order: r.Outline.Order, Notes: append([]string{}, r.Outline.Warnings...)}
+	l := &render.Listing{
+		Change: r.Outline.Change, Files: []render.ListedFile{}, OtherBranches: "unknown", Order: r.Outline.Order,
+		Notes: append([]string{}, r.Outline.Warnings...),
+	}
 	var elsewhere map[string][]string
 	if w.Repo != nil && len(r.Outline.Files) > 0 {
 		var err error
@@ -27,7 +30,9 @@ func (w *Workspace) List(ctx context.Context, branch string, r *Reading) *render
 	for _, f := range r.Outline.Files {
 		names := slices.Concat(elsewhere[f.Path], elsewhere[f.OldPath])
 		slices.Sort(names)
-		listed := render.ListedFile{Path: f.Path, OldPath: f.OldPath, Kind: f.Kind, Added: f.Added, Deleted: f.Deleted, AlsoOn: slices.Compact(names)}
+		listed := render.ListedFile{
+			Path: f.Path, OldPath: f.OldPath, Kind: f.Kind, Added: f.Added, Deleted: f.Deleted, AlsoOn: slices.Compact(names),
+		}
 		if f.Status == report.FileSkipped {
 			listed.Skipped = f.Reason
 		}

@@ -15,7 +15,7 @@ import (
 const usualWritePremium = 1.25
 
 // catalogueName returns the name by which the catalogue is asked about a model. The
-// server's name comes first, unless it says nothing, as that of an Azure deployment does.
+// server's name comes first, unless the catalogue knows only the other, as with an Azure deployment.
 func (e *Engine) catalogueName(name string) string {
 	id := cmp.Or(e.Config.Models[name].ID, name)
 	_, knownByID := catalogue.Lookup(id, "")
@@ -71,7 +71,8 @@ func (e *Engine) sectionFigures(name string, known, isMain bool) (config.Figures
 	// Figures that were given with no name are for the section's own server or command.
 	isElsewhere := entry.API != "" || entry.BaseURL != "" || entry.HasCommand()
 	ownerName := cmp.Or(c.FiguresOf, c.Name)
-	if name == c.FiguresOf || !isElsewhere && (name == ownerName || isMain && ownerName == "") {
+	isOwner := name == ownerName || (isMain && ownerName == "")
+	if name == c.FiguresOf || (isOwner && !isElsewhere) {
 		return c.Figures, nil
 	}
 	owner := cmp.Or(ownerName, "the main model")
@@ -81,7 +82,7 @@ func (e *Engine) sectionFigures(name string, known, isMain bool) (config.Figures
 		return c.Figures, nil
 	case !describesOwner:
 		return config.Figures{AnswerTokens: c.AnswerTokens}, nil
-	case hasEntry || known && !isMain:
+	case hasEntry || (known && !isMain):
 		return config.Figures{}, nil
 	case known:
 		const warning = "the window and prices in config are for %s, so the built-in ones are used for %s"

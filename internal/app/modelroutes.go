@@ -65,8 +65,9 @@ func (e *Engine) router() (*router, error) {
 		changed := r.withAPI(own, api)
 		losesAddress := own.BaseURL != "" && r.fromEnvironment(changed).BaseURL == ""
 		if losesAddress && api != model.Bedrock && api != model.Command {
-			return nil, fmt.Errorf("LENSGATE_API is %s, but model.base_url is for another API, so the code would go to the provider "+
-				"itself; set %s too, or set model.api instead", api, providerOf(api).addressEnv)
+			return nil, fmt.Errorf("LENSGATE_API is %s, but model.base_url is for another API, "+
+				"so the code would go to the provider itself; set %s too, or set model.api instead",
+				api, providerOf(api).addressEnv)
 		}
 		own = changed
 	}
@@ -90,7 +91,8 @@ func (r *router) withAPI(c config.Connection, api string) config.Connection {
 		return c
 	}
 	changed := config.Connection{API: api, CommandLine: c.CommandLine, CommandArgs: c.CommandArgs}
-	if c.API == "" && !r.fromEnvironment(c).reachable() { // so the headers are not meant for that one
+	// If the default API cannot be reached, the headers must be meant for the new one.
+	if c.API == "" && !r.fromEnvironment(c).reachable() {
 		changed.Headers = c.Headers
 	}
 	return changed
@@ -116,7 +118,8 @@ func (r *router) claudeRoute() *route {
 	if r.main.BaseURL != "" && !onlyAnthropicIsComplete {
 		return nil
 	}
-	if !r.main.reachable() { // so the headers can only be meant for Anthropic
+	// If the main server cannot be reached, the headers can only be meant for Anthropic.
+	if !r.main.reachable() {
 		direct.Headers = r.main.Headers
 	}
 	return &direct
@@ -202,7 +205,7 @@ func commandName(c config.Connection) string {
 func (e *Engine) choose(r route, choice ModelChoice, dry bool) (ModelChoice, error) {
 	choice.API = r.API
 	choice.local = r.API == model.Command || model.IsLocal(r.BaseURL)
-	if r.API != model.Bedrock || r.key != "" { // which usually signs its requests instead
+	if r.API != model.Bedrock || r.key != "" { // Bedrock usually signs its requests, and then needs no key.
 		choice.KeyEnv = r.KeyEnv
 	}
 	if dry {

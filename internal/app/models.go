@@ -157,7 +157,7 @@ func (e *Engine) addOtherModels(req *pipeline.Request, main ModelChoice, choices
 // mayRun keeps a review from asking for the key of a lens that it leaves out.
 func mayRun(id string, req *pipeline.Request) bool {
 	chosen := slices.ContainsFunc(req.Lenses, func(lens lenses.Lens) bool { return lens.ID == id })
-	return chosen || id == report.SynthesisLens || id == report.CheckLens && req.SecondCheck
+	return chosen || id == report.SynthesisLens || (id == report.CheckLens && req.SecondCheck)
 }
 
 // CanCallModel reports whether there is a key for some model or, unless needKey is
@@ -168,6 +168,6 @@ func (e *Engine) CanCallModel(needKey bool) bool {
 		return true
 	}
 	return slices.ContainsFunc(routes.candidates(), func(r route) bool {
-		return r.key != "" || !needKey && r.reachable()
+		return r.key != "" || (!needKey && r.reachable())
 	})
 }

@@ -22,6 +22,21 @@ func HTML(ctx context.Context, r *report.Report, t Target) ([]byte, error) {
 }
 
 func renderPage(ctx context.Context, r *report.Report, t Target, present *page.Present) ([]byte, error) {
+	hunks, err := Masked(ctx, filesToShow(ctx, r, t))
+	if err != nil {
+		return nil, err
+	}
+	var b bytes.Buffer
+	err = page.Report(&b, r, hunks, present)
+	return b.Bytes(), err
+}
+
+// filesToShow returns the target's files that are still as the report read them, as far as
+// they fit the page. Of any other file, the page says that its text is not at hand.
+func filesToShow(ctx context.Context, r *report.Report, t Target) []*diff.File {
+	if t.Source == nil {
+		return nil
+	}
 	digests, flagged := map[string]string{}, map[string]bool{}
 	for _, f := range r.Files {
 		if f.Status != report.FileSkipped {
@@ -31,28 +46,23 @@ func renderPage(ctx context.Context, r *report.Report, t Target, present *page.P
 	for _, f := range r.Findings {
 		flagged[f.File] = true
 	}
-	var shown []*diff.File
-	if t.Source != nil {
-		room := map[bool]int{true: page.LargestDiff, false: page.LargestDiff}
-		change, err := t.Source.Collect(ctx, func(_ diff.Tree, f *diff.File) error {
-			if digests[f.Path] == "" || f.Size > room[flagged[f.Path]] {
-				f.Hunks = nil
-			} else {
-				room[flagged[f.Path]] -= f.Size
-			}
-			return nil
-		})
-		if err == nil { // or the page says that the text is not at hand
-			shown = slices.DeleteFunc(change.Files, func(f *diff.File) bool { return f.Digest != digests[f.Path] || f.Hunks == nil })
+	flaggedRoom, otherRoom := page.LargestDiff, page.LargestDiff
+	change, err := t.Source.Collect(ctx, func(_ diff.Tree, f *diff.File) error {
+		room := &otherRoom
+		if flagged[f.Path] {
+			room = &flaggedRoom
 		}
-	}
-	hunks, err := Masked(ctx, shown)
+		if digests[f.Path] == "" || f.Size > *room {
+			f.Hunks = nil
+		} else {
+			*room -= f.Size
+		}
+		return nil
+	})
 	if err != nil {
-		return nil, err
+		return nil
 	}
-	var b bytes.Buffer
-	err = page.Report(&b, r, hunks, present)
-	return b.Bytes(), err
+	return slices.DeleteFunc(change.Files, func(f *diff.File) bool { return f.Digest != digests[f.Path] || f.Hunks == nil })
 }
 
 // Masked returns the files' hunks with their secrets masked.
@@ -61,7 +71,8 @@ func Masked(ctx context.Context, files []*diff.File) (map[string][]diff.Hunk, er
 	hide, hunks := mask.Of(secrets), map[string][]diff.Hunk{}
 	for _, f := range files {
 		for _, h := range f.Hunks {
-			h.Body, h.Section = hide.Replace(strings.ReplaceAll(diff.Text(h.Body), "\x00", "")), hide.Replace(h.Section)
+			h.Body = hide.Replace(strings.ReplaceAll(diff.Text(h.Body), "\x00", ""))
+			h.Section = hide.Replace(h.Section)
 			hunks[f.Path] = append(hunks[f.Path], h)
 		}
 	}
@@ -71,9 +82,10 @@ func Masked(ctx context.Context, files []*diff.File) (map[string][]diff.Hunk, er
 // MaskText masks the secrets in any other text.
 func MaskText(text string) string { return mask.Of(rules.Builtin{}.Secrets(text)).Replace(text) }
 
-// Reviewed returns what a stored report was of, as far as that can be had again.
+// Reviewed returns the target of a stored report, as nearly as it can be rebuilt. A patch cannot be.
 func (w *Workspace) Reviewed(ctx context.Context, r *report.Report) Target {
-	switch c := r.Change; {
+	c := r.Change
+	switch {
 	case w.Repo == nil || c.Source == "patch":
 		return Target{}
 	case c.Head != "":

@@ -15,9 +15,9 @@ import (
 // patched is one side of a patch, made from a repository that may hold either side
 // of it, or neither. A file that the patch does not fit does not exist.
 type patched struct {
-	repo  diff.Tree // may be nil
-	files map[string]*diff.File
-	after bool
+	repo  diff.Tree             // may be nil
+	files map[string]*diff.File // by their names on this side
+	after bool                  // this is the side after the patch
 }
 
 func patchedTrees(repo diff.Tree, files []*diff.File) (base, head diff.Tree) {
@@ -33,8 +33,9 @@ func patchedTrees(repo diff.Tree, files []*diff.File) (base, head diff.Tree) {
 	return patched{repo, olds, false}, patched{repo, news, true}
 }
 
+// lacks reports whether a file of the patch is absent from this side.
 func (p patched) lacks(f *diff.File) bool {
-	return f == nil || p.after && f.Kind == diff.Deleted || !p.after && f.Kind == diff.Added
+	return f == nil || (p.after && f.Kind == diff.Deleted) || (!p.after && f.Kind == diff.Added)
 }
 
 func (p patched) Paths() (paths []string, err error) {
@@ -51,9 +52,10 @@ func (p patched) Paths() (paths []string, err error) {
 
 // Blobs returns the ids of the files that the patch leaves alone.
 func (p patched) Blobs() (ids map[string]string, err error) {
-	if repo, ok := p.repo.(interface {
+	type blobLister interface {
 		Blobs() (map[string]string, error)
-	}); ok {
+	}
+	if repo, ok := p.repo.(blobLister); ok {
 		ids, err = repo.Blobs()
 	}
 	for name := range p.files {
@@ -64,37 +66,58 @@ func (p patched) Blobs() (ids map[string]string, err error) {
 
 func (p patched) Read(name string, limit int) ([]byte, error) {
 	f, touched := p.files[name]
-	switch {
-	case !touched && p.repo != nil:
+	if !touched && p.repo != nil {
 		return p.repo.Read(name, limit)
-	case p.lacks(f) || f.Hunks == nil && f.Size > 0 || f.Opaque || slices.ContainsFunc(f.Hunks, func(h diff.Hunk) bool { return h.Revision > 0 }):
-		return nil, fs.ErrNotExist
-	case decode.IsNotebook(name) && f.Note != "": // its hunks lack the outputs, so the lines would be misnumbered
+	}
+	if p.lacks(f) || !canRebuild(name, f) {
 		return nil, fs.ErrNotExist
 	}
-	for _, fromNew := range []bool{false, true} {
-		var have []byte
-		var err error
-		if whole := !fromNew && f.Kind == diff.Added || fromNew && f.Kind == diff.Deleted; !whole && p.repo == nil {
+	// The repository may hold the file as it was before the patch, or as it is after.
+	for _, repoIsAfter := range []bool{false, true} {
+		stored, err := p.readFromRepo(f, repoIsAfter, diff.MaxSize)
+		if errors.Is(err, fs.ErrNotExist) {
 			continue
-		} else if !whole {
-			have, err = p.repo.Read(map[bool]string{false: cmp.Or(f.OldPath, f.Path), true: f.Path}[fromNew], diff.MaxSize)
 		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err != nil {
 			return nil, err
 		}
-		if text, fits := apply(string(have), f.Hunks, fromNew); fits && err == nil {
-			if fromNew == p.after {
-				text = string(have)
-			}
-			return []byte(text[:min(len(text), limit)]), nil
+		text, fits := applyHunks(string(stored), f.Hunks, repoIsAfter)
+		if !fits {
+			continue
 		}
+		if repoIsAfter == p.after {
+			text = string(stored)
+		}
+		return []byte(text[:min(len(text), limit)]), nil
 	}
 	return nil, fs.ErrNotExist
 }
 
-// apply turns one side of a file into the other, if every line is where the hunks say.
-func apply(text string, hunks []diff.Hunk, backwards bool) (result string, fits bool) {
+// canRebuild reports whether a file's hunks are enough to make one side of it from the other.
+func canRebuild(name string, f *diff.File) bool {
+	hunksWereDropped := f.Hunks == nil && f.Size > 0
+	isSeries := slices.ContainsFunc(f.Hunks, func(h diff.Hunk) bool { return h.Revision > 0 })
+	// A notebook's hunks lack its outputs, so the lines would be misnumbered.
+	isStrippedNotebook := decode.IsNotebook(name) && f.Note != ""
+	return !hunksWereDropped && !f.Opaque && !isSeries && !isStrippedNotebook
+}
+
+// readFromRepo reads a file by its name after the patch, or before it. The side that an added
+// or deleted file lacks is empty, and needs no repository.
+func (p patched) readFromRepo(f *diff.File, after bool, limit int) ([]byte, error) {
+	switch {
+	case after && f.Kind == diff.Deleted, !after && f.Kind == diff.Added:
+		return nil, nil
+	case p.repo == nil:
+		return nil, fs.ErrNotExist
+	case after:
+		return p.repo.Read(f.Path, limit)
+	}
+	return p.repo.Read(cmp.Or(f.OldPath, f.Path), limit)
+}
+
+// applyHunks turns one side of a file into the other, if every line is where the hunks say.
+func applyHunks(text string, hunks []diff.Hunk, backwards bool) (result string, fits bool) {
 	lines, next := slices.Collect(strings.Lines(text)), 0
 	var out strings.Builder
 	for _, h := range hunks {
@@ -106,7 +129,9 @@ func apply(text string, hunks []diff.Hunk, backwards bool) (result string, fits 
 			for ; next < min(at-1, len(lines)); next++ {
 				out.WriteString(lines[next])
 			}
-			if !adds && (next != at-1 || next >= len(lines) || strings.TrimRight(lines[next], "\r\n") != strings.TrimRight(line.Text, "\r")) {
+			isInPlace := next == at-1 && next < len(lines) &&
+				strings.TrimRight(lines[next], "\r\n") == strings.TrimRight(line.Text, "\r")
+			if !adds && !isInPlace {
 				return "", false
 			}
 			if adds || line.Op == ' ' {

@@ -30,9 +30,10 @@ type Reading struct {
 // Read works out the reading order of the target's files within paths.
 func (e *Engine) Read(ctx context.Context, t Target, paths []string) (*Reading, error) {
 	r := &Reading{Hunks: map[string][]diff.Hunk{}}
-	t.Source = keeper{t.Source, r}
+	t.Source = hunkKeeper{t.Source, r}
 	req := e.targetRequest(t)
-	r.Index, req.Paths, req.Rules = e.withIndex(&req), paths, NoRules{}
+	r.Index = e.withIndex(&req)
+	req.Paths, req.Rules = paths, NoRules{}
 	plan, err := pipeline.NewPlan(ctx, req)
 	if err != nil {
 		return nil, err
@@ -41,19 +42,20 @@ func (e *Engine) Read(ctx context.Context, t Target, paths []string) (*Reading, 
 	return r, nil
 }
 
-// keeper keeps the text that the pipeline drops.
-type keeper struct {
+// hunkKeeper keeps the text that the pipeline drops.
+type hunkKeeper struct {
 	pipeline.Source
 	*Reading
 }
 
-func (k keeper) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) error) (_ *diff.Change, err error) {
+func (k hunkKeeper) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) error) (_ *diff.Change, err error) {
 	const largestSkipped = 256 << 10
 	room := diff.MaxSize
 	k.Change, err = k.Source.Collect(ctx, func(base diff.Tree, f *diff.File) error {
 		hunks, size := f.Hunks, f.Size
 		err := visit(base, f)
-		switch dropped, trimmed := f.Hunks == nil, f.Size < size; {
+		dropped, trimmed := f.Hunks == nil, f.Size < size
+		switch {
 		case dropped && size > largestSkipped, (dropped || trimmed) && size > room:
 			return err
 		case dropped || trimmed:

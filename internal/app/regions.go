@@ -37,9 +37,11 @@ func (e *Engine) FileWalkthrough(ctx context.Context, t Target, file config.File
 	}
 	event := journal.Declared{Stamp: journal.Stamp{By: by}, Source: SourceOf(file)}
 	event.Groups, notes, err = regions.Resolve(typed, paths)
-	if tooLarge := new(regions.CapError); errors.As(err, &tooLarge) {
+	var tooLarge *regions.CapError
+	if errors.As(err, &tooLarge) {
 		refused := journal.Oversized{Stamp: event.Stamp, Source: event.Source, Refusal: err.Error()}
-		return nil, errors.Join(fmt.Errorf("%w; one folder or glob can stand for many files", err), e.Journal.Append(ctx, refused))
+		storeErr := e.Journal.Append(ctx, refused)
+		return nil, errors.Join(fmt.Errorf("%w; one folder or glob can stand for many files", err), storeErr)
 	} else if err != nil {
 		return nil, err
 	}
@@ -64,8 +66,8 @@ type Map struct {
 	carve   *provenance.Carve // with its lines attributed, if that was needed
 }
 
-// derived is the source of regions that nobody declared.
-const derived = "merges"
+// sourceMerges is the source of regions that nobody declared.
+const sourceMerges = "merges"
 
 // Regions returns the target's regions: its walkthrough's, or else its merged children.
 func (w *Workspace) Regions(ctx context.Context, e *Engine, t Target) (*Map, error) {
@@ -74,22 +76,28 @@ func (w *Workspace) Regions(ctx context.Context, e *Engine, t Target) (*Map, err
 		return m, err
 	}
 	var groups []regions.Group
-	if carve, err := w.units(ctx, e, w.committedPart(ctx, t)); err != nil && !errors.Is(err, errNoCommits) {
+	carve, err := w.units(ctx, e, w.committedPart(ctx, t))
+	if err != nil && !errors.Is(err, errNoCommits) {
 		return nil, err
-	} else if err == nil {
-		if groups, err = children(ctx, carve); err != nil {
+	}
+	if err == nil {
+		groups, err = mergedBranchGroups(ctx, carve)
+		if err != nil {
 			return nil, err
 		}
-		if m.Notes = append(m.Notes, w.stillOpen(ctx, carve)...); groups != nil {
+		m.Notes = append(m.Notes, w.noteOpenBranches(ctx, carve)...)
+		if groups != nil {
 			m.carve = carve
 		}
 	}
 	if groups == nil {
-		m.Notes = append(m.Notes, "no walkthrough is filed, so there are no regions; lensgate regions --suggest drafts one, and --declare FILE files it")
+		m.Notes = append(m.Notes, "no walkthrough is filed, so there are no regions; "+
+			"lensgate regions --suggest drafts one, and --declare FILE files it")
 		return m, nil
 	}
-	m.Source, m.Regions = derived, unsigned(m.book, groups, m.Files)
-	m.Notes = append(m.Notes, "no walkthrough is filed, so the regions are the branches merged into this one; they can be named and owned, but not signed off")
+	m.Source, m.Regions = sourceMerges, partitionUnsigned(m.book, groups, m.Files)
+	m.Notes = append(m.Notes, "no walkthrough is filed, so the regions are the branches merged into this one; "+
+		"they can be named and owned, but not signed off")
 	return m, nil
 }
 
@@ -99,7 +107,10 @@ func (e *Engine) Regions(ctx context.Context, t Target) (*Map, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Map{Source: "none", Regions: subject.Regions, Files: subject.Files, Notes: []string{}, book: state.Regions, subject: subject}
+	m := &Map{
+		Source: "none", Regions: subject.Regions, Files: subject.Files, Notes: []string{},
+		book: state.Regions, subject: subject,
+	}
 	if m.Regions != nil {
 		m.Source = "walkthrough"
 	}
@@ -116,8 +127,8 @@ func (e *Engine) Regions(ctx context.Context, t Target) (*Map, error) {
 	return m, nil
 }
 
-// unsigned partitions by groups that nobody declared, and so nobody can have signed off.
-func unsigned(book regions.Book, groups []regions.Group, files []report.File) []report.Region {
+// partitionUnsigned partitions by groups that nobody declared, and so nobody can have signed off.
+func partitionUnsigned(book regions.Book, groups []regions.Group, files []report.File) []report.Region {
 	book.Groups = groups
 	all := book.Partition(files)
 	for i := range all {
@@ -140,14 +151,15 @@ func (w *Workspace) units(ctx context.Context, e *Engine, t Target) (*provenance
 	return provenance.Units(ctx, w.Repo, source.Base, source.Head, branch, cmp.Or(w.Config.Review.Base, w.Repo.Trunk(ctx)))
 }
 
-// children returns nil if nothing was merged in.
-func children(ctx context.Context, carve *provenance.Carve) (groups []regions.Group, err error) {
+// mergedBranchGroups returns a group for each branch that was merged in and still has lines, or nil if there is none.
+func mergedBranchGroups(ctx context.Context, carve *provenance.Carve) (groups []regions.Group, err error) {
 	attributed := false
 	for _, u := range carve.Units {
 		if u.Merged() && !attributed {
-			if err, attributed = carve.Attribute(ctx), true; err != nil {
+			if err := carve.Attribute(ctx); err != nil {
 				return nil, err
 			}
+			attributed = true
 		}
 		if u.Merged() && !u.Superseded() {
 			groups = append(groups, regions.Group{ID: u.ID, Title: u.Title, Tier: "other", Files: u.Files})
@@ -156,8 +168,8 @@ func children(ctx context.Context, carve *provenance.Carve) (groups []regions.Gr
 	return groups, nil
 }
 
-// stillOpen leaves out a child that was given up.
-func (w *Workspace) stillOpen(ctx context.Context, carve *provenance.Carve) []string {
+// noteOpenBranches names the branches that were cut from this one, and are neither merged nor closed.
+func (w *Workspace) noteOpenBranches(ctx context.Context, carve *provenance.Carve) []string {
 	const most = 20
 	var open []string
 	for _, branch := range carve.Open {
@@ -168,7 +180,8 @@ func (w *Workspace) stillOpen(ctx context.Context, carve *provenance.Carve) []st
 	if len(open) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("%d branch(es) cut from this one are still open: %s", len(open), strings.Join(open[:min(len(open), most)], ", "))}
+	listed := strings.Join(open[:min(len(open), most)], ", ")
+	return []string{fmt.Sprintf("%d branch(es) cut from this one are still open: %s", len(open), listed)}
 }
 
 // A MarkVerb is something that a person can do to a region, by the name of its command.
@@ -196,20 +209,21 @@ func (m *Map) Mark(verb MarkVerb, id, text string, stamp journal.Stamp) (journal
 		return journal.Owned{Mark: mark}, nil
 	case verb == MarkUnsign:
 		return journal.Unsigned{Mark: mark}, nil
-	case m.Source == derived:
+	case m.Source == sourceMerges:
 		return nil, fmt.Errorf("%s is derived from history, and cannot be signed off; "+
 			"sign off on its own change, or file a walkthrough with --declare", r.ID)
 	}
 	return journal.SignedOff{Mark: mark, Hash: r.Hash}, nil
 }
 
-// Divide has a job go region by region or, given an id, narrows it to that region and
-// says how to get back.
+// Divide has a job go region by region. Given an id, it narrows the job to that region, with a
+// warning that says how to review the whole change.
 func (w *Workspace) Divide(ctx context.Context, e *Engine, job *Job, id string) (err error) {
 	if id != "" && len(job.Paths) > 0 {
 		return errors.New("give a region or paths, not both")
 	}
-	if job.Map, err = w.Regions(ctx, e, job.Target); err != nil {
+	job.Map, err = w.Regions(ctx, e, job.Target)
+	if err != nil {
 		return err
 	}
 	if id == "" {
@@ -223,6 +237,7 @@ func (w *Workspace) Divide(ctx context.Context, e *Engine, job *Job, id string) 
 		err = fmt.Errorf("the region %s has no file of its own in this change; lensgate regions lists the others", r.ID)
 	}
 	job.Region, job.Paths = r.ID, r.Files
-	job.Warnings = append(job.Warnings, fmt.Sprintf("scoped to the region %s: %d of %d changed files; leave out --region for the whole change", r.ID, len(r.Files), len(job.Map.Files)))
+	const scoped = "scoped to the region %s: %d of %d changed files; leave out --region for the whole change"
+	job.Warnings = append(job.Warnings, fmt.Sprintf(scoped, r.ID, len(r.Files), len(job.Map.Files)))
 	return err
 }

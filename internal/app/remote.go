@@ -48,7 +48,8 @@ func (w *Workspace) Forge(ctx context.Context, repository string) (Remote, error
 
 // site returns the site that origin is on, and the repository there. That is "" if it is on none.
 func (w *Workspace) site(ctx context.Context) (site Site, repository string) {
-	if w.Repo == nil || w.Env.Get("GITHUB_TOKEN") != "" && w.Env.Get("GITHUB_REPOSITORY") != "" {
+	namesGitHub := w.Env.Get("GITHUB_TOKEN") != "" && w.Env.Get("GITHUB_REPOSITORY") != ""
+	if w.Repo == nil || namesGitHub {
 		return Site{}, ""
 	}
 	origin := w.Repo.Address(ctx)
@@ -85,7 +86,8 @@ func (w *Workspace) onGitHub(ctx context.Context, repository string) (Remote, er
 		r.Host = address.Host
 	}
 	r.CommentCommand = func(number int, body string) string {
-		return fmt.Sprintf("gh pr comment %d --repo '%s' --body '%s'", number, strings.TrimPrefix(r.Host+"/", "github.com/")+r.Repository, body)
+		name := strings.TrimPrefix(r.Host+"/", "github.com/") + r.Repository
+		return fmt.Sprintf("gh pr comment %d --repo '%s' --body '%s'", number, name, body)
 	}
 	return r, nil
 }

@@ -28,21 +28,22 @@ type Choices struct {
 func (e *Engine) request(job Job, dry bool) (pipeline.Request, pipeline.Model, error) {
 	c := e.Config
 	req := e.targetRequest(job.Target)
-	req.ID, req.Automatic, req.Paths, req.Notes, req.Warnings = journal.NewID(), job.Automatic, job.Paths, job.Notes, job.Warnings
-	req.Instructions, req.Rules, req.MinSeverity, req.Progress = c.Instructions, rules.Builtin{}, c.MinSeverity, e.Progress
+	req.ID, req.Automatic = journal.NewID(), job.Automatic
+	req.Paths, req.Notes, req.Warnings = job.Paths, job.Notes, job.Warnings
+	req.Instructions, req.MinSeverity = c.Instructions, c.MinSeverity
+	req.Rules = rules.Builtin{}
+	req.Progress = e.Progress
 	req.ConfigFile = e.ConfigFile
 	req.SARIF = job.SARIF
-	req.Budget = pipeline.Budget{
-		Limits:   batching.Limits{MaxSpend: cmp.Or(job.MaxSpend, c.Budget.MaxSpend), InputTokens: c.Budget.InputTokens, ResponseBytes: c.Budget.ResponseBytes},
-		WallTime: c.Budget.WallTime, CallTokens: c.Budget.CallTokens, ContextTokens: c.Budget.ContextTokens, RelatedTokens: c.Budget.RelatedTokens, Split: c.Oversize == "split",
-	}
+	req.Budget = chosenBudget(job.Choices, c)
 	var err error
 	req.Lenses, req.Profile, err = c.Choose(job.Lenses, job.Profile)
 	if err != nil {
 		return req, nil, err
 	}
 	if len(job.Lenses) == 0 && job.Profile == "" {
-		req.Lenses, req.LensesByPath = withPolicyLenses(c, req.Lenses), true
+		req.Lenses = withPolicyLenses(c, req.Lenses)
+		req.LensesByPath = true
 	}
 	execution, err := chosenExecution(job.Choices, c)
 	if err != nil {
@@ -53,7 +54,7 @@ func (e *Engine) request(job Job, dry bool) (pipeline.Request, pipeline.Model, e
 	if m := job.Map; m != nil {
 		req.ByRegion, req.Region = true, job.Region
 		req.Regions = m.book.Partition
-		if m.Source == derived {
+		if m.Source == sourceMerges {
 			req.Regions = func([]report.File) []report.Region { return m.Regions }
 		}
 	}
@@ -80,6 +81,17 @@ func (e *Engine) request(job Job, dry bool) (pipeline.Request, pipeline.Model, e
 		req.WarmCache = true
 	}
 	return req, all, err
+}
+
+func chosenBudget(choices Choices, c *config.Config) pipeline.Budget {
+	b := c.Budget
+	return pipeline.Budget{
+		Limits: batching.Limits{
+			MaxSpend: cmp.Or(choices.MaxSpend, b.MaxSpend), InputTokens: b.InputTokens, ResponseBytes: b.ResponseBytes,
+		},
+		WallTime: b.WallTime, CallTokens: b.CallTokens, ContextTokens: b.ContextTokens, RelatedTokens: b.RelatedTokens,
+		Split: c.Oversize == "split",
+	}
 }
 
 // chosenExecution returns "" if neither the flags nor config say.
@@ -110,23 +122,29 @@ func chosenConcurrency(execution string, choices Choices, c *config.Config, lens
 func (e *Engine) targetRequest(t Target) pipeline.Request {
 	change := e.Change
 	change.Source, change.Aside = t.Kind, t.Aside
-	return pipeline.Request{Change: change, Source: t.Source, Exclude: slices.Concat(e.Exclude, e.Config.Exclude), Untrusted: e.Untrusted, HouseRules: e.HouseRules}
+	return pipeline.Request{
+		Change: change, Source: t.Source, Exclude: slices.Concat(e.Exclude, e.Config.Exclude),
+		Untrusted: e.Untrusted, HouseRules: e.HouseRules,
+	}
 }
 
-// Mode returns the mode in force: the change's own, the project's, or the door's.
+// Mode returns the mode in force: the change's own, the project's, or the entry point's default.
 func (e *Engine) Mode(state *journal.State) gate.Mode {
 	return cmp.Or(state.Mode, e.Config.Review.Mode, e.DefaultMode)
 }
 
 func (e *Engine) policy(state *journal.State) gate.Policy {
 	p := configPolicy(e.Config)
-	p.Mode, p.Never, p.SignOff, p.Ways = e.Mode(state), e.Config.Review.Gate == "never", e.Config.Review.SignOff, e.Ways
+	p.Mode = e.Mode(state)
+	p.Never = e.Config.Review.Gate == "never"
+	p.SignOff = e.Config.Review.SignOff
+	p.Ways = e.Ways
 	p.NeedsImport = e.NeedsImport
 	return p
 }
 
-// saidSoFar is what the next review should know of what people said.
-func saidSoFar(state *journal.State) []string {
+// guidanceFromPeople is what the next review should know of what people said.
+func guidanceFromPeople(state *journal.State) []string {
 	var notes []string
 	for _, a := range state.Answers {
 		notes = append(notes, fmt.Sprintf("An earlier review asked: %s\nA person decided: %s", a.Question, a.Text))

@@ -27,14 +27,14 @@ func (r *Resume) PausedBy(err error) bool {
 	return r != nil && !r.Until.IsZero() && errors.Is(err, ErrPaused)
 }
 
-// timed is a model that starts no call once a job's time is up.
-type timed struct {
+// pausingModel is a model that starts no call once a job's time is up.
+type pausingModel struct {
 	pipeline.Model
 	resume *Resume
 	paused atomic.Bool
 }
 
-func (t *timed) Complete(ctx context.Context, call pipeline.Call) (pipeline.Response, error) {
+func (t *pausingModel) Complete(ctx context.Context, call pipeline.Call) (pipeline.Response, error) {
 	if r := t.resume; r != nil && !r.Until.IsZero() && time.Now().After(r.Until) {
 		t.paused.Store(true)
 		// Not fatal: a call that is under way beside this one should finish.

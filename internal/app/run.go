@@ -21,25 +21,28 @@ func (f saveFunc) Save(ctx context.Context, r *report.Report) error { return f(c
 
 // run carries out a plan inside the fleet's budget. With an error and no report,
 // the review is to be withdrawn.
-func (e *Engine) run(ctx context.Context, plan *pipeline.Plan, req pipeline.Request, model pipeline.Model) (*report.Report, error) {
+func (e *Engine) run(
+	ctx context.Context, plan *pipeline.Plan, req pipeline.Request, model pipeline.Model,
+) (*report.Report, error) {
 	reservation, err := e.reserve(ctx, plan, req)
 	unrecorded := ""
 	if errors.Is(err, spend.ErrDamaged) && e.Spend.Caps == (spend.Caps{}) {
 		// No cap needs the totals, and a repair will find the cost in the report.
 		unrecorded = "no spend cap applies, so the review went on, but " + err.Error()
-		e.tell(pipeline.Event{Warning: unrecorded})
+		e.emit(pipeline.Event{Warning: unrecorded})
 	} else if err != nil {
 		return nil, err
 	}
-	clock := &timed{Model: model, resume: e.Resume}
-	r, err := plan.Run(ctx, clock, saveFunc(func(keep context.Context, r *report.Report) error {
-		if clock.paused.Load() || r.Verdict == report.Failed && e.Resume.PausedBy(context.Cause(ctx)) {
+	pausing := &pausingModel{Model: model, resume: e.Resume}
+	r, err := plan.Run(ctx, pausing, saveFunc(func(storeCtx context.Context, r *report.Report) error {
+		ranOutOfTime := r.Verdict == report.Failed && e.Resume.PausedBy(context.Cause(ctx))
+		if pausing.paused.Load() || ranOutOfTime {
 			return ErrPaused
 		}
 		if unrecorded != "" {
 			r.Warnings = append(r.Warnings, unrecorded)
 		}
-		return e.Journal.Save(keep, r)
+		return e.Journal.Save(storeCtx, r)
 	}))
 	paused := errors.Is(err, ErrPaused)
 	if reservation != nil {
@@ -47,7 +50,7 @@ func (e *Engine) run(ctx context.Context, plan *pipeline.Plan, req pipeline.Requ
 		cost := max(r.Usage.CostUSD-r.Usage.ResumedUSD, 0)
 		err := e.Spend.Settle(context.WithoutCancel(ctx), *reservation, cost, !paused)
 		if err != nil && unrecorded == "" {
-			e.tell(pipeline.Event{Warning: fmt.Sprintf("the cost was not recorded, so its reservation stands: %v", err)})
+			e.emit(pipeline.Event{Warning: fmt.Sprintf("the cost was not recorded, so its reservation stands: %v", err)})
 		}
 	}
 	if paused {
@@ -64,7 +67,8 @@ func (e *Engine) reserve(ctx context.Context, plan *pipeline.Plan, req pipeline.
 	}
 	capped := e.Spend.Caps != spend.Caps{}
 	if capped && !summary.Priced {
-		return nil, fmt.Errorf("daily or monthly spend caps are set, but the price of %s is not known; set model.input_price and model.output_price", model.Name)
+		return nil, fmt.Errorf("daily or monthly spend caps are set, but the price of %s is not known; "+
+			"set model.input_price and model.output_price", model.Name)
 	}
 	want := summary.MaxCostUSD
 	if capped {
@@ -80,8 +84,8 @@ func (e *Engine) reserve(ctx context.Context, plan *pipeline.Plan, req pipeline.
 	return &reservation, err
 }
 
-// delivered returns the review that an earlier delivery of this job made, or nil.
-func (e *Engine) delivered(state *journal.State) *report.Report {
+// reviewOfEarlierDelivery returns the review that an earlier delivery of this job made, or nil.
+func (e *Engine) reviewOfEarlierDelivery(state *journal.State) *report.Report {
 	if e.Resume == nil {
 		return nil
 	}
@@ -101,7 +105,10 @@ func (e *Engine) delivered(state *journal.State) *report.Report {
 
 // Abandon records a failed review that could not even be started.
 func (e *Engine) Abandon(ctx context.Context, why string) (*report.Report, error) {
-	outline := report.Report{ID: journal.NewID(), Change: e.Change, Automatic: true, Model: report.NoModel, StartedAt: time.Now().UTC().Truncate(time.Second)}
+	outline := report.Report{
+		ID: journal.NewID(), Change: e.Change, Automatic: true, Model: report.NoModel,
+		StartedAt: time.Now().UTC().Truncate(time.Second),
+	}
 	outline.Lenses = []report.Lens{{ID: "all"}}
 	lease, err := e.Journal.Acquire(ctx, journal.ReviewStarted{ID: outline.ID, Review: &outline})
 	if err != nil {

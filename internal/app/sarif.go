@@ -32,7 +32,8 @@ func ReadSARIF(root, dir string, names []string) (files []pipeline.SARIF, err er
 		for slices.ContainsFunc(files, func(other pipeline.SARIF) bool { return other.Name == file.Name }) {
 			file.Name += "+"
 		}
-		if file.Data, err = readResults(full); err != nil {
+		file.Data, err = readResults(full)
+		if err != nil {
 			return nil, fmt.Errorf("cannot import %s: %w", full, err)
 		}
 		if err := file.Check(rules.Builtin{}); err != nil {
@@ -49,7 +50,8 @@ func fullNames(dir string, names []string) (all []string) {
 		if !filepath.IsAbs(name) {
 			name = filepath.Join(dir, name)
 		}
-		if name = filepath.Clean(name); !slices.Contains(all, name) {
+		name = filepath.Clean(name)
+		if !slices.Contains(all, name) {
 			all = append(all, name)
 		}
 	}

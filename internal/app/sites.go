@@ -73,7 +73,7 @@ func Sites(env Env) []Site {
 	return sites
 }
 
-// A Client is all that a door needs of any forge.
+// A Client is all that an entry point needs of any forge.
 type Client interface {
 	forge.Forge
 	forge.Comparer

@@ -36,7 +36,7 @@ func (e *Engine) Status(m Map, state *journal.State) Status {
 	if m.subject.Regions != nil && m.Source != "walkthrough" {
 		m.Source, m.Notes = "walkthrough", nil
 	}
-	if m.Source != derived {
+	if m.Source != sourceMerges {
 		m.Regions = m.subject.Regions
 	}
 	policy := e.policy(state)
@@ -46,11 +46,12 @@ func (e *Engine) Status(m Map, state *journal.State) Status {
 	}
 	var current []*report.Report
 	for _, r := range state.Reviews {
-		same := r.Change.Content == m.subject.Content || r.Change.State != "" && r.Change.State == m.subject.State
+		sameState := r.Change.State != "" && r.Change.State == m.subject.State
+		same := r.Change.Content == m.subject.Content || sameState
 		if same {
 			current = append(current, r)
 		}
-		if same || !r.Change.Aside && !m.subject.Aside {
+		if same || (!r.Change.Aside && !m.subject.Aside) {
 			s.Latest, s.Current = r, same
 		}
 	}
@@ -145,7 +146,7 @@ func (m Map) WithDescription(description string) *Map {
 		m.Notes = append(slices.Clip(m.Notes), "the walkthrough in the pull request's description was refused: "+err.Error())
 		return &m
 	}
-	m.Source, m.Regions = "description", unsigned(m.book, groups, m.Files)
+	m.Source, m.Regions = "description", partitionUnsigned(m.book, groups, m.Files)
 	m.Notes = notes
 	m.Notes = append(m.Notes, "sign-offs on the pull request are not shown; to sign a region off here, "+
 		"file the walkthrough with lensgate regions --declare FILE")

@@ -30,10 +30,13 @@ func (w *Workspace) Range(ctx context.Context, spec string) (t Target, branch st
 	if err != nil {
 		return t, "", err
 	}
-	t, branch = w.Target(source), w.Repo.BranchNamed(ctx, headName)
+	t = w.Target(source)
+	branch = w.Repo.BranchNamed(ctx, headName)
 	if branch == "" {
-		t.Aside, branch = source.Head != w.Repo.Commit(ctx, "HEAD"), w.Branch(ctx)
+		t.Aside = source.Head != w.Repo.Commit(ctx, "HEAD")
+		branch = w.Branch(ctx)
 	}
+	// An empty range may be of a branch that has been merged. No other error of Head matters here.
 	if source.Base == source.Head && !t.Aside {
 		_, err = w.Head(ctx, branch)
 	}
@@ -126,13 +129,14 @@ func (w *Workspace) Head(ctx context.Context, branch string) (Head, error) {
 		return Head{}, err
 	}
 	commits := func(name, from string) Head {
-		return Head{Source: repo.Commits(from, tip), Flags: "--range " + name + "..." + strings.TrimPrefix(tipName, "refs/heads/")}
+		flags := "--range " + name + "..." + strings.TrimPrefix(tipName, "refs/heads/")
+		return Head{Source: repo.Commits(from, tip), Flags: flags}
 	}
 	if fork != "" && fork != tip {
 		return commits(baseName, fork), nil
 	}
 
-	// No commits of its own: it is new, or merged, or is itself the base.
+	// The branch has no commits of its own: it is new, or merged, or is itself the base.
 	state, err := w.Engine(branch).Journal.Load(ctx)
 	if err != nil {
 		return Head{}, err
@@ -145,18 +149,21 @@ func (w *Workspace) Head(ctx context.Context, branch string) (Head, error) {
 	}
 	dirty := current && repo.Worktree("").Changed(ctx) > 0
 	isTrunk := branch == repo.Trunk(ctx) || branch == w.Config.Review.Base || repo.Commit(ctx, "refs/heads/"+branch) == ""
-	if fork != "" && !isTrunk && !dirty && (!repo.OnFirstParents(ctx, tip, baseName) || repo.CommittedOn(ctx, branch, tip)) {
-		return Head{}, fmt.Errorf("%s has been merged into %s: %w; start a new branch, or name the commits with --range", branch, baseName, ErrMerged)
+	mayBeMerged := fork != "" && !isTrunk && !dirty
+	if mayBeMerged && (!repo.OnFirstParents(ctx, tip, baseName) || repo.CommittedOn(ctx, branch, tip)) {
+		return Head{}, fmt.Errorf("%s has been merged into %s: %w; start a new branch, or name the commits with --range",
+			branch, baseName, ErrMerged)
 	}
 	from := last.Change.Base
-	if from != "" && from != tip && repo.MergeBase(ctx, from, tip) == from && (fork == "" || last.Change.Head == tip) {
+	hasCommitsSince := from != "" && from != tip && repo.MergeBase(ctx, from, tip) == from
+	if hasCommitsSince && (fork == "" || last.Change.Head == tip) {
 		return commits(from[:12], from), nil
 	}
 	uncommitted := repo.Worktree("")
 	if last.Change.Source == git.KindWork { // Untracked files count once a review has taken them in.
 		uncommitted = repo.Work("")
 		uncommitted.Ignore = w.storeDir
-		dirty = dirty || current && uncommitted.Changed(ctx) > 0
+		dirty = dirty || (current && uncommitted.Changed(ctx) > 0)
 	}
 	if dirty || fork != "" || tip == "" {
 		if !current {
@@ -183,7 +190,11 @@ func (w *Workspace) base(ctx context.Context, branch, tip string) (name, fork st
 			continue
 		}
 		at := w.Repo.MergeBase(ctx, candidate, tip)
-		if at != "" && (fork == "" || at != fork && w.Repo.MergeBase(ctx, fork, at) == fork) {
+		if at == "" || at == fork {
+			continue
+		}
+		isNearer := fork == "" || w.Repo.MergeBase(ctx, fork, at) == fork
+		if isNearer {
 			name, fork = candidate, at
 		}
 	}

@@ -10,7 +10,9 @@ import (
 
 // Trial reviews a job as if for the first time, and stores nothing. Each call goes
 // through wrap. If offline, no key is needed, and wrap must answer every call itself.
-func (e *Engine) Trial(ctx context.Context, job Job, offline bool, wrap func(pipeline.Model) pipeline.Model) (*report.Report, error) {
+func (e *Engine) Trial(
+	ctx context.Context, job Job, offline bool, wrap func(pipeline.Model) pipeline.Model,
+) (*report.Report, error) {
 	req, model, err := e.request(job, offline)
 	if err != nil {
 		return nil, err

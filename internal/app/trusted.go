@@ -22,7 +22,8 @@ func (noFiles) Read(string, int) ([]byte, error) { return nil, fs.ErrNotExist }
 // nothing of the repository, which in a CI job is the change under review.
 func OwnSettings(place Place, env Env) (own config.File, store string, err error) {
 	w := &Workspace{Env: env, files: noFiles{}}
-	if w.Dir, err = filepath.Abs(place.Dir); err != nil {
+	w.Dir, err = filepath.Abs(place.Dir)
+	if err != nil {
 		return own, "", err
 	}
 	if err := w.loadConfig(cmp.Or(place.ConfigFile, env.Get("LENSGATE_CONFIG"))); err != nil {
@@ -46,10 +47,7 @@ func OpenAt(ctx context.Context, place Place, env Env, commit string) (*Workspac
 		return nil, err
 	}
 	w := &Workspace{Dir: dir, Env: env, Repo: repo, name: repo.Name(ctx), files: repo.Tree(ctx, commit)}
-	if err = w.loadConfig(cmp.Or(place.ConfigFile, env.Get("LENSGATE_CONFIG"))); err == nil {
-		err = w.openStore(ctx, place.Store)
-	}
-	if err != nil {
+	if err := w.openConfigAndStore(ctx, place); err != nil {
 		w.Close()
 		return nil, err
 	}

@@ -48,8 +48,8 @@ type Workspace struct {
 	hostedName string
 	storeDir   string // from the root, if the store is inside the work tree
 	files      diff.Tree
-	configs    []config.File
-	ownConfig  string // as it was named, or ""
+	configs    []config.File // the user's own, then the repository's
+	ownConfig  string        // as it was named, or ""
 }
 
 // Open finds the repository, and reads its config. Close the result when done.
@@ -62,7 +62,8 @@ func Open(ctx context.Context, place Place, env Env) (*Workspace, error) {
 		return nil, fmt.Errorf("-C %s: no such directory", place.Dir)
 	}
 	w := &Workspace{Dir: dir, Env: env, name: filepath.Base(dir), files: git.Folder(dir)}
-	switch w.Repo, err = git.Open(ctx, dir, env); {
+	w.Repo, err = git.Open(ctx, dir, env)
+	switch {
 	case err == nil:
 		w.name, w.files = w.Repo.Name(ctx), w.Repo.Files(ctx)
 		if site, name := w.site(ctx); name != "" {
@@ -71,14 +72,18 @@ func Open(ctx context.Context, place Place, env Env) (*Workspace, error) {
 	case !place.Loose || !errors.Is(err, git.ErrNoRepository):
 		return nil, err
 	}
-	if err = w.loadConfig(cmp.Or(place.ConfigFile, env.Get("LENSGATE_CONFIG"))); err == nil {
-		err = w.openStore(ctx, place.Store)
-	}
-	if err != nil {
+	if err := w.openConfigAndStore(ctx, place); err != nil {
 		w.Close()
 		return nil, err
 	}
 	return w, nil
+}
+
+func (w *Workspace) openConfigAndStore(ctx context.Context, place Place) error {
+	if err := w.loadConfig(cmp.Or(place.ConfigFile, w.Env.Get("LENSGATE_CONFIG"))); err != nil {
+		return err
+	}
+	return w.openStore(ctx, place.Store)
 }
 
 // Close releases the repository.
@@ -184,7 +189,8 @@ func (w *Workspace) ConfigWith(more ...config.File) (*config.Config, error) {
 func (w *Workspace) openStore(ctx context.Context, named string) (err error) {
 	where := cmp.Or(named, w.Env.Get("LENSGATE_STORE"), w.Config.Store)
 	w.scope = w.name
-	switch state := w.userDir("XDG_STATE_HOME", ".local/state"); {
+	state := w.userDir("XDG_STATE_HOME", ".local/state")
+	switch {
 	case strings.Contains(where, "://"):
 		w.Store, err = store.Open(ctx, where, w.Env.Get)
 		return err
@@ -199,7 +205,8 @@ func (w *Workspace) openStore(ctx context.Context, named string) (err error) {
 		return errors.New("outside a repository there is nowhere to store the report; name a place with --store DIR")
 	}
 	if inside, err := filepath.Rel(w.Root(), where); err == nil && filepath.IsLocal(inside) {
-		if w.storeDir = filepath.ToSlash(inside); inside == "." {
+		w.storeDir = filepath.ToSlash(inside)
+		if inside == "." {
 			return errors.New("the store cannot be the work tree itself; name a folder")
 		}
 	}
@@ -236,7 +243,8 @@ func (w *Workspace) Engine(branch string) *Engine {
 		Change:  report.Change{Repository: w.name, Branch: diff.Text(branch)}, DefaultMode: gate.LowHigh, HouseRules: w.files,
 		Spend: &spend.Ledger{Store: w.Store}, Lengths: &AnswerLengths{Store: w.Store},
 	}
-	if w.Repo != nil { // beside the store, to which a dry run writes nothing
+	if w.Repo != nil {
+		// The index has a folder beside the store, because a dry run must write nothing to the store.
 		e.IndexCache = &symbols.Cache{Store: store.Disk(filepath.Join(w.Repo.CommonDir, "lensgate-index"))}
 		work := w.Repo.Work("")
 		work.Ignore = w.storeDir
@@ -255,15 +263,15 @@ func (w *Workspace) Engine(branch string) *Engine {
 	return e
 }
 
-// Apart returns an engine for an exercise, whose reviews are no change's history.
+// Apart returns an engine for an exercise such as a backtest, whose reviews are kept out of every change's history.
 func (w *Workspace) Apart(exercise, name string) *Engine {
 	e := w.Engine(exercise)
 	e.Journal = journal.Open(w.Store, exercise+" "+w.scope, name)
 	return e
 }
 
-// Bare returns an engine for trials on code that is not this repository's.
-func (w *Workspace) Bare(settings *config.Config) *Engine {
+// TrialEngine returns an engine for trials on code that is not this repository's.
+func (w *Workspace) TrialEngine(settings *config.Config) *Engine {
 	return &Engine{Config: settings, Env: w.Env, Root: w.workTree()}
 }
 

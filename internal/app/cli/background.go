@@ -24,8 +24,8 @@ const (
 	startedMark = "\x00started "
 )
 
-// detach runs this same command again, out of the terminal's reach, and stays
-// only until it has the lease and a plan. So busy and refused are told at once.
+// detach runs this same command again, out of the terminal's reach. It stays until the child
+// has the lease and a plan, so that a busy change or a refused review is reported at once.
 func (c *cli) detach(ctx context.Context, w *app.Workspace, f reviewFlags, paths []string) error {
 	if ask := c.confirm(ctx, w, f.yes || f.patch == "-"); ask != nil {
 		if err := c.askFirst(ctx, w, f, paths, ask); err != nil {
@@ -41,7 +41,9 @@ func (c *cli) detach(ctx context.Context, w *app.Workspace, f reviewFlags, paths
 		end = len(c.args)
 	}
 	child := exec.Command(self, slices.Insert(slices.Clone(c.args), end, "--"+detachedFlag)...)
-	child.Env, child.Stderr = c.env, struct{ io.Writer }{c.stderr} // a pipe: a file would be held open
+	child.Env = c.env
+	// Hiding the file's type makes exec use a pipe. Given the file itself, the child would hold it open.
+	child.Stderr = struct{ io.Writer }{c.stderr}
 	if f.patch == "-" {
 		child.Stdin = c.stdin
 	}
@@ -57,18 +59,22 @@ func (c *cli) detach(ctx context.Context, w *app.Workspace, f reviewFlags, paths
 	output := bufio.NewReader(out)
 	first, _ := output.ReadString('\n')
 	if id, started := strings.CutPrefix(strings.TrimSpace(first), startedMark); started {
-		return c.result(map[string]string{"id": id, "status": "running"}, sentence("Review %s has started. Pick it up with: lensgate wait %s", id, id))
+		text := sentence("Review %s has started. Pick it up with: lensgate wait %s", id, id)
+		return c.result(map[string]string{"id": id, "status": "running"}, text)
 	}
 	_, err = io.Copy(c.stdout, io.MultiReader(strings.NewReader(first), output))
 	_ = child.Wait()
-	if c.exit = child.ProcessState.ExitCode(); c.exit < 0 {
+	c.exit = child.ProcessState.ExitCode()
+	if c.exit < 0 {
 		c.exit = app.ExitIncomplete
 	}
 	return err
 }
 
 // askFirst plans the review here, where there is a terminal to ask at.
-func (c *cli) askFirst(ctx context.Context, w *app.Workspace, f reviewFlags, paths []string, ask func(*report.Report) error) error {
+func (c *cli) askFirst(
+	ctx context.Context, w *app.Workspace, f reviewFlags, paths []string, ask func(*report.Report) error,
+) error {
 	job, err := c.job(ctx, w, f, paths)
 	if err != nil {
 		return err
@@ -87,9 +93,9 @@ func (c *cli) askFirst(ctx context.Context, w *app.Workspace, f reviewFlags, pat
 	return ask(plan.Report())
 }
 
-// letGo releases the parent of a detached review. Its pipes close with it, so
+// releaseParent releases the parent of a detached review. Its pipes close with it, so
 // nothing more may be written to them.
-func (c *cli) letGo(plan *report.Report) error {
+func (c *cli) releaseParent(plan *report.Report) error {
 	_, err := io.WriteString(c.stdout, startedMark+plan.ID+"\n")
 	c.stdout, c.stderr = io.Discard, io.Discard
 	return err
@@ -102,9 +108,11 @@ func (c *cli) waitCommand() *cobra.Command {
 		id := strings.Join(args, "")
 		e := c.engine(ctx, w)
 		if id != "" {
-			if j, _, err := locate(ctx, w, id); err != nil {
+			j, _, err := findChangeOf(ctx, w, id)
+			if err != nil {
 				return err
-			} else if j != nil {
+			}
+			if j != nil {
 				e.Journal = j
 			}
 		}
@@ -114,9 +122,10 @@ func (c *cli) waitCommand() *cobra.Command {
 		}
 		r := state.Latest()
 		if id != "" {
-			r, err = find(ctx, w, id)
+			r, err = findReview(ctx, w, id)
 		} else if r == nil {
-			c.exit, err = app.ExitIncomplete, fmt.Errorf("no review of %s has run or is running; start one with lensgate review", c.branch)
+			c.exit = app.ExitIncomplete
+			err = fmt.Errorf("no review of %s has run or is running; start one with lensgate review", c.branch)
 		}
 		if err != nil {
 			return err

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -17,16 +16,16 @@ import (
 
 // changeFlags choose a change. With none, it is what is unstaged.
 type changeFlags struct {
-	span, patch  string
-	staged, work bool
-	again        bool // it will be collected more than once
+	rangeSpec, patch string
+	staged, work     bool
+	reread           bool // it will be collected more than once
 }
 
-func (f changeFlags) given() bool { return f.span != "" || f.patch != "" || f.staged || f.work }
+func (f changeFlags) given() bool { return f.rangeSpec != "" || f.patch != "" || f.staged || f.work }
 
 func (c *cli) addChangeFlags(cmd *cobra.Command, f *changeFlags) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.span, "range", "", "take what HEAD did since it left BASE: `BASE...HEAD`")
+	flags.StringVar(&f.rangeSpec, "range", "", "take what HEAD did since it left BASE: `BASE...HEAD`")
 	flags.BoolVar(&f.work, "work", false, "take the branch's commits with all staged, unstaged and untracked files")
 	flags.BoolVar(&f.staged, "staged", false, "take what is staged")
 	flags.StringVar(&f.patch, "patch", "", "take the patch in `FILE`, or - for standard input")
@@ -53,8 +52,8 @@ func (c *cli) target(ctx context.Context, w *app.Workspace, f changeFlags) (t ap
 	switch {
 	case f.patch != "":
 		return c.patch(ctx, w, f)
-	case f.span != "":
-		t, c.branch, err = w.Range(ctx, f.span)
+	case f.rangeSpec != "":
+		t, c.branch, err = w.Range(ctx, f.rangeSpec)
 		return t, err
 	case f.work:
 		return w.Work(ctx)
@@ -72,13 +71,18 @@ func (c *cli) patch(ctx context.Context, w *app.Workspace, f changeFlags) (t app
 		if err != nil {
 			return t, fmt.Errorf("--patch: %w", err)
 		}
-		name, in, c.opened = f.patch, file, append(c.opened, file)
+		name, in = f.patch, file
+		c.opened = append(c.opened, file)
 	}
-	if f.again {
+	if f.reread {
 		data, err := io.ReadAll(io.LimitReader(in, largestKept+1))
-		if in = bytes.NewReader(data); err != nil || len(data) > largestKept {
-			return t, fmt.Errorf("read %s: %w", name, cmp.Or(err, fmt.Errorf("it is over %d MB; use --range", largestKept>>20)))
+		if err != nil {
+			return t, fmt.Errorf("read %s: %w", name, err)
 		}
+		if len(data) > largestKept {
+			return t, fmt.Errorf("read %s: it is over %d MB; use --range", name, largestKept>>20)
+		}
+		in = bytes.NewReader(data)
 	}
 	return w.Patch(ctx, name, in), nil
 }

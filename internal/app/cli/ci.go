@@ -44,10 +44,10 @@ In any other CI system, name the change with --range; the exit code is then the 
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return refuseEmpty(cmd.Flags()) },
 	}
 	c.plainCommand(cmd, reportFormats, func(ctx context.Context, _ []string) error {
-		if f.span == "" && cmd.Flags().Changed("change") {
+		if f.rangeSpec == "" && cmd.Flags().Changed("change") {
 			return errors.New("--change needs --range; without that, the change is the job's pull request")
 		}
-		if f.span == "" {
+		if f.rangeSpec == "" {
 			return c.ciJob(ctx, f)
 		}
 		if i := slices.IndexFunc(forgeFlags, cmd.Flags().Changed); i >= 0 {
@@ -59,14 +59,15 @@ In any other CI system, name the change with --range; the exit code is then the 
 	f.add(flags)
 	_ = flags.MarkHidden("yes") // a job is never asked
 	addLensFlags(flags, &f.Choices)
-	flags.StringArrayVar(&f.sarif, "import-sarif", nil, "take in a linter's results on changed lines, from the SARIF `FILE`; may be repeated")
+	addSARIFFlag(flags, &f.sarif)
 	flags.BoolVar(&f.comments, "comments", false, "post findings as threads, under one summary")
 	flags.BoolVar(&f.describe, "describe", false, "keep a section of the description current")
 	flags.BoolVar(&f.approve, "approve", false, "approve a pass that nobody had to help")
 	flags.StringVar(&f.gate, "gate", "auto", "`WHEN` to hold: auto, or never to report only")
 	flags.StringVar(&f.overrides, "overrides", "", "limit who may waive or override, by `RULES`: not_author, code_owners")
 	flags.StringVar(&f.name, "check-name", "lensgate", "call the status `NAME`/gate")
-	flags.StringVar(&c.branch, "change", "", "with --range, the `NAME` that findings and waivers are kept under (default: the branch)")
+	flags.StringVar(&c.branch, "change", "",
+		"with --range, the `NAME` that findings and waivers are kept under (default: the branch)")
 	return cmd
 }
 
@@ -119,7 +120,8 @@ func (c *cli) ciHost(f ciFlags) (host *hosted.Host, bucket string, err error) {
 	var gateErr, overridesErr, ownErr error
 	host.Never, gateErr = f.never()
 	if f.overrides != "" {
-		if host.Overrides, overridesErr = config.OverrideRules(f.overrides); overridesErr != nil {
+		host.Overrides, overridesErr = config.OverrideRules(f.overrides)
+		if overridesErr != nil {
 			overridesErr = fmt.Errorf("--overrides: %w", overridesErr)
 		}
 	}
@@ -139,12 +141,13 @@ func (c *cli) printResult(result *hosted.Result) error {
 		return err
 	case result.Report != nil:
 		shown := *result.Report
-		if c.format != "text" { // the log has had them
+		if c.format != "text" { // In a text, the log has shown them already.
 			shown.Warnings = slices.Concat(result.Warnings, shown.Warnings)
 		}
 		return render.Report(c.stdout, &shown, c.format, c.colour())
 	case c.format == "json":
-		return render.JSON(c.stdout, unreviewed{result.Title, result.Gate, []report.Finding{}, append([]string{}, result.Warnings...)})
+		warnings := append([]string{}, result.Warnings...)
+		return render.JSON(c.stdout, unreviewed{result.Title, result.Gate, []report.Finding{}, warnings})
 	}
 	out := c.stdout
 	if c.format != "text" { // an empty file of that format would read as a clean review
@@ -172,7 +175,7 @@ func (c *cli) ciRange(ctx context.Context, f ciFlags) error {
 	if err != nil {
 		return err
 	}
-	w, target, branch, err := ci.OpenRange(ctx, c.place, c.env, f.span)
+	w, target, branch, err := ci.OpenRange(ctx, c.place, c.env, f.rangeSpec)
 	if err != nil {
 		return err
 	}
@@ -186,7 +189,8 @@ func (c *cli) ciRange(ctx context.Context, f ciFlags) error {
 	}
 	c.reviewed, c.branch = target, cmp.Or(c.branch, branch)
 	job := app.Job{Target: target, Choices: f.Choices}
-	if job.SARIF, err = w.ReadSARIF(f.sarif); err != nil {
+	job.SARIF, err = w.ReadSARIF(f.sarif)
+	if err != nil {
 		return err
 	}
 	e := c.engine(ctx, w)

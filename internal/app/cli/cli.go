@@ -1,4 +1,4 @@
-// Package cli is the terminal door: flags in, text and an exit code out.
+// Package cli is the command line: flags in, text and an exit code out.
 package cli
 
 import (
@@ -32,14 +32,14 @@ type cli struct {
 	branch   string // --change
 	pull     int    // --pull
 	exit     int
-	reviewed app.Target
-	opened   []io.Closer
+	reviewed app.Target  // for the diff in an HTML report
+	opened   []io.Closer // closed when the command ends
 }
 
 // Main runs the program as the process that it is in, and returns its exit code.
 func Main() int {
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
-		process.Thrifty()
+		process.LimitHeapGrowth()
 	}
 	return Run(process.Interruptible(), os.Args[1:], os.Environ(), os.Stdin, os.Stdout, os.Stderr)
 }
@@ -67,7 +67,8 @@ any call; 3 held for want of a whole, current review; 4 busy.`,
 	flags := root.PersistentFlags()
 	flags.StringVarP(&c.place.Dir, "directory", "C", ".", "run as if started in `DIR`")
 	flags.StringVar(&c.place.ConfigFile, "config", "", "your own config `FILE` (default ~/.config/lensgate/config.yml)")
-	flags.StringVar(&c.place.Store, "store", "", "keep reports and decisions in `DIR` or s3://BUCKET/PREFIX (default lensgate/ in git's directory)")
+	flags.StringVar(&c.place.Store, "store", "",
+		"keep reports and decisions in `DIR` or s3://BUCKET/PREFIX (default lensgate/ in git's directory)")
 	c.addCommands(root)
 
 	err := root.ExecuteContext(ctx)
@@ -109,7 +110,8 @@ var textOrJSON = []string{"text", "json"}
 func (c *cli) plainCommand(cmd *cobra.Command, formats []string, do func(context.Context, []string) error) *cobra.Command {
 	cmd.Flags().StringVar(&c.format, "format", "text", fmt.Sprintf("output `FORMAT`, one of %v", formats))
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if c.format, err = config.OneOf("format", c.format, formats); err != nil {
+		c.format, err = config.OneOf("format", c.format, formats)
+		if err != nil {
 			return fmt.Errorf("--format: %w", err)
 		}
 		return do(cmd.Context(), args)
@@ -119,7 +121,8 @@ func (c *cli) plainCommand(cmd *cobra.Command, formats []string, do func(context
 
 // changeCommand is a command about one change: the checked-out one, or --change.
 func (c *cli) changeCommand(cmd *cobra.Command, formats []string, do action) *cobra.Command {
-	cmd.Flags().StringVar(&c.branch, "change", "", "the `BRANCH` whose change is meant, or #NUMBER for a pull request (default: the one checked out)")
+	cmd.Flags().StringVar(&c.branch, "change", "",
+		"the `BRANCH` whose change is meant, or #NUMBER for a pull request (default: the one checked out)")
 	return c.command(cmd, formats, do)
 }
 
@@ -138,7 +141,7 @@ func (c *cli) tell(format string, args ...any) {
 	_, _ = fmt.Fprintln(c.stderr, render.Inert(fmt.Sprintf(format, args...)))
 }
 
-// result prints a command's result: value as JSON, or else text, which must be inert.
+// result prints a command's result: value as JSON, or else text, which must have been through [render.Inert].
 func (c *cli) result(value any, text string) error {
 	if c.format == "json" {
 		return render.JSON(c.stdout, value)
@@ -147,13 +150,13 @@ func (c *cli) result(value any, text string) error {
 	return err
 }
 
-// sentence formats one inert line of a result.
+// sentence formats one line of a result, made safe for a terminal.
 func sentence(format string, args ...any) string {
 	return render.Inert(fmt.Sprintf(format, args...)) + "\n"
 }
 
-// decide takes a decision's exit code, unless an earlier one was worse.
-func (c *cli) decide(g report.Gate) { c.exit = max(c.exit, app.ExitCode(g)) }
+// setExitCode takes a decision's exit code, unless an earlier one was worse.
+func (c *cli) setExitCode(g report.Gate) { c.exit = max(c.exit, app.ExitCode(g)) }
 
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)

@@ -18,9 +18,11 @@ import (
 func (c *cli) waiveCommand() *cobra.Command {
 	var reason, until string
 	cmd := c.changeCommand(&cobra.Command{
-		Use: "waive FINDING --reason TEXT", Short: "Release one finding, for as long as its code is unchanged", Args: cobra.ExactArgs(1),
+		Use: "waive FINDING --reason TEXT", Short: "Release one finding, for as long as its code is unchanged",
+		Args: cobra.ExactArgs(1),
 	}, textOrJSON, func(ctx context.Context, w *app.Workspace, args []string) error {
-		if reason = strings.TrimSpace(reason); reason == "" {
+		reason = strings.TrimSpace(reason)
+		if reason == "" {
 			return errors.New("a waiver needs a reason: add --reason TEXT")
 		}
 		end, err := parseUntil(until, time.Now())
@@ -35,7 +37,8 @@ func (c *cli) waiveCommand() *cobra.Command {
 		return c.result(journal.Encode(waiver), sentence("Recorded the %s", waiver.Describe())+reach)
 	})
 	cmd.Flags().StringVar(&reason, "reason", "", "the `TEXT` that says why")
-	cmd.Flags().StringVar(&until, "until", "", "let it lapse after `WHEN`: a date (2027-01-31), an RFC 3339 time, or a span (30d, 12h)")
+	cmd.Flags().StringVar(&until, "until", "",
+		"let it lapse after `WHEN`: a date (2027-01-31), an RFC 3339 time, or a span (30d, 12h)")
 	return cmd
 }
 
@@ -44,15 +47,10 @@ func parseUntil(text string, now time.Time) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	var end time.Time
-	if day, err := time.ParseInLocation(time.DateOnly, text, now.Location()); err == nil {
-		end = day.AddDate(0, 0, 1)
-	} else if span, err := time.ParseDuration(text); err == nil {
-		end = now.Add(span)
-	} else if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
-		end = now.AddDate(0, 0, int(days))
-	} else if end, err = time.Parse(time.RFC3339, text); err != nil {
-		return end, fmt.Errorf("--until %q: write a date as 2027-01-31, a time as 2027-01-31T17:00:00Z, or a span as 30d or 12h", text)
+	end, ok := parseEnd(text, now)
+	if !ok {
+		return end, fmt.Errorf("--until %q: write a date as 2027-01-31, a time as 2027-01-31T17:00:00Z, "+
+			"or a span as 30d or 12h", text)
 	}
 	if !end.After(now) {
 		return end, fmt.Errorf("--until %s is in the past, so the waiver would release nothing", text)
@@ -60,8 +58,24 @@ func parseUntil(text string, now time.Time) (time.Time, error) {
 	return end.UTC(), nil
 }
 
-// words joins arguments into the text that a person meant.
-func words(args []string, what string) (string, error) {
+// parseEnd reads a date, a span or a time.
+func parseEnd(text string, now time.Time) (end time.Time, ok bool) {
+	if day, err := time.ParseInLocation(time.DateOnly, text, now.Location()); err == nil {
+		return day.AddDate(0, 0, 1), true
+	}
+	if span, err := time.ParseDuration(text); err == nil {
+		return now.Add(span), true
+	}
+	number, inDays := strings.CutSuffix(text, "d")
+	if days, err := strconv.ParseUint(number, 10, 16); err == nil && inDays {
+		return now.AddDate(0, 0, int(days)), true
+	}
+	end, err := time.Parse(time.RFC3339, text)
+	return end, err == nil
+}
+
+// joinArgs joins arguments into the text that a person meant.
+func joinArgs(args []string, what string) (string, error) {
 	text := strings.TrimSpace(strings.Join(args, " "))
 	if text == "" {
 		return "", fmt.Errorf("give the %s as an argument", what)
@@ -73,7 +87,7 @@ func (c *cli) answerCommand() *cobra.Command {
 	return c.changeCommand(&cobra.Command{
 		Use: "answer TEXT", Short: "Answer the question of a needs_human review",
 	}, textOrJSON, func(ctx context.Context, w *app.Workspace, args []string) error {
-		answer, err := words(args, "answer")
+		answer, err := joinArgs(args, "answer")
 		if err != nil {
 			return err
 		}
@@ -92,7 +106,8 @@ func (c *cli) answerCommand() *cobra.Command {
 func (c *cli) modeCommand() *cobra.Command {
 	const inherit = "default"
 	return c.changeCommand(&cobra.Command{
-		Use: "mode [on_request|required|default]", Short: "Print or set the review mode of this change alone", Args: cobra.MaximumNArgs(1),
+		Use: "mode [on_request|required|default]", Short: "Print or set the review mode of this change alone",
+		Args: cobra.MaximumNArgs(1),
 	}, textOrJSON, func(ctx context.Context, w *app.Workspace, args []string) error {
 		e := c.engine(ctx, w)
 		if len(args) > 0 {

@@ -46,7 +46,7 @@ func (c *cli) diff(ctx context.Context, w *app.Workspace, f diffFlags, typed []s
 	if err != nil {
 		return err
 	}
-	f.again = f.region != ""
+	f.reread = f.region != ""
 	resolve := c.target
 	if f.thread != 0 {
 		resolve = c.targetOrBranch
@@ -61,24 +61,28 @@ func (c *cli) diff(ctx context.Context, w *app.Workspace, f diffFlags, typed []s
 		return err
 	}
 	if len(s.Change.Files) == 0 && !f.given() {
-		s.Listing.Notes = append(s.Listing.Notes, "nothing is unstaged; name a change with --work, --staged or --range BASE...HEAD")
+		s.Listing.Notes = append(s.Listing.Notes,
+			"nothing is unstaged; name a change with --work, --staged or --range BASE...HEAD")
 	}
 	if f.unread {
 		var unknown error
-		if s, unknown = d.Unread(ctx, s); unknown != nil {
+		s, unknown = d.Unread(ctx, s)
+		if unknown != nil {
 			c.tell("the read state is unknown, so no hunk is called unread: %v", unknown)
 		}
 	}
 	var detail *desk.Detail
 	if f.thread != 0 {
-		if detail, err = d.Detail(ctx, s, f.thread); err != nil {
+		detail, err = d.Detail(ctx, s, f.thread)
+		if err != nil {
 			return err
 		}
 		f.thread = detail.Thread.ID
 	}
 
+	isInteractive := isTerminal(c.stdin) && isTerminal(c.stdout) && c.env.Get("TERM") != "dumb"
 	switch {
-	case !f.noTUI && c.format == "text" && isTerminal(c.stdin) && isTerminal(c.stdout) && c.env.Get("TERM") != "dumb" && len(s.Steps) > 0:
+	case isInteractive && !f.noTUI && c.format == "text" && len(s.Steps) > 0:
 		return c.view(ctx, d, s, f)
 	case detail != nil:
 		return c.result(detail, detail.String())
@@ -118,7 +122,8 @@ func (c *cli) view(ctx context.Context, d *desk.Desk, s *desk.Snapshot, f diffFl
 		o.Notes = append(o.Notes, "findings are not shown: "+err.Error())
 	}
 	host := d.Conversation(ctx)
-	if o.Threads = d.Place(ctx, host, o.Steps); !strings.HasPrefix(host.Absent, "no forge") {
+	o.Threads = d.Place(ctx, host, o.Steps)
+	if !strings.HasPrefix(host.Absent, "no forge") {
 		o.Notes = append(o.Notes, hostNotes(ctx, d, host)...)
 	}
 	return viewer.Run(ctx, d, o, c.stdin, c.stdout)

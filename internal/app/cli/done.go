@@ -18,18 +18,19 @@ import (
 func (c *cli) doneCommand() *cobra.Command {
 	var f runFlags
 	cmd := c.command(&cobra.Command{
-		Use: "done", Short: "Declare the work done: one review in mode required, the self-review brief otherwise", Args: cobra.NoArgs,
+		Use: "done", Short: "Declare the work done: one review in mode required, the self-review brief otherwise",
+		Args:    cobra.NoArgs,
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return refuseEmpty(cmd.Flags()) },
 	}, reportFormats, func(ctx context.Context, w *app.Workspace, _ []string) error {
-		s, err := c.resolveProposal(ctx, w, f.span)
+		p, err := c.resolveProposal(ctx, w, f.rangeSpec)
 		if err != nil {
 			return err
 		}
-		if s.mode == gate.Separate {
-			return c.declare(ctx, w, s, f)
+		if p.mode == gate.Separate {
+			return c.declare(ctx, w, p, f)
 		}
 		// Nothing is asked of the gate here, but what it would say is worth knowing.
-		decision, err := s.decision(ctx, w)
+		decision, err := p.decision(ctx, w)
 		if err != nil {
 			return err
 		}
@@ -37,7 +38,7 @@ func (c *cli) doneCommand() *cobra.Command {
 		return c.result(struct {
 			gateResult
 			Brief string `json:"brief"`
-		}{gateResult{c.branch, s.mode, g}, render.SelfReview}, render.SelfReview+"\n"+render.Gate(g, c.colour()))
+		}{gateResult{c.branch, p.mode, g}, render.SelfReview}, render.SelfReview+"\n"+render.Gate(g, c.colour()))
 	})
 	f.add(cmd.Flags())
 	return cmd
@@ -48,15 +49,15 @@ func (c *cli) unparkCommand() *cobra.Command {
 	cmd := c.command(&cobra.Command{
 		Use: "unpark DIRECTION", Short: "Give the fixer direction, and start its rounds anew",
 	}, reportFormats, func(ctx context.Context, w *app.Workspace, args []string) error {
-		direction, err := words(args, "direction for the fixer")
+		direction, err := joinArgs(args, "direction for the fixer")
 		if err != nil {
 			return err
 		}
-		s, err := c.resolveProposal(ctx, w, f.span)
+		p, err := c.resolveProposal(ctx, w, f.rangeSpec)
 		if err != nil {
 			return err
 		}
-		state, err := s.Journal.Load(ctx)
+		state, err := p.Journal.Load(ctx)
 		switch {
 		case err != nil:
 			return err
@@ -66,77 +67,79 @@ func (c *cli) unparkCommand() *cobra.Command {
 			return fmt.Errorf("%s is not parked; lensgate done starts a review", c.branch)
 		}
 		unparked := journal.Unparked{Stamp: journal.Stamp{By: w.User(ctx)}, Direction: direction}
-		if err := s.Journal.Append(ctx, unparked); err != nil {
+		if err := p.Journal.Append(ctx, unparked); err != nil {
 			return err
 		}
-		if c.atWork(ctx, w, s) {
-			s.target = s.upToWorkTree(w, s.head.Base) // the last round's edits may be uncommitted
+		if c.isCheckedOut(ctx, w, p) {
+			p.target = p.upToWorkTree(w, p.head.Base) // the last round's edits may be uncommitted
 		}
-		return c.declare(ctx, w, s, f)
+		return c.declare(ctx, w, p, f)
 	})
 	f.add(cmd.Flags())
 	return cmd
 }
 
 // upToWorkTree returns the change from base to the work tree. It has the untracked files if the proposal does.
-func (s proposal) upToWorkTree(w *app.Workspace, base string) app.Target {
-	if s.head.Kind == git.KindWork {
+func (p proposal) upToWorkTree(w *app.Workspace, base string) app.Target {
+	if p.head.Kind == git.KindWork {
 		return w.Target(w.Repo.Work(base))
 	}
 	return w.Target(w.Repo.Worktree(base))
 }
 
-// atWork reports whether the work tree is that of the change.
-func (c *cli) atWork(ctx context.Context, w *app.Workspace, s proposal) bool {
-	return w.Repo.Root != "" && !s.target.Aside && c.branch == w.Branch(ctx)
+// isCheckedOut reports whether the work tree is that of the change.
+func (c *cli) isCheckedOut(ctx context.Context, w *app.Workspace, p proposal) bool {
+	return w.Repo.Root != "" && !p.target.Aside && c.branch == w.Branch(ctx)
 }
 
 // declare runs the automatic review, and the fix rounds if they are switched on.
-func (c *cli) declare(ctx context.Context, w *app.Workspace, s proposal, f runFlags) error {
-	if s.head.Guessed {
-		return fmt.Errorf("nothing says where the work on %s starts: there is no base branch; add --range BASE...HEAD, or set review.base", c.branch)
+func (c *cli) declare(ctx context.Context, w *app.Workspace, p proposal, f runFlags) error {
+	if p.head.Guessed {
+		return fmt.Errorf("nothing says where the work on %s starts: there is no base branch; "+
+			"add --range BASE...HEAD, or set review.base", c.branch)
 	}
-	settings, atWork := w.Config.Review, c.atWork(ctx, w, s)
-	dirty := func() bool { return atWork && s.head.Head != "" && w.Repo.Worktree("").Changed(ctx) > 0 }
-	job := app.Job{Target: s.target, Choices: f.Choices, Admit: c.confirm(ctx, w, f.yes)}
+	settings, isCheckedOut := w.Config.Review, c.isCheckedOut(ctx, w, p)
+	dirty := func() bool { return isCheckedOut && p.head.Head != "" && w.Repo.Worktree("").Changed(ctx) > 0 }
+	job := app.Job{Target: p.target, Choices: f.Choices, Admit: c.confirm(ctx, w, f.yes)}
 	next := job
-	if s.target.Kind == s.head.Kind && dirty() {
+	if p.target.Kind == p.head.Kind && dirty() {
 		job.Warnings = append(job.Warnings, "uncommitted edits are no part of the change, and were not read")
 	}
 	if settings.AutoFix && settings.FixCommand == "" {
 		job.Warnings = append(job.Warnings, "auto_fix is on, but your own config has no review.fix_command, so nothing is fixed")
 	}
 
-	r, err := s.declareOrReuse(ctx, job)
-	if err == nil && settings.AutoFix && settings.FixCommand != "" && atWork {
+	r, err := p.declareOrReuse(ctx, job)
+	if err == nil && settings.AutoFix && settings.FixCommand != "" && isCheckedOut {
 		// A fixer may commit or not, so the next review reads up to the work tree.
-		base := s.head.Base
+		base := p.head.Base
 		if base == "" {
 			base = w.Repo.Commit(ctx, "HEAD")
 		}
-		next.Target = s.upToWorkTree(w, base)
+		next.Target = p.upToWorkTree(w, base)
 		fixer := app.CommandFixer(settings.FixCommand, w.Root(), c.env, func(line string) { c.tell("      | %s", line) })
-		r, err = s.RunFixRounds(ctx, r, fixer, next)
+		r, err = p.RunFixRounds(ctx, r, fixer, next)
 		if r.Change.Source == next.Kind && dirty() {
-			r.Gate.Notes = append(r.Gate.Notes, "this is the decision on the work tree; the fixer's edits are uncommitted, and lensgate gate holds until you commit them")
+			r.Gate.Notes = append(r.Gate.Notes, "this is the decision on the work tree; "+
+				"the fixer's edits are uncommitted, and lensgate gate holds until you commit them")
 		}
 	}
 	return c.conclude(ctx, w, r, err)
 }
 
 // declareOrReuse is [app.Engine.Declare], but needs no key where stored answers cover the content.
-func (s proposal) declareOrReuse(ctx context.Context, job app.Job) (*report.Report, error) {
-	choice, err := s.ChooseModel(job.Choices, false)
+func (p proposal) declareOrReuse(ctx context.Context, job app.Job) (*report.Report, error) {
+	choice, err := p.ChooseModel(job.Choices, false)
 	hasModel := err == nil && choice.Client != nil
 	if hasModel || job.Fresh || job.Model != "" || job.Effort != "" {
-		return s.Declare(ctx, job)
+		return p.Declare(ctx, job)
 	}
-	decision, err := s.Decide(ctx, job.Target)
+	decision, err := p.Decide(ctx, job.Target)
 	if err != nil {
 		return nil, err
 	}
 	if decision.Reused == nil {
-		return s.Declare(ctx, job)
+		return p.Declare(ctx, job)
 	}
 	decision.Reused.Warnings = append(decision.Reused.Warnings, job.Warnings...)
 	return decision.Reused, nil

@@ -23,7 +23,8 @@ type evalFlags struct {
 func (c *cli) evalCommand() *cobra.Command {
 	var f evalFlags
 	cmd := c.command(&cobra.Command{
-		Use: "eval [CASES]", Short: "Score reviews against labelled cases: by default, the starter set", Args: cobra.MaximumNArgs(1),
+		Use: "eval [CASES]", Short: "Score reviews against labelled cases: by default, the starter set",
+		Args: cobra.MaximumNArgs(1),
 		Example: `  lensgate eval --record calls
   lensgate eval --against other.yml
   lensgate eval --from-history 30 --save cases.yml
@@ -46,10 +47,12 @@ func (c *cli) evalCommand() *cobra.Command {
 	flags.StringArrayVar(&f.cases, "case", nil, "run only the case `NAME`; may be repeated")
 	flags.StringVar(&f.Judge, "judge", "", "have the model `NAME` match findings to labels, in place of their locations")
 	flags.StringVar(&f.against, "against", "", "score the config in `FILE` too, laid over the present one, and compare")
-	flags.StringVar(&f.sources, "sources", ".", "where a public set's code is: `DIR`/OWNER/NAME, a clone or a folder of NUMBER.diff files")
+	flags.StringVar(&f.sources, "sources", ".",
+		"where a public set's code is: `DIR`/OWNER/NAME, a clone or a folder of NUMBER.diff files")
 	flags.StringVar(&f.record, "record", "", "keep every call in `DIR`")
 	flags.StringVar(&f.replay, "replay", "", "answer every call from `DIR`; needs no key")
-	flags.StringVar(&f.Exchange, "exchange", "", "write each prompt to `DIR`, and take its answer from a file there; needs no key")
+	flags.StringVar(&f.Exchange, "exchange", "",
+		"write each prompt to `DIR`, and take its answer from a file there; needs no key")
 	cmd.MarkFlagsMutuallyExclusive("record", "replay", "exchange", "save")
 	cmd.MarkFlagsMutuallyExclusive("exchange", "max-spend")
 	cmd.MarkFlagsMutuallyExclusive("save", "case")
@@ -64,7 +67,8 @@ func (f *evalFlags) check(cmd *cobra.Command, args []string) error {
 			return fmt.Errorf("--%s: the name is empty", name)
 		}
 	}
-	switch fromHistory := cmd.Flag("from-history").Changed; {
+	fromHistory := cmd.Flag("from-history").Changed
+	switch {
 	case fromHistory && (f.fromHistory < 1 || f.fromHistory > most):
 		return fmt.Errorf("--from-history: want a number from 1 to %d", most)
 	case fromHistory && len(args) > 0:
@@ -108,13 +112,14 @@ func (c *cli) eval(ctx context.Context, w *app.Workspace, f evalFlags, args []st
 	if err := set.Keep(f.cases); err != nil {
 		return fmt.Errorf("--case: %w", err)
 	}
-	engines, configs := []*app.Engine{w.Bare(w.Config)}, []eval.Config{{Name: "the present config"}}
+	engines, configs := []*app.Engine{w.TrialEngine(w.Config)}, []eval.Config{{Name: "the present config"}}
 	if f.against != "" {
 		other, err := c.otherEngine(w, f.against)
 		if err != nil {
 			return err
 		}
-		engines, configs = append(engines, other), append(configs, eval.Config{Name: f.against})
+		engines = append(engines, other)
+		configs = append(configs, eval.Config{Name: f.against})
 	}
 	if err := c.chooseAnswers(w, &f); err != nil {
 		return err
@@ -157,15 +162,16 @@ func (c *cli) chooseAnswers(w *app.Workspace, f *evalFlags) (err error) {
 
 // otherEngine lays a config over the present one. A model that it names wins over the environment's.
 func (c *cli) otherEngine(w *app.Workspace, name string) (*app.Engine, error) {
-	file, err := c.typedFile(w, name)
-	if file.Own = true; err != nil {
+	file, err := c.readNamedFile(w, name)
+	if err != nil {
 		return nil, fmt.Errorf("--against: %w", err)
 	}
+	file.Own = true
 	settings, err := w.ConfigWith(file)
 	if err != nil {
 		return nil, err
 	}
-	e := w.Bare(settings)
+	e := w.TrialEngine(settings)
 	if settings.Model.Name != w.Config.Model.Name {
 		e.Env = append(append(app.Env{}, e.Env...), "LENSGATE_MODEL=")
 	}

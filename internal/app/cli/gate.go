@@ -25,50 +25,54 @@ type proposal struct {
 }
 
 // resolveProposal finds the change that a command is about: span, or else its head.
-func (c *cli) resolveProposal(ctx context.Context, w *app.Workspace, span string) (s proposal, err error) {
-	if span != "" {
-		if s.target, c.branch, err = w.Range(ctx, span); err == nil {
-			s.head = app.Head{Source: s.target.Source.(*git.Source), Flags: "--range " + span}
+func (c *cli) resolveProposal(ctx context.Context, w *app.Workspace, rangeSpec string) (p proposal, err error) {
+	if rangeSpec != "" {
+		p.target, c.branch, err = w.Range(ctx, rangeSpec)
+		if err != nil {
+			return p, err
 		}
-	} else if s.head, err = w.Head(ctx, cmp.Or(c.branch, w.Branch(ctx))); err == nil {
-		s.target = w.Target(s.head.Source)
+		p.head = app.Head{Source: p.target.Source.(*git.Source), Flags: "--range " + rangeSpec}
+	} else {
+		p.head, err = w.Head(ctx, cmp.Or(c.branch, w.Branch(ctx)))
+		if err != nil {
+			return p, err
+		}
+		p.target = w.Target(p.head.Source)
 	}
-	if err != nil {
-		return s, err
-	}
-	s.Engine = c.engine(ctx, w)
-	s.Ways.Review = "lensgate review " + s.head.Flags
+	p.Engine = c.engine(ctx, w)
+	p.Ways.Review = "lensgate review " + p.head.Flags
 	if c.branch != w.Branch(ctx) { // Without --change, a command is about the branch that is checked out.
 		change := " --change " + c.branch
-		s.Ways.Waive = "lensgate waive ID --reason TEXT" + change
-		s.Ways.Allow = "lensgate gate --allow-review-issues --reason TEXT" + change
-		s.Ways.Answer = "lensgate answer TEXT" + change
+		p.Ways.Waive = "lensgate waive ID --reason TEXT" + change
+		p.Ways.Allow = "lensgate gate --allow-review-issues --reason TEXT" + change
+		p.Ways.Answer = "lensgate answer TEXT" + change
 	}
-	state, err := s.Journal.Load(ctx)
+	state, err := p.Journal.Load(ctx)
 	if err != nil {
-		return s, err
+		return p, err
 	}
-	if s.mode = s.Mode(state); s.mode == gate.Separate && span == "" && !s.head.Guessed && c.branch == w.Branch(ctx) {
-		s.Ways.Review = "lensgate done"
+	p.mode = p.Mode(state)
+	if p.mode == gate.Separate && rangeSpec == "" && !p.head.Guessed && c.branch == w.Branch(ctx) {
+		p.Ways.Review = "lensgate done"
 	}
-	return s, nil
+	return p, nil
 }
 
 // decision asks the gate, with stored answers where they cover the content. It does without them while
 // the work that was last reviewed waits to be committed, so that its review stays the latest.
-func (s proposal) decision(ctx context.Context, w *app.Workspace) (app.Decision, error) {
-	state, err := s.Journal.Load(ctx)
+func (p proposal) decision(ctx context.Context, w *app.Workspace) (app.Decision, error) {
+	state, err := p.Journal.Load(ctx)
 	if err != nil {
 		return app.Decision{}, err
 	}
 	if last := state.Latest(); last != nil && last.Change.Head == "" && !last.Change.Aside {
-		reviewed, found, _ := reviewedNow(ctx, w, s.Engine, last) // The gate meets any error too.
+		reviewed, found, _ := reviewedNow(ctx, w, p.Engine, last) // The gate meets any error too.
 		if found && reviewed.Kind != git.KindRange {
-			judgement, err := s.Judge(ctx, s.target)
+			judgement, err := p.Judge(ctx, p.target)
 			return app.Decision{Judgement: judgement}, err
 		}
 	}
-	return s.Decide(ctx, s.target)
+	return p.Decide(ctx, p.target)
 }
 
 // gateResult has the same "gate" as a report.
@@ -79,7 +83,7 @@ type gateResult struct {
 }
 
 func (c *cli) gateCommand() *cobra.Command {
-	var span, reason string
+	var rangeSpec, reason string
 	var allow bool
 	cmd := c.changeCommand(&cobra.Command{
 		Use: "gate", Short: "Say whether the change may be accepted now", Args: cobra.NoArgs,
@@ -88,32 +92,35 @@ func (c *cli) gateCommand() *cobra.Command {
 		if reason != "" && !allow {
 			return errors.New("--reason goes with --allow-review-issues")
 		}
-		s, err := c.resolveProposal(ctx, w, span)
+		p, err := c.resolveProposal(ctx, w, rangeSpec)
 		if err != nil {
 			return err
 		}
-		decision, err := s.decision(ctx, w)
+		decision, err := p.decision(ctx, w)
 		g := decision.Gate
 		if err == nil && allow && g.Decision == report.Hold {
-			if err = s.Allow(ctx, s.target, w.User(ctx), cmp.Or(reason, "no reason given")); err == nil {
-				g, err = s.Gate(ctx, s.target)
+			err = p.Allow(ctx, p.target, w.User(ctx), cmp.Or(reason, "no reason given"))
+			if err == nil {
+				g, err = p.Gate(ctx, p.target)
 			}
 		}
 		if err != nil {
 			return err
 		}
-		c.decide(g)
-		if g.Decision == report.Pass && span == "" && s.head.Head != "" && c.atWork(ctx, w, s) && w.HasUncommittedWork(ctx) {
+		c.setExitCode(g)
+		commitsPass := g.Decision == report.Pass && rangeSpec == "" && p.head.Head != ""
+		if commitsPass && c.isCheckedOut(ctx, w, p) && w.HasUncommittedWork(ctx) {
 			g.Notes = append(g.Notes, "uncommitted work is no part of this decision; to have it read: lensgate review --work")
 		}
 		what := "its uncommitted work"
-		if s.head.Head != "" {
-			what = fmt.Sprintf("%.7s...%.7s", s.head.Base, s.head.Head)
+		if p.head.Head != "" {
+			what = fmt.Sprintf("%.7s...%.7s", p.head.Base, p.head.Head)
 		}
-		return c.result(gateResult{c.branch, s.mode, g}, sentence("Change: %s, %s, mode %s", c.branch, what, config.ModeName(s.mode))+render.Gate(g, c.colour()))
+		heading := sentence("Change: %s, %s, mode %s", c.branch, what, config.ModeName(p.mode))
+		return c.result(gateResult{c.branch, p.mode, g}, heading+render.Gate(g, c.colour()))
 	})
 	flags := cmd.Flags()
-	flags.StringVar(&span, "range", "", "answer for `BASE...HEAD` (default: the branch since it left its base)")
+	flags.StringVar(&rangeSpec, "range", "", "answer for `BASE...HEAD` (default: the branch since it left its base)")
 	flags.BoolVar(&allow, "allow-review-issues", false, "accept this content as it stands, and record that you did")
 	flags.StringVar(&reason, "reason", "", "the `TEXT` recorded with --allow-review-issues")
 	cmd.MarkFlagsMutuallyExclusive("range", "change")

@@ -76,7 +76,8 @@ func (h *history) add(state *journal.State, heading bool) {
 		case journal.Withdrawn:
 			continue
 		case journal.ReviewStarted:
-			switch r := reports[e.ID]; {
+			r := reports[e.ID]
+			switch {
 			case r != nil:
 				h.Reviews = append(h.Reviews, row(r))
 				line = reviewLine(r, e.By)
@@ -113,12 +114,13 @@ func presentName(state *journal.State) string {
 
 func row(r *report.Report) reviewRow {
 	return reviewRow{
-		r.ID, r.Change, r.StartedAt, r.Verdict == "", r.Automatic, r.Model, r.Verdict, r.Gate, len(r.Findings),
-		r.Usage.CostUSD, r.CostUnknown(),
+		ID: r.ID, Change: r.Change, StartedAt: r.StartedAt, Running: r.Verdict == "", Automatic: r.Automatic,
+		Model: r.Model, Verdict: r.Verdict, Gate: r.Gate, Findings: len(r.Findings),
+		CostUSD: r.Usage.CostUSD, CostUnknown: r.CostUnknown(),
 	}
 }
 
-// reviewLine words a review. by names what started it, or is "" for a person's own command.
+// reviewLine describes a review. by names what started it, or is "" for a person's own command.
 func reviewLine(r *report.Report, by string) string {
 	verdict, trigger := string(r.Verdict), "by hand"
 	if r.Verdict == report.Failed {

@@ -33,7 +33,8 @@ var installedLine = regexp.MustCompile(`(?m)^installed=(.*)$`)
 
 // installHook returns the hook's path. The only file that it replaces is an earlier version's hook that nobody has edited.
 func (c *cli) installHook(ctx context.Context, w *app.Workspace) (path string, written bool, err error) {
-	if path, err = w.Repo.HookPath(ctx, "pre-push"); err != nil {
+	path, err = w.Repo.HookPath(ctx, "pre-push")
+	if err != nil {
 		return "", false, err
 	}
 	self, err := os.Executable()

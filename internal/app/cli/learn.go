@@ -38,7 +38,8 @@ func (c *cli) learnCommand() *cobra.Command {
 		}
 		result.Unreadable = append([]journal.Unreadable{}, census.Unreadable...)
 		if len(others) > 0 {
-			result.Notes = append(result.Notes, "left out the changes of "+strings.Join(others, ", ")+"; --repository names one to learn from")
+			note := "left out the changes of " + strings.Join(others, ", ") + "; --repository names one to learn from"
+			result.Notes = append(result.Notes, note)
 		}
 		return c.result(result, result.String())
 	})

@@ -43,8 +43,8 @@ func (c *cli) mcpCommand() *cobra.Command {
 // agentTarget resolves the change that a tool names. If it names none after a review of
 // all the work, it means that work, so that gate answers for what review read.
 func (c *cli) agentTarget(ctx context.Context, w *app.Workspace, change agent.Change) (app.Target, error) {
-	f := changeFlags{span: change.Range, staged: change.Staged, work: change.Work}
-	if f.work && (f.staged || f.span != "") {
+	f := changeFlags{rangeSpec: change.Range, staged: change.Staged, work: change.Work}
+	if f.work && (f.staged || f.rangeSpec != "") {
 		return app.Target{}, errors.New("work takes in the commits and what is staged; give it without range and staged")
 	}
 	if !f.given() {

@@ -21,7 +21,8 @@ const byHook = "the hook"
 func (c *cli) prePushCommand() *cobra.Command {
 	var review bool
 	cmd := c.command(&cobra.Command{
-		Use: "pre-push [REMOTE URL]", Short: "Gate the branches that git is about to push (run by the hook)", Args: cobra.MaximumNArgs(2),
+		Use: "pre-push [REMOTE URL]", Short: "Gate the branches that git is about to push (run by the hook)",
+		Args: cobra.MaximumNArgs(2),
 	}, []string{"text"}, func(ctx context.Context, w *app.Workspace, _ []string) error {
 		lines := bufio.NewScanner(c.stdin)
 		for lines.Scan() {
@@ -65,6 +66,7 @@ func (c *cli) gatePush(ctx context.Context, w *app.Workspace, update refUpdate, 
 	}
 	switch {
 	case decision.Reused != nil && !decision.WantsReview():
+		// Stored answers have settled it.
 	case p.mode == gate.Separate:
 		r, err := p.Declare(ctx, app.Job{Target: p.target, By: byHook})
 		if !errors.Is(err, app.ErrNothing) {
@@ -79,7 +81,7 @@ func (c *cli) gatePush(ctx context.Context, w *app.Workspace, update refUpdate, 
 }
 
 func (c *cli) printPushGate(g report.Gate) error {
-	c.decide(g)
+	c.setExitCode(g)
 	return c.result(nil, sentence("lensgate: %s", c.branch)+render.Gate(g, c.colour()))
 }
 

@@ -40,7 +40,8 @@ func (s *statusLine) show(event pipeline.Event) {
 		_, _ = io.WriteString(s.terminal, eraseLine)
 	}
 	if event.Done != (pipeline.Done{}) {
-		s.done, event.Done = event.Done, pipeline.Done{}
+		s.done = event.Done
+		event.Done = pipeline.Done{} // The status line shows it, so the event's own line need not.
 	}
 	_, _ = fmt.Fprintln(s.terminal, render.Inert(app.ProgressLine(event)))
 	switch {
@@ -64,6 +65,7 @@ func (s *statusLine) tick() {
 
 func (s *statusLine) draw() {
 	if s.timer != nil {
-		_, _ = fmt.Fprintf(s.terminal, "%s      %s, %s", eraseLine, app.DoneLine(s.done), time.Since(s.started).Round(time.Second))
+		elapsed := time.Since(s.started).Round(time.Second)
+		_, _ = fmt.Fprintf(s.terminal, "%s      %s, %s", eraseLine, app.DoneLine(s.done), elapsed)
 	}
 }

@@ -32,7 +32,7 @@ func (c *cli) reviewPush(ctx context.Context, w *app.Workspace, p push, state *j
 		return c.printPushGate(report.Gate{Decision: report.Pass, Reasons: []string{reason}})
 	}
 	job := app.Job{Target: p.target, By: byHook}
-	if c.atWork(ctx, w, p.proposal) && w.HasUncommittedWork(ctx) {
+	if c.isCheckedOut(ctx, w, p.proposal) && w.HasUncommittedWork(ctx) {
 		job.Warnings = []string{"uncommitted work is no part of the push, and was not read"}
 	}
 	r, err := p.reviewWithinCap(ctx, job, state)
@@ -43,11 +43,11 @@ func (c *cli) reviewPush(ctx context.Context, w *app.Workspace, p push, state *j
 
 	// The gate asks nothing of a branch that has no review, but such a push must not fare better than any other.
 	counts := func(r *report.Report) bool {
-		return !r.Automatic && (r.Change.Content == j.Content || !r.Change.Aside && !p.target.Aside)
+		return !r.Automatic && (r.Change.Content == j.Content || (!r.Change.Aside && !p.target.Aside))
 	}
 	if j.Gate.Decision == report.Pass && p.Config.Review.Gate != "never" && !slices.ContainsFunc(state.Reviews, counts) {
-		return c.printPushGate(app.Unreviewed(fmt.Sprintf("nothing has read this content. Review it: lensgate review --range %.12s...%s",
-			p.base, p.headName(ctx, w, c.branch))))
+		const reason = "nothing has read this content. Review it: lensgate review --range %.12s...%s"
+		return c.printPushGate(app.Unreviewed(fmt.Sprintf(reason, p.base, p.headName(ctx, w, c.branch))))
 	}
 	return c.printPushGate(j.Gate)
 }
@@ -61,7 +61,7 @@ func (p push) headName(ctx context.Context, w *app.Workspace, branch string) str
 }
 
 // acceptedElsewhere says why what is pushed to the trunk needs no review of its own, or is "".
-// It passes over nothing but the lack of that review.
+// It excuses only the lack of that review, and no other cause of a hold.
 func (c *cli) acceptedElsewhere(ctx context.Context, w *app.Workspace, p push, g report.Gate) string {
 	held := slices.ContainsFunc(g.Causes, func(cause report.Cause) bool { return cause.Kind != report.CauseUnreviewed })
 	if held || p.target.Aside || c.branch != w.Repo.Trunk(ctx) {
@@ -86,7 +86,8 @@ func (c *cli) acceptedElsewhere(ctx context.Context, w *app.Workspace, p push, g
 	return ""
 }
 
-// reviewWithinCap runs a review that gates as one by hand does. With no report, the error says why there was none.
+// reviewWithinCap runs a review that counts for the gate like one started by hand.
+// With no report, the error says why there was none.
 func (p push) reviewWithinCap(ctx context.Context, job app.Job, state *journal.State) (*report.Report, error) {
 	byModel := slices.ContainsFunc(state.Reviews, func(r *report.Report) bool { return r.Model != report.NoModel })
 	noneInConfig := strings.EqualFold(p.Config.Model.Name, report.NoModel)

@@ -30,7 +30,7 @@ type regionsFlags struct {
 }
 
 func (c *cli) regionsCommand() *cobra.Command {
-	f := regionsFlags{changeFlags: changeFlags{again: true}}
+	f := regionsFlags{changeFlags: changeFlags{reread: true}}
 	cmd := c.command(&cobra.Command{
 		Use: "regions", Short: "List, declare and sign off the regions of a change", Args: cobra.NoArgs,
 		Long: "List, declare and sign off the regions of a change: by default what is unstaged or, if nothing is, the branch.",
@@ -53,7 +53,8 @@ func (c *cli) regionsCommand() *cobra.Command {
 			if s == "all" && into == &f.Depth {
 				s = strconv.Itoa(provenance.Levels)
 			}
-			if *into, err = strconv.Atoi(s); err != nil || *into < 0 {
+			*into, err = strconv.Atoi(s)
+			if err != nil || *into < 0 {
 				return errors.New("want a whole number")
 			}
 			return nil
@@ -81,7 +82,7 @@ func (c *cli) regions(ctx context.Context, w *app.Workspace, f regionsFlags) err
 	}
 	var notes []string
 	if f.declare != "" {
-		file, err := c.typedFile(w, f.declare)
+		file, err := c.readNamedFile(w, f.declare)
 		if err == nil {
 			notes, err = e.FileWalkthrough(ctx, target, file, "")
 		}
@@ -101,34 +102,48 @@ func (c *cli) regions(ctx context.Context, w *app.Workspace, f regionsFlags) err
 	return c.result(listing, listing.Text(f.Region != "", c.colour()))
 }
 
-func (c *cli) typedFile(w *app.Workspace, name string) (file config.File, err error) {
+// readNamedFile reads a file that the user named, or standard input for "-".
+func (c *cli) readNamedFile(w *app.Workspace, name string) (file config.File, err error) {
 	in := c.stdin
-	if file.Name = name; name == "-" {
+	file.Name = name
+	if name == "-" {
 		file.Name = "standard input"
 	} else {
 		opened, err := os.Open(w.Path(name))
 		if err != nil {
 			return file, err
 		}
-		in, c.opened = opened, append(c.opened, opened)
+		in = opened
+		c.opened = append(c.opened, opened)
 	}
 	file.Data, err = io.ReadAll(io.LimitReader(in, config.MaxSize+1))
 	return file, err
 }
 
-// mark records no name with what it does: nobody is signed in at a terminal.
+// mark names, assigns, signs off or unsigns a region, as the flags ask. It records no
+// person's name, because nobody is signed in at a terminal.
 func (c *cli) mark(ctx context.Context, w *app.Workspace, e *app.Engine, target app.Target, f regionsFlags) error {
 	var m *app.Map
 	var events []journal.Event
-	for i, verb := range []app.MarkVerb{app.MarkName, app.MarkOwner, app.MarkSignOff, app.MarkUnsign} {
-		if ![]bool{f.set.Changed("name"), f.set.Changed("owner"), f.signOff, f.unsign}[i] {
+	marks := []struct {
+		verb   app.MarkVerb
+		wanted bool
+		text   string
+	}{
+		{app.MarkName, f.set.Changed("name"), f.name},
+		{app.MarkOwner, f.set.Changed("owner"), f.owner},
+		{app.MarkSignOff, f.signOff, ""},
+		{app.MarkUnsign, f.unsign, ""},
+	}
+	for _, mark := range marks {
+		if !mark.wanted {
 			continue
 		}
 		var err error
 		switch {
 		case f.Region == "":
 			return errors.New("say which region is meant, with --region ID")
-		case f.provenance && verb == app.MarkSignOff:
+		case f.provenance && mark.verb == app.MarkSignOff:
 			return errors.New("a unit of history is derived, and cannot be signed off; file a walkthrough with --declare")
 		case m == nil && f.provenance:
 			m, err = w.UnitMap(ctx, e, target, f.Region)
@@ -138,7 +153,7 @@ func (c *cli) mark(ctx context.Context, w *app.Workspace, e *app.Engine, target 
 		if err != nil {
 			return err
 		}
-		event, err := m.Mark(verb, f.Region, []string{f.name, f.owner, "", ""}[i], journal.Stamp{})
+		event, err := m.Mark(mark.verb, f.Region, mark.text, journal.Stamp{})
 		if err != nil {
 			return err
 		}

@@ -34,11 +34,12 @@ type runFlags struct {
 
 func (f *runFlags) add(flags *pflag.FlagSet) {
 	if flags.Lookup("range") == nil {
-		flags.StringVar(&f.span, "range", "", "review what HEAD did since it left BASE: `BASE...HEAD`")
+		flags.StringVar(&f.rangeSpec, "range", "", "review what HEAD did since it left BASE: `BASE...HEAD`")
 	}
 	flags.BoolVar(&f.Fresh, "fresh", false, "read every file again, whatever has been read before")
 	flags.Func("concurrency", "have up to `N` calls under way at once", func(s string) (err error) {
-		if f.Concurrency, err = strconv.Atoi(s); err != nil || f.Concurrency < 1 || f.Concurrency > config.MostConcurrency {
+		f.Concurrency, err = strconv.Atoi(s)
+		if err != nil || f.Concurrency < 1 || f.Concurrency > config.MostConcurrency {
 			return fmt.Errorf("want a number from 1 to %d", config.MostConcurrency)
 		}
 		return nil
@@ -56,6 +57,11 @@ func (f *runFlags) add(flags *pflag.FlagSet) {
 func addLensFlags(flags *pflag.FlagSet, f *app.Choices) {
 	flags.StringSliceVar(&f.Lenses, "lens", nil, "run only the lenses `A,B`")
 	flags.StringVar(&f.Profile, "profile", "", "run the lenses of profile `NAME`: quick, strict, perf, security, or your own")
+}
+
+func addSARIFFlag(flags *pflag.FlagSet, files *[]string) {
+	flags.StringArrayVar(files, "import-sarif", nil,
+		"take in a linter's results on changed lines, from the SARIF `FILE`; may be repeated")
 }
 
 type reviewFlags struct {
@@ -83,7 +89,7 @@ func (c *cli) reviewCommand() *cobra.Command {
 	addLensFlags(flags, &f.Choices)
 	flags.StringVar(&f.region, "region", "", "review only the region `ID`")
 	flags.BoolVar(&f.byRegion, "by-region", false, "read each region apart, with its stated intent, and then look across them")
-	flags.StringArrayVar(&f.sarif, "import-sarif", nil, "take in a linter's results on changed lines, from the SARIF `FILE`; may be repeated")
+	addSARIFFlag(flags, &f.sarif)
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the plan; needs no key, and makes no call")
 	flags.StringVar(&f.prompts, "prompts", "", "do a dry run, and write its exact prompts into `DIR`")
 	flags.BoolVar(&f.noWait, "no-wait", false, "start the review and return; lensgate wait picks it up")
@@ -107,7 +113,7 @@ func (c *cli) review(ctx context.Context, w *app.Workspace, f reviewFlags, paths
 	}
 	job.Admit = c.confirm(ctx, w, f.yes)
 	if f.detached {
-		job.Admit = c.letGo
+		job.Admit = c.releaseParent
 	}
 	r, err := e.Review(ctx, job)
 	return c.conclude(ctx, w, r, err)
@@ -115,14 +121,20 @@ func (c *cli) review(ctx context.Context, w *app.Workspace, f reviewFlags, paths
 
 // job turns the flags into a job.
 func (c *cli) job(ctx context.Context, w *app.Workspace, f reviewFlags, paths []string) (job app.Job, err error) {
-	job.Choices, f.again = f.Choices, f.region != "" || f.byRegion || c.format == "html"
-	if job.SARIF, err = w.ReadSARIF(f.sarif); err != nil {
+	usesRegions := f.region != "" || f.byRegion
+	f.reread = usesRegions || c.format == "html"
+	job.Choices = f.Choices
+	job.SARIF, err = w.ReadSARIF(f.sarif)
+	if err != nil {
 		return job, err
 	}
-	if job.Paths, err = w.Paths(paths); err == nil {
-		job.Target, err = c.target(ctx, w, f.changeFlags)
+	job.Paths, err = w.Paths(paths)
+	if err != nil {
+		return job, err
 	}
-	if c.reviewed = job.Target; err != nil || f.region == "" && !f.byRegion {
+	job.Target, err = c.target(ctx, w, f.changeFlags)
+	c.reviewed = job.Target
+	if err != nil || !usesRegions {
 		return job, err
 	}
 	err = w.Divide(ctx, c.engine(ctx, w), &job, f.region)
@@ -132,7 +144,7 @@ func (c *cli) job(ctx context.Context, w *app.Workspace, f reviewFlags, paths []
 func (c *cli) dryRun(ctx context.Context, w *app.Workspace, e *app.Engine, job app.Job, promptDir string) error {
 	plan, err := e.Plan(ctx, job)
 	if errors.Is(err, app.ErrNothing) {
-		return c.nothing(ctx, w, plan.Report())
+		return c.printNothingToReview(ctx, w, plan.Report())
 	}
 	if err == nil && promptDir != "" {
 		err = writePrompts(plan, w.Path(promptDir))
@@ -162,7 +174,7 @@ func writePrompts(plan *pipeline.Plan, dir string) error {
 func (c *cli) conclude(ctx context.Context, w *app.Workspace, r *report.Report, err error) error {
 	if errors.Is(err, app.ErrNothing) {
 		r.DryRun, r.Verdict, r.Gate.Decision = false, report.Clean, report.Pass
-		return c.nothing(ctx, w, r)
+		return c.printNothingToReview(ctx, w, r)
 	}
 	if r == nil {
 		return err
@@ -172,7 +184,7 @@ func (c *cli) conclude(ctx context.Context, w *app.Workspace, r *report.Report, 
 	} else {
 		c.tell("      stored at %s", w.Store.Locate(journal.ReportKey(r.ID)))
 	}
-	c.decide(r.Gate)
+	c.setExitCode(r.Gate)
 	return cmp.Or(c.print(ctx, w, r), c.suggestReview(ctx, w, r), err)
 }
 
@@ -185,20 +197,45 @@ func (c *cli) suggestReview(ctx context.Context, w *app.Workspace, r *report.Rep
 	return c.addRemark("After a fix: lensgate review --work\n")
 }
 
-// nothing says that there is nothing to review, and where there is something.
-func (c *cli) nothing(ctx context.Context, w *app.Workspace, r *report.Report) error {
-	what := map[string]string{
-		"range": "the range changes no file", "patch": "the patch is empty",
-		"work": "this branch has no work of its own, committed or not",
-	}[r.Change.Source]
-	what = cmp.Or(what, "there are no "+r.Change.Source+" changes")
-	if len(r.Scope.LeftOut) > 0 {
-		what = "no " + r.Change.Source + " change is in the paths given"
-		if r.Change.Source == git.KindWork {
-			what = "none of the branch's work is in the paths given"
-		}
+// printNothingToReview says that there is nothing to review, and where there is something.
+func (c *cli) printNothingToReview(ctx context.Context, w *app.Workspace, r *report.Report) error {
+	lines := append([]string{"Nothing to review: " + whyEmpty(r) + "."}, suggestOtherChanges(ctx, w, r)...)
+	r.ID, r.Lenses = "", nil
+	r.Warnings = append(r.Warnings, lines...)
+	if !r.DryRun {
+		r.Gate.Reasons = lines[:1]
 	}
-	lines := []string{"Nothing to review: " + what + "."}
+	if c.format != "text" {
+		return c.print(ctx, w, r)
+	}
+	var text strings.Builder
+	for _, line := range lines {
+		text.WriteString(sentence("%s", line))
+	}
+	_, err := io.WriteString(c.stdout, text.String())
+	return err
+}
+
+func whyEmpty(r *report.Report) string {
+	source, isNarrowed := r.Change.Source, len(r.Scope.LeftOut) > 0
+	switch {
+	case isNarrowed && source == git.KindWork:
+		return "none of the branch's work is in the paths given"
+	case isNarrowed:
+		return "no " + source + " change is in the paths given"
+	case source == git.KindRange:
+		return "the range changes no file"
+	case source == "patch":
+		return "the patch is empty"
+	case source == git.KindWork:
+		return "this branch has no work of its own, committed or not"
+	}
+	return "there are no " + source + " changes"
+}
+
+// suggestOtherChanges returns a line for each other way to run a review that would find something to read.
+func suggestOtherChanges(ctx context.Context, w *app.Workspace, r *report.Report) []string {
+	var lines []string
 	suggest := func(n int, flags string) {
 		if n > 0 {
 			lines = append(lines, fmt.Sprintf("%s would be read by: lensgate review %s", render.Plural(n, "changed file"), flags))
@@ -214,24 +251,11 @@ func (c *cli) nothing(ctx context.Context, w *app.Workspace, r *report.Report) e
 		if head, err := w.Head(ctx, w.Branch(ctx)); err == nil && head.Head != "" && !head.Guessed {
 			suggest(head.Changed(ctx), head.Flags)
 		}
-		if len(lines) == 1 && w.Repo.Commit(ctx, "HEAD~1") != "" {
+		if len(lines) == 0 && w.Repo.Commit(ctx, "HEAD~1") != "" {
 			lines = append(lines, "The last commit would be read by: lensgate review --range HEAD~1...HEAD")
 		}
 	}
-
-	r.ID, r.Lenses, r.Warnings = "", nil, append(r.Warnings, lines...)
-	if !r.DryRun {
-		r.Gate.Reasons = lines[:1]
-	}
-	if c.format != "text" {
-		return c.print(ctx, w, r)
-	}
-	var text strings.Builder
-	for _, line := range lines {
-		text.WriteString(sentence("%s", line))
-	}
-	_, err := io.WriteString(c.stdout, text.String())
-	return err
+	return lines
 }
 
 // confirm returns the question that precedes a costly review, or nil if there is

@@ -29,7 +29,7 @@ func (c *cli) desk(ctx context.Context, w *app.Workspace) *desk.Desk {
 
 // openConsoleDesk returns the desk of the change that the flags name, or else of all of the work.
 func (c *cli) openConsoleDesk(ctx context.Context, w *app.Workspace, f changeFlags) (*desk.Desk, error) {
-	if f.span == "" && f.patch == "" {
+	if f.rangeSpec == "" && f.patch == "" {
 		d, first := c.desk(ctx, w), desk.AllWork
 		if f.staged {
 			first = desk.Staged
@@ -45,21 +45,22 @@ func (c *cli) openConsoleDesk(ctx context.Context, w *app.Workspace, f changeFla
 		if f.patch != "" {
 			return target, nil
 		}
-		now, branch, err := w.Range(ctx, f.span)
+		now, branch, err := w.Range(ctx, f.rangeSpec)
 		if err == nil && branch != d.Branch {
 			err = fmt.Errorf("this console is for %s, and %s is checked out now; start it again", d.Branch, branch)
 		}
 		return now, err
 	}
-	return d, d.Offer(ctx, "", cmp.Or(f.span, "The patch"))
+	return d, d.Offer(ctx, "", cmp.Or(f.rangeSpec, "The patch"))
 }
 
 func (c *cli) serveCommand() *cobra.Command {
-	f := changeFlags{again: true}
+	f := changeFlags{reread: true}
 	var port int
 	cmd := c.command(&cobra.Command{
 		Use: "serve", Short: "Read and answer a review in a browser, on this machine", Args: cobra.NoArgs,
-		Long: "Read and answer a review in a browser, on this machine. By default the change is all of your work, as with --work.",
+		Long: "Read and answer a review in a browser, on this machine. " +
+			"By default the change is all of your work, as with --work.",
 	}, textOrJSON, func(ctx context.Context, w *app.Workspace, _ []string) error {
 		d, err := c.openConsoleDesk(ctx, w, f)
 		if err != nil {
@@ -93,7 +94,8 @@ func (c *cli) notesCommand() *cobra.Command {
 		} else if parent, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil && parent != filepath.Dir(path) {
 			return errors.New("notes is a link, and links are never followed; name a file with --output")
 		}
-		if err = create(path, text, 0o666); errors.Is(err, fs.ErrExist) {
+		err = create(path, text, 0o666)
+		if errors.Is(err, fs.ErrExist) {
 			return fmt.Errorf("%s exists and was left alone; name another file with --output", path)
 		} else if err != nil {
 			return err

@@ -24,9 +24,11 @@ func (c *cli) initCommand() *cobra.Command {
 		files, text := map[string][]string{"written": {}, "kept": {}}, ""
 		note := func(path string, written bool) {
 			if written {
-				files["written"], text = append(files["written"], path), text+sentence("Wrote %s", path)
+				files["written"] = append(files["written"], path)
+				text += sentence("Wrote %s", path)
 			} else {
-				files["kept"], text = append(files["kept"], path), text+sentence("%s exists, and was left alone", path)
+				files["kept"] = append(files["kept"], path)
+				text += sentence("%s exists, and was left alone", path)
 			}
 		}
 		if hook {
@@ -72,11 +74,13 @@ func version() string {
 }
 
 func (c *cli) versionCommand() *cobra.Command {
-	return c.plainCommand(&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs}, textOrJSON, func(context.Context, []string) error {
+	cmd := &cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs}
+	return c.plainCommand(cmd, textOrJSON, func(context.Context, []string) error {
 		text := sentence("lensgate %s", version())
 		if !syntax.TreeSitter {
 			text += "This build has no cgo, and so no symbol index for any language but Go.\n"
 		}
-		return c.result(map[string]any{"version": version(), "schema_version": report.SchemaVersion, "tree_sitter": syntax.TreeSitter}, text)
+		result := map[string]any{"version": version(), "schema_version": report.SchemaVersion, "tree_sitter": syntax.TreeSitter}
+		return c.result(result, text)
 	})
 }

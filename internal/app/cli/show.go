@@ -30,9 +30,9 @@ func (c *cli) showCommand() *cobra.Command {
 		}
 		r := state.Latest()
 		if len(args) > 0 {
-			r, err = find(ctx, w, args[0])
+			r, err = findReview(ctx, w, args[0])
 		} else if r == nil && !named {
-			r, err = newest(ctx, w)
+			r, err = newestReview(ctx, w)
 		}
 		if err == nil && r == nil {
 			err = fmt.Errorf("no review of %s is stored; start one with lensgate review --work", c.branch)
@@ -93,27 +93,38 @@ func (c *cli) print(ctx context.Context, w *app.Workspace, r *report.Report) err
 	return err
 }
 
-// find returns a review of any change by its id, or a part of it.
-func find(ctx context.Context, w *app.Workspace, id string) (*report.Report, error) {
+// findReview returns a review of any change by its id, or a part of it.
+func findReview(ctx context.Context, w *app.Workspace, id string) (*report.Report, error) {
 	r, err := journal.Find(ctx, w.Store, id)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return r, err
 	}
 	// It may be running, or have died without a report.
-	_, state, err := locate(ctx, w, id)
+	_, state, err := findChangeOf(ctx, w, id)
 	switch {
 	case err != nil:
 		return nil, err
 	case state == nil:
 		return nil, fmt.Errorf("no review has the id %q; lensgate history --all lists them", id)
 	case strings.Contains(state.Running, id):
-		return nil, fmt.Errorf("%w: review %s is still running; lensgate wait picks up its result", journal.ErrBusy, state.Running)
+		return nil, fmt.Errorf("%w: review %s is still running; lensgate wait picks up its result",
+			journal.ErrBusy, state.Running)
 	}
-	return state.Reviews[slices.IndexFunc(state.Reviews, func(r *report.Report) bool { return strings.Contains(r.ID, id) })], nil
+	return reviewWithID(state, id), nil
 }
 
-// locate returns the change that a review belongs to, or nil.
-func locate(ctx context.Context, w *app.Workspace, id string) (*journal.Journal, *journal.State, error) {
+// reviewWithID returns a change's first finished review whose id contains id, or nil.
+func reviewWithID(state *journal.State, id string) *report.Report {
+	for _, r := range state.Reviews {
+		if strings.Contains(r.ID, id) {
+			return r
+		}
+	}
+	return nil
+}
+
+// findChangeOf returns the change that a review belongs to, or nil.
+func findChangeOf(ctx context.Context, w *app.Workspace, id string) (*journal.Journal, *journal.State, error) {
 	journals, err := w.Journals(ctx)
 	if err != nil || id == "" {
 		return nil, nil, err
@@ -123,15 +134,15 @@ func locate(ctx context.Context, w *app.Workspace, id string) (*journal.Journal,
 		if err != nil {
 			return nil, nil, err
 		}
-		if strings.Contains(state.Running, id) || slices.ContainsFunc(state.Reviews, func(r *report.Report) bool { return strings.Contains(r.ID, id) }) {
+		if strings.Contains(state.Running, id) || reviewWithID(state, id) != nil {
 			return j, state, nil
 		}
 	}
 	return nil, nil, nil
 }
 
-// newest returns the repository's latest review, or nil.
-func newest(ctx context.Context, w *app.Workspace) (latest *report.Report, err error) {
+// newestReview returns the repository's latest review, or nil.
+func newestReview(ctx context.Context, w *app.Workspace) (latest *report.Report, err error) {
 	states, err := allStates(ctx, w)
 	for _, state := range states {
 		if r := state.Latest(); r != nil && (latest == nil || r.ID > latest.ID) {
@@ -143,12 +154,15 @@ func newest(ctx context.Context, w *app.Workspace) (latest *report.Report, err e
 
 func allStates(ctx context.Context, w *app.Workspace) ([]*journal.State, error) {
 	journals, err := w.Journals(ctx)
-	states := make([]*journal.State, len(journals))
-	for i := 0; i < len(journals) && err == nil; i++ {
-		states[i], err = journals[i].Load(ctx)
-	}
 	if err != nil {
 		return nil, err
+	}
+	states := make([]*journal.State, len(journals))
+	for i, j := range journals {
+		states[i], err = j.Load(ctx)
+		if err != nil {
+			return nil, err
+		}
 	}
 	return states, nil
 }

@@ -86,7 +86,8 @@ func (c *cli) statsCommand() *cobra.Command {
 	var depth int
 	var output string
 	cmd := c.command(&cobra.Command{
-		Use: "stats", Short: "Show what became of the findings, what that cost, and how long changes were held", Args: cobra.NoArgs,
+		Use: "stats", Short: "Show what became of the findings, what that cost, and how long changes were held",
+		Args:    cobra.NoArgs,
 		Example: "  lensgate stats --since 90d\n  lensgate stats --html stats.html",
 		PreRun:  func(*cobra.Command, []string) { c.place.Loose = true },
 	}, []string{"text", "json", "html"}, func(ctx context.Context, w *app.Workspace, _ []string) error {

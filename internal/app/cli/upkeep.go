@@ -45,19 +45,7 @@ func (c *cli) usageCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		table, total := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0), spend.Row{Day: month}
-		line := func(r spend.Row) {
-			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%s\t$%.4f\n", render.Inert(r.Day), render.Inert(r.Repository),
-				render.Inert(r.Model), r.Reviews, render.ExactlySpent(r.CostUSD, r.CostUnknown), r.ReservedUSD)
-		}
-		_, _ = fmt.Fprintln(table, "Day (UTC)\tRepository\tModel\tReviews\tCost\tReserved")
-		for _, r := range rows {
-			line(r)
-			total.CostUnknown = total.CostUnknown || r.CostUnknown
-			total.Reviews, total.CostUSD, total.ReservedUSD = total.Reviews+r.Reviews, total.CostUSD+r.CostUSD, total.ReservedUSD+r.ReservedUSD
-		}
-		line(total)
-		_ = table.Flush() // into memory
+		total := writeUsageTable(&text, month, rows)
 		result["rows"] = rows
 		result["cost_usd"] = total.CostUSD
 		result["cost_unknown"] = total.CostUnknown
@@ -68,6 +56,27 @@ func (c *cli) usageCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&repair, "repair", false, "rebuild damaged or missing spend records from the reports; no total falls")
 	cmd.Flags().StringVar(&unknownCost, "unknown-cost", "", "in a repair, charge `USD` for each review that has no report")
 	return cmd
+}
+
+// writeUsageTable writes the rows with their total, and returns that.
+func writeUsageTable(text *strings.Builder, month string, rows []spend.Row) spend.Row {
+	table := tabwriter.NewWriter(text, 0, 0, 2, ' ', 0)
+	line := func(r spend.Row) {
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%s\t$%.4f\n", render.Inert(r.Day), render.Inert(r.Repository),
+			render.Inert(r.Model), r.Reviews, render.ExactlySpent(r.CostUSD, r.CostUnknown), r.ReservedUSD)
+	}
+	_, _ = fmt.Fprintln(table, "Day (UTC)\tRepository\tModel\tReviews\tCost\tReserved")
+	total := spend.Row{Day: month}
+	for _, r := range rows {
+		line(r)
+		total.CostUnknown = total.CostUnknown || r.CostUnknown
+		total.Reviews += r.Reviews
+		total.CostUSD += r.CostUSD
+		total.ReservedUSD += r.ReservedUSD
+	}
+	line(total)
+	_ = table.Flush() // Writing to memory cannot fail.
+	return total
 }
 
 func repairAccounts(ctx context.Context, w *app.Workspace, month, unknownCost string) (spend.Repair, error) {
@@ -120,7 +129,8 @@ func (c *cli) pruneCommand() *cobra.Command {
 		if dryRun {
 			verb = "Would remove"
 		}
-		return c.result(map[string]any{"dry_run": dryRun, "answers": answers, "reports": reports}, sentence("%s %d answer(s) and %d report(s).", verb, answers, len(reports)))
+		text := sentence("%s %d answer(s) and %d report(s).", verb, answers, len(reports))
+		return c.result(map[string]any{"dry_run": dryRun, "answers": answers, "reports": reports}, text)
 	})
 	cmd.Flags().StringVar(&age, "older-than", "90d", "remove only what is more than `DAYS` old")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "count, and remove nothing")

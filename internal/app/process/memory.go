@@ -6,10 +6,10 @@ import (
 	"runtime/metrics"
 )
 
-// Thrifty keeps a large heap from doubling between collections, as Go would let it. After each
+// LimitHeapGrowth keeps a large heap from doubling between collections, as Go would let it. After each
 // collection it sets the memory limit to a quarter above the live heap. With a fixed limit, the
 // collector would run without end once the heap had outgrown it.
-func Thrifty() {
+func LimitHeapGrowth() {
 	const floor = 175 << 20
 	var adjust func(struct{})
 	adjust = func(struct{}) {

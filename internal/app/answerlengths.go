@@ -41,8 +41,8 @@ type pastReview struct {
 	Usage   report.Usage   `json:"usage"`
 }
 
-// speaksFor reports whether all the review's output was this model's, as its server counted it.
-func (r pastReview) speaksFor(m pipeline.ModelInfo) bool {
+// isSampleOf reports whether all the review's output was this model's, as its server counted it.
+func (r pastReview) isSampleOf(m pipeline.ModelInfo) bool {
 	mixed := slices.ContainsFunc(r.Lenses, func(l report.Lens) bool { return l.Model != "" || l.Fallback != "" })
 	counted := r.Usage.Calls > 0 && r.Usage.OutputTokens > 0 && !r.Usage.Estimated
 	return r.Model == m.Name && r.Effort == m.Effort && r.Verdict != report.Failed && counted && !mixed
@@ -64,7 +64,7 @@ func (a *AnswerLengths) Apply(ctx context.Context, req *pipeline.Request) {
 func (a *AnswerLengths) measured(m pipeline.ModelInfo) pipeline.ModelInfo {
 	calls, tokens := 0, 0
 	for _, r := range a.reviews {
-		if r.speaksFor(m) {
+		if r.isSampleOf(m) {
 			m.LikelyFromReviews++
 			calls += r.Usage.Calls
 			tokens += r.Usage.OutputTokens

@@ -32,7 +32,7 @@ func (w *Workspace) uncommittedFiles(ctx context.Context, t Target) (paths []str
 
 // Unit returns the merged branch that a region was made from, or nil if it was declared.
 func (m *Map) Unit(region string) *provenance.Unit {
-	if m.Source != derived || m.carve == nil {
+	if m.Source != sourceMerges || m.carve == nil {
 		return nil
 	}
 	for _, u := range m.carve.Units {

@@ -40,13 +40,14 @@ func (m *Map) Listing(page Page) (*render.Regions, error) {
 	all := m.Regions
 	if page.Region != "" {
 		r, err := regions.Find(all, page.Region)
-		if all = []report.Region{r}; err != nil {
+		if err != nil {
 			return nil, err
 		}
+		all = []report.Region{r}
 	}
-	size := sizer(m.Files)
+	makeRow := rowMaker(m.Files)
 	for _, r := range all {
-		row := size(r)
+		row := makeRow(r)
 		if u := m.Unit(r.ID); u != nil {
 			row.Commits, row.Lines, row.Shared = len(u.Commits), u.Lines, u.Shared
 		}
@@ -55,7 +56,8 @@ func (m *Map) Listing(page Page) (*render.Regions, error) {
 	return paged(l, page), nil
 }
 
-func sizer(files []report.File) func(report.Region) render.RegionRow {
+// rowMaker returns a function that makes a region's row, with the lines added and deleted in its files.
+func rowMaker(files []report.File) func(report.Region) render.RegionRow {
 	byPath := map[string]report.File{}
 	for _, f := range files {
 		byPath[f.Path] = f
@@ -63,7 +65,8 @@ func sizer(files []report.File) func(report.Region) render.RegionRow {
 	return func(r report.Region) render.RegionRow {
 		row := render.RegionRow{Region: r}
 		for _, file := range r.Files {
-			row.Added, row.Deleted = row.Added+byPath[file].Added, row.Deleted+byPath[file].Deleted
+			row.Added += byPath[file].Added
+			row.Deleted += byPath[file].Deleted
 		}
 		return row
 	}
@@ -77,7 +80,7 @@ func paged(l *render.Regions, page Page) *render.Regions {
 	return l
 }
 
-// Provenance carves the target into the units that made it, whatever its walkthrough says.
+// Provenance lists the units of history that made the target, whatever its walkthrough says.
 func (w *Workspace) Provenance(ctx context.Context, e *Engine, t Target, page Page) (*render.Regions, error) {
 	carve, err := w.units(ctx, e, t)
 	if err == nil {
@@ -90,34 +93,66 @@ func (w *Workspace) Provenance(ctx context.Context, e *Engine, t Target, page Pa
 	if err != nil {
 		return nil, err
 	}
-	l := &render.Regions{Source: "provenance", Files: len(m.Files), Notes: slices.Concat(carveNotes(carve), w.stillOpen(ctx, carve))}
-	l.Commits = &render.CommitCounts{Own: carve.Own, Inherited: carve.Inherited, UpstreamMerges: carve.Syncs, Total: carve.Own + carve.Inherited + carve.Syncs}
-	l.Unattributed = carve.Unattributed
-
-	size, byPath := sizer(m.Files), map[string]report.File{}
+	l := &render.Regions{
+		Source: "provenance", Files: len(m.Files), Unattributed: carve.Unattributed,
+		Notes: slices.Concat(provenanceNotes(carve), w.noteOpenBranches(ctx, carve)),
+		Commits: &render.CommitCounts{
+			Own: carve.Own, Inherited: carve.Inherited, UpstreamMerges: carve.Syncs,
+			Total: carve.Own + carve.Inherited + carve.Syncs,
+		},
+	}
 	areas := map[string][]string{}
 	for _, f := range m.Files {
 		area := regions.Area(f.Path)
-		byPath[f.Path], areas[area] = f, append(areas[area], f.Path)
-	}
-	row := func(id, title string, files []string) render.RegionRow {
-		var own []report.File
-		for _, file := range files {
-			own = append(own, byPath[file])
-		}
-		return size(unsigned(m.book, []regions.Group{{ID: id, Title: title, Tier: "other", Files: files}}, own)[0])
+		areas[area] = append(areas[area], f.Path)
 	}
 	for _, area := range slices.Sorted(maps.Keys(areas)) {
 		l.Areas = append(l.Areas, render.Area{ID: area, Files: len(areas[area])})
 	}
 
+	row := m.derivedRowMaker()
+	addUnits(l, carve, page, row)
+	if len(carve.Unowned) > 0 && (page.Region == "" || page.Region == report.OtherChanges) {
+		l.Regions = append(l.Regions, row(report.OtherChanges, "Other changes", carve.Unowned))
+	}
+	area := strings.TrimSuffix(page.Region, "/")
+	if l.Regions == nil && areas[area] != nil {
+		l.Regions = []render.RegionRow{row(area, area, areas[area])}
+		l.Regions[0].Provenance = "area"
+	} else if l.Regions == nil && page.Region != "" {
+		return nil, fmt.Errorf("no unit or area is called %q; lensgate regions --provenance lists them", page.Region)
+	}
+	return paged(l, page), nil
+}
+
+// A rowFunc makes the row of a region that nobody declared.
+type rowFunc func(id, title string, files []string) render.RegionRow
+
+func (m *Map) derivedRowMaker() rowFunc {
+	makeRow := rowMaker(m.Files)
+	byPath := map[string]report.File{}
+	for _, f := range m.Files {
+		byPath[f.Path] = f
+	}
+	return func(id, title string, files []string) render.RegionRow {
+		var own []report.File
+		for _, file := range files {
+			own = append(own, byPath[file])
+		}
+		group := regions.Group{ID: id, Title: title, Tier: "other", Files: files}
+		return makeRow(partitionUnsigned(m.book, []regions.Group{group}, own)[0])
+	}
+}
+
+// addUnits adds a row to a listing for each unit that the page asks for.
+func addUnits(l *render.Regions, carve *provenance.Carve, page Page, row rowFunc) {
 	inside := map[*provenance.Unit]int{} // how far below the unit that was asked for
 	hidden := false                      // the top-level unit is superseded
 	carve.Walk(provenance.Levels, func(u, parent *provenance.Unit, depth int) {
 		if depth == 0 {
 			hidden = u.Superseded() && page.Region == ""
 		}
-		asked := page.Region != "" && len(inside) == 0 && names(page.Region, u)
+		asked := page.Region != "" && len(inside) == 0 && isNameOf(page.Region, u)
 		if above, ok := inside[parent]; ok {
 			inside[u] = above + 1
 		} else if asked {
@@ -127,34 +162,27 @@ func (w *Workspace) Provenance(ctx context.Context, e *Engine, t Target, page Pa
 		if page.Region == "" {
 			below, wanted = depth, true
 		} else {
-			below-- // a unit comes with what is directly in it
+			below-- // A unit that is asked for comes with its direct children.
 		}
 		if !wanted || below >= max(page.Depth, 1) || hidden {
 			return
 		}
 		r := row(u.ID, u.Title, u.Files)
-		r.Provenance, r.Depth, r.Commits, r.Lines, r.Shared = string(u.Source), depth, len(u.Commits), u.Lines, u.Shared
-		if r.Superseded = u.Superseded(); parent != nil {
+		r.Provenance, r.Depth = string(u.Source), depth
+		r.Commits, r.Lines, r.Shared = len(u.Commits), u.Lines, u.Shared
+		r.Superseded = u.Superseded()
+		if parent != nil {
 			r.Parent = parent.ID
 		}
 		if depth == 0 || asked {
 			r.Runs = u.Runs
 		}
 		if asked && u.Superseded() {
-			l.Notes = append(l.Notes, fmt.Sprintf("%s is superseded: none of its lines is left. Its files now belong to: %s", u.ID, cmp.Or(strings.Join(u.By, ", "), "no unit")))
+			const note = "%s is superseded: none of its lines is left. Its files now belong to: %s"
+			l.Notes = append(l.Notes, fmt.Sprintf(note, u.ID, cmp.Or(strings.Join(u.By, ", "), "no unit")))
 		}
 		l.Regions = append(l.Regions, r)
 	})
-	if len(carve.Unowned) > 0 && (page.Region == "" || page.Region == report.OtherChanges) {
-		l.Regions = append(l.Regions, row(report.OtherChanges, "Other changes", carve.Unowned))
-	}
-	if area := strings.TrimSuffix(page.Region, "/"); l.Regions == nil && areas[area] != nil {
-		l.Regions = []render.RegionRow{row(area, area, areas[area])}
-		l.Regions[0].Provenance = "area"
-	} else if l.Regions == nil && page.Region != "" {
-		return nil, fmt.Errorf("no unit or area is called %q; lensgate regions --provenance lists them", page.Region)
-	}
-	return paged(l, page), nil
 }
 
 // An Authorship is a run of lines, and the unit that wrote it.
@@ -168,7 +196,8 @@ func (w *Workspace) Authors(ctx context.Context, e *Engine, t Target, m *Map) (m
 	carve := m.carve
 	if carve == nil {
 		var err error
-		if carve, err = w.units(ctx, e, w.committedPart(ctx, t)); err == nil {
+		carve, err = w.units(ctx, e, w.committedPart(ctx, t))
+		if err == nil {
 			err = carve.Attribute(ctx)
 		}
 		if errors.Is(err, errNoCommits) {
@@ -196,17 +225,17 @@ func (w *Workspace) UnitMap(ctx context.Context, e *Engine, t Target, name strin
 	if err != nil {
 		return nil, err
 	}
-	return &Map{Source: derived, Regions: []report.Region{l.Regions[0].Region}}, nil
+	return &Map{Source: sourceMerges, Regions: []report.Region{l.Regions[0].Region}}, nil
 }
 
-// names reports whether a unit is meant by its id, its number or a commit's id.
-func names(name string, u *provenance.Unit) bool {
+// isNameOf reports whether name is a unit's id, its pull request's number, or the start of its commit's id.
+func isNameOf(name string, u *provenance.Unit) bool {
 	const shortest = 7
 	isCommit := u.Source == provenance.FromCommit && len(name) >= shortest && strings.HasPrefix(u.Commits[0].ID, name)
 	return isCommit || slices.Contains([]string{name, regions.Slug(name), "pr-" + strings.TrimPrefix(name, "#")}, u.ID)
 }
 
-func carveNotes(carve *provenance.Carve) []string {
+func provenanceNotes(carve *provenance.Carve) []string {
 	notes := append([]string{}, carve.Notes...)
 	count := func(n int, format string, args ...any) {
 		if n > 0 {

@@ -32,18 +32,19 @@ func ExitCode(g report.Gate) int {
 // Unreviewed is the hold for a change that has no review to rely on.
 func Unreviewed(reason string) report.Gate {
 	return report.Gate{
-		Decision: report.Hold, Incomplete: true, Reasons: []string{reason}, Causes: []report.Cause{{Kind: report.CauseUnreviewed}},
+		Decision: report.Hold, Incomplete: true, Reasons: []string{reason},
+		Causes: []report.Cause{{Kind: report.CauseUnreviewed}},
 	}
 }
 
-// Unstored makes a report that could not be stored hold. What was paid for is
+// Unstored sets the gate of a report that could not be stored to hold. What was paid for is
 // still worth showing, but nothing can rely on it.
 func Unstored(r *report.Report, err error) report.Gate {
 	r.Gate = Unreviewed(err.Error())
 	return r.Gate
 }
 
-// ProgressLine words an event for a terminal or a log. It is not yet inert.
+// ProgressLine formats an event for a terminal or a log. The caller must still pass it through [render.Inert].
 func ProgressLine(e pipeline.Event) string {
 	switch {
 	case e.Stage != 0:
@@ -68,7 +69,7 @@ func DoneLine(done pipeline.Done) string {
 	return calls + ", " + render.Dollars(done.CostUSD) + " spent"
 }
 
-// Costly returns what to tell a person before a plan that needs their word, or "".
+// Costly returns what to tell a person before a plan that needs their confirmation, or "".
 func Costly(plan *report.Report, c *config.Config) string {
 	const manyTokens = 500_000 // stands in for the threshold when no price is known
 	p := plan.Plan
