@@ -2,6 +2,7 @@ package page
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,13 +30,28 @@ func Outcome(r *report.Report) Label {
 		return Label{"Nothing to review", "quiet"}
 	case r.Model == report.NoModel:
 		return Label{"No model read it", "warn"}
-	case len(r.Scope.LeftOut) > 0:
+	case isPartial(r):
 		return Label{"Clean in the part that it read", "warn"}
 	case r.Count(report.FileSkipped) == len(r.Files):
 		return Label{"Every file was skipped", "warn"}
 	}
 	return Label{"Clean", "good"}
 }
+
+// isPartial reports whether a review left out some files, or some of the lenses that the policy asks for.
+// A report does not store the policy, so the lenses are known only from what its gate said.
+func isPartial(r *report.Report) bool {
+	saysUnread := func(sentence string) bool {
+		// A sentence about a finding quotes a model's title or a person's reason, which can say anything.
+		return unreadSentence.MatchString(sentence) && !findingSentence.MatchString(sentence)
+	}
+	return len(r.Scope.LeftOut) > 0 || slices.ContainsFunc(slices.Concat(r.Gate.Reasons, r.Gate.Notes), saysUnread)
+}
+
+var (
+	unreadSentence  = regexp.MustCompile(` (was|were) not read by `)
+	findingSentence = regexp.MustCompile(`^\w+ finding \w+`)
+)
 
 func stopped(r *report.Report) bool {
 	return r.Verdict == report.Failed && strings.Contains(r.Failure, "stopped by ")

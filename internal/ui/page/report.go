@@ -101,7 +101,7 @@ func reportGate(r *report.Report, present *Present) Gate {
 	}
 	g := Gate{Gate: r.Gate, Of: "When this review ended. Later commits and waivers are not on this page."}
 	g.Empty = len(r.Files) == 0 && len(r.Scope.LeftOut) == 0
-	g.Coverage = CoverageOf([]*report.Report{r}, r.Verdict != report.Failed && len(r.Scope.LeftOut) == 0)
+	g.Coverage = CoverageOf([]*report.Report{r}, r.Verdict != report.Failed && !isPartial(r))
 	if present != nil {
 		g.Past = true
 		g.Of = "When this review ended. The present gate is not known: " + present.Unknown + "."
