@@ -22,14 +22,18 @@ func (b *browser) run(t *testing.T, name string, test func(t *testing.T)) {
 		b.do(chromedp.EmulateViewport(1200, 800))
 		test(subtest)
 	})
+	if b.hasGivenUp {
+		t.Fatal("the remaining subtests were not run, since each might wait as long")
+	}
 }
 
 // until waits for a script to give a value.
 func (b *browser) until(script, want string) {
 	b.t.Helper()
-	if !assert.Eventually(func() bool { return b.eval(script) == want }) {
-		b.t.Fatalf("%s\n got %q\nwant %q\nnotices: %s", script, b.eval(script), want, b.text("#notices"))
-	}
+	await(b.t, fmt.Sprintf("%s to give %q", script, want), func() bool { return b.eval(script) == want }, func() string {
+		b.hasGivenUp = true
+		return fmt.Sprintf("It gives %q. Notices: %s", b.eval(script), b.text("#notices"))
+	})
 }
 
 // inSight waits until the first thing that matches is on screen, with nothing over it.

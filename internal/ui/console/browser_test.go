@@ -25,6 +25,8 @@ type browser struct {
 	ctx context.Context
 	// hasSkipped is set once one of its subtests has been skipped.
 	hasSkipped bool
+	// hasGivenUp is set once a wait has run out.
+	hasGivenUp bool
 
 	mu       sync.Mutex
 	requests []string
@@ -68,7 +70,10 @@ func newBrowser(t testing.TB) *browser {
 			t.Error("no request was seen, so one that left loopback would have been missed too")
 		}
 	})
-	if err := chromedp.Do(b.ctx); err != nil {
+	// The browser lasts as long as the context of its first use, so that cannot have a deadline.
+	started := make(chan error, 1)
+	go func() { started <- chromedp.Do(b.ctx) }()
+	if err := receive(t, "Chromium to start", started); err != nil {
 		t.Fatal(err)
 	}
 	return b
@@ -76,11 +81,21 @@ func newBrowser(t testing.TB) *browser {
 
 func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, time.Minute)
+	ctx, cancel := context.WithTimeout(b.ctx, longestWait)
 	defer cancel()
 	if err := chromedp.Do(ctx, steps...); err != nil {
-		b.t.Fatalf("%v\n%.3000s", err, b.text("body"))
+		b.hasGivenUp = true
+		b.t.Fatalf("the browser did not carry out a step: %v\n%.3000s", err, b.text("body"))
 	}
+}
+
+// await waits for a condition. If that never holds, the test ends, with what was awaited and what the page shows.
+func (b *browser) await(what string, condition func() bool) {
+	b.t.Helper()
+	await(b.t, what, condition, func() string {
+		b.hasGivenUp = true
+		return fmt.Sprintf("The page shows:\n%.3000s", b.text("body"))
+	})
 }
 
 func (b *browser) open(url string) { b.t.Helper(); b.do(chromedp.Navigate(url)) }
@@ -88,9 +103,7 @@ func (b *browser) open(url string) { b.t.Helper(); b.do(chromedp.Navigate(url)) 
 // keys types once the page has loaded: its text shows before its script listens.
 func (b *browser) keys(keys string) {
 	b.t.Helper()
-	if !assert.Eventually(func() bool { return b.eval(`document.readyState`) == "complete" }) {
-		b.t.Fatal("the page never finished loading")
-	}
+	b.until(`document.readyState`, "complete")
 	b.do(chromedp.KeyEvent(keys))
 }
 
@@ -98,12 +111,10 @@ func (b *browser) keys(keys string) {
 func (b *browser) click(selector string) {
 	b.t.Helper()
 	var at [2]float64
-	if !assert.Eventually(func() bool {
+	b.await("something to click at "+selector, func() bool {
 		return json.Unmarshal([]byte(b.eval(fmt.Sprintf(`{const e = document.querySelector(%q); e.scrollIntoView({block: "center"}); const r = e.getBoundingClientRect(),
 			at = [r.x + r.width/2, r.y + r.height/2]; e.contains(document.elementFromPoint(...at)) && document.readyState == "complete" ? JSON.stringify(at) : ""}`, selector))), &at) == nil
-	}) {
-		b.t.Fatalf("nothing to click at %s in:\n%.3000s", selector, b.text("body"))
-	}
+	})
 	b.do(chromedp.MouseClickXY(at[0], at[1]))
 }
 
@@ -128,9 +139,7 @@ func (b *browser) text(selector string) string {
 func (b *browser) sees(selector string, words ...string) {
 	b.t.Helper()
 	for _, word := range words {
-		if !assert.Eventually(func() bool { return strings.Contains(b.text(selector), word) }) {
-			b.t.Fatalf("%s never showed %q:\n%.3000s", selector, word, b.text("body"))
-		}
+		b.await(fmt.Sprintf("%s to show %q", selector, word), func() bool { return strings.Contains(b.text(selector), word) })
 	}
 }
 
@@ -144,7 +153,9 @@ func (b *browser) inert() {
 // shoot saves a picture if LENSGATE_TEST_SHOTS names a folder.
 func (b *browser) shoot(name string) {
 	if dir := os.Getenv("LENSGATE_TEST_SHOTS"); dir != "" {
-		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		ctx, cancel := context.WithTimeout(b.ctx, longestWait)
+		defer cancel()
+		picture, err := chromedp.Run(ctx, chromedp.CaptureScreenshot())
 		if err == nil {
 			err = os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o666)
 		}

@@ -152,7 +152,7 @@ func TestFocusModeWalksTheStepsAndMarksPersist(t *testing.T) {
 	b.sees("main", "4 hunks in 4 steps")
 	b.isAt(hostileName)
 	b.click("[data-mark]")
-	assert.Equal(t, "unmarked", assert.Eventually(func() bool { return b.eval(`document.querySelectorAll(".read").length`) == "3" }), true)
+	b.counts(".read", 3)
 }
 
 func TestATestTargetIsJoinedAndGreysOut(t *testing.T) {
@@ -166,9 +166,9 @@ func TestATestTargetIsJoinedAndGreysOut(t *testing.T) {
 		b.sees("#tests .chip", "running")
 	}
 	// The run may not end before the second press has reached the server.
-	assert.Equal(t, "both presses were answered", assert.Eventually(func() bool {
+	b.await("both presses to be answered", func() bool {
 		return b.eval(`performance.getEntriesByType("resource").filter(e => new URL(e.name).pathname.endsWith("/test")).length`) == "2"
-	}), true)
+	})
 	s.must(os.WriteFile(outside+"/go", nil, 0o666))
 	b.sees("#tests .good", "passed")
 	b.click("#tests summary")
@@ -194,9 +194,9 @@ func TestALargeChangeComesAPageAtATime(t *testing.T) {
 	b := newBrowser(t)
 	b.open(manyFiles(t, 60).url + "changes")
 	assert.Equal(t, "steps at first", b.eval(`document.querySelectorAll(".step").length`), "25")
-	assert.Equal(t, "all, once scrolled", assert.Eventually(func() bool {
+	b.await("all the steps, once scrolled", func() bool {
 		return b.eval(`scrollTo(0, 1e9), document.querySelectorAll(".step").length`) == "59"
-	}), true)
+	})
 }
 
 // BenchmarkFirstPaint sets a change of 2,000 files beside one of 20.
@@ -207,7 +207,7 @@ func BenchmarkFirstPaint(t *testing.B) {
 		for range 5 {
 			b.open(url)
 			var ms float64
-			assert.Eventually(func() bool {
+			b.await("the first paint", func() bool {
 				_, err := fmt.Sscan(b.eval(`performance.getEntriesByName("first-contentful-paint")[0].startTime`), &ms)
 				return err == nil
 			})

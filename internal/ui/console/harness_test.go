@@ -88,11 +88,11 @@ func (s *site) serve() *site {
 	s.desk.AskEvery = 0
 	c, err := Listen(ctx, s.desk, 0)
 	s.must(err)
-	ended := make(chan error)
+	ended := make(chan error, 1)
 	go func() { ended <- c.Serve() }()
 	s.t.Cleanup(func() {
 		stop()
-		s.must(<-ended)
+		s.must(receive(s.t, "the console to stop", ended))
 		w.Close()
 	})
 	s.url = c.URL

@@ -27,6 +27,7 @@ func (s *site) hang() (release func()) {
 		select {
 		case <-released:
 		case <-c.Request.Context().Done():
+		case <-s.t.Context().Done():
 		}
 	})
 	return func() { close(released) }
@@ -80,14 +81,14 @@ func TestEveryTabFollowsTheGateWithoutAReload(t *testing.T) {
 	b.sees(".gate", "no model read this change", "mode on_request")
 
 	// This review is not the console's own.
-	ended := make(chan error)
+	ended := make(chan error, 1)
 	go func() {
 		_, err := s.desk.Engine().Review(t.Context(), app.Job{Target: s.target()})
 		ended <- err
 	}()
 	b.sees("#run", "started elsewhere")
 	release()
-	s.must(<-ended)
+	s.must(receive(t, "the review to end", ended))
 	b.sees("main", "2 open findings, 2 blocking", "Needs work")
 	assert.Lacks(t, b.text("body"), "needs_work", "started elsewhere")
 	b.inert()
@@ -138,7 +139,7 @@ func TestGoingOnAtTheCostQuestionStillReadsEverythingAgain(t *testing.T) {
 	b.click(startReview)
 	b.sees("#run", "costs up to")
 	s.Commit("more.go", "package shop\n")
-	assert.Equal(t, "the question went", assert.Eventually(func() bool { return b.text("#run") == "" }), true)
+	b.await("the question to go", func() bool { return b.text("#run") == "" })
 	b.eval(`fetch("review", {method: "POST", body: new URLSearchParams({confirmed: 1, fresh: 1})})`)
 	b.sees("#run", "costs up to")
 	assert.Equal(t, "calls without the person's word", lensCalls.Load(), 1)

@@ -228,11 +228,12 @@ func TestNothingIsSentTwice(t *testing.T) {
 			select {
 			case <-release:
 			case <-r.Context().Done():
+			case <-t.Context().Done(): // A server does not notice that a client has gone until it has read the body.
 			}
 			return false
 		})
 		b.click("#box .main")
-		<-hanging
+		receive(t, "a request to the host", hanging)
 		b.keys(kb.Escape + "v")
 		b.isAt("pay.go")
 		b.keys("s")

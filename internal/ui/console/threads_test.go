@@ -44,9 +44,9 @@ func TestEveryThreadHasAPlace(t *testing.T) {
 	b.inert()
 	b.eval(`document.querySelector(".code .thread").scrollIntoView({block: "end"})`)
 	b.shoot("changes")
-	assert.Equal(t, "seen", assert.Eventually(func() bool {
+	b.await("the thread to be marked as seen", func() bool {
 		return !s.desk.Place(t.Context(), s.desk.Known(), nil)[0].New
-	}), true)
+	})
 
 	s.hub.Remark(object{"in_reply_to_id": onHunk, "body": "One more"})
 	b.sees("#notices", "New remark by author on pay.go")
@@ -75,7 +75,7 @@ func TestDraftsGoAsOneBatchAndOutliveAFailure(t *testing.T) {
 		b.sees(".composer .prose", strings.Trim(text, "* "))
 		b.inert()
 		b.click(".composer .main")
-		assert.Equal(t, "kept", assert.Eventually(func() bool { return b.eval(`document.querySelector(".composer") === null`) == "true" }), true)
+		b.counts(".composer", 0)
 		b.sees("#drafts", fmt.Sprint(count, " draft"))
 	}
 	draft("[data-do=seed]", " Please", 1)
