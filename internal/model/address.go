@@ -10,7 +10,7 @@ import (
 	"github.com/lensgate/lensgate/internal/model/wire"
 )
 
-// parseAddress takes an address with or without the path that the API's library adds.
+// parseAddress returns the base URL of a server. The address may end in the path that a request adds, which is removed.
 func parseAddress(api, address string) (*url.URL, error) {
 	base, err := url.Parse(address)
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {

@@ -59,7 +59,8 @@ func (api API) Send(ctx context.Context, x *wire.Exchange, use wire.Features, ca
 }
 
 func newPost(ctx context.Context, x *wire.Exchange, path string, r request) (post *http.Request, body []byte, err error) {
-	if body, err = json.Marshal(r); err != nil {
+	body, err = json.Marshal(r)
+	if err != nil {
 		return nil, nil, err
 	}
 	post, err = http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimSuffix(x.Address(), "/")+path, bytes.NewReader(body))

@@ -30,7 +30,7 @@ type Bedrock struct {
 	key    string
 }
 
-// NewBedrock reads the usual AWS settings. With a key, that is sent in place of a signature.
+// NewBedrock reads the usual AWS settings. If a key is given, it is sent in place of a signature.
 func NewBedrock(ctx context.Context, key string, getenv func(string) string) (*Bedrock, error) {
 	config, err := cloud.Config(ctx, "BEDROCK_RUNTIME", getenv)
 	if err != nil {
@@ -93,7 +93,7 @@ func (e *eventReader) Read(p []byte) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		event, err := eventIn(frame)
+		event, err := decodeFrame(frame)
 		if err != nil {
 			return 0, err
 		}
@@ -104,8 +104,8 @@ func (e *eventReader) Read(p []byte) (int, error) {
 	return e.ready.Read(p)
 }
 
-// eventIn returns the JSON of a frame's event, or nil for a frame that is no part of the answer.
-func eventIn(frame eventstream.Message) ([]byte, error) {
+// decodeFrame returns the JSON of a frame's event, or nil for a frame that is no part of the answer.
+func decodeFrame(frame eventstream.Message) ([]byte, error) {
 	header := func(name string) string {
 		if value := frame.Headers.Get(name); value != nil {
 			return value.String()
@@ -124,8 +124,8 @@ func eventIn(frame eventstream.Message) ([]byte, error) {
 		return base64.StdEncoding.DecodeString(encoded.Str)
 	case "exception", "error":
 		code := cmp.Or(header(":exception-type"), header(":error-code"), "unknown error")
-		said := gjson.GetManyBytes(frame.Payload, "message", "Message")
-		text := cmp.Or(said[0].Str, said[1].Str, header(":error-message"), code)
+		messages := gjson.GetManyBytes(frame.Payload, "message", "Message")
+		text := cmp.Or(messages[0].Str, messages[1].Str, header(":error-message"), code)
 		return json.Marshal(map[string]any{"type": "error", "error": map[string]string{"type": code, "message": text}})
 	}
 	return nil, errors.New("a frame of Bedrock's stream is of no known type")

@@ -12,7 +12,7 @@ import (
 // Anthropic's SDK, which has the whole API, took a quarter of the program's build time.
 // Package conformance checks it against the API's description.
 type request struct {
-	// Bedrock takes these two in the address, and the version in the body.
+	// Bedrock takes Model and Stream from the URL, and is the only one to take Version in the body.
 	Model   string `json:"model,omitempty"`
 	Stream  bool   `json:"stream,omitempty"`
 	Version string `json:"anthropic_version,omitempty"`
@@ -20,7 +20,7 @@ type request struct {
 	MaxTokens int          `json:"max_tokens"`
 	System    []block      `json:"system,omitempty"`
 	Messages  []message    `json:"messages"`
-	Thinking  kind         `json:"thinking,omitzero"`
+	Thinking  typeOnly     `json:"thinking,omitzero"`
 	Output    outputConfig `json:"output_config,omitzero"`
 }
 
@@ -30,13 +30,13 @@ type message struct {
 }
 
 type block struct {
-	Type         string `json:"type"`
-	Text         string `json:"text"`
-	CacheControl kind   `json:"cache_control,omitzero"`
+	Type         string   `json:"type"`
+	Text         string   `json:"text"`
+	CacheControl typeOnly `json:"cache_control,omitzero"`
 }
 
-// A kind is a setting that has only a type.
-type kind struct {
+// A typeOnly is a setting whose only field is its type.
+type typeOnly struct {
 	Type string `json:"type"`
 }
 
@@ -61,7 +61,7 @@ func (api API) request(use wire.Features, call pipeline.Call) request {
 		case m.Role == "system":
 			r.System = append(r.System, textBlock(m.Content))
 		case i == split.Message:
-			r.Messages = append(r.Messages, markedMessage(split))
+			r.Messages = append(r.Messages, messageWithBreakpoint(split))
 		case strings.TrimSpace(m.Content) == "":
 			// The API refuses a blank message, and joins the two that surround it.
 		case m.Role == "assistant":
@@ -91,7 +91,7 @@ func (api API) request(use wire.Features, call pipeline.Call) request {
 	return r
 }
 
-func markedMessage(split wire.Split) message {
+func messageWithBreakpoint(split wire.Split) message {
 	blocks := []block{textBlock(split.Shared)}
 	blocks[0].CacheControl.Type = "ephemeral"
 	if split.Rest != "" {

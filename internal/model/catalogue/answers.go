@@ -25,11 +25,11 @@ var byEffort = map[string]allowance{
 	"max":     {96_000, 20_000},
 }
 
-// allowanceFor takes an effort as a sign that the model reasons, unless it is known
-// not to: an Azure deployment's name says nothing of its model.
+// allowanceFor returns the room that a model's answers need. An effort is taken as a sign that the model
+// reasons, unless it is known not to, because the name of an Azure deployment says nothing of its model.
 func allowanceFor(traits Traits, effort string, cannotReason bool) allowance {
-	asked := effort != "" && effort != "none" && !cannotReason
-	if !traits.ThinksByDefault && !asked {
+	askedToReason := effort != "" && effort != "none" && !cannotReason
+	if !traits.ThinksByDefault && !askedToReason {
 		return withoutReasoning
 	}
 	if a, ok := byEffort[effort]; ok {
@@ -38,6 +38,7 @@ func allowanceFor(traits Traits, effort string, cannotReason bool) allowance {
 	return byEffort[""]
 }
 
+// largerFloor matches the models for which more than the usual minimum is reserved.
 var largerFloor = regexp.MustCompile(`^(gpt-[5-9]|o\d|gemini-[3-9]|claude-(sonnet|opus)-[5-9])`)
 
 // leastAnswerTokens is the reserve that users have sized their spend caps for. It

@@ -25,6 +25,7 @@ const (
 	otherTokenizerMargin = 0.3
 )
 
+// ownTokenizer matches the models that use the encoding that we count with.
 var ownTokenizer = regexp.MustCompile(`^(gpt-(4o|4\.|[5-9])|o\d)`)
 
 // Lookup returns what is known about a model at an effort, which may be "", or

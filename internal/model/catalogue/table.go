@@ -19,7 +19,7 @@ type entry struct {
 	window, largestOutput        int
 	input, cached, write, output float64 // US dollars per million tokens
 	leastCached                  int
-	reasons                      bool // it can, if not by default
+	reasons                      bool // the model can reason, though perhaps not by default
 }
 
 var models = sync.OnceValue(func() map[string]entry {
@@ -50,7 +50,7 @@ func readTable[Row any](file string, columns func(*Row) []any) map[string]Row {
 	return rows
 }
 
-// find prefers a snapshot's own row, which it has only where its figures differ.
+// find returns a snapshot's own row, or else its family's. A snapshot has a row only if its figures differ.
 func find(s Spelling) (entry, bool) {
 	if own, ok := models()[s.Family+s.Snapshot]; ok {
 		return own, true

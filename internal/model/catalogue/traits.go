@@ -52,7 +52,7 @@ var (
 	openAIReasoning = regexp.MustCompile(`^(gpt-[5-9]|o\d|gpt-(astra|sol|terra|luna|mini)$)`)
 	// These reason only when they are given an effort.
 	openAIWaitsForEffort = regexp.MustCompile(`^gpt-5\.[124](-mini|-nano)?$|-chat$`)
-	otherThinkers        = regexp.MustCompile(`^(gpt-oss|deepseek-(r1|reasoner)|qwq|magistral|grok-[4-9])|-thinking`)
+	otherReasoningModels = regexp.MustCompile(`^(gpt-oss|deepseek-(r1|reasoner)|qwq|magistral|grok-[4-9])|-thinking`)
 	versionNumber        = regexp.MustCompile(`-(\d\d?)(?:[.-](\d\d?))?(?:$|[a-z-])`)
 )
 
@@ -70,21 +70,21 @@ func Describe(name string) Traits {
 		t.ThinksByDefault = !openAIWaitsForEffort.MatchString(family)
 		t.LowTemperature = false
 		// gpt-mini-latest still stands for a model from before breakpoints.
-		if strings.HasPrefix(family, "gpt-") && family != "gpt-mini" && since(family, 5, 6) {
+		if strings.HasPrefix(family, "gpt-") && family != "gpt-mini" && isAtLeastVersion(family, 5, 6) {
 			t.Caching = CacheAtBreakpoint
 		}
 	case strings.HasPrefix(family, "claude-"):
 		t.Maker = Anthropic
-		t.ThinksByDefault = since(family, 5, 0)
-		t.AdaptiveThinking = since(family, 4, 6)
-		t.LowTemperature = !since(family, 4, 7)
+		t.ThinksByDefault = isAtLeastVersion(family, 5, 0)
+		t.AdaptiveThinking = isAtLeastVersion(family, 4, 6)
+		t.LowTemperature = !isAtLeastVersion(family, 4, 7)
 		t.Caching = CacheAtControl
 	case strings.HasPrefix(family, "gemini-"):
 		t.Maker = Google
-		t.ThinksByDefault = since(family, 2, 5)
-		t.LowTemperature = !since(family, 3, 0)
+		t.ThinksByDefault = isAtLeastVersion(family, 2, 5)
+		t.LowTemperature = !isAtLeastVersion(family, 3, 0)
 	default:
-		t.ThinksByDefault = otherThinkers.MatchString(family) && !strings.Contains(family, "non-reasoning")
+		t.ThinksByDefault = otherReasoningModels.MatchString(family) && !strings.Contains(family, "non-reasoning")
 	}
 	if spelling.Variant == "thinking" {
 		t.ThinksByDefault = true
@@ -92,9 +92,9 @@ func Describe(name string) Traits {
 	return t
 }
 
-// since reports whether a family is of that version or later. A name without a
+// isAtLeastVersion reports whether a family is of a version or a later one. A name without a
 // version, such as claude-sonnet-latest, stands for the newest.
-func since(family string, major, minor int) bool {
+func isAtLeastVersion(family string, major, minor int) bool {
 	version := versionNumber.FindStringSubmatch(family)
 	if version == nil {
 		return true

@@ -71,16 +71,21 @@ func (api API) request(use wire.Features, call pipeline.Call) openai.ChatComplet
 	return r
 }
 
-// limitName prefers max_tokens for all but OpenAI's reasoning models. A server that does not
-// know it says so, while one that does not know the newer name ignores it, and with it our cap.
+// limitName returns the name of the parameter that limits the answer. It prefers max_tokens for all but
+// OpenAI's reasoning models. A server that does not know max_tokens says so, while one that does not know
+// the newer name ignores it, and with it our cap.
 func (api API) limitName(use wire.Features) string {
-	if api.Traits.OpenAIReasoning == use.Has(wire.UsualLimitName) {
-		return "max_completion_tokens"
+	usual, other := "max_tokens", "max_completion_tokens"
+	if api.Traits.OpenAIReasoning {
+		usual, other = other, usual
 	}
-	return "max_tokens"
+	if use.Has(wire.UsualLimitName) {
+		return usual
+	}
+	return other
 }
 
-// cacheFields returns what go-openai has no fields for, by path.
+// cacheFields returns the settings for caching, which go-openai has no fields for, by their paths in the JSON.
 func (api API) cacheFields(use wire.Features, call pipeline.Call) map[string]any {
 	fields := map[string]any{}
 	if wire.ExplicitCache(api.Traits.Caching, use) {
@@ -105,16 +110,16 @@ func (API) ReadEvent(event gjson.Result, a *wire.Answer) {
 	if !message.IsObject() && !a.HasText() {
 		message = choice.Get("message")
 	}
-	read(choice, message, a)
+	readChoice(choice, message, a)
 }
 
 // ReadDocument implements [wire.API].
 func (API) ReadDocument(document gjson.Result, a *wire.Answer) {
 	choice := document.Get("choices.0")
-	read(choice, choice.Get("message"), a)
+	readChoice(choice, choice.Get("message"), a)
 }
 
-func read(choice, message gjson.Result, a *wire.Answer) {
+func readChoice(choice, message gjson.Result, a *wire.Answer) {
 	a.AddReasoningOf(message)
 	a.AddContent(message.Get("content"))
 	if message.Get("refusal").Str != "" {

@@ -19,7 +19,7 @@ import (
 	"github.com/lensgate/lensgate/pipeline"
 )
 
-// Options say what to run, and in what surroundings.
+// Options say what to run, and in what environment.
 type Options struct {
 	// Line is a command line for the shell. Without one, Args are the program and its arguments.
 	Line string
@@ -35,25 +35,25 @@ type Options struct {
 
 // A Client is a [pipeline.Model].
 type Client struct {
-	options Options
-	place   place
-	program string // the file that Args[0] names
+	options     Options
+	environment environment
+	program     string // the file that Args[0] names
 }
 
 // New finds the program, and returns a client that runs it.
 func New(o Options) (*Client, error) {
-	place, err := newPlace(o.Env, o.Repository)
+	environment, err := newEnvironment(o.Env, o.Repository)
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{options: o, place: place}
+	c := &Client{options: o, environment: environment}
 	switch {
 	case o.Line != "":
 		return c, nil
 	case len(o.Args) == 0:
 		return nil, errors.New("model.api is command, so your own config needs model.command, as in [llm, --no-log]")
 	}
-	c.program, err = place.find(o.Args[0])
+	c.program, err = environment.findProgram(o.Args[0])
 	if err != nil {
 		return nil, fmt.Errorf("model.command: %w", err)
 	}
@@ -67,7 +67,7 @@ var (
 
 // Complete runs the program once, in an empty folder of its own.
 func (c *Client) Complete(ctx context.Context, call pipeline.Call) (pipeline.Response, error) {
-	folder, err := os.MkdirTemp(c.place.temp, "lensgate-model-")
+	folder, err := os.MkdirTemp(c.environment.temp, "lensgate-model-")
 	if err != nil {
 		return pipeline.Response{}, cannotRun(err.Error())
 	}
@@ -78,21 +78,21 @@ func (c *Client) Complete(ctx context.Context, call pipeline.Call) (pipeline.Res
 	timer := time.AfterFunc(c.options.Limit, func() { cancel(errTooSlow) })
 	defer timer.Stop()
 
-	reply := &head{limit: call.AnswerTokens * wire.BytesPerToken, onFull: func() { cancel(errTooLong) }}
-	complaints := &tail{}
+	reply := &headWriter{limit: call.AnswerTokens * wire.BytesPerToken, onFull: func() { cancel(errTooLong) }}
+	stderr := &tailWriter{}
 	cmd := c.command(ctx, folder, call.Lens)
 	cmd.Stdin = strings.NewReader(transcript(call))
 	cmd.Stdout = reply
-	cmd.Stderr = complaints
+	cmd.Stderr = stderr
 	err = cmd.Start()
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return pipeline.Response{}, c.stopped(ctx)
+		return pipeline.Response{}, c.stopError(ctx)
 	case err != nil:
 		return pipeline.Response{}, cannotRun(err.Error())
 	}
-	_ = cmd.Wait()    // its state says how it went
-	_ = endGroup(cmd) // whatever it left running
+	_ = cmd.Wait()    // ProcessState, read below, says how it ended
+	_ = endGroup(cmd) // this ends whatever the program left running
 
 	response := pipeline.Response{Text: strings.ToValidUTF8(string(reply.text), "\uFFFD")}
 	switch {
@@ -103,9 +103,9 @@ func (c *Client) Complete(ctx context.Context, call pipeline.Call) (pipeline.Res
 	case cmd.ProcessState.Success():
 		return response, nil
 	case ctx.Err() != nil:
-		return pipeline.Response{}, c.stopped(ctx)
+		return pipeline.Response{}, c.stopError(ctx)
 	}
-	return pipeline.Response{}, c.failure(cmd.ProcessState, string(complaints.text), response.Text)
+	return pipeline.Response{}, c.exitError(cmd.ProcessState, string(stderr.text), response.Text)
 }
 
 func (c *Client) command(ctx context.Context, folder, lens string) *exec.Cmd {
@@ -117,17 +117,17 @@ func (c *Client) command(ctx context.Context, folder, lens string) *exec.Cmd {
 		process.Detach(cmd)
 	}
 	cmd.Dir = folder
-	cmd.Env = slices.Concat(c.place.env, []string{
+	cmd.Env = slices.Concat(c.environment.env, []string{
 		"PWD=" + folder, "LENSGATE_CALL=" + lens,
 		"LENSGATE_MODEL=" + c.options.Model, "LENSGATE_EFFORT=" + c.options.Effort,
 	})
 	cmd.Cancel = func() error { return endGroup(cmd) }
-	cmd.WaitDelay = 2 * time.Second // for a helper that it leaves running with our pipe open
+	cmd.WaitDelay = 2 * time.Second // a child process may outlive the program and keep our pipe open
 	return cmd
 }
 
-// stopped says why a call's context ended.
-func (c *Client) stopped(ctx context.Context) error {
+// stopError returns the error for a call whose context has ended.
+func (c *Client) stopError(ctx context.Context) error {
 	cause := context.Cause(ctx)
 	if !errors.Is(cause, errTooSlow) {
 		return cause
@@ -136,14 +136,14 @@ func (c *Client) stopped(ctx context.Context) error {
 	return &pipeline.CallError{Message: message, Retry: true, Silent: true}
 }
 
-func (c *Client) failure(state *os.ProcessState, stderr, stdout string) error {
+func (c *Client) exitError(state *os.ProcessState, stderr, stdout string) error {
 	// Some programs explain a failure on their standard output.
-	said := cmp.Or(strings.TrimSpace(stderr), stdout)
-	words := []rune(strings.Join(strings.Fields(wire.Redact(said, c.options.Secrets)), " "))
+	output := cmp.Or(strings.TrimSpace(stderr), stdout)
+	text := []rune(strings.Join(strings.Fields(wire.Redact(output, c.options.Secrets)), " "))
 	const longest = 300
 	message := state.String()
-	if len(words) > 0 {
-		message += " (it says: " + string(words[max(len(words)-longest, 0):]) + ")"
+	if len(text) > 0 {
+		message += " (it says: " + string(text[max(len(text)-longest, 0):]) + ")"
 	}
 	const notExecutable, notFound = 126, 127 // as a shell reports them
 	if code := state.ExitCode(); code == notExecutable || code == notFound {

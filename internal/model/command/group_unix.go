@@ -7,5 +7,5 @@ import (
 	"syscall"
 )
 
-// endGroup ends a program and all that it started. They cannot decline.
+// endGroup kills a program and all that it started, with a signal that they cannot ignore.
 func endGroup(cmd *exec.Cmd) error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }

@@ -5,8 +5,8 @@ import (
 	"strconv"
 )
 
-// endGroup ends a program and all that it started. Once it has been waited for, its
-// id may be another's, so what it left running stays.
+// endGroup ends a program and all that it started. Once the program has been waited for, another
+// process may have its id, so nothing is killed then.
 func endGroup(cmd *exec.Cmd) error {
 	if cmd.ProcessState != nil {
 		return nil

@@ -1,14 +1,14 @@
 package command
 
-// A head keeps the start of what is written to it, and says when there is more.
-type head struct {
+// A headWriter keeps the start of what is written to it, and calls onFull when there is more.
+type headWriter struct {
 	limit  int
 	onFull func()
 	text   []byte
 	full   bool
 }
 
-func (h *head) Write(p []byte) (int, error) {
+func (h *headWriter) Write(p []byte) (int, error) {
 	room := h.limit - len(h.text)
 	h.text = append(h.text, p[:min(len(p), room)]...)
 	if len(p) > room {
@@ -18,10 +18,10 @@ func (h *head) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// A tail keeps the end of what is written to it.
-type tail struct{ text []byte }
+// A tailWriter keeps the end of what is written to it.
+type tailWriter struct{ text []byte }
 
-func (t *tail) Write(p []byte) (int, error) {
+func (t *tailWriter) Write(p []byte) (int, error) {
 	const kept = 8 << 10
 	t.text = append(t.text, p...)
 	t.text = t.text[max(len(t.text)-kept, 0):]

@@ -15,17 +15,17 @@ const BytesPerToken = 16
 // CutOffProblem is the problem of a reply that reached its limit.
 const CutOffProblem = "the reply was cut off at its length limit (model.answer_tokens)"
 
-// An Answer gathers a reply, whichever way it comes.
+// An Answer collects a reply, whether it comes as a stream or in one piece.
 type Answer struct {
 	limit  int // in tokens
 	onText func()
 
-	text      strings.Builder
-	reasoning strings.Builder
-	refused   bool
-	reason    string // why it ended, in the server's word
-	usage     usage
-	reported  []byte // an error that came after "200 OK"
+	text          strings.Builder
+	reasoning     strings.Builder
+	refused       bool
+	reason        string // why it ended, in the server's word
+	usage         usage
+	reportedError []byte // an error that came after "200 OK"
 
 	inOnePiece bool
 	ended      bool // the server has said that the reply is over
@@ -72,12 +72,12 @@ func (a *Answer) HasText() bool { return a.text.Len() > 0 }
 // HasReasoning reports whether any reasoning has come.
 func (a *Answer) HasReasoning() bool { return a.reasoning.Len() > 0 }
 
-func (a *Answer) begun() bool { return a.HasText() || a.HasReasoning() }
+func (a *Answer) hasBegun() bool { return a.HasText() || a.HasReasoning() }
 
 // Refuse records that the model would not answer.
 func (a *Answer) Refuse() { a.refused = true }
 
-// Finish records why the reply ended. No reason means that it has not.
+// Finish records why the reply ended. An empty reason means that it has not ended yet.
 func (a *Answer) Finish(reason string) {
 	if reason == "" || reason == "null" {
 		return
@@ -85,7 +85,7 @@ func (a *Answer) Finish(reason string) {
 	a.ended = true
 	// Gateways add a "stop" of their own after the provider's reason.
 	if endings[a.reason] == whole {
-		a.reason, _, _ = strings.Cut(strings.ToLower(reason), ":") // some add the provider's own word
+		a.reason, _, _ = strings.Cut(strings.ToLower(reason), ":") // some add the provider's own word after a colon
 	}
 }
 
@@ -95,6 +95,7 @@ func (a *Answer) Close() {
 	a.closed = true
 }
 
+// An ending is how a reply ended, in terms that are the same for every API.
 type ending int
 
 const (
@@ -128,14 +129,14 @@ func (a *Answer) ending() ending {
 	case a.overran:
 		return cutOff
 	case a.reason == "" && a.limit > 0 && a.usage.output == a.limit:
-		return cutOff // the server gave no reason, but its count does
+		return cutOff // the server gave no reason, but the reply used every token allowed
 	}
 	return endings[a.reason]
 }
 
-// spent returns the usage alone. A count from the middle of a stream is too low, and
+// usageOnly returns a response that has only the usage. A count from the middle of a stream is too low, and
 // is left out so that the pipeline makes its own estimate, from the output that we saw.
-func (a *Answer) spent() pipeline.Response {
+func (a *Answer) usageOnly() pipeline.Response {
 	const usualBytesPerToken = 4
 	counted := a.usage.response()
 	leavesOutReasoning := counted.OutputTokens <= 1 && a.reasoning.Len() > BytesPerToken
@@ -146,7 +147,7 @@ func (a *Answer) spent() pipeline.Response {
 }
 
 func (a *Answer) response() pipeline.Response {
-	r := a.spent()
+	r := a.usageOnly()
 	r.Text = a.text.String()
 	blank := strings.TrimSpace(r.Text) == ""
 	switch a.ending() {

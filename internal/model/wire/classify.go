@@ -15,13 +15,15 @@ import (
 
 // classify says what a fault was, what to do about it, and whether to try again.
 func (c *Client) classify(f *fault) *pipeline.CallError {
-	e := &pipeline.CallError{Free: !f.sent || f.status >= http.StatusMultipleChoices && !f.begun, After: f.wait}
-	host, says := c.server.Base.Host, c.quote(f)
+	rejected := f.status >= http.StatusMultipleChoices && !f.begun
+	e := &pipeline.CallError{Free: !f.sent || rejected, After: f.wait}
+	host, quoted := c.server.Base.Host, c.quote(f)
 	fatal := c.fatalMessage(f)
 	var dial *net.OpError
 	switch {
 	case f.silence > 0:
-		e.Retry, e.Silent = true, true
+		e.Retry = true
+		e.Silent = true
 		e.Message = fmt.Sprintf("%s went silent for %s (model.silence_timeout)", host, f.silence)
 	case fatal != "":
 		e.Fatal = true
@@ -31,22 +33,24 @@ func (c *Client) classify(f *fault) *pipeline.CallError {
 			"lower budget.call_tokens"
 	case f.overWindow():
 		e.Free = !f.begun
-		e.Message = "the prompt is over the model's window" + says + "; set model.context_window to its real size"
+		e.Message = "the prompt is over the model's window" + quoted + "; set model.context_window to its real size"
 	case f.status == http.StatusTooManyRequests:
-		e.Retry, e.Limited = true, true
-		e.Message = host + " is rate limiting (429)" + says
+		e.Retry = true
+		e.Limited = true
+		e.Message = host + " is rate limiting (429)" + quoted
 	case f.status >= 500 || f.status == http.StatusRequestTimeout || f.status == http.StatusConflict:
 		e.Retry = true
-		e.Message = fmt.Sprintf("%s answered %d%s", host, f.status, says)
+		e.Message = fmt.Sprintf("%s answered %d%s", host, f.status, quoted)
 	case f.status == http.StatusForbidden:
 		e.Message = fmt.Sprintf("%s refused the call with 403%s; check what %s allows, and whether the server needs "+
-			"model.headers", host, says, c.server.KeySetting)
+			"model.headers", host, quoted, c.server.KeySetting)
 	case f.status >= http.StatusBadRequest:
-		e.Message = fmt.Sprintf("%s refused the call with %d%s", host, f.status, says)
+		e.Message = fmt.Sprintf("%s refused the call with %d%s", host, f.status, quoted)
 	case f.inPlaceOfReply():
-		e.Message = host + " sent an error in place of a reply" + says
+		e.Message = host + " sent an error in place of a reply" + quoted
 	case errors.As(f.err, &dial) && dial.Op == "dial":
-		e.Retry, e.Free = true, true
+		e.Retry = true
+		e.Free = true
 		e.Message = fmt.Sprintf("cannot connect to %s: %v; check %s and that the server is up",
 			host, dial.Err, c.server.AddressSetting)
 	default:
@@ -58,7 +62,7 @@ func (c *Client) classify(f *fault) *pipeline.CallError {
 
 // fatalMessage describes a fault that every other call would meet too, and is "" for the rest.
 func (c *Client) fatalMessage(f *fault) string {
-	base, says := c.server.Base, c.quote(f)
+	base, quoted := c.server.Base, c.quote(f)
 	switch {
 	case !f.sent:
 		return "the request for " + c.model + " cannot be made: " + c.describe(f.err)
@@ -69,19 +73,19 @@ func (c *Client) fatalMessage(f *fault) string {
 		return "the account at " + base.Host + " has no credit or quota left (insufficient_quota); " +
 			"add some, or use another key"
 	case c.api.Name() == "chat" && f.status/100 == 4 && f.mentions("supported in v1/responses", "not a chat model"):
-		return c.model + " is not served through chat completions" + says + "; set model.api to responses"
+		return c.model + " is not served through chat completions" + quoted + "; set model.api to responses"
 	case f.unknownModel():
 		return fmt.Sprintf("%s does not serve the model %s: it is unknown or retired%s; set model.name or LENSGATE_MODEL",
-			base.Host, c.model, says)
+			base.Host, c.model, quoted)
 	case f.status == http.StatusNotFound || f.status/100 == 3 || errors.Is(f.err, errNotAPI):
 		return fmt.Sprintf("%s%s does not serve the %s API (status %d); check model.api and %s",
 			base.Host, base.Path, c.api.Name(), f.status, c.addressAdvice())
 	case f.overWindow() || f.status == http.StatusTooManyRequests:
 		return "" // these may name the answer's limit too
 	case f.answerTooLong():
-		return "the model cannot give so long an answer" + says + "; lower model.answer_tokens"
+		return "the model cannot give so long an answer" + quoted + "; lower model.answer_tokens"
 	case f.badEffort():
-		return c.model + " does not take that effort" + says + "; change or drop --effort (model.effort)"
+		return c.model + " does not take that effort" + quoted + "; change or drop --effort (model.effort)"
 	}
 	return ""
 }
@@ -102,7 +106,7 @@ func (c *Client) quote(f *fault) string {
 	return fmt.Sprintf(" (it says: %.300s)", text)
 }
 
-// describe drops the address from an error: its query may hold a credential.
+// describe returns the text of an error without the address, whose query may hold a credential.
 func (c *Client) describe(err error) string {
 	var request *url.Error
 	if errors.As(err, &request) {

@@ -24,7 +24,7 @@ import (
 type API interface {
 	// Name is the value of model.api that chooses it.
 	Name() string
-	// Features returns those to use until the server refuses one.
+	// Features returns the optional parts of a request to use until the server refuses one.
 	Features() Features
 	// Send makes the request through x, and returns the body of a success.
 	Send(ctx context.Context, x *Exchange, use Features, call pipeline.Call) (io.Reader, error)
@@ -86,21 +86,22 @@ func NewClient(api API, server Server, model string) *Client {
 // Complete makes one call. If the server refuses a parameter, it does without
 // that one, now and for later calls; such a refusal costs nothing.
 func (c *Client) Complete(ctx context.Context, call pipeline.Call) (pipeline.Response, error) {
-	// Servers have no common words for refusing content in parts, so that is tried on
-	// suspicion. It is remembered only if it helps, since it gives up the cache.
+	// Caching needs a message in parts, and servers have no common words for refusing that. So after a
+	// refusal that names no cause, the call is tried without caching. That is kept for later calls only
+	// if it helps, since it gives up the cache.
 	var suspected Features
 	for {
-		use := c.current() &^ suspected
+		use := c.currentFeatures() &^ suspected
 		response, f := c.attempt(ctx, use, call)
 		if f == nil {
-			c.drop(suspected)
+			c.dropFeatures(suspected)
 			return response, nil
 		}
 		refused := use.refusedBy(f)
 		switch {
 		case refused != 0:
-			c.drop(refused)
-		case use&Caching != 0 && call.SharedBytes > 0 && f.unexplained():
+			c.dropFeatures(refused)
+		case use&Caching != 0 && call.SharedBytes > 0 && f.isUnexplained():
 			suspected = Caching
 		default:
 			return c.fail(response, f)
@@ -108,13 +109,13 @@ func (c *Client) Complete(ctx context.Context, call pipeline.Call) (pipeline.Res
 	}
 }
 
-func (c *Client) current() Features {
+func (c *Client) currentFeatures() Features {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.features
 }
 
-func (c *Client) drop(refused Features) {
+func (c *Client) dropFeatures(refused Features) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.features &^= refused
@@ -122,20 +123,21 @@ func (c *Client) drop(refused Features) {
 
 func (c *Client) attempt(ctx context.Context, use Features, call pipeline.Call) (pipeline.Response, *fault) {
 	x := &Exchange{client: c, lens: call.Lens}
-	ctx, stop := x.watch(ctx)
+	ctx, stop := x.startWatchdog(ctx)
 	defer stop()
 
-	answer := &Answer{limit: call.AnswerTokens, onText: x.answering}
+	answer := &Answer{limit: call.AnswerTokens, onText: x.shortenTimeout}
 	body, err := c.api.Send(ctx, x, use, call)
 	if err == nil {
 		err = decode(body, c.api, answer)
 	}
 	if err != nil {
-		return answer.spent(), x.fault(ctx, err, answer)
+		return answer.usageOnly(), x.fault(ctx, err, answer)
 	}
 	return answer.response(), nil
 }
 
+// fail returns a fault as an error, or as a bad reply if the server sent it in place of one.
 func (c *Client) fail(response pipeline.Response, f *fault) (pipeline.Response, error) {
 	failure := c.classify(f)
 	if f.inPlaceOfReply() && !failure.Fatal && !f.overWindow() {

@@ -55,7 +55,7 @@ func decodeDocument(reader io.Reader, api API, a *Answer) error {
 	if err != nil {
 		return err
 	}
-	document, ok := parse(data)
+	document, ok := parseJSON(data)
 	if !ok {
 		return errBrokenOff
 	}
@@ -63,15 +63,15 @@ func decodeDocument(reader io.Reader, api API, a *Answer) error {
 	a.ended = true
 	a.usage.read(document)
 	if isError(document) {
-		a.reported = data
+		a.reportedError = data
 		return errReported
 	}
 	api.ReadDocument(document, a)
 	return nil
 }
 
-// parse leaves the checking to the standard library, which bounds the depth of nesting.
-func parse(data []byte) (gjson.Result, bool) {
+// parseJSON reads JSON if it is valid. The standard library checks it, because that bounds the depth of nesting.
+func parseJSON(data []byte) (gjson.Result, bool) {
 	if !json.Valid(data) {
 		return gjson.Result{}, false
 	}
@@ -85,8 +85,8 @@ type stream struct {
 	api    API
 	answer *Answer
 
-	failing bool   // the present event is named "error"
-	pending []byte // its data so far, if that is not yet a whole value
+	isErrorEvent bool   // the present event is named "error"
+	pending      []byte // its data so far, if that is not yet a whole value
 }
 
 func (s *stream) decode(reader *bufio.Reader) error {
@@ -96,7 +96,7 @@ func (s *stream) decode(reader *bufio.Reader) error {
 		return nil
 	case !errors.Is(err, io.EOF):
 		return err
-	case s.answer.begun():
+	case s.answer.hasBegun():
 		return errBrokenOff
 	}
 	return nil
@@ -106,7 +106,7 @@ func (s *stream) decode(reader *bufio.Reader) error {
 func (s *stream) readLines(reader *bufio.Reader) error {
 	for !s.answer.closed {
 		line, readErr := reader.ReadBytes('\n')
-		if err := s.line(bytes.TrimSpace(line)); err != nil {
+		if err := s.handleLine(bytes.TrimSpace(line)); err != nil {
 			return err
 		}
 		if errors.Is(readErr, io.EOF) {
@@ -119,29 +119,30 @@ func (s *stream) readLines(reader *bufio.Reader) error {
 	return nil
 }
 
-func (s *stream) line(line []byte) error {
+func (s *stream) handleLine(line []byte) error {
 	if len(line) == 0 {
 		return s.endEvent()
 	}
 	if line[0] == '{' { // some gateways end a stream with a bare error
-		return s.data(line)
+		return s.handleData(line)
 	}
 	field, value, _ := bytes.Cut(line, []byte(":"))
 	value = bytes.TrimSpace(value)
 	switch string(field) {
 	case "event":
-		s.failing = string(value) == "error"
+		s.isErrorEvent = string(value) == "error"
 	case "error": // llama.cpp's own field
-		s.failing = true
-		return s.data(value)
+		s.isErrorEvent = true
+		return s.handleData(value)
 	case "data":
-		return s.data(value)
+		return s.handleData(value)
 	}
 	return nil
 }
 
-// data takes a whole value at once, since not every server puts a blank line between events.
-func (s *stream) data(value []byte) error {
+// handleData handles the data of an event. A whole JSON value is handled at once, since not every server
+// puts a blank line between events.
+func (s *stream) handleData(value []byte) error {
 	if len(s.pending) > 0 {
 		s.pending = append(append(s.pending, '\n'), value...)
 		return nil
@@ -150,36 +151,36 @@ func (s *stream) data(value []byte) error {
 		s.answer.Close()
 		return nil
 	}
-	event, ok := parse(value)
+	event, ok := parseJSON(value)
 	if ok {
-		return s.event(event)
+		return s.handleEvent(event)
 	}
 	// Any other text is a keep-alive, such as "ping".
-	if s.failing || bytes.HasPrefix(value, []byte("{")) {
+	if s.isErrorEvent || bytes.HasPrefix(value, []byte("{")) {
 		s.pending = value
 	}
 	return nil
 }
 
 func (s *stream) endEvent() error {
-	defer func() { s.failing, s.pending = false, nil }()
+	defer func() { s.isErrorEvent, s.pending = false, nil }()
 	if len(s.pending) == 0 {
 		return nil
 	}
-	event, ok := parse(s.pending)
+	event, ok := parseJSON(s.pending)
 	switch {
 	case ok:
-		return s.event(event)
-	case s.failing:
-		s.answer.reported = s.pending
+		return s.handleEvent(event)
+	case s.isErrorEvent:
+		s.answer.reportedError = s.pending
 		return errReported
 	}
 	return errBrokenOff // it may have held a part of the answer
 }
 
-func (s *stream) event(event gjson.Result) error {
-	if s.failing || isError(event) {
-		s.answer.reported = []byte(event.Raw)
+func (s *stream) handleEvent(event gjson.Result) error {
+	if s.isErrorEvent || isError(event) {
+		s.answer.reportedError = []byte(event.Raw)
 		return errReported
 	}
 	s.answer.usage.read(event)

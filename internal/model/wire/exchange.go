@@ -22,13 +22,14 @@ const (
 var errSilent = errors.New("silent")
 
 // An Exchange is one HTTP request. It stands between a provider's library and the
-// network to add what those lack: headers both ways, a watchdog and a size limit.
+// network to add what libraries lack: our own headers, access to the response's headers,
+// a watchdog and a size limit.
 type Exchange struct {
 	client *Client
 	lens   string
 
 	watchdog *time.Timer
-	patience time.Duration
+	timeout  time.Duration
 
 	sent      bool
 	status    int
@@ -48,10 +49,11 @@ func (x *Exchange) Address() string {
 // Key returns the server's key, which may be "".
 func (x *Exchange) Key() string { return x.client.server.Key }
 
-func (x *Exchange) watch(ctx context.Context) (context.Context, func()) {
+// startWatchdog returns a context that is cancelled if the server goes silent, and a function that ends the exchange.
+func (x *Exchange) startWatchdog(ctx context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	x.patience = x.client.server.Silence
-	x.watchdog = time.AfterFunc(x.patience, func() { cancel(errSilent) })
+	x.timeout = x.client.server.Silence
+	x.watchdog = time.AfterFunc(x.timeout, func() { cancel(errSilent) })
 	return ctx, func() {
 		x.watchdog.Stop()
 		if x.body != nil {
@@ -61,9 +63,10 @@ func (x *Exchange) watch(ctx context.Context) (context.Context, func()) {
 	}
 }
 
-func (x *Exchange) answering() {
-	x.patience = min(x.patience, stallTimeout)
-	x.watchdog.Reset(x.patience)
+// shortenTimeout is called for each piece of the answer's text. See stallTimeout.
+func (x *Exchange) shortenTimeout() {
+	x.timeout = min(x.timeout, stallTimeout)
+	x.watchdog.Reset(x.timeout)
 }
 
 // Do sends a library's request. Any status but a success is an error, which the
@@ -92,7 +95,7 @@ func (x *Exchange) Do(request *http.Request) (*http.Response, error) {
 	x.status = response.StatusCode
 	x.header = response.Header
 	x.body = response.Body
-	body := watched{response.Body, x}
+	body := watchedBody{response.Body, x}
 	if x.status/100 != 2 {
 		x.errorBody, _ = io.ReadAll(io.LimitReader(body, largestErrorBody)) // the status is enough to go on
 		return nil, errors.New(response.Status)
@@ -112,16 +115,16 @@ func userAgent() string {
 	return "lensgate/" + strings.TrimPrefix(info.Main.Version, "v")
 }
 
-// watched feeds the watchdog.
-type watched struct {
+// A watchedBody resets the watchdog whenever bytes arrive.
+type watchedBody struct {
 	io.Reader
 	x *Exchange
 }
 
-func (w watched) Read(p []byte) (int, error) {
+func (w watchedBody) Read(p []byte) (int, error) {
 	n, err := w.Reader.Read(p)
 	if n > 0 {
-		w.x.watchdog.Reset(w.x.patience)
+		w.x.watchdog.Reset(w.x.timeout)
 	}
 	return n, err
 }

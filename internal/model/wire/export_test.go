@@ -17,5 +17,5 @@ func Decode(api API, body string, answerTokens int) (pipeline.Response, error) {
 	}
 	client := NewClient(api, Server{Base: &url.URL{Host: "server"}, Key: "the-secret-key"}, "m")
 	x := &Exchange{client: client, sent: true, status: 200}
-	return client.fail(answer.spent(), x.fault(context.Background(), err, answer))
+	return client.fail(answer.usageOnly(), x.fault(context.Background(), err, answer))
 }

@@ -25,50 +25,51 @@ type fault struct {
 }
 
 func (x *Exchange) fault(ctx context.Context, err error, a *Answer) *fault {
-	f := &fault{err: err, sent: x.sent, status: x.status, begun: a.begun()}
+	f := &fault{err: err, sent: x.sent, status: x.status, begun: a.hasBegun()}
 	if errors.Is(context.Cause(ctx), errSilent) {
-		f.silence = x.patience
+		f.silence = x.timeout
 	}
 	body := x.errorBody
-	if a.reported != nil {
-		body = a.reported
+	if a.reportedError != nil {
+		body = a.reportedError
 	}
 	f.body = strings.ToLower(string(body))
 	f.wait = waitFor(x.header, f.body)
 
-	document, _ := parse(body)
+	document, _ := parseJSON(body)
 	detail := errorIn(document)
 	f.message = messageOf(detail)
 	if f.message == "" {
 		f.message = string(body)
 	}
-	// In one piece, an error is a bad reply, and is retried as one unless waiting would help.
-	meant := statusOf(detail)
-	if a.reported != nil && meant != 0 && (!a.inOnePiece || meant == http.StatusTooManyRequests) {
-		f.status = meant
+	// An error after "200 OK" takes the status that it stands for. If it came in one piece, it counts as a
+	// bad reply instead, unless it is a rate limit, where waiting would help.
+	implied := statusOf(detail)
+	if a.reportedError != nil && implied != 0 && (!a.inOnePiece || implied == http.StatusTooManyRequests) {
+		f.status = implied
 	}
 	return f
 }
 
-// errorPlaces lists where in an event or a document an error may be. Gemini wraps its own in a list.
-var errorPlaces = []string{"error", "0.error", "response.error", "choices.0.error"}
+// errorPaths lists where in an event or a document an error may be. Gemini wraps its own in a list.
+var errorPaths = []string{"error", "0.error", "response.error", "choices.0.error"}
 
 // isError reports whether an event or a document holds an error. Servers also send
 // the field when all is well, with nothing in it.
 func isError(document gjson.Result) bool {
 	return document.Get("type").Str == "error" || document.Get("object").Str == "error" ||
-		slices.ContainsFunc(errorPlaces, func(place string) bool { return saysSomething(document.Get(place)) })
+		slices.ContainsFunc(errorPaths, func(path string) bool { return describesError(document.Get(path)) })
 }
 
-func saysSomething(detail gjson.Result) bool {
+func describesError(detail gjson.Result) bool {
 	return messageOf(detail) != "" || statusOf(detail) != 0 ||
 		detail.Get("code").Str != "" || detail.Get("type").Str != ""
 }
 
 // errorIn returns the part of a document that describes its error.
 func errorIn(document gjson.Result) gjson.Result {
-	for _, place := range errorPlaces {
-		if detail := document.Get(place); saysSomething(detail) {
+	for _, path := range errorPaths {
+		if detail := document.Get(path); describesError(detail) {
 			return detail
 		}
 	}

@@ -5,7 +5,7 @@ import "net/http"
 // Features is a set of the parts of a request that some servers refuse.
 type Features uint
 
-// The features. Each can be dropped once, so adapting to a server ends.
+// The features. Each can be dropped only once, so a client cannot go on adapting to a server for ever.
 const (
 	Temperature Features = 1 << iota
 	// UsualLimitName gives the answer's limit the name that the model is expected to
@@ -67,8 +67,8 @@ func (f *fault) badRequest() bool {
 	return f.status == http.StatusBadRequest || f.status == http.StatusUnprocessableEntity
 }
 
-// unexplained reports whether a request was refused for no reason that we know.
-func (f *fault) unexplained() bool {
+// isUnexplained reports whether a request was refused for no reason that we know.
+func (f *fault) isUnexplained() bool {
 	known := f.overWindow() || f.answerTooLong() || f.badEffort() || f.badKey() || f.noCredit() || f.unknownModel()
 	return f.badRequest() && !known
 }

@@ -23,7 +23,8 @@ func (x *Exchange) SendOpenAI(extra map[string]any, send func(*openai.Client) er
 	return relay.body, err
 }
 
-// A relay keeps a reply's body from go-openai, and gives it an empty one.
+// A relay is go-openai's HTTP client. It adds the extra fields to a request, keeps the reply's body for
+// us to read, and gives the library an empty one.
 type relay struct {
 	x     *Exchange
 	extra map[string]any

@@ -14,7 +14,7 @@ const (
 		"check the server's reasoning parser"
 )
 
-// isReasoning tells the types of part that hold reasoning.
+// isReasoning reports whether a part of some type holds reasoning.
 func isReasoning(kind string) bool {
 	return strings.HasPrefix(kind, "thinking") || strings.HasPrefix(kind, "reasoning")
 }
@@ -43,7 +43,7 @@ func (a *Answer) AddReasoning(reasoning gjson.Result) {
 	}
 }
 
-// answerInReasoning serves a server that files the whole reply as reasoning. Only
+// answerInReasoning finds the answer when a server has labelled the whole reply as reasoning. Only
 // one JSON object with nothing around it is taken: among prose it may be a draft.
 func answerInReasoning(reasoning string) (text, problem string) {
 	text = strings.Trim(strings.TrimSpace(reasoning), "`")

@@ -10,16 +10,16 @@ import (
 // hold only some of them.
 type usage struct {
 	input, cached, written, output, reasoning, total int
-	// cacheApart is set if input leaves out the cached and written tokens, as Anthropic's does.
-	cacheApart bool
+	// inputExcludesCache is set if input leaves out the cached and written tokens, as Anthropic's does.
+	inputExcludesCache bool
 }
 
-// usagePlaces lists where in an event or a document the counts may be.
-var usagePlaces = []string{"x_groq.usage", "choices.0.usage", "message.usage", "response.usage", "usage"}
+// usagePaths lists where in an event or a document the counts may be.
+var usagePaths = []string{"x_groq.usage", "choices.0.usage", "message.usage", "response.usage", "usage"}
 
 func (u *usage) read(event gjson.Result) {
-	for _, place := range usagePlaces {
-		if counts := event.Get(place); counts.IsObject() {
+	for _, path := range usagePaths {
+		if counts := event.Get(path); counts.IsObject() {
 			u.update(counts)
 		}
 	}
@@ -49,13 +49,14 @@ func (u *usage) update(counts gjson.Result) {
 	has := func(name string) bool { return counts.Get(name).Exists() }
 	if has("cache_read_input_tokens") || has("cache_creation_input_tokens") {
 		// Gateways pass Anthropic's fields on beside OpenAI's, whose count of input is the total.
-		u.cacheApart = !has("prompt_tokens") && !has("input_tokens_details")
+		u.inputExcludesCache = !has("prompt_tokens") && !has("input_tokens_details")
 	}
 }
 
 func (u usage) response() pipeline.Response {
 	input, output := u.input, u.output
-	if u.cacheApart || input > 0 && u.cached+u.written > input {
+	cacheExceedsInput := input > 0 && u.cached+u.written > input
+	if u.inputExcludesCache || cacheExceedsInput {
 		input += u.cached + u.written
 	}
 	if input == 0 {

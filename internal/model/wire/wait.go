@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"math"
 	"net/http"
 	"regexp"
 	"strconv"
@@ -12,10 +13,10 @@ const longestWait = 7 * 24 * time.Hour
 
 // waitFor returns how long a server asks us to wait, or 0. The body is in lower case.
 func waitFor(header http.Header, body string) time.Duration {
-	if wait := amountOf(header.Get("Retry-After-Ms"), time.Millisecond); wait > 0 {
+	if wait := parseDuration(header.Get("Retry-After-Ms"), time.Millisecond); wait > 0 {
 		return wait
 	}
-	if wait := amountOf(header.Get("Retry-After"), time.Second); wait > 0 {
+	if wait := parseDuration(header.Get("Retry-After"), time.Second); wait > 0 {
 		return wait
 	}
 	if when, err := http.ParseTime(header.Get("Retry-After")); err == nil {
@@ -39,18 +40,19 @@ func waitInBody(body string) time.Duration {
 		if m[2] != "" {
 			unit = time.Millisecond
 		}
-		wait = amountOf(m[1], unit)
+		wait = parseDuration(m[1], unit)
 	}
 	if m := waitPhrase.FindStringSubmatch(body); m != nil {
-		said, _ := time.ParseDuration(strings.NewReplacer(" ", "", "milli", "ms").Replace(m[1]))
-		wait = max(wait, min(said, longestWait))
+		named, _ := time.ParseDuration(strings.NewReplacer(" ", "", "milli", "ms").Replace(m[1]))
+		wait = max(wait, min(named, longestWait))
 	}
 	return wait
 }
 
-func amountOf(number string, unit time.Duration) time.Duration {
+// parseDuration reads a number of some unit. It returns 0 for anything but a positive number.
+func parseDuration(number string, unit time.Duration) time.Duration {
 	n, err := strconv.ParseFloat(number, 64)
-	if positive := n > 0; err != nil || !positive {
+	if err != nil || n <= 0 || math.IsNaN(n) {
 		return 0
 	}
 	return time.Duration(min(n*float64(unit), float64(longestWait)))

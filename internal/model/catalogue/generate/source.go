@@ -51,7 +51,7 @@ func (l listing) count(key string) int {
 	return int(value)
 }
 
-// price converts from a token to a million, and rounds away the noise of that.
+// price converts a price per token to one per million tokens, and rounds away the floating-point error.
 func (l listing) price(key string) float64 {
 	value, _ := l[key].(float64)
 	return math.Round(value*1e12) / 1e6
@@ -61,7 +61,8 @@ func (l listing) answersInText() bool {
 	return l.text("mode") == "chat" || l.text("mode") == "responses"
 }
 
-// window ends where a higher price for long prompts begins, so that one price holds for every call.
+// window returns the context window, cut short where a higher price for long prompts begins, so that
+// one price holds for every call.
 func (l listing) window() int {
 	window := l.count("max_input_tokens")
 	for key := range l {

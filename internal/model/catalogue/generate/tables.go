@@ -52,6 +52,7 @@ func makersModels(list map[string]listing) map[string]row {
 			models[s.Family+s.Snapshot] = r
 		}
 	}
+	// A snapshot needs no row if its family's is the same.
 	for name, r := range models {
 		family := catalogue.Parse(name).Family
 		if family != name && models[family] == r {
@@ -99,7 +100,8 @@ func formatModels(models map[string]row) string {
 func formatSurcharges(list map[string]listing, models map[string]row) string {
 	rows := map[string]float64{}
 	for route, byFamily := range priceFactors(list, models) {
-		usual := max(slices.Sorted(maps.Values(byFamily))[len(byFamily)/2], 1)
+		median := slices.Sorted(maps.Values(byFamily))[len(byFamily)/2]
+		usual := max(median, 1)
 		if usual > 1 {
 			rows[route] = usual
 		}
@@ -118,7 +120,7 @@ func formatSurcharges(list map[string]listing, models map[string]row) string {
 	return out.String()
 }
 
-// priceFactors returns each price over its maker's, by route and family.
+// priceFactors returns each price divided by its maker's, by route and family.
 func priceFactors(list map[string]listing, models map[string]row) map[string]map[string]float64 {
 	factors := map[string]map[string]float64{}
 	for name, l := range list {
