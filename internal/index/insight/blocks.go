@@ -20,16 +20,16 @@ const (
 
 	// The longest blocks that are found by indentation, in lines.
 	longestCodeBlock, longestDataBlock = 150, 40
-	// reach is how far from an edit the code of a long function is taken to bear on it, in lines.
-	reach = 75
+	// nearEdit is how far from an edit the code of a long function is taken to bear on it, in lines.
+	nearEdit = 75
 	// longFunction is the length from which a function is not shown whole, in lines.
 	longFunction = 200
 )
 
-// An edited file is a changed one, with the lines whose code changed. An edit to
-// comments or blank lines alone is none.
-type edited struct {
-	*changed
+// An editedFile is a changed file, with the lines whose code changed. A change to
+// comments or blank lines alone is not counted.
+type editedFile struct {
+	*changedFile
 	head           *source
 	added, removed []int    // in the head, and in the base
 	removedCode    []string // the text of removed
@@ -37,19 +37,19 @@ type edited struct {
 	blocks         []block
 }
 
-// A block is a function, or what stands for one.
+// A block is a function or, where the index has none, a stretch of code that is found by its indentation.
 type block struct {
 	first, last int
 	function    symbols.Symbol // zero if it was found by indentation
 }
 
-// edited returns nil unless the head holds the very text that the file's hunks lead to.
-func (s *study) edited(c *changed) *edited {
+// editsOf returns nil unless the head holds the very text that the file's hunks lead to.
+func (s *study) editsOf(c *changedFile) *editedFile {
 	if known, ok := s.edits[c]; ok {
 		return known
 	}
 	s.edits[c] = nil
-	e := &edited{changed: c, head: s.headOf(c)}
+	e := &editedFile{changedFile: c, head: s.headOf(c)}
 	if e.head == nil || !e.matchesHead() {
 		return nil
 	}
@@ -76,7 +76,7 @@ func (s *study) edited(c *changed) *edited {
 	return e
 }
 
-func (s *study) headOf(c *changed) *source {
+func (s *study) headOf(c *changedFile) *source {
 	switch {
 	case s.change.Head == nil || c.Kind == diff.Deleted || len(c.Hunks) == 0:
 		return nil
@@ -93,10 +93,11 @@ func (s *study) headOf(c *changed) *source {
 }
 
 // matchesHead is false for a patch of other content, and for a series whose hunks number different versions.
-func (e *edited) matchesHead() bool {
+func (e *editedFile) matchesHead() bool {
 	for _, h := range e.Hunks {
 		for line := range h.Lines() {
-			if h.Revision > 0 || line.Op != '-' && strings.TrimSuffix(line.Text, "\r") != e.head.line(line.New) {
+			differs := line.Op != '-' && strings.TrimSuffix(line.Text, "\r") != e.head.line(line.New)
+			if h.Revision > 0 || differs {
 				return false
 			}
 		}
@@ -104,8 +105,8 @@ func (e *edited) matchesHead() bool {
 	return true
 }
 
-// addRun takes up consecutive changed lines, unless their code is the same on both sides.
-func (e *edited) addRun(run []diff.Line, base *source) {
+// addRun records consecutive changed lines, unless their code is the same on both sides.
+func (e *editedFile) addRun(run []diff.Line, base *source) {
 	var added, removed []int
 	var now, was []string
 	comments := commentsOf(e.Path)
@@ -113,32 +114,39 @@ func (e *edited) addRun(run []diff.Line, base *source) {
 		text := strings.TrimSuffix(line.Text, "\r")
 		switch {
 		case line.Op == '+' && e.head.code(line.New) != "":
-			added, now = append(added, line.New), append(now, e.head.code(line.New))
+			added = append(added, line.New)
+			now = append(now, e.head.code(line.New))
 		case line.Op == '-':
 			code := comments.strip(text)
 			if base.line(line.Old) == text {
 				code = base.code(line.Old) // the whole file tells better where comments are
 			}
 			if code != "" {
-				removed, was = append(removed, line.Old), append(was, code)
+				removed = append(removed, line.Old)
+				was = append(was, code)
 			}
 		}
 	}
 	if slices.Equal(now, was) {
 		return
 	}
-	e.added, e.removed, e.removedCode = append(e.added, added...), append(e.removed, removed...), append(e.removedCode, was...)
+	e.added = append(e.added, added...)
+	e.removed = append(e.removed, removed...)
+	e.removedCode = append(e.removedCode, was...)
 	e.places = append(e.places, added...)
 	if len(added) > 0 {
 		return
 	}
-	// Removed lines were in the function that goes on after them or, where indentation ends one, in that before.
+	// Lines that were only removed are placed at the code before them if their indentation puts them in
+	// its block. Otherwise they are placed in the function that goes on after them, if there is one.
 	next := run[0].New
 	previous := next - 1
 	for previous > 0 && e.head.code(previous) == "" {
 		previous--
 	}
-	if previous > 0 && indent(was[0]) > 0 && (indent(was[0]) >= indent(e.head.code(previous)) || indent(e.head.code(next)) > 0) {
+	depth := indent(was[0])
+	wasInBlock := depth > 0 && (depth >= indent(e.head.code(previous)) || indent(e.head.code(next)) > 0)
+	if previous > 0 && wasInBlock {
 		if f := base.function(removed[0]); f.Def == nil || int(f.Start) < removed[0] {
 			e.places = append(e.places, previous)
 		}
@@ -149,7 +157,7 @@ func (e *edited) addRun(run []diff.Line, base *source) {
 
 func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
-func (e *edited) findBlocks() {
+func (e *editedFile) findBlocks() {
 	longest := longestCodeBlock
 	if e.after != nil || isData(e.Path) {
 		longest = longestDataBlock // in an indexed file, what is outside any function is mostly declarations
@@ -161,12 +169,14 @@ func (e *edited) findBlocks() {
 		}
 		b := block{function: e.head.function(n)}
 		if b.function.Def != nil {
-			b.first, b.last = e.head.withComment(int(b.function.Start)), min(int(b.function.End), len(e.head.lines))
+			b.first = e.head.withComment(int(b.function.Start))
+			b.last = min(int(b.function.End), len(e.head.lines))
 		} else {
 			b.first, b.last = e.head.indentedBlock(n, longest)
 		}
 		if b.first < b.last || b.function.Def != nil {
-			e.blocks, covered = append(e.blocks, b), b.last
+			e.blocks = append(e.blocks, b)
+			covered = b.last
 		}
 	}
 }
@@ -191,7 +201,7 @@ func (src *source) indentedBlock(line, longest int) (first, last int) {
 	first, last = line, line
 	for depth := indent(src.code(line)); ; depth-- {
 		start, end := first, last
-		for start > 0 && line-start <= longest && !src.opens(start, depth) {
+		for start > 0 && line-start <= longest && !src.startsStatement(start, depth) {
 			start--
 		}
 		if start == 0 {
@@ -200,7 +210,7 @@ func (src *source) indentedBlock(line, longest int) (first, last int) {
 		depth = min(depth, indent(src.code(start)))
 		for n := end + 1; n <= len(src.lines) && n-start <= longest+1; n++ {
 			code := src.code(n)
-			if code != "" && (src.opens(n, depth) || indent(code) < depth) {
+			if code != "" && (src.startsStatement(n, depth) || indent(code) < depth) {
 				break
 			}
 			if code != "" {
@@ -217,14 +227,14 @@ func (src *source) indentedBlock(line, longest int) (first, last int) {
 	}
 }
 
-// opens reports whether a line starts a statement that is indented by no more than depth.
-func (src *source) opens(line, depth int) bool {
+// startsStatement reports whether a line starts a statement that is indented by no more than depth.
+func (src *source) startsStatement(line, depth int) bool {
 	code := src.code(line)
 	return code != "" && indent(code) <= depth && !closing.MatchString(code)
 }
 
 // distance returns how many lines away the nearest edit is.
-func (e *edited) distance(line int) int {
+func (e *editedFile) distance(line int) int {
 	i, _ := slices.BinarySearch(e.places, line)
 	nearest := len(e.head.lines)
 	for _, place := range e.places[max(i-1, 0):min(i+1, len(e.places))] {
@@ -233,21 +243,21 @@ func (e *edited) distance(line int) int {
 	return nearest
 }
 
-// near returns the lines of a block that bear on its edits, and always its first and last.
-func (e *edited) near(b block) []int {
+// linesNearEdits returns the lines of a block that bear on its edits, and always its first and last.
+func (e *editedFile) linesNearEdits(b block) []int {
 	return slices.DeleteFunc(between(b.first, b.last), func(n int) bool {
-		return n != b.first && n != b.last && b.last-b.first >= longFunction && e.distance(n) > reach
+		return n != b.first && n != b.last && b.last-b.first >= longFunction && e.distance(n) > nearEdit
 	})
 }
 
 // surroundings returns the excerpts that the file's own diff is to be widened to: each
 // block, and then all of a small file.
-func (e *edited) surroundings() (excerpts []pipeline.Excerpt) {
+func (e *editedFile) surroundings() (excerpts []pipeline.Excerpt) {
 	if e.Kind == diff.Added || len(e.places) == 0 {
 		return nil
 	}
 	for _, b := range e.blocks {
-		text := show(e.Path, "", e.near(b), e.head.line)
+		text := show(e.Path, "", e.linesNearEdits(b), e.head.line)
 		excerpts = append(excerpts, pipeline.Excerpt{File: e.Path, Text: text, Rank: enclosing, InDiff: true})
 	}
 	if len(e.head.lines) > smallFileLines || isProse(e.Path) {

@@ -12,7 +12,8 @@ import (
 
 // This file gathers the definitions that the changed code uses.
 
-// keyedBodies is how many of the functions that a file's added lines call have their bodies in its key.
+// keyedBodies is how many of the functions that a file's added lines call have their bodies in the cache key
+// of its answers. See [study.related].
 const keyedBodies = 3
 
 // A use is a definition that the changed code refers to.
@@ -22,8 +23,8 @@ type use struct {
 	what  string // for its heading
 }
 
-// callees offers what the edits use, and what the code around them does.
-func (g *gathering) callees() {
+// offerCallees offers what the edits use, and what the code around them does.
+func (g *collector) offerCallees() {
 	uses := g.linkedUses()
 	if g.names != nil {
 		uses = append(uses, g.usesByName(uses)...)
@@ -39,16 +40,18 @@ func (g *gathering) callees() {
 	}
 	ranks := map[*syntax.Def]int{}
 	for _, u := range uses {
-		if _, done := ranks[u.Def]; done || len(ranks) == most || u.File == g.file.after && g.file.shows(int(u.Start)) && g.file.shows(int(u.End)) {
+		_, done := ranks[u.Def]
+		inOwnDiff := u.File == g.file.after && g.file.shows(int(u.Start)) && g.file.shows(int(u.End))
+		if done || len(ranks) == most || inOwnDiff {
 			continue
 		}
 		ranks[u.Def] = g.offerBody(u.Symbol, u.what, u.worth)
 		if g.names != nil && u.Kind == syntax.Function {
-			g.implementations(u)
-			g.wrapped(u)
+			g.offerImplementations(u)
+			g.offerWrappedCalls(u)
 		}
 	}
-	g.declarations(ranks)
+	g.addDeclarations(ranks)
 }
 
 // worthOfKind puts code that runs before what only declares.
@@ -63,7 +66,7 @@ func worthOfKind(d symbols.Symbol) float64 {
 }
 
 // linkedUses weighs each link by where it is. A name that comes or goes with the change is worth most.
-func (g *gathering) linkedUses() (uses []use) {
+func (g *collector) linkedUses() (uses []use) {
 	e := g.file
 	worth := e.worthOfEditedNames()
 	for _, link := range definitionsOn(e.after, e.added) {
@@ -75,7 +78,7 @@ func (g *gathering) linkedUses() (uses []use) {
 		}
 	}
 	for _, b := range e.blocks {
-		for _, link := range definitionsOn(e.after, e.near(b)) {
+		for _, link := range definitionsOn(e.after, e.linesNearEdits(b)) {
 			uses = append(uses, use{Symbol: link.To, worth: e.worthAt(link.Line)})
 		}
 	}
@@ -94,7 +97,7 @@ func definitionsOn(f *symbols.File, lines []int) []symbols.Link {
 }
 
 // worthOfEditedNames weighs the words of the added and removed lines.
-func (e *edited) worthOfEditedNames() map[string]float64 {
+func (e *editedFile) worthOfEditedNames() map[string]float64 {
 	const added, removed, kept = 1, 0.9, 0.7
 	worth := map[string]float64{}
 	for _, code := range e.removedCode {
@@ -116,8 +119,9 @@ func (e *edited) worthOfEditedNames() map[string]float64 {
 }
 
 // worthAt weighs an unchanged line by how near it is to an edit.
-func (e *edited) worthAt(line int) float64 {
-	const beside, halfAt = 0.6, 12
+func (e *editedFile) worthAt(line int) float64 {
+	const beside = 0.6 // the worth of a line at no distance
+	const halfAt = 12  // the distance at which that is halved
 	return beside * halfAt / float64(halfAt+e.distance(line))
 }
 
@@ -132,7 +136,7 @@ func (s *study) inHead(old symbols.Symbol) (now symbols.Symbol, kept bool) {
 }
 
 // usesByName finds the calls that have no link, where a name has very few definitions.
-func (g *gathering) usesByName(linked []use) (uses []use) {
+func (g *collector) usesByName(linked []use) (uses []use) {
 	const mostDefinitions, shortestName = 3, 4
 	e := g.file
 	known := map[string]bool{}
@@ -144,7 +148,7 @@ func (g *gathering) usesByName(linked []use) (uses []use) {
 			known[b.function.Word()] = true // a declaration looks like a call
 		}
 	}
-	try := func(code string, worth func(word string) float64) {
+	addUsesIn := func(code string, worth func(word string) float64) {
 		for m := range mentions(code) {
 			if known[m.word] || len(m.word) < shortestName || !m.isCall() && !m.isMember() {
 				continue
@@ -152,38 +156,39 @@ func (g *gathering) usesByName(linked []use) (uses []use) {
 			known[m.word] = true
 			found := keep(g.names.definitions(m.word, e.after), func(d symbols.Symbol) bool {
 				// In a language that the index resolves, a function with no link is another package's.
-				return d.SeenFrom(e.after) && !d.Stub && (hasBody(d) || m.isCall()) && (d.Owner() != "" || !e.after.Resolved())
+				isFromOtherPackage := d.Owner() == "" && e.after.IsFullyLinked()
+				return d.SeenFrom(e.after) && !d.Stub && (hasBody(d) || m.isCall()) && !isFromOtherPackage
 			})
-			if len(found) > mostDefinitions || e.after.Resolved() && !m.isCall() {
+			if len(found) > mostDefinitions || e.after.IsFullyLinked() && !m.isCall() {
 				continue
 			}
 			for _, d := range found {
-				uses = append(uses, use{d, worth(m.word) * doubtOfName(e.after) / float64(len(found)), byName})
+				uses = append(uses, use{d, worth(m.word) * nameDiscount(e.after) / float64(len(found)), byName})
 			}
 		}
 	}
-	edited := e.worthOfEditedNames()
+	worthOfName := e.worthOfEditedNames()
 	for _, code := range append(e.head.codeOf(e.added), e.removedCode...) {
-		try(code, func(word string) float64 { return edited[word] })
+		addUsesIn(code, func(word string) float64 { return worthOfName[word] })
 	}
 	for _, b := range e.blocks {
-		for _, n := range e.near(b) {
-			try(e.head.code(n), func(string) float64 { return e.worthAt(n) })
+		for _, n := range e.linesNearEdits(b) {
+			addUsesIn(e.head.code(n), func(string) float64 { return e.worthAt(n) })
 		}
 	}
 	return uses
 }
 
-// doubtOfName is what is left of a worth when a name alone leads to the code.
-func doubtOfName(f *symbols.File) float64 {
-	if f.Resolved() {
+// nameDiscount returns the factor that lowers the worth of code that is found by its name alone.
+func nameDiscount(f *symbols.File) float64 {
+	if f.IsFullyLinked() {
 		return 0.3
 	}
 	return 0.8
 }
 
-// implementations offers the methods that a call of an interface's method, or of an empty one, can reach.
-func (g *gathering) implementations(u use) {
+// offerImplementations offers the methods that a call of an interface's method, or of an empty one, can reach.
+func (g *collector) offerImplementations(u use) {
 	const most = 4
 	if u.Owner() == "" || !u.Stub && !g.source(u.File).isAbstract(u.Symbol) {
 		return
@@ -193,12 +198,12 @@ func (g *gathering) implementations(u use) {
 	})
 	what := "may implement " + title(u.Symbol)
 	for i, d := range found[:min(len(found), most)] {
-		g.offerBody(d, what, u.worth*worthImplementation*fading(i))
+		g.offerBody(d, what, u.worth*worthImplementation*repeatDiscount(i))
 	}
 }
 
-// fading is what is left of a worth for the i-th thing of one kind.
-func fading(i int) float64 { return 2 / float64(2+i) }
+// repeatDiscount returns the factor that lowers the worth of the i-th excerpt of one kind, counted from 0.
+func repeatDiscount(i int) float64 { return 2 / float64(2+i) }
 
 // isAbstract reports whether a method's body only stands in for those of subclasses.
 func (src *source) isAbstract(d symbols.Symbol) bool {
@@ -210,8 +215,8 @@ func (src *source) isAbstract(d symbols.Symbol) bool {
 	return src.code(int(d.End)) == ""
 }
 
-// wrapped offers what a very short function calls, since that is where its work is done.
-func (g *gathering) wrapped(u use) {
+// offerWrappedCalls offers what a very short function calls, since that is where its work is done.
+func (g *collector) offerWrappedCalls(u use) {
 	const shortest, most = 6, 2 // lines, and callees
 	if !hasBody(u.Symbol) || u.End-u.Start > shortest || g.isEdited(u.Symbol) {
 		return
@@ -222,9 +227,9 @@ func (g *gathering) wrapped(u use) {
 	}
 }
 
-// declarations adds the part of the callees that is in the file's key. Each declaration follows
+// addDeclarations adds the part of the callees that is in the file's cache key. Each declaration follows
 // its body in rank, and so is sent only where that does not fit.
-func (g *gathering) declarations(ranks map[*syntax.Def]int) {
+func (g *collector) addDeclarations(ranks map[*syntax.Def]int) {
 	seen := map[*syntax.Def]bool{}
 	bodies := 0
 	for _, link := range definitionsOn(g.file.after, g.file.added) {
@@ -243,19 +248,21 @@ func (g *gathering) declarations(ranks map[*syntax.Def]int) {
 			bodies++
 			// One that the change edits is read in its own file, with its callers beside it.
 			if !g.isEdited(d) {
-				g.excerpts = append(g.excerpts, pipeline.Excerpt{File: d.File.Path, Text: g.source(d.File).showBody(d, ""), Rank: rank})
+				body := g.source(d.File).showBody(d, "")
+				g.excerpts = append(g.excerpts, pipeline.Excerpt{File: d.File.Path, Text: body, Rank: rank})
 				g.addToKey(d)
 			}
 		}
 		if d.Kind == syntax.Value {
 			g.addToKey(d)
 		}
-		g.excerpts = append(g.excerpts, pipeline.Excerpt{File: d.File.Path, Text: text, Rank: rank + 1, InDiff: g.inDiff(d.File, int(d.Start))})
+		inDiff := g.inDiff(d.File, int(d.Start))
+		g.excerpts = append(g.excerpts, pipeline.Excerpt{File: d.File.Path, Text: text, Rank: rank + 1, InDiff: inDiff})
 	}
 }
 
-// addToKey makes all of a definition count for the file's answers, however much of it is shown.
-func (g *gathering) addToKey(d symbols.Symbol) {
+// addToKey puts all of a definition in the cache key of the file's answers, however much of it is shown.
+func (g *collector) addToKey(d symbols.Symbol) {
 	code := keep(g.source(d.File).codeOf(between(int(d.Start), int(d.End))), func(line string) bool { return line != "" })
 	g.excerpts = append(g.excerpts, pipeline.Excerpt{File: d.File.Path, Text: strings.Join(code, "\n"), KeyOnly: true})
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// dangling is the built-in rule for a removed or renamed symbol that is still
+// findDangling is the built-in rule for a removed or renamed symbol that is still
 // referred to. It makes one finding a symbol, at its first use.
-func (s *study) dangling(ledger []report.File) (findings []report.Finding) {
+func (s *study) findDangling(ledger []report.File) (findings []report.Finding) {
 	var removed []symbols.Symbol
 	for _, row := range ledger {
 		for _, edit := range s.files[row.Path].edits {
@@ -24,7 +24,8 @@ func (s *study) dangling(ledger []report.File) (findings []report.Finding) {
 	uses := map[symbols.ID][]symbols.Dangling{}
 	for _, use := range s.Dangling(removed) {
 		id := use.To.ID()
-		if have := uses[id]; have == nil {
+		have := uses[id]
+		if have == nil {
 			ids = append(ids, id)
 		} else if last := have[len(have)-1]; last.From == use.From && last.Line == use.Line {
 			continue
@@ -52,16 +53,18 @@ func danglingFinding(uses []symbols.Dangling) report.Finding {
 	if len(uses) > mostNamed {
 		places = append(places, fmt.Sprintf("and %d more", len(uses)-mostNamed))
 	}
+	usedAt := strings.Join(places, ", ")
 	f := report.Finding{
 		Severity: report.High, Category: "correctness", File: first.From.Path, LineStart: first.Line, LineEnd: first.Line,
 		Title:      first.Name + " is removed or renamed, but still referenced",
-		Detail:     fmt.Sprintf("The change takes %s out of %s. It is still used at %s.", first.Name, first.File, strings.Join(places, ", ")),
+		Detail:     fmt.Sprintf("The change takes %s out of %s. It is still used at %s.", first.Name, first.File, usedAt),
 		Evidence:   diff.Text(strings.TrimSpace(first.From.Line(first.Line))),
 		Suggestion: "Update each use, or keep the old name.",
 	}
 	if !first.Certain {
 		f.Severity = report.Medium
-		f.Detail += " This does not block, since the name may be supplied in a way that the index cannot see, or the use may not need it."
+		f.Detail += " This does not block, since the name may be supplied in a way that the index cannot see, " +
+			"or the use may not need it."
 	}
 	return f
 }

@@ -14,14 +14,18 @@ import (
 var (
 	// These match what comes after and before a name that is written to.
 	writeAfter = regexp.MustCompile(`^(\[[^\]]*\])?(\s*([-+|&]?=[^=]|[-+|&]?=$|\+\+|--)|, *[\w.]+ =[^=]|` +
-		`\??\.(?i:close|stop|clear|reset|cancel|destroy|dispose|release|shutdown|add|append|push|pop|insert|remove|delete|set|store)\()`)
-	writeBefore = regexp.MustCompile(`((?i:close|free|delete|destroy|clear|reset|remove)\w*\(&?|(?i:init)\w*\(&|\b(del|delete) )[\w.>-]*$`)
+		`\??\.(?i:close|stop|clear|reset|cancel|destroy|dispose|release|shutdown|` +
+		`add|append|push|pop|insert|remove|delete|set|store)\()`)
+	writeBefore = regexp.MustCompile(`((?i:close|free|delete|destroy|clear|reset|remove)\w*\(&?|(?i:init)\w*\(&|` +
+		`\b(del|delete) )[\w.>-]*$`)
 	initialiser = regexp.MustCompile(`^:\s`)
 )
 
 func (m mention) isWrite() bool {
-	const furthest = 80 // bytes; keeps a very long line from costing its square
-	return writeAfter.MatchString(m.after[:min(len(m.after), furthest)]) || writeBefore.MatchString(m.before[max(len(m.before)-furthest, 0):])
+	const furthest = 80 // bytes; without a bound, a very long line would take quadratic time
+	after := m.after[:min(len(m.after), furthest)]
+	before := m.before[max(len(m.before)-furthest, 0):]
+	return writeAfter.MatchString(after) || writeBefore.MatchString(before)
 }
 
 // A field is a member or a global variable on a changed line.
@@ -31,17 +35,17 @@ type field struct {
 	symbol symbols.Symbol // zero if the index has no link to it
 }
 
-// fields offers the other places that use the fields on the changed lines, writes first.
-func (g *gathering) fields() {
+// offerFieldUses offers the other places that use the fields on the changed lines, writes first.
+func (g *collector) offerFieldUses() {
 	const most = 8
 	fields := g.editedFields()
 	slices.SortStableFunc(fields, func(a, b field) int { return cmp.Compare(b.worth, a.worth) })
 	for _, f := range fields[:min(len(fields), most)] {
-		g.usesOfField(f)
+		g.offerUsesOfField(f)
 	}
 }
 
-func (g *gathering) editedFields() (fields []field) {
+func (g *collector) editedFields() (fields []field) {
 	const shortestName = 3
 	e := g.file
 	linked := map[string]symbols.Symbol{}
@@ -58,8 +62,9 @@ func (g *gathering) editedFields() (fields []field) {
 	for _, code := range append(e.head.codeOf(e.added), e.removedCode...) {
 		for m := range mentions(code) {
 			d, isLinked := linked[m.word]
-			unknownMember := !isLinked && m.isMember() && !m.isCall() && !e.after.Resolved()
-			if len(m.word) < shortestName || !unknownMember && (!isLinked || d.Kind != syntax.Value) {
+			unknownMember := !isLinked && m.isMember() && !m.isCall() && !e.after.IsFullyLinked()
+			isField := unknownMember || isLinked && d.Kind == syntax.Value
+			if len(m.word) < shortestName || !isField {
 				continue
 			}
 			f := field{m.word, worth[m.word] * g.names.rarity(m.word), d}
@@ -77,7 +82,8 @@ func (g *gathering) editedFields() (fields []field) {
 	return fields
 }
 
-func (g *gathering) usesOfField(f field) {
+// offerUsesOfField offers a few of the places that set a field, and a few that read it.
+func (g *collector) offerUsesOfField(f field) {
 	const mostFiles, mostOfEach, margin = 12, 4, 3
 	count := map[string]int{}
 	shown := map[*syntax.Def]bool{}
@@ -88,29 +94,34 @@ func (g *gathering) usesOfField(f field) {
 		}
 		src := g.source(p.file)
 		holder := src.function(p.line)
-		if count[what] == mostOfEach || holder.Def == nil || shown[holder.Def] || g.isEdited(holder) || isTestSupport(p.file.Path) {
+		if count[what] == mostOfEach || holder.Def == nil || shown[holder.Def] {
+			continue
+		}
+		if g.isEdited(holder) || isTestSupport(p.file.Path) {
 			continue
 		}
 		heading := what + f.word
-		switch same, linked := p.means(f.symbol); {
+		same, linked := p.refersTo(f.symbol)
+		switch {
 		case linked && !same, !linked && !p.isMember():
 			continue
 		case !linked:
 			heading += ", " + byName
-			worth *= doubtOfName(p.file)
+			worth *= nameDiscount(p.file)
 		}
-		worth *= f.worth * nearness(g.file.after, p.file) * fading(count[what])
+		worth *= f.worth * nearness(g.file.after, p.file) * repeatDiscount(count[what])
 		g.offer(p.file.Path, src.showAround(p.line, margin, heading), worth, false)
 		count[what]++
 		shown[holder.Def] = what == "sets "
 	}
 }
 
-// means reports whether a place refers to a symbol. That is known only if the index has both.
-func (p place) means(d symbols.Symbol) (same, known bool) {
+// refersTo reports whether a place refers to a symbol. That is known only if the index has both.
+func (p place) refersTo(d symbols.Symbol) (same, known bool) {
 	for _, link := range p.file.Links(p.line, p.line) {
 		if d.Def != nil && link.To.Word() == p.word {
-			same, known = same || link.To.ID() == d.ID(), true
+			known = true
+			same = same || link.To.ID() == d.ID()
 		}
 	}
 	return same, known

@@ -33,7 +33,8 @@ func (x *Index) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) e
 	return x.Source.Collect(ctx, func(base diff.Tree, f *diff.File) error {
 		for _, h := range f.Hunks {
 			first, last := order.Span(h, f.Kind == diff.Deleted)
-			x.spans[f.Path] = append(x.spans[f.Path], report.Placement{File: f.Path, LineStart: first, LineEnd: last, Index: len(x.spans[f.Path])})
+			span := report.Placement{File: f.Path, LineStart: first, LineEnd: last, Index: len(x.spans[f.Path])}
+			x.spans[f.Path] = append(x.spans[f.Path], span)
 		}
 		return visit(base, f)
 	})
@@ -43,8 +44,8 @@ func (x *Index) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) e
 type study struct {
 	*symbols.Index
 	change *diff.Change
-	files  map[string]*changed
-	sorted []*changed
+	files  map[string]*changedFile
+	sorted []*changedFile
 	// filesRead and bytesRead are the size of what no rule skips.
 	filesRead, bytesRead int
 
@@ -56,12 +57,12 @@ type study struct {
 
 	// These are filled as related code is asked for.
 	sources map[*symbols.File]*source
-	edits   map[*changed]*edited
-	names   *names
+	edits   map[*changedFile]*editedFile
+	names   *nameSearch
 }
 
-// changed is one changed file. Either side is nil where it is not indexed.
-type changed struct {
+// A changedFile is one file of the change. Either side is nil where it is not indexed.
+type changedFile struct {
 	*diff.File
 	before, after *symbols.File
 	edits         []symbols.Edit
@@ -81,8 +82,8 @@ func (x *Index) Study(ctx context.Context, change *diff.Change, ledger []report.
 		return nil, err
 	}
 	s := &study{
-		Index: index, change: change, files: map[string]*changed{}, altered: map[symbols.ID][]symbols.Edit{},
-		created: map[*syntax.Def]bool{}, sources: map[*symbols.File]*source{}, edits: map[*changed]*edited{},
+		Index: index, change: change, files: map[string]*changedFile{}, altered: map[symbols.ID][]symbols.Edit{},
+		created: map[*syntax.Def]bool{}, sources: map[*symbols.File]*source{}, edits: map[*changedFile]*editedFile{},
 	}
 	for _, f := range change.Files {
 		s.add(f)
@@ -95,20 +96,26 @@ func (x *Index) Study(ctx context.Context, change *diff.Change, ledger []report.
 			}
 		}
 	}
-	s.users, x.last = index.Head.Users(append(wanted, s.defined...)), s
+	s.users = index.Head.Users(append(wanted, s.defined...))
+	x.last = s
 
-	result := &pipeline.Study{Related: s.related, Links: s.links, LookUp: s.lookUp, Findings: s.dangling(ledger), Warnings: s.warnings()}
-	result.Parses = syntax.Parses
-	if i := slices.IndexFunc(ledger, func(f report.File) bool { return f.Status != report.FileSkipped && syntax.Lacks(f.Path) }); i >= 0 {
-		result.Warnings = append(result.Warnings, fmt.Sprintf("this build has no symbol index for %s or any language but Go, so there is no reading order; "+
-			"build lensgate with cgo (CGO_ENABLED=1 and a C compiler)", ledger[i].Path))
+	result := &pipeline.Study{
+		Related: s.related, Links: s.links, LookUp: s.lookUp, Parses: syntax.Parses,
+		Findings: s.findDangling(ledger), Warnings: s.warnings(),
+	}
+	needsCgo := func(f report.File) bool { return f.Status != report.FileSkipped && syntax.Lacks(f.Path) }
+	if i := slices.IndexFunc(ledger, needsCgo); i >= 0 {
+		warning := fmt.Sprintf("this build has no symbol index for %s or any language but Go, so there is no reading order; "+
+			"build lensgate with cgo (CGO_ENABLED=1 and a C compiler)", ledger[i].Path)
+		result.Warnings = append(result.Warnings, warning)
 		return result, nil
 	}
 	result.Order = s.order(ledger, x.spans)
 	return result, nil
 }
 
-func (c *changed) shows(line int) bool {
+// shows reports whether a line of the head is in one of the file's hunks.
+func (c *changedFile) shows(line int) bool {
 	i := c.hunkAt(line)
 	return i < len(c.hunks) && c.hunks[i].first <= line
 }
@@ -119,14 +126,15 @@ func (s *study) inDiff(f *symbols.File, line int) bool {
 }
 
 func (s *study) add(f *diff.File) {
-	c := &changed{File: f, after: s.Head.File(f.Path), edits: s.Edits(f)}
+	c := &changedFile{File: f, after: s.Head.File(f.Path), edits: s.Edits(f)}
 	if f.Kind != diff.Added {
 		c.before = s.Base.File(f.Path)
 	}
 	if f.OldPath != "" {
 		c.before = s.Base.File(f.OldPath)
 	}
-	s.files[f.Path], s.sorted = c, append(s.sorted, c)
+	s.files[f.Path] = c
+	s.sorted = append(s.sorted, c)
 	if len(f.Hunks) > 0 {
 		s.filesRead++
 		s.bytesRead += f.Size
@@ -162,14 +170,15 @@ func (s *study) add(f *diff.File) {
 
 // defines returns the symbols that a hunk's changed lines belong to: as they are in
 // the head, if they are still there.
-func (s *study) defines(c *changed, h hunk) (all []symbols.Symbol) {
+func (s *study) defines(c *changedFile, h hunk) (all []symbols.Symbol) {
 	if c.after != nil {
 		all = c.after.Holding(h.added)
 	}
 	if c.before == nil || len(h.removed) == 0 {
 		return all
 	}
-	now, have := map[string]symbols.Symbol{}, map[string]bool{}
+	now := map[string]symbols.Symbol{}
+	have := map[string]bool{}
 	for _, d := range all {
 		have[d.Name()] = true
 	}
@@ -185,13 +194,14 @@ func (s *study) defines(c *changed, h hunk) (all []symbols.Symbol) {
 			old = d
 		}
 		if !have[old.Name()] {
-			all, have[old.Name()] = append(all, old), true
+			all = append(all, old)
+			have[old.Name()] = true
 		}
 	}
 	return all
 }
 
-// warnings names only the skipped files that the change touches.
+// warnings says what the index could not do. Of the files that it skipped, only those in the change are named.
 func (s *study) warnings() (warnings []string) {
 	const most = 3
 	if s.Unsaved != nil {

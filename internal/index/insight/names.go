@@ -14,8 +14,8 @@ import (
 // byName ends the heading of an excerpt that the index has no link to.
 const byName = "matched by name"
 
-// names finds code by its spelling. It knows the words in and around a change's edits.
-type names struct {
+// A nameSearch finds code by its spelling. It knows the words in and around a change's edits.
+type nameSearch struct {
 	files   map[string][]*symbols.File
 	defined map[*symbols.File]map[string][]symbols.Symbol
 }
@@ -27,24 +27,24 @@ func (s *study) isSmall() bool {
 }
 
 // namesOfChange returns nil unless the change is small.
-func (s *study) namesOfChange() *names {
+func (s *study) namesOfChange() *nameSearch {
 	if s.names != nil || !s.isSmall() {
 		return s.names
 	}
 	words := map[string]bool{}
 	for _, c := range s.sorted {
-		if c.after != nil && s.edited(c) != nil {
-			s.edited(c).addWords(words)
+		if c.after != nil && s.editsOf(c) != nil {
+			s.editsOf(c).addWords(words)
 		}
 	}
-	s.names = &names{files: s.Head.FilesWith(words), defined: map[*symbols.File]map[string][]symbols.Symbol{}}
+	s.names = &nameSearch{files: s.Head.FilesWith(words), defined: map[*symbols.File]map[string][]symbols.Symbol{}}
 	return s.names
 }
 
-func (e *edited) addWords(words map[string]bool) {
+func (e *editedFile) addWords(words map[string]bool) {
 	lines := slices.Clone(e.added)
 	for _, b := range e.blocks {
-		lines = append(lines, e.near(b)...)
+		lines = append(lines, e.linesNearEdits(b)...)
 		if b.function.Def != nil {
 			for _, word := range append(counterparts(b.function.Word()), b.function.Word()) {
 				words[word] = true
@@ -68,7 +68,7 @@ func (src *source) codeOf(lines []int) []string {
 
 // rarity is 1 for a name that few files have. One that is all over the project, such as
 // its logger's, says little about any one change.
-func (n *names) rarity(word string) float64 {
+func (n *nameSearch) rarity(word string) float64 {
 	const few = 12
 	if n == nil {
 		return 1
@@ -76,15 +76,15 @@ func (n *names) rarity(word string) float64 {
 	return math.Sqrt(few / float64(max(len(n.files[word]), few)))
 }
 
-// filesWith returns at most some of the files that have a word and that are in from's language, nearest first.
-func (n *names) filesWith(word string, from *symbols.File, most int) []*symbols.File {
+// filesWith returns the files in from's language that have a word, nearest first, up to a limit.
+func (n *nameSearch) filesWith(word string, from *symbols.File, most int) []*symbols.File {
 	files := slices.DeleteFunc(slices.Clone(n.files[word]), func(f *symbols.File) bool { return !f.SameFamily(from) })
 	nearestFirst(files, from, func(f *symbols.File) *symbols.File { return f })
 	return files[:min(len(files), most)]
 }
 
 // definitions returns what is defined with a word as its name, nearest first. Tests are left out, but for from itself.
-func (n *names) definitions(word string, from *symbols.File) (found []symbols.Symbol) {
+func (n *nameSearch) definitions(word string, from *symbols.File) (found []symbols.Symbol) {
 	const mostFiles = 150
 	for _, f := range n.filesWith(word, from, mostFiles) {
 		if f != from && isTestSupport(f.Path) {
@@ -116,7 +116,8 @@ const sameFolder = 0.85
 // nearness is 1 for the same file, and less the further apart two files are. A test is far from what is not one.
 func nearness(from, to *symbols.File) float64 {
 	near := 0.7
-	switch here, there := path.Dir(from.Path), path.Dir(to.Path); {
+	here, there := path.Dir(from.Path), path.Dir(to.Path)
+	switch {
 	case from == to:
 		return 1
 	case here == there:

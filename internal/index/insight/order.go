@@ -24,12 +24,13 @@ func (s *study) order(ledger []report.File, spans map[string][]report.Placement)
 			continue
 		}
 		c := s.files[row.Path]
-		obstacle := c.obstacle(len(spans[row.Path]))
+		obstacle := c.whyUnranked(len(spans[row.Path]))
 		for i, span := range spans[row.Path] {
 			h := order.Hunk{Placement: span}
 			switch {
 			case row.Status == report.FileSkipped:
-				h.Reason, h.Generated = row.Reason, rule != "excluded"
+				h.Reason = row.Reason
+				h.Generated = rule != "excluded"
 			case obstacle != "":
 				h.Reason = obstacle
 			default:
@@ -41,8 +42,8 @@ func (s *study) order(ledger []report.File, spans map[string][]report.Placement)
 	return order.Of(hunks, noHunk)
 }
 
-// obstacle says why a file's hunks cannot be ranked, or is "".
-func (c *changed) obstacle(hunks int) string {
+// whyUnranked says why a file's hunks cannot be ranked, or is "".
+func (c *changedFile) whyUnranked(hunks int) string {
 	side := c.after
 	if c.Kind == diff.Deleted {
 		side = c.before
@@ -58,6 +59,7 @@ func (c *changed) obstacle(hunks int) string {
 	return ""
 }
 
+// An orderer describes hunks in the terms that package order needs.
 type orderer struct {
 	*study
 	implements map[symbols.Symbol][]symbols.Symbol
@@ -86,8 +88,11 @@ func title(s symbols.Symbol) string {
 	return s.Name()
 }
 
-func (o *orderer) describe(h *order.Hunk, c *changed, read hunk) {
-	h.Test = symbols.IsTest(c.Path) || len(read.defines) > 0 && !slices.ContainsFunc(read.defines, func(d symbols.Symbol) bool { return !d.IsTest() })
+// describe fills in what a hunk defines, implements and uses, and the signatures that it changes.
+func (o *orderer) describe(h *order.Hunk, c *changedFile, read hunk) {
+	isCode := func(d symbols.Symbol) bool { return !d.IsTest() }
+	definesOnlyTests := len(read.defines) > 0 && !slices.ContainsFunc(read.defines, isCode)
+	h.Test = symbols.IsTest(c.Path) || definesOnlyTests
 	for _, d := range read.defines {
 		h.Defines = append(h.Defines, o.symbol(d))
 		for _, base := range o.implements[d] {
@@ -96,35 +101,46 @@ func (o *orderer) describe(h *order.Hunk, c *changed, read hunk) {
 	}
 	links := slices.Concat(linksOn(c.after, read.added), linksOn(c.before, read.removed))
 	// A call's arguments can be on lines of their own, and so can what a test expects.
-	for _, link := range o.around(c, read) {
-		if h.Test || o.altered[link.To.ID()] != nil && read.first <= link.Line && link.Line <= read.last {
+	for _, link := range o.linksAround(c, read) {
+		inHunk := read.first <= link.Line && link.Line <= read.last
+		if h.Test || inHunk && o.altered[link.To.ID()] != nil {
 			links = append(links, link)
 		}
 	}
 	seen := map[symbols.ID]bool{}
 	for _, link := range links {
-		if id := link.To.ID(); !seen[id] && (o.files[link.To.File.Path] != nil || o.altered[id] != nil) {
-			h.Uses, seen[id] = append(h.Uses, o.symbol(link.To)), true
+		id := link.To.ID()
+		isInChange := o.files[link.To.File.Path] != nil || o.altered[id] != nil
+		if isInChange && !seen[id] {
+			seen[id] = true
+			h.Uses = append(h.Uses, o.symbol(link.To))
 		}
 	}
+	h.Signatures = c.signaturesIn(read, h.Index)
+}
 
+// signaturesIn returns the declarations that a hunk adds, removes or alters. index is the hunk's place in its file.
+func (c *changedFile) signaturesIn(h hunk, index int) (all []report.Signature) {
 	for _, edit := range c.edits {
-		d, lines := edit.New, read.added
+		d, lines := edit.New, h.added
 		if d.Def == nil {
-			d, lines = edit.Old, read.removed
+			d, lines = edit.Old, h.removed
 		}
-		// A new type's fields go without saying.
-		minor := edit.Old.Def == nil && d.Kind == syntax.Value && strings.Contains(d.Name(), ".")
-		_, added := slices.BinarySearch(lines, int(d.Start))
-		if reworded := edit.Old.Def != nil && edit.New.Def != nil; minor || !added && (!reworded || c.hunkAt(int(d.Start)) != h.Index) {
-			continue
+		isNewField := edit.Old.Def == nil && d.Kind == syntax.Value && strings.Contains(d.Name(), ".")
+		if isNewField {
+			continue // a new type's fields go without saying
 		}
-		h.Signatures = append(h.Signatures, report.Signature{Symbol: title(d), Now: signature(edit.New), Was: signature(edit.Old)})
+		_, startsOnChangedLine := slices.BinarySearch(lines, int(d.Start))
+		isAltered := edit.Old.Def != nil && edit.New.Def != nil
+		if startsOnChangedLine || isAltered && c.hunkAt(int(d.Start)) == index {
+			all = append(all, report.Signature{Symbol: title(d), Now: signature(edit.New), Was: signature(edit.Old)})
+		}
 	}
+	return all
 }
 
 // hunkAt returns the first hunk that ends at or after a line.
-func (c *changed) hunkAt(line int) int {
+func (c *changedFile) hunkAt(line int) int {
 	i, _ := slices.BinarySearchFunc(c.hunks, line, func(h hunk, line int) int { return cmp.Compare(h.last, line) })
 	return i
 }
@@ -146,8 +162,8 @@ func linksOn(f *symbols.File, lines []int) []symbols.Link {
 	})
 }
 
-// around returns the links in a hunk, and in the functions that it changes.
-func (s *study) around(c *changed, h hunk) []symbols.Link {
+// linksAround returns the links in a hunk, and in the functions that it changes.
+func (s *study) linksAround(c *changedFile, h hunk) []symbols.Link {
 	const furthest = 200 // lines
 	if c.after == nil {
 		return nil

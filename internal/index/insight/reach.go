@@ -20,7 +20,8 @@ func (x *Index) Reach(file string, hunk int) (all []Reach, obstacle string) {
 		return nil, "there is no symbol index"
 	}
 	c := x.last.files[file]
-	if obstacle = c.obstacle(len(x.spans[file])); obstacle != "" {
+	obstacle = c.whyUnranked(len(x.spans[file]))
+	if obstacle != "" {
 		return nil, obstacle
 	}
 	for _, d := range c.hunks[hunk].defines {
@@ -32,7 +33,8 @@ func (x *Index) Reach(file string, hunk int) (all []Reach, obstacle string) {
 				r.Files = append(r.Files, use.From.Path)
 			}
 		}
-		r.Files, r.Tests = slices.Compact(r.Files), slices.Compact(r.Tests)
+		r.Files = slices.Compact(r.Files)
+		r.Tests = slices.Compact(r.Tests)
 		all = append(all, r)
 	}
 	return all, ""

@@ -25,7 +25,7 @@ const (
 	worthCaller         = 0.6
 	worthWrite          = 0.6 // of a field that the change touches
 	worthImplementation = 0.7 // times that of the interface's method
-	worthEcho           = 0.6 // of a rare word on a changed line, elsewhere in its file
+	worthWordMatch      = 0.6 // of a rare word on a changed line, elsewhere in its file
 	worthSibling        = 0.5
 	worthRead           = 0.3
 	worthTest           = 0.2
@@ -41,7 +41,7 @@ const (
 
 // related returns the code that helps to read a file, best first.
 //
-// What is not incidental joins the key of the file's answers. That is the changed functions, the
+// What is not incidental goes into the cache key of the file's answers. That is the changed functions, the
 // declarations and the first few bodies that the added lines use, and the lines that call
 // the changed functions. None of it is chosen by worth, or by the size of the change.
 func (s *study) related(file string) []pipeline.Excerpt {
@@ -49,7 +49,7 @@ func (s *study) related(file string) []pipeline.Excerpt {
 	if c == nil {
 		return nil
 	}
-	g := &gathering{study: s, file: s.edited(c), scale: 1, offered: map[*syntax.Def]bool{}}
+	g := &collector{study: s, file: s.editsOf(c), scale: 1, offered: map[*syntax.Def]bool{}}
 	if symbols.IsTest(file) {
 		g.scale = 0.3
 	}
@@ -57,44 +57,45 @@ func (s *study) related(file string) []pipeline.Excerpt {
 		g.excerpts = g.file.surroundings()
 	}
 	if c.after != nil && c.after.Problem == "" {
-		g.changedSignatures(c)
+		g.addChangedSignatures(c)
 	}
 	if c.after != nil && c.after.Problem == "" && g.file != nil {
 		g.names = s.namesOfChange()
-		g.callees()
-		g.callers()
+		g.offerCallees()
+		g.offerCallers()
 		if g.names != nil {
-			g.fields()
-			g.siblings()
+			g.offerFieldUses()
+			g.offerSiblings()
 		}
 	}
 	if g.file != nil && g.file.Kind != diff.Added && !isProse(file) && !isData(file) && s.isSmall() {
-		g.echoes()
+		g.offerWordMatches()
 	}
 	slices.SortStableFunc(g.excerpts, func(a, b pipeline.Excerpt) int { return a.Rank - b.Rank })
 	return g.excerpts
 }
 
-// gathering collects the excerpts for one file.
-type gathering struct {
+// A collector gathers the excerpts for one file.
+type collector struct {
 	*study
-	file     *edited
-	names    *names  // nil for a large change
-	scale    float64 // of every worth
+	file     *editedFile
+	names    *nameSearch // nil for a large change
+	scale    float64     // of every worth
 	excerpts []pipeline.Excerpt
-	offered  map[*syntax.Def]bool // whole
+	offered  map[*syntax.Def]bool // the definitions that have been offered whole
 }
 
 // rank weighs what a text is worth against its size. Ranks are even, so that a shorter form can follow each.
-func (g *gathering) rank(worth float64, text string) (rank int, worthwhile bool) {
-	const usualSize, stepsToHalve = 600, 8
+func (g *collector) rank(worth float64, text string) (rank int, worthwhile bool) {
+	const usualSize = 600  // bytes
+	const stepsToHalve = 8 // an excerpt that is worth half as much comes this many steps later
 	worth *= g.scale / math.Pow(float64(max(len(text), usualSize/2))/usualSize, 0.4)
 	steps := max(stepsToHalve*math.Log2(2*worthStaleCaller/max(worth, leastWorth/8)), 0)
 	return firstByWorth + 1 + 2*int(steps), worth >= leastWorth
 }
 
 // offer adds an incidental excerpt if it is worth its size, and returns its rank.
-func (g *gathering) offer(file, text string, worth float64, inDiff bool) int {
+func (g *collector) offer(file, text string, worth float64, inDiff bool) int {
 	rank, worthwhile := g.rank(worth, text)
 	if worthwhile {
 		g.excerpts = append(g.excerpts, pipeline.Excerpt{File: file, Text: text, Rank: rank, InDiff: inDiff, Incidental: true})
@@ -103,37 +104,37 @@ func (g *gathering) offer(file, text string, worth float64, inDiff bool) int {
 }
 
 // offerBody offers a definition, unless it has been offered already.
-func (g *gathering) offerBody(d symbols.Symbol, what string, worth float64) (rank int) {
+func (g *collector) offerBody(d symbols.Symbol, what string, worth float64) (rank int) {
 	text := g.source(d.File).showBody(d, what)
-	edited := g.isEdited(d)
-	if g.offered[d.Def] || edited && d.File == g.file.after {
+	inDiff := g.isEdited(d)
+	if g.offered[d.Def] || inDiff && d.File == g.file.after {
 		rank, _ = g.rank(worth, text)
 		return rank
 	}
 	g.offered[d.Def] = true
-	return g.offer(d.File.Path, text, worth, edited)
+	return g.offer(d.File.Path, text, worth, inDiff)
 }
 
 // isEdited reports whether the change edits a function, which the diff of its own file then shows.
 func (s *study) isEdited(d symbols.Symbol) bool {
 	c := s.files[d.File.Path]
-	if c == nil || d.Kind != syntax.Function || s.edited(c) == nil {
+	if c == nil || d.Kind != syntax.Function || s.editsOf(c) == nil {
 		return false
 	}
-	places := s.edited(c).places
+	places := s.editsOf(c).places
 	i, _ := slices.BinarySearch(places, int(d.Start))
 	return i < len(places) && places[i] <= int(d.End)
 }
 
-// changedSignatures adds what the change does to the symbols of other files that this one uses.
-func (g *gathering) changedSignatures(c *changed) {
+// addChangedSignatures adds what the change does to the symbols of other files that this one uses.
+func (g *collector) addChangedSignatures(c *changedFile) {
 	seen := map[*syntax.Def]bool{}
 	add := func(d symbols.Symbol, text string) {
 		seen[d.Def] = true
 		g.excerpts = append(g.excerpts, pipeline.Excerpt{File: d.File.Path, Text: text, Rank: changedSignature, InDiff: true})
 	}
 	for _, h := range c.hunks {
-		for _, link := range g.around(c, h) {
+		for _, link := range g.linksAround(c, h) {
 			for _, edit := range g.altered[link.To.ID()] {
 				d := edit.New
 				if d.Def != nil && d.File != c.after && (d == link.To || d.File != link.To.File) && !seen[d.Def] {

@@ -23,7 +23,8 @@ const (
 
 func showEdit(edit symbols.Edit) string {
 	d := edit.New
-	return show(d.File.Path, "this change alters "+title(d), []int{int(d.Start)}, func(int) string { return "now: " + d.Signature() }) +
+	now := func(int) string { return "now: " + d.Signature() }
+	return show(d.File.Path, "this change alters "+title(d), []int{int(d.Start)}, now) +
 		" was: " + lenses.Visible(edit.Old.Signature()) + "\n"
 }
 
@@ -95,11 +96,13 @@ func showUse(use symbols.Link) string {
 	last, open := use.Line, 0
 	for ; last < use.Line+longestCall; last++ {
 		line := use.From.Line(last)
-		if open += strings.Count(line, "(") - strings.Count(line, ")"); open <= 0 {
+		open += strings.Count(line, "(") - strings.Count(line, ")")
+		if open <= 0 {
 			break
 		}
 	}
-	return show(use.From.Path, "uses "+title(use.To), between(use.Line, last), func(n int) string { return strings.TrimSpace(use.From.Line(n)) })
+	trimmed := func(n int) string { return strings.TrimSpace(use.From.Line(n)) }
+	return show(use.From.Path, "uses "+title(use.To), between(use.Line, last), trimmed)
 }
 
 func between(first, last int) (lines []int) {
@@ -109,6 +112,7 @@ func between(first, last int) (lines []int) {
 	return lines
 }
 
+// show writes an excerpt: a heading that names the file and says what this is, and then the numbered lines.
 func show(file, what string, lines []int, text func(int) string) string {
 	return "## " + lenses.Visible(strings.TrimSuffix(file+": "+what, ": ")) + "\n" + numbered(lines, text)
 }

@@ -24,7 +24,11 @@ func counterparts(name string) (names []string) {
 		for _, swap := range [][2]string{{one, other}, {other, one}} {
 			for _, style := range []func(string) string{strings.ToLower, capitalised} {
 				before, after, found := strings.Cut(name, style(swap[0]))
-				if found && !startsLower(after) && (before == "" || strings.HasSuffix(before, "_") || !startsLower(name[len(before):])) {
+				if !found {
+					continue
+				}
+				startsWord := before == "" || strings.HasSuffix(before, "_") || !startsLower(name[len(before):])
+				if startsWord && !startsLower(after) {
 					names = append(names, before+style(swap[1])+after)
 				}
 			}
@@ -37,18 +41,18 @@ func capitalised(word string) string { return strings.ToUpper(word[:1]) + word[1
 
 func startsLower(text string) bool { return text != "" && 'a' <= text[0] && text[0] <= 'z' }
 
-// siblings offers, for each edited function, its namesakes on other types and platforms, and its opposite.
-func (g *gathering) siblings() {
+// offerSiblings offers, for each edited function, its namesakes on other types and platforms, and its opposite.
+func (g *collector) offerSiblings() {
 	functions := keep(g.file.blocks, func(b block) bool { return b.function.Def != nil && !b.function.IsTest() })
 	for _, b := range functions[:min(len(functions), mostOfAKind)] {
-		g.namesakes(b.function)
-		g.opposite(b.function)
+		g.offerSameNamed(b.function)
+		g.offerOpposite(b.function)
 	}
 }
 
-// namesakes needs more than the name: the same symbol for another platform, a method
-// in the same folder, or a body that is much alike.
-func (g *gathering) namesakes(d symbols.Symbol) {
+// offerSameNamed offers other functions with a function's name. The name is not enough: each must be the
+// same symbol for another platform, or a method in the same folder, or have a body that is much alike.
+func (g *collector) offerSameNamed(d symbols.Symbol) {
 	const most, mostCompared, leastAlike = 2, 20, 0.25
 	found := keep(g.names.definitions(d.Word(), d.File), func(other symbols.Symbol) bool {
 		return hasBody(other) && other.Def != d.Def && other.Shape == d.Shape && (other.Owner() == "") == (d.Owner() == "")
@@ -64,7 +68,7 @@ func (g *gathering) namesakes(d symbols.Symbol) {
 	}
 	slices.SortStableFunc(siblings, func(a, b use) int { return cmp.Compare(b.worth, a.worth) })
 	for i, sibling := range siblings[:min(len(siblings), most)] {
-		g.offerBody(sibling.Symbol, "same name as "+title(d), sibling.worth*fading(i))
+		g.offerBody(sibling.Symbol, "same name as "+title(d), sibling.worth*repeatDiscount(i))
 	}
 }
 
@@ -92,11 +96,12 @@ func overlap(a, b map[string]bool) float64 {
 	return float64(both) / float64(max(len(a)+len(b)-both, 1))
 }
 
-func (g *gathering) opposite(d symbols.Symbol) {
+func (g *collector) offerOpposite(d symbols.Symbol) {
 	for _, name := range counterparts(d.Word()) {
 		found := g.names.definitions(name, d.File)
 		i := slices.IndexFunc(found, func(other symbols.Symbol) bool {
-			return hasBody(other) && other.SeenFrom(d.File) && other.Owner() == d.Owner() && nearness(d.File, other.File) >= sameFolder
+			isNear := nearness(d.File, other.File) >= sameFolder
+			return hasBody(other) && other.SeenFrom(d.File) && other.Owner() == d.Owner() && isNear
 		})
 		if i >= 0 {
 			g.offerBody(found[i], "counterpart of "+title(d), worthSibling*nearness(d.File, found[i].File))

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/lensgate/lensgate/internal/index/language"
 	"github.com/lensgate/lensgate/internal/index/symbols"
@@ -12,8 +13,8 @@ import (
 
 // A source is the text of one version of a file. Its lines are counted from 1.
 type source struct {
-	path        string
-	lines, bare []string // as written, and without comments
+	path                   string
+	lines, withoutComments []string // as written, and without comments
 
 	// These are empty if the file is not indexed.
 	functions []symbols.Symbol // the one that holds each line
@@ -26,7 +27,7 @@ func newSource(path, text string) *source {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 		src.lines = append(src.lines, line)
-		src.bare = append(src.bare, comments.strip(line))
+		src.withoutComments = append(src.withoutComments, comments.strip(line))
 	}
 	return src
 }
@@ -54,6 +55,7 @@ func (s *study) source(f *symbols.File) *source {
 	return src
 }
 
+// at returns the item for a line, or the zero value for a line that is out of range.
 func at[T any](all []T, line int) (item T) {
 	if line < 1 || line > len(all) {
 		return item
@@ -64,7 +66,7 @@ func at[T any](all []T, line int) (item T) {
 func (src *source) line(n int) string { return at(src.lines, n) }
 
 // code returns a line without its comments.
-func (src *source) code(n int) string { return at(src.bare, n) }
+func (src *source) code(n int) string { return at(src.withoutComments, n) }
 
 func (src *source) isComment(n int) bool {
 	return src.code(n) == "" && strings.TrimSpace(src.line(n)) != ""
@@ -74,7 +76,7 @@ func (src *source) isComment(n int) bool {
 func (src *source) function(n int) symbols.Symbol { return at(src.functions, n) }
 
 func (src *source) linesWith(text string) (lines []int) {
-	for i, code := range src.bare {
+	for i, code := range src.withoutComments {
 		if strings.Contains(code, text) {
 			lines = append(lines, i+1)
 		}
@@ -161,19 +163,21 @@ func (r *commentReader) codeIn(line string) string {
 			_, after, closed := strings.Cut(rest[2:], "*/")
 			// One that opens after code may be a glob in a long string, so it ends with its line.
 			if !closed && strings.TrimSpace(line[:i]) == "" {
-				r.end, r.inString = "*/", false
+				r.end = "*/"
+				r.inString = false
 			}
 			code += line[:i]
-			line, i = after, -1
+			line = after
+			i = -1 // the scan starts again, on what follows the comment
 		case rest[0] == '"' || rest[0] == '\'' || rest[0] == '`':
-			i += quotedLength(rest)
+			i += closingQuote(rest)
 		}
 	}
 	return strings.TrimRight(code+line, " \t")
 }
 
-// quotedLength returns the index of the quote that closes the one that text starts with, or 0.
-func quotedLength(text string) int {
+// closingQuote returns the index of the quote that closes the one that text starts with, or 0.
+func closingQuote(text string) int {
 	for i := 1; i < len(text); i++ {
 		switch text[i] {
 		case '\\':
@@ -189,7 +193,9 @@ func quotedLength(text string) int {
 type mention struct{ before, word, after string }
 
 func isWordByte(c byte) bool {
-	return c == '_' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+	isLetter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || c >= utf8.RuneSelf
+	isDigit := '0' <= c && c <= '9'
+	return isLetter || isDigit || c == '_'
 }
 
 // mentions yields the names in a line of code, outside its strings.
@@ -197,7 +203,7 @@ func mentions(code string) iter.Seq[mention] {
 	return func(yield func(mention) bool) {
 		for i := 0; i < len(code); i++ {
 			if code[i] == '"' {
-				i += quotedLength(code[i:])
+				i += closingQuote(code[i:])
 				continue
 			}
 			start := i

@@ -19,7 +19,7 @@ func TestCommentsAreToldFromCode(t *testing.T) {
 		{"a.py", "run(\n  '''\n  WHERE a\n  '''\n)", "run(|  '''|  WHERE a|  '''|)"},
 		{"a.sql", "a - 1 -- b\r\n", "a - 1"},
 	} {
-		assert.Equal(t, c[1], strings.Join(newSource(c[0], c[1]).bare, "|"), c[2])
+		assert.Equal(t, c[1], strings.Join(newSource(c[0], c[1]).withoutComments, "|"), c[2])
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package language tells source files by their names.
+// Package language tells the language of a source file from its name.
 package language
 
 import (
@@ -8,7 +8,7 @@ import (
 
 // byExtension is deliberately plain: it decides that a file must be read, so a
 // guess from content, which the change controls, has no place in it.
-var byExtension = index(map[string]string{
+var byExtension = invert(map[string]string{
 	"C": ".c .h", "C++": ".cc .cpp .cxx .hh .hpp .hxx", "C#": ".cs", "CSS": ".css .scss .less", "Clojure": ".clj .cljs",
 	"Dart": ".dart", "Docker": "dockerfile", "Elixir": ".ex .exs", "Erlang": ".erl", "F#": ".fs", "Go": ".go",
 	"Groovy": ".groovy .gradle", "HTML": ".html .htm", "Haskell": ".hs", "Java": ".java",
@@ -20,7 +20,8 @@ var byExtension = index(map[string]string{
 	"TypeScript": ".ts .tsx .mts .cts", "Vue": ".vue", "XML": ".xml", "YAML": ".yml .yaml", "Zig": ".zig",
 })
 
-func index(languages map[string]string) map[string]string {
+// invert maps each extension or file name to its language.
+func invert(languages map[string]string) map[string]string {
 	byName := map[string]string{}
 	for language, names := range languages {
 		for name := range strings.FieldsSeq(names) {

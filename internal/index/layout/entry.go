@@ -37,7 +37,8 @@ func (j *JavaScript) entry(p *nodePackage, subpath string) string {
 	if exports.Type == gjson.Null {
 		return j.sourceOf(p, subpath)
 	}
-	value, star := exports, ""
+	value := exports
+	star := "" // what the star of a pattern stands for
 	if hasSubpaths(exports) {
 		_, value, star = bestPattern(exports, subpath)
 	} else if subpath != "." {
@@ -55,20 +56,21 @@ func hasSubpaths(exports gjson.Result) bool {
 	return strings.HasPrefix(exports.Get("@keys.0").Str, ".")
 }
 
-// privateImport follows the "imports" of the nearest package.json.
-func (j *JavaScript) privateImport(dir, spec string) string {
+// resolvePrivateImport follows the "imports" of the nearest package.json.
+func (j *JavaScript) resolvePrivateImport(dir, spec string) string {
 	p := j.owner(dir)
 	if p == nil {
 		return ""
 	}
 	_, value, star := bestPattern(p.manifest.Get("imports"), spec)
 	targets := targetsIn(value, star, anyModule)
-	if !slices.ContainsFunc(targets, func(t target) bool { return !strings.HasPrefix(t.path, "./") }) {
+	isOtherPackage := func(t target) bool { return !strings.HasPrefix(t.path, "./") }
+	if !slices.ContainsFunc(targets, isOtherPackage) {
 		module, _ := j.choose(p, targets)
 		return module
 	}
 	if len(targets) == 1 {
-		return j.byPackageName(p.dir, targets[0].path)
+		return j.resolveByPackageName(p.dir, targets[0].path)
 	}
 	return "" // under some condition, it is another package
 }
@@ -83,7 +85,8 @@ func targetsIn(value gjson.Result, star string, r rank) (targets []target) {
 	}
 	for condition, inner := range value.ForEach {
 		innerRank := r
-		switch name := condition.Str; {
+		name := condition.Str
+		switch {
 		case strings.HasSuffix(name, "source"):
 			innerRank = sourceCode
 		case name == "require":
@@ -99,7 +102,8 @@ func targetsIn(value gjson.Result, star string, r rank) (targets []target) {
 // mainEntry returns the module of a package that has no "exports".
 func (j *JavaScript) mainEntry(p *nodePackage) string {
 	var targets []target
-	for field, r := range map[string]rank{"module": anyModule, "browser": anyModule, "types": declarations, "typings": declarations} {
+	ranks := map[string]rank{"module": anyModule, "browser": anyModule, "types": declarations, "typings": declarations}
+	for field, r := range ranks {
 		if file := p.manifest.Get(field).Str; file != "" {
 			targets = append(targets, target{file, r})
 		}

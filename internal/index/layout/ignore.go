@@ -20,7 +20,8 @@ func IsIgnored(repo Repository, file string) bool {
 			}
 			pattern = strings.TrimPrefix(pattern, "/")
 			for covered := range Upward(relative(file, dir)) {
-				if matched, _ := doublestar.Match(pattern, covered); matched && covered != "." { // a bad pattern matches nothing
+				matched, _ := doublestar.Match(pattern, covered) // a bad pattern matches nothing
+				if matched && covered != "." {
 					return true
 				}
 			}

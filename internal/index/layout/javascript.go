@@ -31,7 +31,8 @@ func NewJavaScript(repo Repository, hasModule func(name string) bool) *JavaScrip
 // Resolve returns the module that a file's import means, or "".
 func (j *JavaScript) Resolve(file, spec string) string {
 	dir := path.Dir(file)
-	if first, _, _ := strings.Cut(spec, "/"); first == "." || first == ".." {
+	first, _, _ := strings.Cut(spec, "/")
+	if first == "." || first == ".." {
 		target := path.Join(dir, spec)
 		if module := j.module(target); module != "" {
 			return module
@@ -41,16 +42,16 @@ func (j *JavaScript) Resolve(file, spec string) string {
 		}
 		return ""
 	}
-	if module := j.byConfig(file, spec); module != "" {
+	if module := j.resolveByConfig(file, spec); module != "" {
 		return module
 	}
 	if strings.HasPrefix(spec, "#") {
-		return j.privateImport(dir, spec)
+		return j.resolvePrivateImport(dir, spec)
 	}
-	return j.byPackageName(dir, spec)
+	return j.resolveByPackageName(dir, spec)
 }
 
-func (j *JavaScript) byPackageName(dir, spec string) string {
+func (j *JavaScript) resolveByPackageName(dir, spec string) string {
 	name, subpath := splitPackage(spec)
 	p := j.localPackage(dir, name)
 	if p == nil {
@@ -71,7 +72,7 @@ func (j *JavaScript) module(target string) string {
 	return ""
 }
 
-// splitPackage parts "@acme/money/tax" into "@acme/money" and "./tax". With no subpath, that is ".".
+// splitPackage splits "@acme/money/tax" into "@acme/money" and "./tax". With no subpath, that is ".".
 func splitPackage(spec string) (name, subpath string) {
 	parts := strings.Split(spec, "/")
 	length := 1
@@ -85,9 +86,9 @@ func splitPackage(spec string) (name, subpath string) {
 // isBuiltIn reports whether Node has a module of a name, which no package can then take.
 func isBuiltIn(name string) bool { return slices.Contains(nodeModules, name) }
 
-var nodeModules = strings.Fields(`assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel
-	dns domain events fs http http2 https inspector module net os path perf_hooks process punycode querystring readline repl
-	stream string_decoder sys timers tls trace_events tty url util v8 vm wasi worker_threads zlib`)
+var nodeModules = strings.Fields(`assert async_hooks buffer child_process cluster console constants crypto dgram
+	diagnostics_channel dns domain events fs http http2 https inspector module net os path perf_hooks process punycode
+	querystring readline repl stream string_decoder sys timers tls trace_events tty url util v8 vm wasi worker_threads zlib`)
 
 // readJSON allows comments and trailing commas. A file that is damaged has no fields.
 func (j *JavaScript) readJSON(file string) gjson.Result {
@@ -107,10 +108,14 @@ func bestPattern(patterns gjson.Result, name string) (key string, value gjson.Re
 			return name, v, ""
 		}
 		prefix, suffix, isPattern := strings.Cut(k.Str, "*")
-		fits := isPattern && len(name) >= len(prefix)+len(suffix) && strings.HasPrefix(name, prefix) && strings.HasSuffix(name, suffix)
-		if fits && (len(prefix) > longest || len(prefix) == longest && len(k.Str) > len(key)) {
+		hasRoom := len(name) >= len(prefix)+len(suffix)
+		fits := isPattern && hasRoom && strings.HasPrefix(name, prefix) && strings.HasSuffix(name, suffix)
+		isBetter := len(prefix) > longest || len(prefix) == longest && len(k.Str) > len(key)
+		if fits && isBetter {
 			longest = len(prefix)
-			key, value, star = k.Str, v, name[len(prefix):len(name)-len(suffix)]
+			key = k.Str
+			value = v
+			star = name[len(prefix) : len(name)-len(suffix)]
 		}
 	}
 	return key, value, star

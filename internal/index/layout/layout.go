@@ -35,7 +35,8 @@ func readText(repo Repository, file string) string { return typed.Text(repo.Read
 // Upward yields a folder and each one above it, ending with ".".
 func Upward(dir string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for at := dir; yield(at) && at != path.Dir(at); {
+		at := dir
+		for yield(at) && at != path.Dir(at) {
 			at = path.Dir(at)
 		}
 	}

@@ -18,9 +18,9 @@ import (
 type pythonProject struct {
 	dir, name string
 	roots     []sourceRoot
-	needs     map[string]bool
-	// pins has the needs with a highest version or an address, and linked those that are taken from a folder.
-	pins, linked map[string]bool
+	needs     map[string]bool // its dependencies
+	pins      map[string]bool // those with a highest version or an address
+	linked    map[string]bool // those that are taken from a folder
 }
 
 // A sourceRoot is a folder of top-level modules, or else the folder of the one package that it names.
@@ -55,7 +55,9 @@ func (p *pythonProject) isSample() bool { return sampleFolder.MatchString(p.dir)
 
 // isBelowSourceRoot reports whether a folder is a package even with no __init__.py.
 func (p *pythonProject) isBelowSourceRoot(dir string) bool {
-	return p.name != "" && slices.ContainsFunc(p.roots, func(r sourceRoot) bool { return r.dir != p.dir && dir != r.dir && within(dir, r.dir) })
+	return p.name != "" && slices.ContainsFunc(p.roots, func(r sourceRoot) bool {
+		return r.dir != p.dir && dir != r.dir && within(dir, r.dir)
+	})
 }
 
 func (p *pythonProject) addRoot(dir, name string) {
@@ -67,8 +69,8 @@ var (
 	pin         = regexp.MustCompile(`==|~=|<|@\s*(git|https?)\b`)
 )
 
-// require takes requirements, one a line. Of one that is a path, the last folder counts as the name.
-func (p *pythonProject) require(lines string) {
+// addRequirements records requirements, one a line. If one is a path, the last folder counts as the name.
+func (p *pythonProject) addRequirements(lines string) {
 	for _, m := range requirement.FindAllStringSubmatch(lines, -1) {
 		name := normalise(m[2])
 		p.needs[name] = true
@@ -82,12 +84,23 @@ func readPythonProject(repo Repository, dir string) *pythonProject {
 	p.readPyproject(readText(repo, path.Join(dir, "pyproject.toml")))
 	p.readSetupConfig(readText(repo, path.Join(dir, "setup.cfg")))
 	p.readSetupScript(readText(repo, path.Join(dir, "setup.py")))
-	p.require(readText(repo, path.Join(dir, "requirements.txt")))
+	p.addRequirements(readText(repo, path.Join(dir, "requirements.txt")))
 	p.name = normalise(p.name)
 	p.addRoot("src", "")
 	p.addRoot(".", "")
 	return p
 }
+
+// These are paths into a pyproject.toml, in gjson's syntax.
+var (
+	// sourceRootSettings start below "tool", and name folders of top-level modules.
+	sourceRootSettings = strings.Fields(`setuptools.packages.find.where poetry.packages.#.from pdm.build.package-dir
+		maturin.python-source uv.build-backend.module-root hatch.build.sources hatch.build.targets.wheel.sources
+		pytest.ini_options.pythonpath pytest.pythonpath`)
+	dependencySettings = strings.Fields(`project.dependencies project.optional-dependencies.@values.@flatten
+		dependency-groups.@values.@flatten tool.poetry.dependencies.@keys
+		tool.poetry.group.@values.#.dependencies.@keys|@flatten tool.uv.sources.@keys`)
+)
 
 func (p *pythonProject) readPyproject(text string) {
 	// Each tool has its own shape for these settings, so they are picked by path.
@@ -95,14 +108,13 @@ func (p *pythonProject) readPyproject(text string) {
 	if toml.Unmarshal([]byte(text), &tables) != nil {
 		return
 	}
-	data, _ := json.Marshal(tables) // with a number that JSON lacks, there are no settings
+	data, _ := json.Marshal(tables) // this fails for inf and nan, which leaves no settings
 	settings := gjson.ParseBytes(data)
 	p.name = cmp.Or(settings.Get("project.name").Str, settings.Get("tool.poetry.name").Str)
 	for name, dir := range settings.Get("tool.setuptools.package-dir").ForEach {
 		p.addRoot(dir.Str, name.Str)
 	}
-	for key := range strings.FieldsSeq(`setuptools.packages.find.where poetry.packages.#.from pdm.build.package-dir maturin.python-source
-		uv.build-backend.module-root hatch.build.sources hatch.build.targets.wheel.sources pytest.ini_options.pythonpath pytest.pythonpath`) {
+	for _, key := range sourceRootSettings {
 		for _, dir := range stringList(settings.Get("tool." + key)) {
 			p.addRoot(dir, "")
 		}
@@ -110,9 +122,8 @@ func (p *pythonProject) readPyproject(text string) {
 	for _, dir := range stringList(settings.Get("tool.hatch.build.targets.wheel.packages")) {
 		p.addRoot(dir, path.Base(dir))
 	}
-	for key := range strings.FieldsSeq(`project.dependencies project.optional-dependencies.@values.@flatten dependency-groups.@values.@flatten
-		tool.poetry.dependencies.@keys tool.poetry.group.@values.#.dependencies.@keys|@flatten tool.uv.sources.@keys`) {
-		p.require(strings.Join(stringList(settings.Get(key)), "\n"))
+	for _, key := range dependencySettings {
+		p.addRequirements(strings.Join(stringList(settings.Get(key)), "\n"))
 	}
 	sources := append(settings.Get("tool.poetry.group.@values.#.dependencies").Array(),
 		settings.Get("tool.poetry.dependencies"), settings.Get("tool.uv.sources"))
@@ -130,7 +141,8 @@ func (p *pythonProject) readPyproject(text string) {
 func (p *pythonProject) readSetupConfig(text string) {
 	settings := readINI(text)
 	p.name = cmp.Or(p.name, strings.TrimSpace(settings["metadata.name"]))
-	for entry := range strings.FieldsFuncSeq(settings["options.package_dir"], func(r rune) bool { return r == '\n' || r == ',' }) {
+	isSeparator := func(r rune) bool { return r == '\n' || r == ',' }
+	for entry := range strings.FieldsFuncSeq(settings["options.package_dir"], isSeparator) {
 		if name, dir, ok := strings.Cut(entry, "="); ok {
 			p.addRoot(dir, name)
 		}
@@ -138,7 +150,7 @@ func (p *pythonProject) readSetupConfig(text string) {
 	for dir := range strings.FieldsSeq(settings["options.packages.find.where"] + " " + settings["tool:pytest.pythonpath"]) {
 		p.addRoot(dir, "")
 	}
-	p.require(settings["options.install_requires"])
+	p.addRequirements(settings["options.install_requires"])
 }
 
 // readINI returns each value by "section.key". An indented line continues the value above it.
@@ -147,7 +159,8 @@ func readINI(text string) map[string]string {
 	var section, key string
 	for line := range strings.Lines(text) {
 		trimmed := strings.TrimSpace(line)
-		switch split := strings.IndexAny(trimmed, "=:"); {
+		split := strings.IndexAny(trimmed, "=:")
+		switch {
 		case trimmed == "" || trimmed[0] == '#' || trimmed[0] == ';':
 		case line[0] == ' ' || line[0] == '\t':
 			values[key] += "\n" + trimmed
@@ -178,6 +191,6 @@ func (p *pythonProject) readSetupScript(text string) {
 		p.addRoot(m[2], m[1])
 	}
 	for _, m := range quotedName.FindAllStringSubmatch(setupRequires.FindString(text), -1) {
-		p.require(m[1])
+		p.addRequirements(m[1])
 	}
 }

@@ -67,24 +67,32 @@ func (p *Python) Resolve(file, spec string) []string {
 			modules = append(modules, module)
 		}
 	}
-	var elsewhere []string
+	if elsewhere := p.inOtherProjects(others, spec, needs); len(elsewhere) == 1 {
+		modules = append(modules, elsewhere[0])
+	}
+	return modules
+}
+
+// inOtherProjects returns the modules that a dotted name can mean in the projects that the importer
+// needs, or that are named for it. If there are several, only those that exist are returned.
+func (p *Python) inOtherProjects(others []*pythonProject, spec string, needs func(name string) bool) []string {
+	var modules []string
 	for _, project := range others {
-		if !needs(project.name) && !project.isNamedFor(spec) || project.isSample() {
+		maySupply := needs(project.name) || project.isNamedFor(spec)
+		if !maySupply || project.isSample() {
 			continue
 		}
 		for _, root := range project.roots {
-			if module, topModule := root.locate(spec); module != "" && p.hasModule(topModule) {
-				elsewhere = append(elsewhere, module)
+			module, topModule := root.locate(spec)
+			if module != "" && p.hasModule(topModule) {
+				modules = append(modules, module)
 			}
 		}
 	}
-	slices.Sort(elsewhere)
-	elsewhere = slices.Compact(elsewhere)
-	if len(elsewhere) > 1 {
-		elsewhere = slices.DeleteFunc(elsewhere, func(module string) bool { return !p.hasModule(module) })
-	}
-	if len(elsewhere) == 1 {
-		modules = append(modules, elsewhere[0])
+	slices.Sort(modules)
+	modules = slices.Compact(modules)
+	if len(modules) > 1 {
+		modules = slices.DeleteFunc(modules, func(module string) bool { return !p.hasModule(module) })
 	}
 	return modules
 }
@@ -118,9 +126,10 @@ func (p *Python) holdsOwnPackage(dir string) bool {
 		p.repo.Has(path.Join(dir, "src", path.Base(dir), "__init__.py")))
 }
 
-// isRegular tells a module or a package from a part of a namespace package.
+// isRegular reports whether a module is a file or a package with an __init__, and not a part of a namespace package.
 func (p *Python) isRegular(module string) bool {
-	return slices.ContainsFunc([]string{".py", ".pyi", "/__init__.py", "/__init__.pyi"}, func(end string) bool { return p.repo.Has(module + end) })
+	endings := []string{".py", ".pyi", "/__init__.py", "/__init__.pyi"}
+	return slices.ContainsFunc(endings, func(ending string) bool { return p.repo.Has(module + ending) })
 }
 
 // rootsAround returns where a file's own project looks for modules, nearest first.
@@ -142,9 +151,10 @@ func (p *Python) rootsAround(file string, own []*pythonProject) (roots []sourceR
 }
 
 // standardLibrary has the modules whose names a project is likely to give to a file of its own.
-var standardLibrary = strings.Fields(`abc argparse array ast asyncio base64 bisect builtins calendar cmd code codecs collections concurrent
-	configparser contextlib contextvars copy csv ctypes dataclasses datetime decimal difflib email enum errno fnmatch fractions functools
-	gc gettext glob gzip hashlib heapq hmac html http importlib inspect io ipaddress itertools json keyword locale logging math mimetypes
-	multiprocessing numbers operator os pathlib pickle platform pprint profile queue random re resource sched secrets select selectors
-	shlex shutil signal site socket sqlite3 ssl stat statistics string struct subprocess sys tarfile tempfile textwrap threading time
-	token tokenize tomllib trace traceback types typing unittest urllib uuid venv warnings weakref xml zipfile zlib zoneinfo`)
+var standardLibrary = strings.Fields(`abc argparse array ast asyncio base64 bisect builtins calendar cmd code codecs
+	collections concurrent configparser contextlib contextvars copy csv ctypes dataclasses datetime decimal difflib
+	email enum errno fnmatch fractions functools gc gettext glob gzip hashlib heapq hmac html http importlib inspect io
+	ipaddress itertools json keyword locale logging math mimetypes multiprocessing numbers operator os pathlib pickle
+	platform pprint profile queue random re resource sched secrets select selectors shlex shutil signal site socket
+	sqlite3 ssl stat statistics string struct subprocess sys tarfile tempfile textwrap threading time token tokenize
+	tomllib trace traceback types typing unittest urllib uuid venv warnings weakref xml zipfile zlib zoneinfo`)

@@ -38,9 +38,10 @@ func (j *JavaScript) applyConfig(c *tsconfig, file string, seen map[string]bool)
 		return
 	}
 	seen[file] = true
-	settings, dir := j.readJSON(file), path.Dir(file)
+	settings := j.readJSON(file)
+	dir := path.Dir(file)
 	for _, base := range stringList(settings.Get("extends")) {
-		j.applyConfig(c, j.extended(dir, base), seen)
+		j.applyConfig(c, j.extendedConfig(dir, base), seen)
 	}
 	for option, field := range map[string]*string{"baseUrl": &c.baseURL, "outDir": &c.outDir, "rootDir": &c.rootDir} {
 		if value := settings.Get("compilerOptions." + option); value.Type == gjson.String {
@@ -72,8 +73,8 @@ func (c *tsconfig) join(dir, written string) string {
 	return path.Join(dir, written)
 }
 
-// extended returns the file that "extends" names, or "" if the repository does not have it.
-func (j *JavaScript) extended(dir, base string) string {
+// extendedConfig returns the file that "extends" names, or "" if the repository does not have it.
+func (j *JavaScript) extendedConfig(dir, base string) string {
 	file := path.Join(dir, base)
 	if !strings.HasPrefix(base, ".") {
 		name, subpath := splitPackage(base)
@@ -129,8 +130,8 @@ func (j *JavaScript) configOf(file string) *tsconfig {
 	return nil
 }
 
-// byConfig follows "paths" and "baseUrl".
-func (j *JavaScript) byConfig(file, spec string) string {
+// resolveByConfig follows "paths" and "baseUrl".
+func (j *JavaScript) resolveByConfig(file, spec string) string {
 	c := j.configOf(file)
 	if c == nil {
 		return ""
@@ -139,7 +140,8 @@ func (j *JavaScript) byConfig(file, spec string) string {
 	name, _ := splitPackage(spec)
 	isPackage := isBuiltIn(name) || j.dependent(path.Dir(file), name) != nil
 	pattern, targets, star := bestPattern(c.paths, spec)
-	if isPackage && !strings.HasPrefix(pattern, name) && !strings.HasPrefix(pattern, path.Dir(name)+"/") {
+	patternNamesPackage := strings.HasPrefix(pattern, name) || strings.HasPrefix(pattern, path.Dir(name)+"/")
+	if isPackage && !patternNamesPackage {
 		return ""
 	}
 	for _, written := range stringList(targets) {

@@ -43,7 +43,12 @@ func (j *JavaScript) packageAt(dir string) *nodePackage {
 // owner returns the nearest package with a name or dependencies. One with neither only sets a module type.
 func (j *JavaScript) owner(dir string) *nodePackage {
 	for at := range Upward(dir) {
-		if p := j.packageAt(at); p != nil && (p.name != "" || len(p.needs) > 0 || !p.manifest.Get("type").Exists()) {
+		p := j.packageAt(at)
+		if p == nil {
+			continue
+		}
+		onlySetsType := p.name == "" && len(p.needs) == 0 && p.manifest.Get("type").Exists()
+		if !onlySetsType {
 			return p
 		}
 	}
@@ -116,31 +121,35 @@ func (j *JavaScript) readWorkspace(dir string) *workspace {
 			return nil
 		}
 		w.patterns = settings.Packages
-		w.linksVersions = settings.Link == "true" || settings.Link == "deep" || npmrcLinks.MatchString(readText(j.repo, path.Join(dir, ".npmrc")))
+		w.linksVersions = settings.Link == "true" || settings.Link == "deep" ||
+			npmrcLinks.MatchString(readText(j.repo, path.Join(dir, ".npmrc")))
 		return w
 	}
 	w.patterns = slices.Concat(stringList(manifest.Get("workspaces")), stringList(manifest.Get("workspaces.packages")))
 	if w.patterns == nil {
 		return nil
 	}
-	w.hoists, w.linksVersions = true, true
+	w.hoists = true
+	w.linksVersions = true
 	return w
 }
 
 // includes reports whether the package in a folder belongs to the workspace.
 func (w *workspace) includes(dir string) bool {
-	included := dir == w.dir
-	if included || !within(dir, w.dir) {
-		return included
+	if dir == w.dir {
+		return true
 	}
+	if !within(dir, w.dir) {
+		return false
+	}
+	included := false
 	for _, pattern := range w.patterns {
 		pattern, excludes := strings.CutPrefix(pattern, "!")
-		if matched, _ := doublestar.Match(path.Clean(pattern), relative(dir, w.dir)); matched { // a bad pattern matches nothing
-			if excludes {
-				return false
-			}
-			included = true
+		matched, _ := doublestar.Match(path.Clean(pattern), relative(dir, w.dir)) // a bad pattern matches nothing
+		if matched && excludes {
+			return false
 		}
+		included = included || matched
 	}
 	return included
 }
@@ -187,7 +196,8 @@ func (j *JavaScript) localPackage(dir, name string) *nodePackage {
 	if w != nil && w.overrides[name] != "" {
 		wanted, from = w.overrides[name], w.dir
 	}
-	switch protocol, rest, _ := strings.Cut(wanted, ":"); {
+	protocol, rest, _ := strings.Cut(wanted, ":")
+	switch {
 	case protocol == "file", protocol == "link", protocol == "portal", protocol == "workspace" && strings.HasPrefix(rest, "."):
 		return j.packageAt(path.Join(from, rest))
 	case protocol == "workspace":

@@ -27,7 +27,8 @@ func WithBareSteps(steps []Step, ledger []report.File, files []*diff.File) []Ste
 		if f == nil || hasHunk[f.Path] && !changesMode(f) {
 			continue
 		}
-		what, content := modeChange(f), modeChange(f)
+		what := modeChange(f)
+		content := what
 		if !hasHunk[f.Path] {
 			what = describeBare(f, row.Reason)
 			content = what + f.NewBlob + f.Digest
@@ -36,14 +37,16 @@ func WithBareSteps(steps []Step, ledger []report.File, files []*diff.File) []Ste
 			Placement: report.Placement{File: f.Path, Index: -1, Reason: what},
 			Deleted:   f.Kind == diff.Deleted, ID: passageID(f.Path, content), Bare: true,
 		}
-		steps = append(steps, Step{Number: len(steps) + 1, Group: "changes with no text", Kind: report.Unranked, Passages: []Passage{p}})
+		steps = append(steps, Step{
+			Number: len(steps) + 1, Group: "changes with no text", Kind: report.Unranked, Passages: []Passage{p},
+		})
 	}
 	return steps
 }
 
 func changesMode(f *diff.File) bool {
-	const absent = "000000"
-	return f.OldMode != f.NewMode && !strings.HasPrefix(absent, f.OldMode) && !strings.HasPrefix(absent, f.NewMode)
+	isAbsent := func(mode string) bool { return strings.HasPrefix("000000", mode) } // it is empty, or all zeros
+	return f.OldMode != f.NewMode && !isAbsent(f.OldMode) && !isAbsent(f.NewMode)
 }
 
 func modeChange(f *diff.File) string {

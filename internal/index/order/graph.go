@@ -10,7 +10,7 @@ import (
 type graph struct {
 	hunks         []Hunk
 	before, after [][]edge
-	mixed         map[int]bool // the first hunks of steps that span files
+	spansFiles    map[int]bool // the first hunks of steps that span files
 }
 
 type edge struct {
@@ -28,12 +28,14 @@ const (
 )
 
 func newGraph(hunks []Hunk) *graph {
-	g := &graph{hunks: hunks, before: make([][]edge, len(hunks)), after: make([][]edge, len(hunks)), mixed: map[int]bool{}}
+	g := &graph{hunks: hunks, before: make([][]edge, len(hunks)), after: make([][]edge, len(hunks)), spansFiles: map[int]bool{}}
 	definers := map[string][]int{}
 	for h := range hunks {
 		hunk := &hunks[h]
 		if hunk.Generated || hunk.Reason != "" {
-			hunk.Defines, hunk.Uses, hunk.Implements = nil, nil, nil
+			hunk.Defines = nil
+			hunk.Uses = nil
+			hunk.Implements = nil
 		}
 		for _, s := range hunk.Defines {
 			definers[s.ID] = append(definers[s.ID], h)
@@ -44,18 +46,22 @@ func newGraph(hunks []Hunk) *graph {
 		link := func(from int, kind relation, s Symbol) {
 			if !linked[from] {
 				linked[from] = true
-				g.before[h], g.after[from] = append(g.before[h], edge{from, kind, s}), append(g.after[from], edge{h, kind, s})
+				g.before[h] = append(g.before[h], edge{from, kind, s})
+				g.after[from] = append(g.after[from], edge{h, kind, s})
 			}
 		}
-		for kind, symbols := range [][]Symbol{implements: hunk.Implements, uses: hunk.Uses} {
+		linkDefiners := func(kind relation, symbols []Symbol) {
 			for _, s := range symbols {
+				if slices.Contains(definers[s.ID], h) {
+					continue // recursion orders nothing
+				}
 				for _, from := range definers[s.ID] {
-					if !slices.Contains(definers[s.ID], h) { // recursion orders nothing
-						link(from, relation(kind), s)
-					}
+					link(from, kind, s)
 				}
 			}
 		}
+		linkDefiners(implements, hunk.Implements)
+		linkDefiners(uses, hunk.Uses)
 		for _, s := range hunk.Defines {
 			if i := slices.Index(definers[s.ID], h); i > 0 {
 				link(definers[s.ID][i-1], shares, s)
@@ -65,32 +71,37 @@ func newGraph(hunks []Hunk) *graph {
 	return g
 }
 
-func (g *graph) ranked(h int) bool { return len(g.hunks[h].Defines)+len(g.before[h]) > 0 }
+// isRanked reports whether the index knows anything that places a hunk.
+func (g *graph) isRanked(h int) bool { return len(g.hunks[h].Defines)+len(g.before[h]) > 0 }
 
 // groups returns the sets of linked hunks: larger ones first, then those that reach further.
 func (g *graph) groups() [][]int {
 	type group struct {
-		members     []int
-		reach, code int
+		members []int
+		reach   int
+		code    int // 1 if any member is not a test
 	}
 	var groups []group
 	seen := make([]bool, len(g.hunks))
 	for start := range g.hunks {
-		if seen[start] || !g.ranked(start) {
+		if seen[start] || !g.isRanked(start) {
 			continue
 		}
-		found, counted := group{members: []int{start}}, map[string]bool{}
+		found := group{members: []int{start}}
+		counted := map[string]bool{}
 		seen[start] = true
 		for i := 0; i < len(found.members); i++ {
 			h := found.members[i]
 			for _, e := range slices.Concat(g.before[h], g.after[h]) {
 				if !seen[e.hunk] {
-					seen[e.hunk], found.members = true, append(found.members, e.hunk)
+					seen[e.hunk] = true
+					found.members = append(found.members, e.hunk)
 				}
 			}
 			for _, s := range g.hunks[h].Defines {
 				if !counted[s.ID] {
-					counted[s.ID], found.reach = true, found.reach+s.Reach
+					counted[s.ID] = true
+					found.reach += s.Reach
 				}
 			}
 			if !g.hunks[h].Test {
@@ -100,7 +111,9 @@ func (g *graph) groups() [][]int {
 		slices.Sort(found.members)
 		groups = append(groups, found)
 	}
-	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Or(len(b.members)-len(a.members), b.reach-a.reach, b.code-a.code) })
+	slices.SortStableFunc(groups, func(a, b group) int {
+		return cmp.Or(len(b.members)-len(a.members), b.reach-a.reach, b.code-a.code)
+	})
 	all := make([][]int, len(groups))
 	for i, found := range groups {
 		all[i] = found.members
@@ -112,8 +125,8 @@ func (g *graph) groups() [][]int {
 // next it prefers code to tests, and then the file that is being read.
 func (g *graph) steps(group []int) (steps [][]int) {
 	cycles, cycleOf := g.cycles(group)
-	waiting := make([]int, len(cycles))
-	follow := func(c int, visit func(next int)) {
+	waiting := make([]int, len(cycles)) // for each cycle, the edges into it from those that are not yet placed
+	forEachDependent := func(c int, visit func(next int)) {
 		for _, h := range cycles[c] {
 			for _, e := range g.after[h] {
 				if e.kind != shares && cycleOf[e.hunk] != c {
@@ -123,7 +136,7 @@ func (g *graph) steps(group []int) (steps [][]int) {
 		}
 	}
 	for c := range cycles {
-		follow(c, func(next int) { waiting[next]++ })
+		forEachDependent(c, func(next int) { waiting[next]++ })
 	}
 	var ready []int
 	for c := range cycles {
@@ -131,7 +144,8 @@ func (g *graph) steps(group []int) (steps [][]int) {
 			ready = append(ready, c)
 		}
 	}
-	for file := ""; len(ready) > 0; {
+	file := ""
+	for len(ready) > 0 {
 		cost := func(c int) (n int) {
 			first := &g.hunks[cycles[c][0]]
 			if first.Test {
@@ -144,9 +158,11 @@ func (g *graph) steps(group []int) (steps [][]int) {
 		}
 		c := slices.MinFunc(ready, func(a, b int) int { return cmp.Or(cost(a)-cost(b), cycles[a][0]-cycles[b][0]) })
 		ready = slices.DeleteFunc(ready, func(other int) bool { return other == c })
-		steps, file = g.join(steps, cycles[c]), g.hunks[cycles[c][0]].File
-		follow(c, func(next int) {
-			if waiting[next]--; waiting[next] == 0 {
+		steps = g.appendStep(steps, cycles[c])
+		file = g.hunks[cycles[c][0]].File
+		forEachDependent(c, func(next int) {
+			waiting[next]--
+			if waiting[next] == 0 {
 				ready = append(ready, next)
 			}
 		})
@@ -157,14 +173,17 @@ func (g *graph) steps(group []int) (steps [][]int) {
 // cycles finds the sets of hunks that use each other, by Tarjan's algorithm.
 func (g *graph) cycles(group []int) (cycles [][]int, cycleOf map[int]int) {
 	cycleOf = map[int]int{}
-	found, stack := map[int]int{}, []int{}
+	found := map[int]int{} // when each hunk was first visited, counted from 1
+	var stack []int
 	var visit func(h int) int
 	visit = func(h int) int {
 		found[h] = len(found) + 1
-		low, base := found[h], len(stack)
+		low := found[h]
+		base := len(stack)
 		stack = append(stack, h)
 		for _, e := range g.after[h] {
-			switch _, done := cycleOf[e.hunk]; {
+			_, done := cycleOf[e.hunk]
+			switch {
 			case e.kind == shares || done:
 			case found[e.hunk] == 0:
 				low = min(low, visit(e.hunk))
@@ -176,7 +195,8 @@ func (g *graph) cycles(group []int) (cycles [][]int, cycleOf map[int]int) {
 			for _, member := range stack[base:] {
 				cycleOf[member] = len(cycles)
 			}
-			cycles, stack = append(cycles, slices.Sorted(slices.Values(stack[base:]))), stack[:base]
+			cycles = append(cycles, slices.Sorted(slices.Values(stack[base:])))
+			stack = stack[:base]
 		}
 		return low
 	}

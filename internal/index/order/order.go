@@ -24,12 +24,17 @@ type Symbol struct {
 	Reach    int // how many files refer to it
 }
 
-// Of returns the order. It does not depend on that of its input.
+// Of returns the reading order of the hunks, which does not depend on the order in which they are given.
+// noHunk lists the changed files that have none.
 func Of(hunks []Hunk, noHunk []string) *report.Order {
-	hunks = slices.SortedFunc(slices.Values(hunks), func(a, b Hunk) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Index-b.Index) })
+	byPlace := func(a, b Hunk) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Index-b.Index) }
+	hunks = slices.SortedFunc(slices.Values(hunks), byPlace)
 	g := newGraph(hunks)
-	o := &report.Order{Groups: []report.Group{}, Count: report.OrderCount{Hunks: len(hunks), NoHunk: slices.Sorted(slices.Values(noHunk))}}
-	step := make([]int, len(hunks))
+	o := &report.Order{
+		Groups: []report.Group{},
+		Count:  report.OrderCount{Hunks: len(hunks), NoHunk: slices.Sorted(slices.Values(noHunk))},
+	}
+	step := make([]int, len(hunks)) // the number of each hunk's step
 	number := 0
 	add := func(kind report.GroupKind, title string, steps [][]int) {
 		group := report.Group{Kind: kind, Title: title}
@@ -44,9 +49,11 @@ func Of(hunks []Hunk, noHunk []string) *report.Order {
 			for i, h := range members {
 				placed := hunks[h].Placement
 				placed.Reason = cmp.Or(placed.Reason, g.reason(h, step, members[:i]))
-				s.Hunks, s.Signatures = append(s.Hunks, placed), append(s.Signatures, hunks[h].Signatures...)
+				s.Hunks = append(s.Hunks, placed)
+				s.Signatures = append(s.Signatures, hunks[h].Signatures...)
 			}
-			group.Steps, o.Count.Placed = append(group.Steps, s), o.Count.Placed+len(members)
+			group.Steps = append(group.Steps, s)
+			o.Count.Placed += len(members)
 		}
 		if len(steps) > 0 {
 			o.Groups = append(o.Groups, group)
@@ -60,9 +67,9 @@ func Of(hunks []Hunk, noHunk []string) *report.Order {
 	var generated, unranked [][]int
 	for h, hunk := range hunks {
 		if hunk.Generated {
-			generated = g.join(generated, []int{h})
-		} else if !g.ranked(h) {
-			unranked = g.join(unranked, []int{h})
+			generated = g.appendStep(generated, []int{h})
+		} else if !g.isRanked(h) {
+			unranked = g.appendStep(unranked, []int{h})
 		}
 	}
 	add(report.Generated, string(report.Generated), generated)
@@ -70,23 +77,27 @@ func Of(hunks []Hunk, noHunk []string) *report.Order {
 	return o
 }
 
-// join adds a step, or lengthens the last one if both are within one file.
-func (g *graph) join(steps [][]int, next []int) [][]int {
+// appendStep adds a step, or lengthens the last one if both are within one file.
+func (g *graph) appendStep(steps [][]int, next []int) [][]int {
 	elsewhere := func(h int) bool { return g.hunks[h].File != g.hunks[next[0]].File }
-	if n := len(steps); n > 0 && !elsewhere(steps[n-1][0]) && !slices.ContainsFunc(next, elsewhere) && !g.mixed[steps[n-1][0]] {
-		steps[n-1] = append(steps[n-1], next...)
+	spansFiles := slices.ContainsFunc(next, elsewhere)
+	last := len(steps) - 1
+	if last >= 0 && !spansFiles && !elsewhere(steps[last][0]) && !g.spansFiles[steps[last][0]] {
+		steps[last] = append(steps[last], next...)
 		return steps
 	}
-	g.mixed[next[0]] = slices.ContainsFunc(next, elsewhere)
+	g.spansFiles[next[0]] = spansFiles
 	return append(steps, slices.Clone(next))
 }
 
 // title names the symbol that most of a group's hunks depend on.
 func (g *graph) title(steps [][]int) string {
-	count, best := map[string]int{}, Symbol{}
+	count := map[string]int{}
+	var best Symbol
 	for _, h := range slices.Concat(steps...) {
 		for _, e := range g.after[h] {
-			if count[e.symbol.ID]++; count[e.symbol.ID] > count[best.ID] {
+			count[e.symbol.ID]++
+			if count[e.symbol.ID] > count[best.ID] {
 				best = e.symbol
 			}
 		}

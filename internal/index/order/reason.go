@@ -22,9 +22,10 @@ func (g *graph) reason(h int, step, above []int) string {
 		return slices.DeleteFunc(slices.Clone(edges), func(e edge) bool { return e.kind == shares })
 	}
 	if before := needs(g.before[h]); len(before) > 0 {
-		// The latest is the one that held it back.
+		// What it implements comes before what it uses. Among those, the latest is the one that decided its place.
 		e := slices.MaxFunc(before, func(a, b edge) int { return cmp.Or(int(b.kind-a.kind), step[a.hunk]-step[b.hunk]) })
-		verb, at := "uses", where(e.hunk)
+		verb := "uses"
+		at := where(e.hunk)
 		if e.kind == implements {
 			verb = "implements"
 		} else if hunk.Test && !g.hunks[e.hunk].Test {

@@ -11,12 +11,14 @@ import (
 
 // Span returns the lines of a hunk in the new file, or in the old one if it was deleted.
 func Span(h diff.Hunk, deleted bool) (first, last int) {
-	first, absent := h.NewStart, "\n-"
+	first = h.NewStart
+	otherSide := "-" // starts a line that the file lacks
 	if deleted {
-		first, absent = h.OldStart, "\n+"
+		first = h.OldStart
+		otherSide = "+"
 	}
-	lines := strings.Count(h.Body, "\n") - strings.Count(h.Body, absent)
-	if strings.HasPrefix(h.Body, absent[1:]) {
+	lines := strings.Count(h.Body, "\n") - strings.Count(h.Body, "\n"+otherSide)
+	if strings.HasPrefix(h.Body, otherSide) {
 		lines--
 	}
 	return first, first + max(lines-1, 0)
@@ -55,26 +57,18 @@ func Steps(o *report.Order, files []report.File, hunks map[string][]diff.Hunk) (
 		byPath[f.Path] = f
 	}
 	if o == nil {
-		group := report.Group{Kind: report.Unranked, Title: "in file order"}
-		for _, f := range files {
-			step := report.Step{Number: len(group.Steps) + 1}
-			for i, h := range hunks[f.Path] {
-				first, last := Span(h, f.Kind == string(diff.Deleted))
-				step.Hunks = append(step.Hunks, report.Placement{File: f.Path, LineStart: first, LineEnd: last, Index: i})
-			}
-			if step.Hunks != nil && !strings.HasPrefix(f.Reason, "binary") {
-				group.Steps = append(group.Steps, step)
-			}
-		}
-		o = &report.Order{Groups: []report.Group{group}}
+		o = inFileOrder(files, hunks)
 	}
 	for _, g := range o.Groups {
 		for _, s := range g.Steps {
 			step := Step{Number: s.Number, Group: g.Title, Kind: g.Kind, Signatures: s.Signatures}
 			for _, at := range s.Hunks {
-				p, content := Passage{Placement: at, Deleted: byPath[at.File].Kind == string(diff.Deleted)}, fmt.Sprint(byPath[at.File].Digest, at.Index)
+				file := byPath[at.File]
+				p := Passage{Placement: at, Deleted: file.Kind == string(diff.Deleted)}
+				content := fmt.Sprint(file.Digest, at.Index)
 				if text := hunks[at.File]; at.Index < len(text) {
-					p.Hunk, content = text[at.Index], identity(text, at.Index)
+					p.Hunk = text[at.Index]
+					content = identity(text, at.Index)
 				}
 				p.ID = passageID(at.File, content)
 				step.Passages = append(step.Passages, p)
@@ -85,18 +79,34 @@ func Steps(o *report.Order, files []report.File, hunks map[string][]diff.Hunk) (
 	return steps
 }
 
-// identity returns what tells a hunk from the others of its file.
-func identity(hunks []diff.Hunk, index int) string {
-	twins := 0
-	for _, earlier := range hunks[:index] {
-		if earlier.Body == hunks[index].Body {
-			twins++
+// inFileOrder returns an order with one step for each file that has text.
+func inFileOrder(files []report.File, hunks map[string][]diff.Hunk) *report.Order {
+	group := report.Group{Kind: report.Unranked, Title: "in file order"}
+	for _, f := range files {
+		step := report.Step{Number: len(group.Steps) + 1}
+		for i, h := range hunks[f.Path] {
+			first, last := Span(h, f.Kind == string(diff.Deleted))
+			step.Hunks = append(step.Hunks, report.Placement{File: f.Path, LineStart: first, LineEnd: last, Index: i})
+		}
+		if step.Hunks != nil && !strings.HasPrefix(f.Reason, "binary") {
+			group.Steps = append(group.Steps, step)
 		}
 	}
-	if twins == 0 {
+	return &report.Order{Groups: []report.Group{group}}
+}
+
+// identity returns what tells a hunk from the others of its file.
+func identity(hunks []diff.Hunk, index int) string {
+	duplicates := 0
+	for _, earlier := range hunks[:index] {
+		if earlier.Body == hunks[index].Body {
+			duplicates++
+		}
+	}
+	if duplicates == 0 {
 		return hunks[index].Body
 	}
-	return fmt.Sprint(hunks[index].Body, "\x00", twins)
+	return fmt.Sprint(hunks[index].Body, "\x00", duplicates)
 }
 
 func passageID(file, content string) string {

@@ -16,7 +16,7 @@ import (
 	"github.com/lensgate/lensgate/internal/index/syntax"
 )
 
-// A Cache keeps the facts of blobs in a few large records, since a record each
+// A Cache keeps the facts of blobs in a few large records, called shards, since a record each
 // would cost more to fetch than to parse. Losing any of them costs only time. The
 // facts hold names and offsets, and no literal.
 type Cache struct {
@@ -57,11 +57,12 @@ func (c *Cache) load(ctx context.Context, families map[string]bool) shards {
 			names = append(names, shardName{family, number})
 		}
 	}
-	all := shards{}
-	for i, records := range iter.Map(names, func(name *shardName) map[string]syntax.Packed {
-		data, _ := c.Store.Get(ctx, c.key(*name))
+	loaded := iter.Map(names, func(name *shardName) map[string]syntax.Packed {
+		data, _ := c.Store.Get(ctx, c.key(*name)) // a shard that cannot be read is built again
 		return decodeShard(data)
-	}) {
+	})
+	all := shards{}
+	for i, records := range loaded {
 		all[names[i]] = records
 	}
 	return all
@@ -84,14 +85,15 @@ func (c *Cache) save(ctx context.Context, cached shards, blobs map[string]*blob)
 			shard[key] = b.packed
 		}
 	}
-	return errors.Join(iter.Map(slices.Collect(maps.Keys(grown)), func(name *shardName) error {
+	failures := iter.Map(slices.Collect(maps.Keys(grown)), func(name *shardName) error {
 		const spare = 16
 		shard := grown[*name]
 		if len(cached[*name]) <= 2*len(shard)+spare {
 			maps.Copy(shard, cached[*name])
 		}
 		return c.Store.Put(ctx, c.key(*name), encodeShard(shard))
-	})...)
+	})
+	return errors.Join(failures...)
 }
 
 // A shard is a checksum, then keys and facts in turn, each after its length.
@@ -99,28 +101,31 @@ func encodeShard(records map[string]syntax.Packed) []byte {
 	data := make([]byte, 4)
 	for _, key := range slices.Sorted(maps.Keys(records)) {
 		for _, text := range []string{key, string(records[key])} {
-			data = append(binary.AppendUvarint(data, uint64(len(text))), text...)
+			data = binary.AppendUvarint(data, uint64(len(text)))
+			data = append(data, text...)
 		}
 	}
 	binary.BigEndian.PutUint32(data, checksum(data[4:]))
 	return data
 }
 
-// checksum also fails for a shard that another version wrote.
+// checksum starts from the version of the facts, so that a shard that another version wrote does not match.
 func checksum(data []byte) uint32 { return crc32.Update(syntax.Version(), crc32.IEEETable, data) }
 
-// decodeShard keeps data, which must not change afterwards.
+// decodeShard returns nil for a damaged shard. The records point into data, which must not change afterwards.
 func decodeShard(data []byte) map[string]syntax.Packed {
 	if len(data) < 4 || binary.BigEndian.Uint32(data) != checksum(data[4:]) {
 		return nil
 	}
 	var texts []string
-	for data = data[4:]; len(data) > 0; {
+	data = data[4:]
+	for len(data) > 0 {
 		length, n := binary.Uvarint(data)
 		if n <= 0 || length == 0 || length > uint64(len(data)-n) {
 			return nil
 		}
-		texts, data = append(texts, unsafe.String(&data[n], length)), data[n+int(length):]
+		texts = append(texts, unsafe.String(&data[n], length))
+		data = data[n+int(length):]
 	}
 	records := make(map[string]syntax.Packed, len(texts)/2)
 	for i := 1; i < len(texts); i += 2 {

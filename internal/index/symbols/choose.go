@@ -7,9 +7,9 @@ import (
 )
 
 // choose picks, from the definitions of one name, those that a use can mean.
-func (f *File) choose(all []Symbol, n syntax.Node) thing {
+func (f *File) choose(all []Symbol, n syntax.Node) meaning {
 	if len(all) == 0 {
-		return thing{}
+		return meaning{}
 	}
 	all = slices.Clone(all)
 	drop := func(unwanted func(Symbol) bool) { all = slices.DeleteFunc(all, unwanted) }
@@ -19,33 +19,54 @@ func (f *File) choose(all []Symbol, n syntax.Node) thing {
 		}
 	}
 	drop(func(s Symbol) bool {
-		wrongKind := f.lang.Overloads && !s.isType() && (n.Type || (s.Kind == syntax.Function) != (n.Called > 0) && s.Kind == syntax.Function)
-		return s.extension() || s.local() && s.File != f || wrongKind || f.cannotSee(s)
+		isUncalledFunction := s.Kind == syntax.Function && n.Called == 0
+		wrongKind := f.lang.Overloads && !s.isType() && (n.Type || isUncalledFunction)
+		isPrivateElsewhere := s.isFilePrivate() && s.File != f
+		return s.isExtension() || isPrivateElsewhere || wrongKind || f.cannotSee(s)
 	})
-	prefer(func(s Symbol) bool { return s.local() })
+	prefer(func(s Symbol) bool { return s.isFilePrivate() })
 	prefer(func(s Symbol) bool { return n.Type && s.isType() })
 	if !f.lang.Closed {
 		prefer(func(s Symbol) bool { return (s.Kind == syntax.Function) == (n.Called > 0) })
 	}
 	if f.lang.Overloads && len(all) > 1 && all[0].Kind == syntax.Function {
-		if drop(func(s Symbol) bool { return s.Params >= 0 && s.Params != int32(n.Called)-1 }); !f.isOneFunction(all) {
-			return thing{symbols: []Symbol{}} // it is here, so the search ends, but which one is a guess
+		drop(func(s Symbol) bool { return s.cannotTakeArguments(n) })
+		if !f.isOneFunction(all) {
+			return ambiguous()
 		}
 	}
-	if first := slices.IndexFunc(all, func(s Symbol) bool { return !s.Stub }); f.lang.Unique && first >= 0 && all[first].Kind != syntax.Namespace &&
-		slices.ContainsFunc(all, func(s Symbol) bool { return !s.Stub && s.File != all[first].File }) {
+	if f.lang.Unique && isDefinedInSeveralFiles(all) {
 		drop(func(s Symbol) bool { return s.File != f })
 		if len(all) == 0 && f.lang.Overloads {
-			return thing{symbols: []Symbol{}}
+			return ambiguous()
 		}
 	}
 	if len(all) == 0 {
-		return thing{}
+		return meaning{}
 	}
-	return thing{symbols: all}
+	return meaning{symbols: all}
 }
 
-// cannotSee keeps what tests define from the other code, where a whole project is one space.
+// ambiguous is the meaning of a name that is defined here, so that the search for it ends, when it
+// would be a guess to say which definition is meant. It counts as found, and links to nothing.
+func ambiguous() meaning { return meaning{symbols: []Symbol{}} }
+
+// cannotTakeArguments reports whether a function has a fixed number of parameters that a call does not match.
+func (s Symbol) cannotTakeArguments(call syntax.Node) bool {
+	return s.Params >= 0 && s.Params != int32(call.Called)-1
+}
+
+// isDefinedInSeveralFiles reports whether more than one file gives a name a body. A namespace
+// does not count, since any file can open it.
+func isDefinedInSeveralFiles(all []Symbol) bool {
+	first := slices.IndexFunc(all, func(s Symbol) bool { return !s.Stub })
+	if first < 0 || all[first].Kind == syntax.Namespace {
+		return false
+	}
+	return slices.ContainsFunc(all, func(s Symbol) bool { return !s.Stub && s.File != all[first].File })
+}
+
+// cannotSee reports whether a test defines a symbol and the file is no test. It applies where a whole project is one space.
 func (f *File) cannotSee(s Symbol) bool {
 	return f.lang.Unique && f.lang.Overloads && s.File != f && s.File.isTest && !f.isTest
 }

@@ -11,7 +11,7 @@ type comparison struct {
 	// former is a copy of the base, made when it is first needed, to which files of the head are added.
 	former    *View
 	originals map[*syntax.Def]Symbol
-	// tolerant says whether a file's first use of a name, which is its import as a rule, is ready for its loss.
+	// tolerant says whether a file's first use of a name, which is usually its import, copes with the name being gone.
 	tolerant map[fileName]bool
 	// augmentations has the text of "declare module" blocks, once it is read.
 	augmentations []byte
@@ -35,20 +35,23 @@ func (c *comparison) check(f *File, ref syntax.Ref) Dangling {
 	if !before.found() && f.isScript() && node.Op == syntax.Member {
 		before = c.byFormerLayout(f, ref, now.miss)
 	}
-	var from *File
+	var from *File // the file that has lost the name
 	if before.through != nil && len(before.symbols) > 0 {
 		from = before.through
-		d.To, d.Name = before.symbols[0], word
+		d.To = before.symbols[0]
+		d.Name = word
 		// What CommonJS exports is decided as it runs.
-		d.Certain = d.Certain && !c.stillSpelt(word, from.Path, f) && !c.stillSpelt("exports", from.Path, nil)
+		d.Certain = d.Certain && !c.stillMentions(word, from.Path, f) && !c.stillMentions("exports", from.Path, nil)
 	}
 	if original := firstOf(before.symbols, c.originals); original.Def != nil {
 		from = original.File
-		d.To, d.Name = original, original.Name()
-		d.Certain = d.Certain && (from.lang.Closed || !c.stillSpelt(original.word(), from.Path, f))
+		d.To = original
+		d.Name = original.Name()
+		d.Certain = d.Certain && (from.lang.Closed || !c.stillMentions(original.Word(), from.Path, f))
 	} else if kept := firstOf(before.symbols, c.current.withdrawn); kept.Def != nil && from == nil {
 		from = kept.File
-		d.To, d.Name = kept, kept.Name()
+		d.To = kept
+		d.Name = kept.Name()
 	}
 	if from == nil {
 		return Dangling{}
@@ -82,17 +85,17 @@ func firstOf(symbols []Symbol, table map[*syntax.Def]Symbol) Symbol {
 }
 
 // byFormerLayout resolves a reference by the base's manifests, for a package that is deleted or has a new entry.
-func (c *comparison) byFormerLayout(f *File, ref syntax.Ref, why miss) thing {
+func (c *comparison) byFormerLayout(f *File, ref syntax.Ref, why miss) meaning {
 	if c.former == nil {
 		c.former = newView(c.Base.blobs, c.Base.listing)
 		c.former.open()
 	}
 	if have := c.former.files[f.Path]; have == nil || have.blob != f.blob {
-		c.former.files[f.Path] = c.former.addGhost(f)
+		c.former.files[f.Path] = c.former.addDetached(f)
 	}
 	t := c.former.files[f.Path].evaluate(ref.Node)
 	if why != missing && len(t.symbols) > 0 && c.Head.Has(t.symbols[0].File.Path) {
-		return thing{} // the package is still here, and the importer now takes it from elsewhere
+		return meaning{} // the package is still here, and the importer now takes it from elsewhere
 	}
 	return t
 }

@@ -19,8 +19,9 @@ type Dangling struct {
 	Certain bool
 }
 
-// inherent are members that every object has, in one language or another.
-var inherent = strings.Fields(`toString equals hashCode clone ToString Equals GetHashCode to_s inspect hash fmt default from into to_string ` + syntax.Constructor)
+// universalMembers are those that every object has, in one language or another.
+var universalMembers = strings.Fields(`toString equals hashCode clone ToString Equals GetHashCode to_s inspect hash fmt
+	default from into to_string ` + syntax.Constructor)
 
 // Dangling finds the references that resolve only with the removed symbols, and the
 // removed exports and re-exports, put back.
@@ -28,20 +29,20 @@ func (x *Index) Dangling(removed []Symbol) (found []Dangling) {
 	x.Base.open()
 	edited := slices.DeleteFunc(slices.Clone(x.Head.Files()), func(f *File) bool { return x.Base.blobs[f.Path] == f.blob })
 	removed = slices.DeleteFunc(slices.Clone(removed), func(s Symbol) bool {
-		return !s.File.lang.Closed && (slices.Contains(inherent, lastPart(s.Name())) || x.mayLiveOn(s, edited))
+		return !s.File.lang.Closed && (slices.Contains(universalMembers, lastPart(s.Name())) || x.mayStillBeDefined(s, edited))
 	})
 	words := spellings(removed)
-	var barrels []*File
+	var reexporters []*File // the base's versions of the files that may have lost a re-export
 	for _, f := range edited {
 		lost := x.lostImports(f)
 		if len(lost) > 0 {
-			barrels = append(barrels, x.Base.File(f.Path))
+			reexporters = append(reexporters, x.Base.File(f.Path))
 			maps.Copy(words, lost)
 		}
 	}
 	withdrawn := x.withdrawn(removed, edited)
 	for _, s := range withdrawn {
-		words[s.word()] = true
+		words[s.Word()] = true
 	}
 	delete(words, "")
 	if len(words) == 0 {
@@ -52,8 +53,8 @@ func (x *Index) Dangling(removed []Symbol) (found []Dangling) {
 		c.current = newView(x.Head.blobs, x.Head.listing)
 		c.current.withdrawn = withdrawn
 	}
-	c.restored, c.originals = x.restore(removed, barrels)
-	x.Head.mentions(words, func(f *File, ref syntax.Ref) {
+	c.restored, c.originals = x.restore(removed, reexporters)
+	x.Head.visitMentions(words, func(f *File, ref syntax.Ref) {
 		if d := c.check(f, ref); d.Name != "" {
 			found = append(found, d)
 		}
@@ -85,7 +86,7 @@ func (x *Index) lostImports(now *File) map[string]bool {
 			continue
 		}
 		if s := before.evaluate(i.Node).space; s != nil && !kept[s.name] {
-			addNames(lost, passedThrough(s))
+			addNames(lost, filesReexportedBy(s))
 		}
 	}
 	return lost
@@ -103,10 +104,10 @@ func addNames(names map[string]bool, files []*File) {
 	}
 }
 
-// mayLiveOn reports whether one of the edited files may still supply a removed symbol's
+// mayStillBeDefined reports whether one of the edited files may still supply a removed symbol's
 // name, in a way that the index does not follow.
-func (x *Index) mayLiveOn(s Symbol, edited []*File) bool {
-	lang, word := s.File.lang, s.word()
+func (x *Index) mayStillBeDefined(s Symbol, edited []*File) bool {
+	lang, word := s.File.lang, s.Word()
 	if !lang.Overloads {
 		return false
 	}
@@ -116,15 +117,16 @@ func (x *Index) mayLiveOn(s Symbol, edited []*File) bool {
 			return false
 		case f.home.name == s.File.home.name && f.lang.Extensible && f.lang.Nested && !lang.Extensible:
 			// Java that became Kotlin: getName() is now a property, and a class may be a file.
-			return bytes.Contains(bytes.ToLower(f.text()), []byte(strings.ToLower(accessor.ReplaceAllString(word, "$2"))))
-		case f.Partial && f.Path == s.File.Path && x.stillSpelt(word, f.Path, nil):
+			property := strings.ToLower(accessor.ReplaceAllString(word, "$2"))
+			return bytes.Contains(bytes.ToLower(f.text()), []byte(property))
+		case f.Partial && f.Path == s.File.Path && x.stillMentions(word, f.Path, nil):
 			return true // the definition may be in the part that does not parse
 		case lang.IgnoresCase:
 			return slices.ContainsFunc(f.Symbols(), func(d Symbol) bool {
 				return d.Kind != syntax.Value && d.Name() != s.Name() && strings.EqualFold(d.Name(), s.Name())
 			})
 		}
-		return lang.Extensible && slices.ContainsFunc(f.Symbols(), func(d Symbol) bool { return d.word() == word && x.isNew(d) })
+		return lang.Extensible && slices.ContainsFunc(f.Symbols(), func(d Symbol) bool { return d.Word() == word && x.isNew(d) })
 	})
 }
 
@@ -136,32 +138,34 @@ func (x *Index) isNew(s Symbol) bool {
 	return home == nil || home.lookUp(s.Name()) == nil
 }
 
-// restore returns the head with the removed symbols put back, and the imports of the base's barrels.
-func (x *Index) restore(removed []Symbol, barrels []*File) (restored *View, originals map[*syntax.Def]Symbol) {
+// restore returns the head with the removed symbols put back, and with the imports that some files had in the base.
+func (x *Index) restore(removed []Symbol, reexporters []*File) (restored *View, originals map[*syntax.Def]Symbol) {
 	restored = newView(x.Head.blobs, x.Head.listing)
 	restored.open()
-	ghosts, originals := map[*File]*File{}, map[*syntax.Def]Symbol{}
+	detachedFiles := map[*File]*File{}
+	originals = map[*syntax.Def]Symbol{}
 	for _, s := range removed {
-		if ghosts[s.File] == nil {
-			ghosts[s.File] = restored.addGhost(s.File)
+		if detachedFiles[s.File] == nil {
+			detachedFiles[s.File] = restored.addDetached(s.File)
 		}
 		originals[s.Def] = s
 	}
 	for _, s := range removed {
-		home := ghosts[s.File].home
-		home.lookUp("")
-		home.defs[s.Name()] = append(home.defs[s.Name()], Symbol{ghosts[s.File], s.Def})
+		home := detachedFiles[s.File].home
+		home.indexDefinitions()
+		home.defs[s.Name()] = append(home.defs[s.Name()], Symbol{detachedFiles[s.File], s.Def})
 	}
-	for _, f := range barrels {
-		ghost := restored.addGhost(f)
-		ghost.home.former = append(ghost.home.former, ghost)
+	for _, f := range reexporters {
+		detached := restored.addDetached(f)
+		detached.home.former = append(detached.home.former, detached)
 	}
 	return restored, originals
 }
 
-// addGhost lets a file of the base resolve names in this view, to which it adds none.
-func (v *View) addGhost(f *File) *File {
-	ghost := v.add(f.Path, f.blob)
-	ghost.home.files = ghost.home.files[:len(ghost.home.files)-1]
-	return ghost
+// addDetached returns a copy of another view's file that resolves its names in this view. The copy is
+// not among the files of its space, so no other file can see what it defines.
+func (v *View) addDetached(f *File) *File {
+	detached := v.add(f.Path, f.blob)
+	detached.home.files = detached.home.files[:len(detached.home.files)-1]
+	return detached
 }

@@ -11,9 +11,10 @@ import (
 var (
 	fixtureFolder = regexp.MustCompile(`(?i)(^|/)(_*(test[-_]?)?fixtures?_*|__snapshots__)/`)
 	expectedError = regexp.MustCompile(`@ts-(expect-error|ignore)\b`)
-	pythonGuard   = regexp.MustCompile(`\bhasattr\(|\b__version__\b|\b(except|raises|assertRaises\w*|suppress)\b.*\b(Import|Attribute|Name)Error\b`)
-	catchAll      = regexp.MustCompile(`^except\s*(:|(Base)?Exception\b)`)
-	laterClause   = regexp.MustCompile(`^(else|elif|except|finally)\b`)
+	pythonGuard   = regexp.MustCompile(`\bhasattr\(|\b__version__\b|` +
+		`\b(except|raises|assertRaises\w*|suppress)\b.*\b(Import|Attribute|Name)Error\b`)
+	catchAll    = regexp.MustCompile(`^except\s*(:|(Base)?Exception\b)`)
+	laterClause = regexp.MustCompile(`^(else|elif|except|finally)\b`)
 )
 
 // probes matches, by family, code that asks whether NAME is there, or falls back on it.
@@ -30,7 +31,11 @@ func (f *File) isFixture() bool {
 
 // probesFor reports whether a file asks anywhere if a name is there.
 func (f *File) probesFor(name string) bool {
-	return f.isScript() && regexp.MustCompile(strings.ReplaceAll(probes[f.lang.Family], "NAME", regexp.QuoteMeta(name))).Match(f.code())
+	if !f.isScript() {
+		return false
+	}
+	pattern := strings.ReplaceAll(probes[f.lang.Family], "NAME", regexp.QuoteMeta(name))
+	return regexp.MustCompile(pattern).Match(f.code())
 }
 
 // isGuarded reports whether a line is expected to fail, or runs only after a check.
@@ -47,9 +52,10 @@ func (f *File) isGuarded(line int) bool {
 
 // clausesAround returns the first line of every clause of the Python statements that hold a line.
 func (f *File) clausesAround(line int) (clauses []string) {
-	_, depth := f.indented(line)
+	_, depth := f.splitIndent(line)
 	for n := line - 1; n > 0 && depth > 0; n-- {
-		if text, indent := f.indented(n); text != "" && indent < depth {
+		text, indent := f.splitIndent(n)
+		if text != "" && indent < depth {
 			clauses = append(clauses, f.clausesWith(n)...)
 			depth = indent
 		}
@@ -59,16 +65,17 @@ func (f *File) clausesAround(line int) (clauses []string) {
 
 // clausesWith returns the clause on a line and the others of its statement, as an "except" for its "try".
 func (f *File) clausesWith(line int) []string {
-	first, depth := f.indented(line)
+	first, depth := f.splitIndent(line)
 	clauses := []string{first}
 	for n := line - 1; n > 0 && laterClause.MatchString(first); n-- {
-		if text, indent := f.indented(n); text != "" && indent <= depth {
+		text, indent := f.splitIndent(n)
+		if text != "" && indent <= depth {
 			first = text
 			clauses = append(clauses, text)
 		}
 	}
 	for n := line + 1; n <= len(f.lines); n++ {
-		text, indent := f.indented(n)
+		text, indent := f.splitIndent(n)
 		if text == "" || indent > depth {
 			continue
 		}
@@ -80,8 +87,8 @@ func (f *File) clausesWith(line int) []string {
 	return clauses
 }
 
-// indented parts a line of Python from its indentation. A comment has no text.
-func (f *File) indented(line int) (text string, indent int) {
+// splitIndent splits a line of Python from its indentation. A comment has no text.
+func (f *File) splitIndent(line int) (text string, indent int) {
 	whole := strings.TrimPrefix(f.Line(line), "\ufeff")
 	text = strings.TrimLeft(whole, " \t")
 	if strings.HasPrefix(text, "#") {

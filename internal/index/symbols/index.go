@@ -59,25 +59,52 @@ func Build(ctx context.Context, base, head diff.Tree, changed []*diff.File, cach
 			}
 		}
 	}
-	before, after := map[string]*blob{}, map[string]*blob{}
 	ids, err := blobIDs(base)
 	if err != nil {
 		return nil, fmt.Errorf("list the files: %w", err)
 	}
+	before, after, err := b.collectBlobs(base, head, ids, changed)
+	if err != nil {
+		return nil, err
+	}
+
+	index := &Index{}
+	shards := cache.load(ctx, b.families)
+	index.Parsed, err = b.parse(ctx, shards)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range b.blobs {
+		file.lang = file.lang.Dialect(file.packed)
+	}
+	index.Unsaved = cache.save(ctx, shards, b.blobs)
+	baseFiles, headFiles := listSides(base, cmp.Or(head, base), ids, changed)
+	index.Base = newView(before, baseFiles)
+	index.Head = newView(after, headFiles)
+	return index, nil
+}
+
+// collectBlobs returns the blobs of each side, by path. ids has those that git knows of the base.
+// The head is the base with the changed files read again.
+func (b *builder) collectBlobs(
+	base, head diff.Tree, ids map[string]string, changed []*diff.File,
+) (before, after map[string]*blob, err error) {
+	before = map[string]*blob{}
 	for name, id := range ids {
-		if lang := b.covers(name); lang != nil {
+		if lang := b.indexedLanguage(name); lang != nil {
 			before[name] = b.blob(name, id, lang, func() ([]byte, error) { return base.Read(name, syntax.LargestFile+1) })
 		}
 	}
 	if len(before) > mostFiles {
-		return nil, fmt.Errorf("the repository has %d source files, and the index takes %d", len(before), mostFiles)
+		return nil, nil, fmt.Errorf("the repository has %d source files, and the index takes %d", len(before), mostFiles)
 	}
 
-	maps.Copy(after, before)
+	after = maps.Clone(before)
 	for _, f := range changed {
-		if old := cmp.Or(f.OldPath, f.Path); before[old] == nil && f.Kind != diff.Added {
+		old := cmp.Or(f.OldPath, f.Path)
+		if before[old] == nil && f.Kind != diff.Added {
 			if err := b.readInto(before, base, old); err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 		}
 		if f.Kind == diff.Renamed {
@@ -88,28 +115,17 @@ func Build(ctx context.Context, base, head diff.Tree, changed []*diff.File, cach
 		delete(after, f.Path)
 		if f.Kind != diff.Deleted {
 			if err := b.readInto(after, head, f.Path); err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 		}
 	}
-
-	index := &Index{}
-	shards := cache.load(ctx, b.families)
-	if index.Parsed, err = b.parse(ctx, shards); err != nil {
-		return nil, err
-	}
-	for _, file := range b.blobs {
-		file.lang = file.lang.Dialect(file.packed)
-	}
-	index.Unsaved = cache.save(ctx, shards, b.blobs)
-	baseFiles, headFiles := listSides(base, cmp.Or(head, base), ids, changed)
-	index.Base, index.Head = newView(before, baseFiles), newView(after, headFiles)
-	return index, nil
+	return before, after, nil
 }
 
-// readInto knows a file by its content, since a work tree may have moved on from the diff.
+// readInto adds a file to one side. Its id is worked out from its content, as git would, since a
+// work tree may have changed since the diff was made.
 func (b *builder) readInto(side map[string]*blob, tree diff.Tree, name string) error {
-	lang := b.covers(name)
+	lang := b.indexedLanguage(name)
 	if lang == nil || tree == nil {
 		return nil
 	}
@@ -124,25 +140,27 @@ func (b *builder) readInto(side map[string]*blob, tree diff.Tree, name string) e
 	return nil
 }
 
-// blobIDs lists a tree that git made. Any other is known only by the files that changed.
+// blobIDs returns the id of each file of a tree that git made. Of any other tree, only the changed files are indexed.
 func blobIDs(tree diff.Tree) (map[string]string, error) {
-	if t, ok := tree.(interface {
+	type gitTree interface {
 		Blobs() (map[string]string, error)
-	}); ok {
+	}
+	if t, ok := tree.(gitTree); ok {
 		return t.Blobs()
 	}
 	return nil, nil
 }
 
-func (b *builder) covers(name string) *syntax.Language {
-	if lang := syntax.For(name); lang != nil && b.families[lang.Family] && !foreign(name) {
+// indexedLanguage returns the language of a file, or nil if the file is not to be indexed.
+func (b *builder) indexedLanguage(name string) *syntax.Language {
+	if lang := syntax.For(name); lang != nil && b.families[lang.Family] && !isVendored(name) {
 		return lang
 	}
 	return nil
 }
 
-func foreign(name string) bool {
-	return strings.HasPrefix(name, "vendor/") || strings.HasPrefix(name, "node_modules/") || strings.Contains(name, "/node_modules/")
+func isVendored(name string) bool {
+	return strings.HasPrefix(name, "vendor/") || strings.Contains("/"+name, "/node_modules/")
 }
 
 func (b *builder) blob(name, id string, lang *syntax.Language, read func() ([]byte, error)) *blob {
@@ -153,16 +171,19 @@ func (b *builder) blob(name, id string, lang *syntax.Language, read func() ([]by
 	return b.blobs[key]
 }
 
-// parse reads on one goroutine, which is all that a tree allows, and parses on all.
+// parse fills in the facts of every blob, and counts those that were not cached. Files are read on one
+// goroutine, which is all that a tree allows, and parsed on many.
 func (b *builder) parse(ctx context.Context, cached shards) (parsed int, err error) {
 	workers := pool.New().WithMaxGoroutines(runtime.GOMAXPROCS(0) + 1)
 	defer workers.Wait()
 	for key, file := range b.blobs {
-		if file.packed = cached.get(file.lang.Family, key); file.packed != "" {
+		file.packed = cached.get(file.lang.Family, key)
+		if file.packed != "" {
 			continue
 		}
 		text, err := file.read()
-		if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		err = cmp.Or(context.Cause(ctx), err)
+		if err != nil {
 			return parsed, err
 		}
 		parsed++

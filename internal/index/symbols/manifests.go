@@ -20,12 +20,13 @@ type listing struct {
 	manifests []string
 }
 
-// listSides takes the files of the base, which may lack those that changed.
+// listSides lists the files before and after a change. ids has the files of the base, but may lack those that changed.
 func listSides(base, head diff.Tree, ids map[string]string, changed []*diff.File) (before, after *listing) {
 	before = &listing{tree: base, files: make(map[string]bool, len(ids))}
 	after = &listing{tree: head, files: make(map[string]bool, len(ids))}
 	for name := range ids {
-		before.files[name], after.files[name] = true, true
+		before.files[name] = true
+		after.files[name] = true
 	}
 	for _, f := range changed {
 		switch f.Kind {
@@ -68,7 +69,7 @@ func (l *listing) Manifests() []string {
 func (l *listing) matching(wanted func(name string) bool) []string {
 	names := []string{}
 	for name := range l.files {
-		if wanted(name) && !foreign(name) {
+		if wanted(name) && !isVendored(name) {
 			names = append(names, name)
 		}
 	}
@@ -124,7 +125,8 @@ func (v *View) Packages(manifest string) map[string]string {
 			declared = strings.ReplaceAll(declared, "-", "_")
 		}
 		// Of two with one name, the deeper is a fixture or an example.
-		if other, taken := found[declared]; !taken || len(path.Dir(name)) < len(other) {
+		other, taken := found[declared]
+		if !taken || len(path.Dir(name)) < len(other) {
 			found[declared] = path.Dir(name)
 		}
 	}

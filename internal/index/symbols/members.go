@@ -8,15 +8,15 @@ import (
 
 // This file follows types: their members, results and elements.
 
-// typed returns the i-th of what a definition holds or returns.
-func (s Symbol) typed(i int) thing {
+// typeAt returns the type of a function's i-th result or, with 0, the type of a value.
+func (s Symbol) typeAt(i int) meaning {
 	if i >= len(s.Types) {
-		return thing{}
+		return meaning{}
 	}
 	return s.File.evaluate(s.Types[i])
 }
 
-func (f *File) member(of thing, name string, n syntax.Node) thing {
+func (f *File) member(of meaning, name string, n syntax.Node) meaning {
 	return (&search{from: f, name: name, node: n}).in(of)
 }
 
@@ -30,14 +30,15 @@ type search struct {
 	seenSpaces map[*space]bool
 }
 
-func (s *search) in(of thing) thing {
+// in looks for the member in a type or a space, and then in what that inherits from.
+func (s *search) in(of meaning) meaning {
 	f := s.from
 	defer f.view.ascend()
 	switch {
 	case !f.view.descend():
-		return thing{}
+		return meaning{}
 	case s.seenSpaces[of.space]:
-		return thing{miss: missing}
+		return meaning{miss: missing}
 	case of.space != nil:
 		if s.seenSpaces == nil {
 			s.seenSpaces = map[*space]bool{}
@@ -45,41 +46,44 @@ func (s *search) in(of thing) thing {
 		s.seenSpaces[of.space] = true
 		return f.inSpace(of.space, s.name, s.node, s)
 	case len(of.symbols) == 0:
-		return thing{miss: of.miss}
+		return meaning{miss: of.miss}
 	case slices.Contains(s.seen, of.symbols[0].Def):
-		return thing{miss: missing}
+		return meaning{miss: missing}
 	}
 	owner := of.symbols[0]
 	s.seen = append(s.seen, owner.Def)
 
-	var own thing
+	var own meaning
 	if !of.super {
-		if own = s.own(owner); own.found() && !s.wrongArity(own) {
+		own = s.ownMember(owner)
+		if own.found() && !s.hasWrongArity(own) {
 			return own
 		}
 	}
 	why := unsure
-	if f.lang.Closed && !slices.ContainsFunc(owner.File.home.files, func(f *File) bool { return f.Problem != "" || f.Partial }) {
+	isIncomplete := func(f *File) bool { return f.Problem != "" || f.Partial }
+	if f.lang.Closed && !slices.ContainsFunc(owner.File.home.files, isIncomplete) {
 		why = missing
 	}
 	for _, parent := range owner.parents() {
-		t := s.in(thing{symbols: parent.symbols, space: parent.space})
-		if t.found() && (!own.found() || !s.wrongArity(t)) {
+		t := s.in(meaning{symbols: parent.symbols, space: parent.space})
+		if t.found() && (!own.found() || !s.hasWrongArity(t)) {
 			return t
 		}
 		why = min(why, t.miss)
 	}
 	if own.found() && why != elsewhere {
-		return own // a call that fits nothing is of the one function with its name
+		return own // no overload fits the call, so it means the one function with its name
 	}
-	return thing{miss: why}
+	return meaning{miss: why}
 }
 
-func (s *search) own(owner Symbol) thing {
-	f, name := s.from, owner.Name()+"."+s.name
-	t := f.choose(owner.File.home.lookUp(name), s.node)
-	if !t.found() && f.home != owner.File.home && f.imported(owner.word()).is(owner) {
-		t = f.choose(f.home.lookUp(owner.word()+"."+s.name), s.node) // the file that uses it may extend it
+// ownMember looks for the member in a type and its extensions, but not in its bases.
+func (s *search) ownMember(owner Symbol) meaning {
+	f := s.from
+	t := f.choose(owner.File.home.lookUp(owner.Name()+"."+s.name), s.node)
+	if !t.found() && f.home != owner.File.home && f.imported(owner.Word()).is(owner) {
+		t = f.choose(f.home.lookUp(owner.Word()+"."+s.name), s.node) // the file that uses it may extend it
 	}
 	if !t.found() && f.lang.Extensible && f.lang.Nested && owner.isType() {
 		return s.importedExtension(owner)
@@ -91,7 +95,7 @@ func (s *search) own(owner Symbol) thing {
 }
 
 // importedExtension finds a Kotlin extension of a type in a package that the file imports it from.
-func (s *search) importedExtension(owner Symbol) thing {
+func (s *search) importedExtension(owner Symbol) meaning {
 	f := s.from
 	for _, i := range f.facts.Imports {
 		from := i.Node
@@ -102,34 +106,35 @@ func (s *search) importedExtension(owner Symbol) thing {
 			continue
 		}
 		if pkg := f.evaluate(from).space; pkg != nil {
-			if t := f.choose(pkg.lookUp(owner.word()+"."+s.name), s.node); t.found() {
+			if t := f.choose(pkg.lookUp(owner.Word()+"."+s.name), s.node); t.found() {
 				return t
 			}
 		}
 	}
-	return thing{}
+	return meaning{}
 }
 
-func (t thing) is(s Symbol) bool { return len(t.symbols) > 0 && t.symbols[0] == s }
+func (t meaning) is(s Symbol) bool { return len(t.symbols) > 0 && t.symbols[0] == s }
 
 // exports reports whether a value stands for its whole module.
 func (f *File) exports(s Symbol) bool {
 	return slices.ContainsFunc(f.lang.Exports, func(object string) bool { return f.imported(object).is(s) })
 }
 
-func (s *search) wrongArity(t thing) bool {
+func (s *search) hasWrongArity(t meaning) bool {
 	return s.from.lang.Overloads && len(t.symbols) == 1 && t.symbols[0].Kind == syntax.Function &&
-		t.symbols[0].Params >= 0 && t.symbols[0].Params != int32(s.node.Called)-1
+		t.symbols[0].cannotTakeArguments(s.node)
 }
 
 // parents returns where else a symbol's members come from: a value's type, a type's bases.
-func (s Symbol) parents() (all []thing) {
+func (s Symbol) parents() (all []meaning) {
 	if !s.isType() {
-		return []thing{s.held()}
+		return []meaning{s.valueType()}
 	}
 	for _, part := range s.File.home.lookUp(s.Name()) {
 		for _, node := range slices.Concat(part.Types, part.Bases) {
-			if parent := part.File.evaluate(node); part.isType() && parent.file == nil {
+			parent := part.File.evaluate(node)
+			if part.isType() && parent.file == nil {
 				all = append(all, parent)
 			}
 		}
@@ -137,46 +142,55 @@ func (s Symbol) parents() (all []thing) {
 	return all
 }
 
-// held returns the type of a value. Of several assignments, the first that can be followed counts.
-func (s Symbol) held() thing {
-	if t := s.typed(0); t.found() || s.Kind != syntax.Value {
+// valueType returns the type of a value. Of several assignments, the first that can be followed counts.
+func (s Symbol) valueType() meaning {
+	if t := s.typeAt(0); t.found() || s.Kind != syntax.Value {
 		return t
 	}
 	for _, other := range s.File.home.lookUp(s.Name()) {
-		if t := other.typed(0); t.found() && other.File == s.File {
+		if t := other.typeAt(0); t.found() && other.File == s.File {
 			return t
 		}
 	}
-	return thing{}
+	return meaning{}
 }
 
 // underlying follows values and named types as far as they lead.
-func underlying(t thing) thing {
+func underlying(t meaning) meaning {
 	for range deepest {
-		if len(t.symbols) == 0 || t.symbols[0].Kind == syntax.Function || t.symbols[0].isType() && len(t.symbols[0].Types) == 0 {
+		if len(t.symbols) == 0 {
 			break
 		}
-		t = t.symbols[0].held()
+		s := t.symbols[0]
+		standsForNothing := s.isType() && len(s.Types) == 0
+		if s.Kind == syntax.Function || standsForNothing {
+			break
+		}
+		t = s.valueType()
 	}
 	return t
 }
 
-func result(callee thing, i int) thing {
-	switch end := underlying(callee); {
+// resultOfCall returns the type of the i-th result of a call.
+func resultOfCall(callee meaning, i int) meaning {
+	end := underlying(callee)
+	switch {
 	case end.file != nil && end.node.Op == syntax.Lambda && i == 0:
 		return end.file.evaluate(end.node.Of)
 	case len(end.symbols) > 0 && end.symbols[0].Kind == syntax.Function:
-		return end.symbols[0].typed(i)
+		return end.symbols[0].typeAt(i)
 	case i > 0:
 	case callee.file != nil, len(callee.symbols) > 0 && callee.symbols[0].isType():
 		return callee // a conversion, or a new instance
 	}
-	return thing{}
+	return meaning{}
 }
 
-func (f *File) element(of thing, n syntax.Node) thing {
+// element returns the type of a container's elements or keys. For a generic with type arguments, it returns the generic.
+func (f *File) element(of meaning, n syntax.Node) meaning {
 	generic := n.Op == syntax.Element && (n.Type || f.lang.Closed)
-	switch end := underlying(of); {
+	end := underlying(of)
+	switch {
 	case end.file != nil && end.node.Op == syntax.List && n.Op == syntax.Key:
 		return end.file.evaluate(end.node.Name)
 	case end.file != nil && end.node.Op == syntax.List:
@@ -184,5 +198,5 @@ func (f *File) element(of thing, n syntax.Node) thing {
 	case generic && len(end.symbols) > 0:
 		return of
 	}
-	return thing{}
+	return meaning{}
 }

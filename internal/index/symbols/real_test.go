@@ -75,7 +75,7 @@ func TestGoLinksAgreeWithTheTypeChecker(t *testing.T) {
 		right, made := 0, map[edge]bool{}
 		for _, f := range view.Files() {
 			for _, link := range f.Links(1, 1<<30) {
-				if e := (edge{f.Path, link.Line, link.To.File.Path, link.To.word()}); checked[f.Path] && checked[e.target] && !made[e] {
+				if e := (edge{f.Path, link.Line, link.To.File.Path, link.To.Word()}); checked[f.Path] && checked[e.target] && !made[e] {
 					if made[e] = true; truth[e] {
 						right++
 					}
@@ -99,7 +99,7 @@ func topLevel(object types.Object, f *File, line int) bool {
 		return false
 	}
 	for _, s := range f.Holding([]int{line}) {
-		if s.Kind == syntax.Function && (s.word() != object.Name() || int(s.Start) != line) {
+		if s.Kind == syntax.Function && (s.Word() != object.Name() || int(s.Start) != line) {
 			return false
 		}
 	}

@@ -11,10 +11,12 @@ import (
 // Implements maps each of the symbols to those among them that it implements,
 // extends or overrides.
 func Implements(symbols []Symbol) map[Symbol][]Symbol {
-	byID, goMethods := map[ID]Symbol{}, map[string][]Symbol{}
+	byID := map[ID]Symbol{}
+	goMethods := map[string][]Symbol{}
 	for _, s := range symbols {
-		if byID[s.ID()] = s; s.Shape != 0 && !s.Stub {
-			goMethods[s.word()] = append(goMethods[s.word()], s)
+		byID[s.ID()] = s
+		if s.Shape != 0 && !s.Stub {
+			goMethods[s.Word()] = append(goMethods[s.Word()], s)
 		}
 	}
 	result := map[Symbol][]Symbol{}
@@ -27,7 +29,7 @@ func Implements(symbols []Symbol) map[Symbol][]Symbol {
 		switch {
 		case s.File.lang.Closed && s.Kind == syntax.Interface:
 			for _, method := range s.methods() {
-				for _, candidate := range goMethods[method.word()] {
+				for _, candidate := range goMethods[method.Word()] {
 					if owner := candidate.owner(); owner.found() && satisfies(owner, s) {
 						add(candidate, method)
 						add(candidate, s)
@@ -44,7 +46,8 @@ func Implements(symbols []Symbol) map[Symbol][]Symbol {
 		case s.Kind == syntax.Function && lastPart(s.Name()) != syntax.Constructor:
 			owner := s.owner()
 			owner.super = true
-			for _, base := range s.File.member(owner, s.word(), syntax.Node{Called: uint8(max(s.Params, 0)) + 1}).symbols {
+			call := syntax.Node{Called: uint8(max(s.Params, 0)) + 1}
+			for _, base := range s.File.member(owner, s.Word(), call).symbols {
 				add(s, base)
 			}
 		}
@@ -52,17 +55,19 @@ func Implements(symbols []Symbol) map[Symbol][]Symbol {
 	return result
 }
 
-func (s Symbol) owner() thing { return thing{symbols: s.File.home.lookUp(outerPart(s.Name()))} }
+func (s Symbol) owner() meaning { return meaning{symbols: s.File.home.lookUp(outerPart(s.Name()))} }
 
 // methods lists those written in an interface.
 func (s Symbol) methods() []Symbol {
-	return slices.DeleteFunc(s.File.Symbols(), func(m Symbol) bool { return m.Kind != syntax.Function || outerPart(m.Name()) != s.Name() })
+	return slices.DeleteFunc(s.File.Symbols(), func(m Symbol) bool {
+		return m.Kind != syntax.Function || outerPart(m.Name()) != s.Name()
+	})
 }
 
 // satisfies reports whether a Go type has each method written in an interface.
-func satisfies(t thing, iface Symbol) bool {
+func satisfies(t meaning, iface Symbol) bool {
 	return !slices.ContainsFunc(iface.methods(), func(want Symbol) bool {
-		have := t.symbols[0].File.member(t, want.word(), syntax.Node{}).symbols
+		have := t.symbols[0].File.member(t, want.Word(), syntax.Node{}).symbols
 		return len(have) == 0 || have[0].Shape != want.Shape
 	})
 }
@@ -73,11 +78,14 @@ type Edit struct{ Old, New Symbol }
 
 // Edits compares the declarations on the two sides of a file.
 func (x *Index) Edits(f *diff.File) (edits []Edit) {
-	before, after := x.Base.File(cmp.Or(f.OldPath, f.Path)), x.Head.File(f.Path)
+	before := x.Base.File(cmp.Or(f.OldPath, f.Path))
+	after := x.Head.File(f.Path)
 	if f.Kind == diff.Copied {
 		before = nil
 	}
-	if after == nil && f.Kind != diff.Deleted || after != nil && after.Problem != "" {
+	notIndexed := after == nil && f.Kind != diff.Deleted
+	notRead := after != nil && after.Problem != ""
+	if notIndexed || notRead {
 		return nil // what it defines now is not known
 	}
 	olds, news := declarations(before), declarations(after)
@@ -103,26 +111,29 @@ func (x *Index) Edits(f *diff.File) (edits []Edit) {
 	}
 	slices.SortFunc(edits, func(a, b Edit) int {
 		x, y := cmp.Or(a.New, a.Old), cmp.Or(b.New, b.Old)
-		return cmp.Or(int(x.From-y.From), cmp.Compare(x.Name(), y.Name()), cmp.Compare(a.kind(), b.kind()))
+		return cmp.Or(int(x.From-y.From), cmp.Compare(x.Name(), y.Name()), cmp.Compare(a.sortRank(), b.sortRank()))
 	})
 	return edits
 }
 
-func (e Edit) kind() int {
+// sortRank puts a removal before any other edit.
+func (e Edit) sortRank() int {
 	if e.New.Def == nil {
 		return 0
 	}
 	return 1
 }
 
-// declarations keeps only the first assignment of a value.
+// declarations returns a file's definitions by name. It keeps only the first assignment of a value.
 func declarations(f *File) map[string][]Symbol {
 	byName := map[string][]Symbol{}
-	if f != nil {
-		for _, s := range f.Symbols() {
-			if have := byName[s.Name()]; !s.extension() && (s.Kind != syntax.Value || len(have) == 0) {
-				byName[s.Name()] = append(have, s)
-			}
+	if f == nil {
+		return byName
+	}
+	for _, s := range f.Symbols() {
+		isReassignment := s.Kind == syntax.Value && len(byName[s.Name()]) > 0
+		if !s.isExtension() && !isReassignment {
+			byName[s.Name()] = append(byName[s.Name()], s)
 		}
 	}
 	return byName

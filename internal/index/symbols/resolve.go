@@ -10,19 +10,19 @@ import (
 	"github.com/lensgate/lensgate/internal/index/syntax"
 )
 
-// A thing is what an expression means: some definitions of one symbol, a space, a
+// A meaning is what an expression refers to: some definitions of one symbol, a space, a
 // container or function type, or nothing.
-type thing struct {
+type meaning struct {
 	symbols []Symbol
 	space   *space
 	file    *File // with node, a List or a Lambda
 	node    syntax.Node
-	super   bool // the bases of symbols
+	super   bool // only the bases of symbols are meant
 	miss    miss
 	through *File // the former file whose import led here, if one did
 }
 
-// A miss says why a name was not found.
+// A miss says why a name was not found. The values rise with certainty, so min combines the misses of several searches.
 type miss uint8
 
 const (
@@ -31,64 +31,72 @@ const (
 	missing               // it is not defined
 )
 
-func (t thing) found() bool { return t.symbols != nil || t.space != nil || t.file != nil }
+func (t meaning) found() bool { return t.symbols != nil || t.space != nil || t.file != nil }
 
 // deepest stops cycles of imports, aliases and inheritance.
 const deepest = 48
 
-func (v *View) descend() bool { v.depth++; return v.depth < deepest }
-func (v *View) ascend()       { v.depth-- }
+// descend goes one level deeper, and reports whether that is allowed. Each call needs one of ascend, whatever it reports.
+func (v *View) descend() bool {
+	v.depth++
+	return v.depth < deepest
+}
 
-func (f *File) evaluate(node int32) thing {
+func (v *View) ascend() { v.depth-- }
+
+// evaluate returns what one of the file's nodes means.
+func (f *File) evaluate(node int32) meaning {
 	if f.memo == nil {
-		f.memo = make([]*thing, len(f.unpacked().Nodes))
+		f.memo = make([]*meaning, len(f.unpacked().Nodes))
 	}
 	if known := f.memo[node]; known != nil {
 		return *known
 	}
 	defer f.view.ascend()
 	if !f.view.descend() {
-		return thing{}
+		return meaning{}
 	}
-	result := &thing{}
-	f.memo[node] = result // what is defined by itself is unknown
+	result := &meaning{}
+	f.memo[node] = result // an expression that leads back to itself is unknown
 	*result = f.expression(f.facts.Nodes[node])
 	return *result
 }
 
-func (f *File) expression(n syntax.Node) thing {
+func (f *File) expression(n syntax.Node) meaning {
 	names := f.facts.Names
 	switch n.Op {
 	case syntax.Free:
-		return f.free(names[n.Name], names[n.Of], n)
+		return f.resolveFreeName(names[n.Name], names[n.Of], n)
 	case syntax.Self:
 		if t := f.choose(f.home.lookUp(names[n.Name]), n); t.found() {
 			return t
 		}
-		return f.extended(names[n.Name])
+		return f.findExtendedType(names[n.Name])
 	case syntax.Module:
 		return f.module(names[n.Name])
 	case syntax.Member:
 		return f.selection(n)
 	case syntax.Result:
-		return result(f.evaluate(n.Of), int(n.Name))
+		return resultOfCall(f.evaluate(n.Of), int(n.Name))
 	case syntax.Element, syntax.Key:
 		return f.element(f.evaluate(n.Of), n)
 	case syntax.List, syntax.Lambda:
-		return thing{file: f, node: n}
+		return meaning{file: f, node: n}
 	case syntax.Bases:
-		return thing{symbols: f.evaluate(n.Of).symbols, super: true}
+		return meaning{symbols: f.evaluate(n.Of).symbols, super: true}
 	}
-	return thing{}
+	return meaning{}
 }
 
 // selection finds a member. The modules of a namespace package may lie in several folders.
-func (f *File) selection(n syntax.Node) thing {
-	name, outer := f.facts.Names[n.Name], f.facts.Nodes[n.Of]
+func (f *File) selection(n syntax.Node) meaning {
+	name := f.facts.Names[n.Name]
+	outer := f.facts.Nodes[n.Of]
 	of := f.evaluate(n.Of)
 	t := f.member(of, name, n)
 	isFolder := of.symbols == nil && (of.space == nil || len(of.space.files) == 0)
-	if !t.found() && f.lang.Nested && outer.Op == syntax.Module && isFolder && !strings.HasPrefix(f.facts.Names[outer.Name], ".") {
+	isAbsoluteModule := outer.Op == syntax.Module && !strings.HasPrefix(f.facts.Names[outer.Name], ".")
+	if !t.found() && f.lang.Nested && isAbsoluteModule && isFolder {
 		if inner := f.module(f.facts.Names[outer.Name] + "." + name); inner.found() {
 			return inner
 		}
@@ -96,8 +104,8 @@ func (f *File) selection(n syntax.Node) thing {
 	return t
 }
 
-// extended finds the type that a file adds members to, but does not define.
-func (f *File) extended(name string) thing {
+// findExtendedType finds the type that a file adds members to, but does not define.
+func (f *File) findExtendedType(name string) meaning {
 	if t := f.imported(lastPart(name)); t.found() || !f.lang.Extensible {
 		return t
 	}
@@ -106,57 +114,58 @@ func (f *File) extended(name string) thing {
 			return t
 		}
 	}
-	return thing{}
+	return meaning{}
 }
 
 // imported returns what an import binds a name to.
-func (f *File) imported(name string) thing {
+func (f *File) imported(name string) meaning {
 	for _, i := range f.facts.Imports {
 		if f.facts.Names[i.Name] == name {
 			return f.evaluate(i.Node)
 		}
 	}
-	return thing{}
+	return meaning{}
 }
 
-func (f *File) module(spec string) thing {
+func (f *File) module(spec string) meaning {
 	if f.lang.Locate == nil {
-		return thing{}
+		return meaning{}
 	}
 	candidates, inside := f.lang.Locate(f.view, f.Path, f.home.name, spec)
 	for _, name := range candidates {
 		if s := f.view.spaces[spaceName{f.lang.Family, name}]; s != nil {
-			return thing{space: s}
+			return meaning{space: s}
 		}
 	}
 	if inside {
-		return thing{miss: missing}
+		return meaning{miss: missing}
 	}
-	return thing{miss: unsure}
+	return meaning{miss: unsure}
 }
 
-// free looks for a bare name: in the types around it, in its own space, in what it
+// resolveFreeName looks for a bare name: in the types around it, in its own space, in what it
 // imports whole, and last among spaces.
-func (f *File) free(name, within string, n syntax.Node) thing {
+func (f *File) resolveFreeName(name, within string, n syntax.Node) meaning {
 	why := missing
-	try := func(t thing) bool {
+	// try reports whether a search succeeded, and keeps the least certain reason for a miss.
+	try := func(t meaning) bool {
 		why = min(why, t.miss)
 		return t.found()
 	}
 	for outer := within; outer != ""; outer = outerPart(outer) {
 		owners := f.home.lookUp(outer)
 		if owners == nil && f.lang.Extensible {
-			owners = f.extended(outer).symbols
+			owners = f.findExtendedType(outer).symbols
 		}
 		switch {
 		case len(owners) == 0:
 		case f.lang.ImplicitSelf:
-			if t := f.member(thing{symbols: owners}, name, n); try(t) {
+			if t := f.member(meaning{symbols: owners}, name, n); try(t) {
 				return t
 			}
 		case owners[0].Kind == syntax.Namespace && !owners[0].Stub:
 			if name == "super" {
-				return thing{space: f.home}
+				return meaning{space: f.home}
 			}
 			if t := f.choose(f.home.lookUp(outer+"."+name), n); t.found() {
 				return t
@@ -179,22 +188,25 @@ func (f *File) free(name, within string, n syntax.Node) thing {
 		}
 	}
 	if f.lang.Root != nil {
-		if s := f.view.spaces[spaceName{f.lang.Family, f.lang.Root(f.view, f.Path, f.home.name, name)}]; s != nil {
-			return thing{space: s}
+		root := f.lang.Root(f.view, f.Path, f.home.name, name)
+		if s := f.view.spaces[spaceName{f.lang.Family, root}]; s != nil {
+			return meaning{space: s}
 		}
 	}
 	switch {
 	case slices.Contains(f.lang.Builtins, name):
-		return thing{}
+		return meaning{}
 	case f.lang.Builtins == nil:
-		return thing{miss: unsure}
+		return meaning{miss: unsure}
 	}
-	return thing{miss: why}
+	return meaning{miss: why}
 }
 
-func (f *File) wholeImports() (all []thing) {
+// wholeImports returns the modules and types whose every name the file imports, by its own imports or by global ones.
+func (f *File) wholeImports() (all []meaning) {
 	for _, from := range append([]*File{f}, f.view.globals...) {
-		if dir := path.Dir(from.Path); from != f && dir != "." && !strings.HasPrefix(f.Path, dir+"/") {
+		dir := path.Dir(from.Path)
+		if from != f && dir != "." && !strings.HasPrefix(f.Path, dir+"/") {
 			continue
 		}
 		for _, i := range from.unpacked().Imports {
@@ -207,27 +219,27 @@ func (f *File) wholeImports() (all []thing) {
 }
 
 // inSpace looks for a top-level name. For a search from outside, what the space imports counts too.
-func (f *File) inSpace(s *space, name string, n syntax.Node, outside *search) thing {
+func (f *File) inSpace(s *space, name string, n syntax.Node, outside *search) meaning {
 	defs := s.lookUp(name)
 	if outside != nil {
-		defs = f.view.offered(s, name)
+		defs = f.view.importable(s, name)
 	}
 	if t := f.choose(defs, n); t.found() {
 		return t
 	}
 	why := missing
 	if outside != nil && s.lang.Reexports {
-		t := f.reexport(s, name, n, outside)
+		t := f.findReexport(s, name, n, outside)
 		if t.found() {
 			return t
 		}
 		why = t.miss
 	}
 	if inner := f.view.spaces[spaceName{s.family, path.Join(s.name, name)}]; inner != nil && s.lang.Nested {
-		return thing{space: inner}
+		return meaning{space: inner}
 	}
 	if s.lookUp("__getattr__") != nil {
-		return thing{}
+		return meaning{}
 	}
 	for _, file := range s.files {
 		switch {
@@ -235,26 +247,29 @@ func (f *File) inSpace(s *space, name string, n syntax.Node, outside *search) th
 		case file.Problem == "" && s.lang.Reexports && !bytes.Contains(file.text(), []byte(name)):
 			why = min(why, unsure) // what did not parse can only pass the name on
 		default:
-			return thing{}
+			return meaning{}
 		}
 	}
 	if !s.lang.Closed && !s.lang.Reexports {
 		why = unsure // a library or a generator may add to the space
 	}
-	return thing{miss: why}
+	return meaning{miss: why}
 }
 
-func (f *File) reexport(s *space, name string, n syntax.Node, outside *search) thing {
-	var wholes []thing
+// findReexport looks for a name among those that a space imports, and so offers to others.
+func (f *File) findReexport(s *space, name string, n syntax.Node, outside *search) meaning {
+	var wholes []meaning
 	for _, from := range slices.Concat(s.files, s.former) {
 		for _, i := range from.unpacked().Imports {
-			switch bound := from.facts.Names[i.Name]; {
+			bound := from.facts.Names[i.Name]
+			switch {
 			case bound == name, name == "default" && slices.Contains(s.lang.Exports, bound):
 				t := from.evaluate(i.Node)
 				if slices.Contains(s.former, from) {
 					t.through = from
 				}
-				if t.miss = elsewhere; t.found() || bound == name {
+				t.miss = elsewhere
+				if t.found() || bound == name {
 					return t
 				}
 			case bound == "", slices.Contains(s.lang.Exports, bound):
@@ -272,7 +287,7 @@ func (f *File) reexport(s *space, name string, n syntax.Node, outside *search) t
 		}
 	}
 	if name == "default" && s.lang.Exports != nil {
-		return thing{space: s}
+		return meaning{space: s}
 	}
 	why := missing
 	for _, whole := range wholes {
@@ -283,5 +298,5 @@ func (f *File) reexport(s *space, name string, n syntax.Node, outside *search) t
 		}
 		why = min(why, t.miss)
 	}
-	return thing{miss: why}
+	return meaning{miss: why}
 }

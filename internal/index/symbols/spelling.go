@@ -4,20 +4,19 @@ import "strings"
 
 // This file finds code by how a name is spelt, for where the index has no link.
 
-// Word is the name by which code refers to the symbol.
-func (s Symbol) Word() string { return s.word() }
-
 // Owner is the qualified name of the type that the symbol is a member of, or "".
 func (s Symbol) Owner() string { return outerPart(s.Name()) }
 
 // SeenFrom reports whether code in a file could mean the symbol.
-func (s Symbol) SeenFrom(f *File) bool { return s.File.SameFamily(f) && (s.File == f || !s.local()) }
+func (s Symbol) SeenFrom(f *File) bool {
+	return s.File.SameFamily(f) && (s.File == f || !s.isFilePrivate())
+}
 
 // SameFamily reports whether two files are in languages that can import each other.
 func (f *File) SameFamily(other *File) bool { return f.lang.Family == other.lang.Family }
 
-// Resolved reports whether the file's language declares every member, so that the index links nearly all its names.
-func (f *File) Resolved() bool { return f.lang.Closed }
+// IsFullyLinked reports whether the file's language declares every member, so that the index links nearly all its names.
+func (f *File) IsFullyLinked() bool { return f.lang.Closed }
 
 // Content returns the text of the file, which is empty if it can no longer be read.
 func (f *File) Content() string { return string(f.text()) }
@@ -29,7 +28,11 @@ func (v *View) FilesWith(words map[string]bool) map[string][]*File {
 	for _, f := range v.Files() {
 		for name := range strings.SplitSeq(f.Names, "\x00") {
 			word := lastPart(name)
-			if have := found[word]; words[word] && (len(have) == 0 || have[len(have)-1] != f) {
+			if !words[word] {
+				continue
+			}
+			have := found[word]
+			if len(have) == 0 || have[len(have)-1] != f {
 				found[word] = append(have, f)
 			}
 		}

@@ -25,27 +25,29 @@ type ID struct{ family, space, name string }
 // ID identifies the symbol.
 func (s Symbol) ID() ID {
 	id := ID{s.File.home.family, s.File.home.name, s.Name()}
-	if s.local() {
+	if s.isFilePrivate() {
 		id.space = s.File.Path
 	}
 	return id
 }
 
-// local reports whether no other file can see the symbol. A header is included in others.
-func (s Symbol) local() bool { return s.Private && !strings.HasPrefix(path.Ext(s.File.Path), ".h") }
+// isFilePrivate reports whether no other file can see the symbol. A header is included in others.
+func (s Symbol) isFilePrivate() bool {
+	return s.Private && !strings.HasPrefix(path.Ext(s.File.Path), ".h")
+}
 
 // Name is qualified by the types around it.
 func (s Symbol) Name() string { return s.File.facts.Names[s.Def.Name] }
 
-// word is the name by which code refers to the symbol.
-func (s Symbol) word() string { return lastPart(strings.TrimSuffix(s.Name(), "."+syntax.Constructor)) }
+// Word is the name by which code refers to the symbol.
+func (s Symbol) Word() string { return lastPart(strings.TrimSuffix(s.Name(), "."+syntax.Constructor)) }
 
 func lastPart(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
 func outerPart(name string) string { return name[:max(strings.LastIndexByte(name, '.'), 0)] }
 
-// extension reports whether this only adds members to a type that is defined elsewhere.
-func (s Symbol) extension() bool { return s.Kind == syntax.Namespace && s.Stub }
+// isExtension reports whether this only adds members to a type that is defined elsewhere.
+func (s Symbol) isExtension() bool { return s.Kind == syntax.Namespace && s.Stub }
 
 func (s Symbol) isType() bool { return s.Kind >= syntax.Type }
 
@@ -54,10 +56,11 @@ func (s Symbol) Signature() string {
 	const longest = 600
 	text := s.File.text()
 	from := min(int(s.From), len(text))
-	line := strings.Join(strings.Fields(diff.Text(string(text[from:min(int(s.To), len(text), from+4*longest)]))), " ")
+	to := min(int(s.To), len(text), from+4*longest)
+	line := strings.Join(strings.Fields(diff.Text(string(text[from:to]))), " ")
 	line = strings.TrimRight(strings.NewReplacer("( ", "(", ", )", ")", " )", ")").Replace(line), " {;:")
 	if len(line) > longest {
-		// At a space, so that no part of a secret is left for a scan to miss.
+		// It is cut at a space, so that no part of a secret is left for a scan to miss.
 		return line[:strings.LastIndexByte(line[:longest], ' ')+1] + "…"
 	}
 	return line
@@ -115,20 +118,27 @@ func (f *File) Links(first, last int) (links []Link) {
 		if int(ref.Line) > last {
 			break
 		}
-		links = f.link(links, ref)
+		links = f.appendLinks(links, ref)
 	}
 	return links
 }
 
+// mostParts is how many definitions a type can be split into before it is taken for a namespace.
 const mostParts = 3
 
-func (f *File) link(links []Link, ref syntax.Ref) []Link {
+// appendLinks appends the links of one reference. A call of a type also links to its constructor.
+func (f *File) appendLinks(links []Link, ref syntax.Ref) []Link {
 	t := f.evaluate(ref.Node)
 	targets := t.symbols
-	if len(targets) > mostParts && targets[0].isType() || len(targets) > 0 && targets[0].Kind == syntax.Namespace && f.lang.Unique {
+	if len(targets) == 0 {
+		return links
+	}
+	hasManyParts := len(targets) > mostParts && targets[0].isType()
+	if hasManyParts || targets[0].Kind == syntax.Namespace && f.lang.Unique {
 		return links // it is a namespace, and none of the places that open it is its definition
 	}
-	if n := f.facts.Nodes[ref.Node]; n.Called > 0 && len(targets) > 0 && targets[0].isType() {
+	n := f.facts.Nodes[ref.Node]
+	if n.Called > 0 && targets[0].isType() {
 		targets = slices.Concat(targets, f.member(t, syntax.Constructor, syntax.Node{Called: n.Called}).symbols)
 	}
 	for _, to := range targets {
@@ -137,22 +147,23 @@ func (f *File) link(links []Link, ref syntax.Ref) []Link {
 	return links
 }
 
-// mentions yields each reference in the view that is spelt as one of the words.
-func (v *View) mentions(words map[string]bool, visit func(*File, syntax.Ref)) {
+// visitMentions yields each reference in the view that is spelt as one of the words.
+func (v *View) visitMentions(words map[string]bool, visit func(*File, syntax.Ref)) {
 	for _, f := range v.Files() {
-		if !f.spells(words) {
+		if !f.hasAnyName(words) {
 			continue
 		}
 		facts := f.unpacked()
 		for _, ref := range facts.Refs {
-			if n := facts.Nodes[ref.Node]; (n.Op == syntax.Free || n.Op == syntax.Member) && words[facts.Names[n.Name]] {
+			n := facts.Nodes[ref.Node]
+			if (n.Op == syntax.Free || n.Op == syntax.Member) && words[facts.Names[n.Name]] {
 				visit(f, ref)
 			}
 		}
 	}
 }
 
-func (f *File) spells(words map[string]bool) bool {
+func (f *File) hasAnyName(words map[string]bool) bool {
 	for name := range strings.SplitSeq(f.Names, "\x00") {
 		if words[name] {
 			return true
@@ -165,12 +176,17 @@ func (f *File) spells(words map[string]bool) bool {
 func (v *View) withAliases(words map[string]bool) map[string]bool {
 	all := maps.Clone(words)
 	for _, f := range v.Files() {
-		if !f.lang.Reexports || !f.spells(words) {
+		if !f.lang.Reexports || !f.hasAnyName(words) {
 			continue
 		}
 		facts := f.unpacked()
 		for _, i := range facts.Imports {
-			if n := facts.Nodes[i.Node]; i.Name != 0 && n.Op == syntax.Member && words[facts.Names[n.Name]] && facts.Names[n.Name] != "default" {
+			n := facts.Nodes[i.Node]
+			if i.Name == 0 || n.Op != syntax.Member {
+				continue
+			}
+			original := facts.Names[n.Name]
+			if words[original] && original != "default" {
 				all[facts.Names[i.Name]] = true
 			}
 		}
@@ -183,13 +199,17 @@ func spellings(symbols []Symbol) map[string]bool {
 	words := map[string]bool{}
 	seen := map[*File]bool{}
 	for _, s := range symbols {
-		words[s.word()] = true
-		if facts := s.File.facts; s.File.lang.Exports != nil && !seen[s.File] {
-			seen[s.File] = true
-			for _, i := range facts.Imports {
-				if op := facts.Nodes[i.Node].Op; op == syntax.Self || op == syntax.Free {
-					words[facts.Names[i.Name]], words["default"] = true, true
-				}
+		words[s.Word()] = true
+		if s.File.lang.Exports == nil || seen[s.File] {
+			continue
+		}
+		seen[s.File] = true
+		// The file may export its own definitions under other names, or as its default.
+		facts := s.File.facts
+		for _, i := range facts.Imports {
+			if op := facts.Nodes[i.Node].Op; op == syntax.Self || op == syntax.Free {
+				words[facts.Names[i.Name]] = true
+				words["default"] = true
 			}
 		}
 	}
@@ -203,11 +223,13 @@ func (v *View) Users(symbols []Symbol) map[ID][]Link {
 	for _, s := range symbols {
 		users[s.ID()] = nil
 	}
-	v.mentions(v.withAliases(spellings(symbols)), func(f *File, ref syntax.Ref) {
-		for _, link := range f.link(nil, ref) {
+	v.visitMentions(v.withAliases(spellings(symbols)), func(f *File, ref syntax.Ref) {
+		for _, link := range f.appendLinks(nil, ref) {
 			id := link.To.ID()
 			have, wanted := users[id]
-			if n := len(have); wanted && (n == 0 || have[n-1].From != f || have[n-1].Line != link.Line) {
+			last := len(have) - 1
+			isRepeat := last >= 0 && have[last].From == f && have[last].Line == link.Line
+			if wanted && !isRepeat {
 				users[id] = append(have, link)
 			}
 		}
@@ -222,8 +244,9 @@ func (v *View) Find(name string) (found []Symbol) {
 		if !strings.Contains(f.Names, lastPart(name)+"\x00") {
 			continue
 		}
+		module := lastPart(strings.ReplaceAll(f.home.name, "/", "."))
 		for _, s := range f.Symbols() {
-			if full := "." + lastPart(strings.ReplaceAll(f.home.name, "/", ".")) + "." + s.Name(); strings.HasSuffix(full, "."+name) && !s.extension() {
+			if strings.HasSuffix("."+module+"."+s.Name(), "."+name) && !s.isExtension() {
 				found = append(found, s)
 			}
 		}

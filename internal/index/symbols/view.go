@@ -19,8 +19,8 @@ type View struct {
 	files   map[string]*File
 	sorted  []*File
 	spaces  map[spaceName]*space
-	globals []*File
-	depth   int
+	globals []*File // those with an import that applies to other files
+	depth   int     // of the evaluation that is under way
 	// withdrawn has the definitions that cannot be imported. See [Index.withdrawn].
 	withdrawn map[*syntax.Def]Symbol
 
@@ -38,11 +38,11 @@ type File struct {
 	*blob
 	view   *View
 	home   *space
-	isTest bool // known only where it decides a link
-	memo   []*thing
+	isTest bool       // known only where it decides a link
+	memo   []*meaning // the meaning of each node, once it is evaluated
 	source []byte
 	lines  []string
-	// dynamic remembers the answer of [File.makesNames].
+	// dynamic remembers the answer of [File.hasDynamicExports].
 	dynamic *bool
 }
 
@@ -67,7 +67,8 @@ func (v *View) open() {
 	if v.files != nil {
 		return
 	}
-	v.files, v.spaces = make(map[string]*File, len(v.blobs)), map[spaceName]*space{}
+	v.files = make(map[string]*File, len(v.blobs))
+	v.spaces = map[spaceName]*space{}
 	for _, name := range slices.Sorted(maps.Keys(v.blobs)) {
 		v.files[name] = v.add(name, v.blobs[name])
 		v.sorted = append(v.sorted, v.files[name])
@@ -115,16 +116,23 @@ func (f *File) unpacked() *syntax.Facts {
 	return f.facts
 }
 
+// lookUp returns the definitions of a qualified name.
 func (s *space) lookUp(name string) []Symbol {
-	if s.defs == nil {
-		s.defs = map[string][]Symbol{}
-		for _, f := range s.files {
-			for _, d := range f.Symbols() {
-				s.defs[d.Name()] = append(s.defs[d.Name()], d)
-			}
+	s.indexDefinitions()
+	return s.defs[name]
+}
+
+// indexDefinitions fills defs, when it is first needed.
+func (s *space) indexDefinitions() {
+	if s.defs != nil {
+		return
+	}
+	s.defs = map[string][]Symbol{}
+	for _, f := range s.files {
+		for _, d := range f.Symbols() {
+			s.defs[d.Name()] = append(s.defs[d.Name()], d)
 		}
 	}
-	return s.defs[name]
 }
 
 // text is empty if the file can no longer be read.
@@ -147,8 +155,8 @@ func (f *File) Line(n int) string {
 	return strings.TrimSuffix(f.lines[n-1], "\r")
 }
 
-var testPath = regexp.MustCompile(`(^|/)(tests?|specs?|__tests__|testdata)/|(^|/)(test_[^/]*|conftest|tests?)\.\w+$|[._-](test|spec)s?\.\w+$|` +
-	`Tests?\.(java|cs|kt|php|swift)$|(^|/)Tests/.*\.(php|swift)$`)
+var testPath = regexp.MustCompile(`(^|/)(tests?|specs?|__tests__|testdata)/|(^|/)(test_[^/]*|conftest|tests?)\.\w+$|` +
+	`[._-](test|spec)s?\.\w+$|Tests?\.(java|cs|kt|php|swift)$|(^|/)Tests/.*\.(php|swift)$`)
 
 // IsTest reports whether a path is that of a test, by the usual conventions.
 func IsTest(name string) bool { return testPath.MatchString(name) }

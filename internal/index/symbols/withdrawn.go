@@ -38,7 +38,9 @@ var stubPath = regexp.MustCompile(`\.(pyi|d\.[cm]?ts)$`)
 // isStub reports whether a file only declares what another implements.
 func (f *File) isStub() bool { return stubPath.MatchString(f.Path) }
 
-const declaration = `(?:(?:declare|async|abstract|const)\s+)*(?:function[\s*]+|(?:class|const|let|var|interface|type|enum|namespace)\s+)([\w$]+)`
+// declaration matches the start of a JavaScript or TypeScript declaration, and captures its name.
+const declaration = `(?:(?:declare|async|abstract|const)\s+)*` +
+	`(?:function[\s*]+|(?:class|const|let|var|interface|type|enum|namespace)\s+)([\w$]+)`
 
 var (
 	plainDeclaration    = regexp.MustCompile(`(?m)^(?:export\s+default\s+)?` + declaration)
@@ -83,8 +85,8 @@ func exportedNames(code []byte) map[string]bool {
 	return names
 }
 
-// offered returns the definitions of a name that other files can import from a space.
-func (v *View) offered(s *space, name string) []Symbol {
+// importable returns the definitions of a name that other files can import from a space.
+func (v *View) importable(s *space, name string) []Symbol {
 	if len(v.withdrawn) == 0 {
 		return s.lookUp(name)
 	}

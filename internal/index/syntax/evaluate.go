@@ -10,25 +10,26 @@ import (
 
 // This file turns a query's matches into expressions.
 
-// deepest bounds the recursion of a long chain of calls. Its links are evaluated in
-// turn all the same, since every match is.
+// deepest bounds the recursion through a long chain of calls. The deeper calls are still
+// evaluated later, since every match is.
 const deepest = 200
 
 // evaluate returns the node of the expression at a span, and records its
-// references. want carries what the place of the expression says about it.
-func (r *reading) evaluate(at span, want Node) int32 {
+// references. want says what the context requires of it: that it is a type, or is called.
+func (r *interpreter) evaluate(at span, want Node) int32 {
 	m := r.uses[at]
-	if node, done := r.nodeAt[at]; done || m == nil || r.depth > deepest {
+	node, done := r.nodeAt[at]
+	if done || m == nil || r.depth > deepest {
 		return node
 	}
-	r.nodeAt[at] = 0 // what is defined by itself is unknown
+	r.nodeAt[at] = 0 // an expression that leads back to itself is unknown
 	r.depth++
 	r.nodeAt[at] = r.expression(m, want)
 	r.depth--
 	return r.nodeAt[at]
 }
 
-func (r *reading) expression(m *match, want Node) int32 {
+func (r *interpreter) expression(m *match, want Node) int32 {
 	of, _ := m.part("of")
 	switch m.verb {
 	case "wrap":
@@ -55,20 +56,21 @@ func (r *reading) expression(m *match, want Node) int32 {
 	case "member":
 		return r.named(m, want)
 	}
-	if want.Type = want.Type || m.verb == "typeref"; r.defining[m.subject.span()] {
+	if r.notReference[m.subject.span()] {
 		return 0
 	}
+	want.Type = want.Type || m.verb == "typeref"
 	return r.identifier(m.subject, want)
 }
 
-func (r *reading) self(at span) int32 {
+func (r *interpreter) self(at span) int32 {
 	if name := r.scopeAt(at).self; name != "" {
 		return r.node(Node{Op: Self, Name: r.name(name)})
 	}
 	return 0
 }
 
-func (r *reading) module(m *match) int32 {
+func (r *interpreter) module(m *match) int32 {
 	from, _ := m.part("from")
 	node := r.node(Node{Op: Module, Name: r.name(strings.Trim(r.text(from), "\"'`"))})
 	if m.has("default") {
@@ -78,7 +80,7 @@ func (r *reading) module(m *match) int32 {
 }
 
 // named evaluates a name that is a member of something, or else stands alone.
-func (r *reading) named(m *match, want Node) int32 {
+func (r *interpreter) named(m *match, want Node) int32 {
 	name, _ := m.part("name")
 	of, isMember := m.part("of")
 	if !isMember {
@@ -94,66 +96,73 @@ func (r *reading) named(m *match, want Node) int32 {
 	return r.member(owner, name, want)
 }
 
-func (r *reading) member(of int32, name capture, want Node) int32 {
-	want.Op, want.Of, want.Name = Member, of, r.name(r.text(name))
-	return r.use(r.line(name.start), r.node(want))
+func (r *interpreter) member(of int32, name capture, want Node) int32 {
+	want.Op = Member
+	want.Of = of
+	want.Name = r.name(r.text(name))
+	return r.addRef(r.line(name.start), r.node(want))
 }
 
-func (r *reading) identifier(at capture, want Node) int32 {
+// identifier evaluates a bare name: as a local or an import of the scopes around it, or else as a free name.
+func (r *interpreter) identifier(at capture, want Node) int32 {
 	if prefix := r.prefixOf(at.span()); prefix != nil {
 		of, _ := prefix.part("of")
 		return r.member(r.evaluate(of.span(), Node{}), at, want)
 	}
-	name, here := r.text(at), r.scopeAt(at.span())
+	name := r.text(at)
+	here := r.scopeAt(at.span())
 	for s := here; s != nil; s = s.parent {
 		bindings := s.locals[name]
 		if len(bindings) == 0 {
 			continue
 		}
-		// The last binding to end before the use.
+		// The binding in force is the last one that ends before the use.
 		i := sort.Search(len(bindings), func(i int) bool { return bindings[i].subject.end > at.start }) - 1
 		m := bindings[max(i, 0)]
-		switch {
-		case m.verb != "import" && i < 0:
-			return 0
-		case m.verb != "import" && kinds[m.verb] == Value:
-			return r.held(m)
-		case m.verb != "import":
-			return 0
-		case m.subject.start <= at.start && at.end <= m.subject.end: // as in "use log::log"
-		default:
-			imported := r.Nodes[r.held(m)]
-			if imported.Op == Member || imported.Op == Free {
-				imported.Called = want.Called
+		if m.verb != "import" {
+			if i >= 0 && kinds[m.verb] == Value {
+				return r.declaredNode(m)
 			}
-			return r.use(r.line(at.start), r.node(imported))
+			return 0
 		}
+		if m.subject.span().contains(at.span()) {
+			continue // an import does not bind the names within itself, as in "use log::log"
+		}
+		imported := r.Nodes[r.declaredNode(m)]
+		if imported.Op == Member || imported.Op == Free {
+			imported.Called = want.Called
+		}
+		return r.addRef(r.line(at.start), r.node(imported))
 	}
-	want.Op, want.Name, want.Of = Free, r.name(name), r.name(here.prefix)
-	return r.use(r.line(at.start), r.node(want))
+	want.Op = Free
+	want.Name = r.name(name)
+	want.Of = r.name(here.prefix)
+	return r.addRef(r.line(at.start), r.node(want))
 }
 
 // prefixOf returns the innermost list, such as a::{b, c}, that holds a span.
-func (r *reading) prefixOf(at span) (innermost *match) {
+func (r *interpreter) prefixOf(at span) (innermost *match) {
 	for _, m := range r.prefixes {
-		if m.subject.start <= at.start && at.end <= m.subject.end && (innermost == nil || m.subject.start > innermost.subject.start) {
+		if m.subject.span().contains(at) && (innermost == nil || m.subject.start > innermost.subject.start) {
 			innermost = m
 		}
 	}
 	return innermost
 }
 
-// held returns what a declaration gives its name: its stated type, or else its value.
-func (r *reading) held(m *match) int32 {
+// declaredNode returns what a declaration gives its name: its stated type, or else its value.
+func (r *interpreter) declaredNode(m *match) int32 {
 	if m.has("from") {
-		if name, ok := m.part("name"); ok && r.brought[m] == 0 {
-			r.brought[m] = r.member(r.module(m), name, Node{})
+		if name, ok := m.part("name"); ok && r.importedNodes[m] == 0 {
+			r.importedNodes[m] = r.member(r.module(m), name, Node{})
 		}
-		return cmp.Or(r.brought[m], r.module(m))
+		return cmp.Or(r.importedNodes[m], r.module(m))
 	}
 	for _, name := range []string{"typed", "of", "init"} {
 		// A stated type that cannot be followed may be an interface, so the value is no guide.
-		if at, ok := m.part(name); ok && (name != "typed" || r.text(at) != "var" && r.text(at) != "auto") {
+		at, ok := m.part(name)
+		isInferred := name == "typed" && (r.text(at) == "var" || r.text(at) == "auto")
+		if ok && !isInferred {
 			return r.evaluate(at.span(), Node{Type: name == "typed"})
 		}
 	}

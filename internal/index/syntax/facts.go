@@ -61,7 +61,7 @@ type Def struct {
 	// Name is qualified by the types around it: Outer.Inner.method.
 	Name       int32
 	Start, End int32 // lines
-	// The signature is the bytes From to To. Sum changes when its words do.
+	// The signature is the bytes From to To. Sum is a checksum of its words.
 	From, To int32
 	Sum      uint32
 	// Params counts a function's parameters, or is -1 if that can vary.
@@ -107,25 +107,34 @@ type builder struct {
 }
 
 func newBuilder() *builder {
-	return &builder{Facts: Facts{Names: []string{""}, Nodes: []Node{{}}}, names: map[string]int32{"": 0}, nodes: map[Node]int32{{}: 0}}
+	return &builder{
+		Facts: Facts{Names: []string{""}, Nodes: []Node{{}}},
+		names: map[string]int32{"": 0},
+		nodes: map[Node]int32{{}: 0},
+	}
 }
 
+// name returns the index of a name, which it adds if it is new.
 func (b *builder) name(text string) int32 {
 	i, ok := b.names[text]
 	if !ok {
 		i = int32(len(b.Names))
-		b.Names, b.names[text] = append(b.Names, text), i
+		b.Names = append(b.Names, text)
+		b.names[text] = i
 	}
 	return i
 }
 
+// node returns the index of a node, which it adds if it is new. It simplifies first: what is
+// derived from the unknown is unknown, and an element of a List is what the List holds.
 func (b *builder) node(n Node) int32 {
+	hasOperand := n.Op >= Member // Of is a node
 	of := Node{}
-	if n.Op >= Member {
+	if hasOperand {
 		of = b.Nodes[n.Of]
 	}
 	switch {
-	case n.Op >= Member && n.Of == 0 && n.Op != List:
+	case hasOperand && n.Of == 0 && n.Op != List:
 		return 0
 	case n.Op == Element && of.Op == List, n.Op == Result && n.Name == 0 && of.Op == Lambda:
 		return of.Of
@@ -135,13 +144,14 @@ func (b *builder) node(n Node) int32 {
 	i, ok := b.nodes[n]
 	if !ok {
 		i = int32(len(b.Nodes))
-		b.Nodes, b.nodes[n] = append(b.Nodes, n), i
+		b.Nodes = append(b.Nodes, n)
+		b.nodes[n] = i
 	}
 	return i
 }
 
-// use records a reference, and returns its node.
-func (b *builder) use(line int, node int32) int32 {
+// addRef records a reference, and returns its node.
+func (b *builder) addRef(line int, node int32) int32 {
 	ref := Ref{int32(line), node}
 	if node != 0 && (len(b.Refs) == 0 || b.Refs[len(b.Refs)-1] != ref) {
 		b.Refs = append(b.Refs, ref)
@@ -149,8 +159,8 @@ func (b *builder) use(line int, node int32) int32 {
 	return node
 }
 
-// sum ignores layout, so that rewrapping a signature is no change to it.
-func sum(text []byte) uint32 {
+// signatureSum returns the checksum of a signature. It ignores layout, so that rewrapping a signature is no change to it.
+func signatureSum(text []byte) uint32 {
 	words := bytes.Join(bytes.Fields(text), nil)
 	return crc32.ChecksumIEEE(bytes.ReplaceAll(words, []byte(",)"), []byte(")")))
 }

@@ -32,6 +32,7 @@ func (g *goFile) values(s *ast.ValueSpec) []int32 {
 	return nodes
 }
 
+// assigned returns a node for each of the names that the values are assigned to.
 func (g *goFile) assigned(names int, values []ast.Expr) []int32 {
 	nodes := make([]int32, max(names, len(values)))
 	for i, value := range values {
@@ -71,7 +72,11 @@ func (g *goFile) assignment(s *ast.AssignStmt, scopeStart int) {
 		id, isName := target.(*ast.Ident)
 		if s.Tok != token.DEFINE || !isName {
 			g.expression(target)
-		} else if len(s.Lhs) == 1 || !slices.ContainsFunc(g.locals[scopeStart:], func(l local) bool { return l.name == id.Name }) {
+			continue
+		}
+		// With several names, := only assigns to those that the scope has already.
+		sameName := func(l local) bool { return l.name == id.Name }
+		if len(s.Lhs) == 1 || !slices.ContainsFunc(g.locals[scopeStart:], sameName) {
 			g.bind(id, nodes[i])
 		}
 	}
@@ -91,7 +96,7 @@ func (g *goFile) localDeclarations(d *ast.GenDecl) {
 	}
 }
 
-// statement reads one that binds nothing outside itself.
+// statement reads a statement that binds nothing outside itself.
 func (g *goFile) statement(s ast.Stmt) {
 	outer := len(g.locals)
 	switch s := s.(type) {
@@ -106,7 +111,8 @@ func (g *goFile) statement(s ast.Stmt) {
 		g.expression(s.Cond)
 		g.block(s.Body)
 	case *ast.RangeStmt:
-		if over := g.expression(s.X); s.Tok == token.DEFINE {
+		over := g.expression(s.X)
+		if s.Tok == token.DEFINE {
 			g.bind(s.Key, g.node(Node{Op: Key, Of: over}))
 			g.bind(s.Value, g.node(Node{Op: Element, Of: over}))
 		}
@@ -142,7 +148,8 @@ func (g *goFile) typeSwitch(s *ast.TypeSwitchStmt) {
 		outer := len(g.locals)
 		if c, ok := clause.(*ast.CaseClause); ok {
 			assign, binds := s.Assign.(*ast.AssignStmt)
-			if node := g.expressions(c.List...); binds && len(c.List) == 1 {
+			node := g.expressions(c.List...)
+			if binds && len(c.List) == 1 {
 				g.bind(assign.Lhs[0], node)
 			}
 			g.block(c.Body...)
@@ -151,10 +158,11 @@ func (g *goFile) typeSwitch(s *ast.TypeSwitchStmt) {
 	}
 }
 
-// expressions returns the node of the first.
+// expressions records the references in each expression, and returns the node of the first.
 func (g *goFile) expressions(list ...ast.Expr) (first int32) {
 	for i, e := range list {
-		if node := g.expression(e); i == 0 {
+		node := g.expression(e)
+		if i == 0 {
 			first = node
 		}
 	}
@@ -182,7 +190,9 @@ func (g *goFile) expression(e ast.Expr) int32 {
 		}
 		return g.expression(e.X)
 	case *ast.BinaryExpr:
-		if left := g.expressions(e.X, e.Y); e.Op.Precedence() > token.EQL.Precedence() {
+		left := g.expressions(e.X, e.Y)
+		isArithmetic := e.Op.Precedence() > token.EQL.Precedence()
+		if isArithmetic {
 			return left
 		}
 	case *ast.IndexExpr:
@@ -229,14 +239,14 @@ func (g *goFile) identifier(id *ast.Ident) int32 {
 	case "_", "nil", "true", "false", "string", "int", "bool", "byte", "error":
 		return 0
 	}
-	return g.use(g.line(id.Pos()), g.node(Node{Op: Free, Name: g.name(id.Name)}))
+	return g.addRef(g.line(id.Pos()), g.node(Node{Op: Free, Name: g.name(id.Name)}))
 }
 
 func (g *goFile) member(of int32, id *ast.Ident) int32 {
 	if of == 0 {
 		return 0
 	}
-	return g.use(g.line(id.Pos()), g.node(Node{Op: Member, Name: g.name(id.Name), Of: of}))
+	return g.addRef(g.line(id.Pos()), g.node(Node{Op: Member, Name: g.name(id.Name), Of: of}))
 }
 
 func (g *goFile) callee(call *ast.CallExpr) int32 {
@@ -254,7 +264,7 @@ func (g *goFile) call(call *ast.CallExpr) int32 {
 
 func (g *goFile) lambda(t *ast.FuncType, body *ast.BlockStmt) int32 {
 	outer := len(g.locals)
-	results := append(g.signature(t), 0)
+	results := append(g.signature(t), 0) // with no result, the first is unknown
 	if body != nil {
 		g.statement(body)
 	}
@@ -262,7 +272,7 @@ func (g *goFile) lambda(t *ast.FuncType, body *ast.BlockStmt) int32 {
 	return g.node(Node{Op: Lambda, Of: results[0]})
 }
 
-// literal reads a composite literal, whose type is elided if it is not written.
+// literal reads a composite literal. elided is its type if none is written.
 func (g *goFile) literal(e *ast.CompositeLit, elided int32) int32 {
 	kind := elided
 	if e.Type != nil {

@@ -15,7 +15,7 @@ import (
 func golang() *Language {
 	return &Language{
 		Extensions: []string{".go"}, Family: "go", Closed: true, Builtins: types.Universe.Names(),
-		parse: frontEnd{facts: parseGo, errors: countGoErrors},
+		parse: parserFuncs{facts: parseGo, errors: countGoErrors},
 		Home: func(file, declared string) string {
 			if strings.HasSuffix(declared, "_test") {
 				return path.Dir(file) + " test"
@@ -38,7 +38,7 @@ func golang() *Language {
 	}
 }
 
-// goFile is the reading of one file.
+// A goFile collects the facts of one Go file.
 type goFile struct {
 	*builder
 	source  []byte
@@ -56,9 +56,10 @@ func parseGo(source []byte) *Facts {
 	set := token.NewFileSet()
 	tree, err := parser.ParseFile(set, "", source, parser.SkipObjectResolution)
 	g := &goFile{builder: newBuilder(), source: source, file: set.File(tree.FileStart), imports: map[string]int32{}}
-	g.Package, g.Partial = tree.Name.Name, err != nil
+	g.Package = tree.Name.Name
+	g.Partial = err != nil
 	for _, spec := range tree.Imports {
-		g.bringIn(spec)
+		g.addImport(spec)
 	}
 	for _, decl := range tree.Decls {
 		switch d := decl.(type) {
@@ -72,15 +73,17 @@ func parseGo(source []byte) *Facts {
 	return &g.Facts
 }
 
+// importDecoration matches the parts of an import path that a package's name usually lacks.
 var importDecoration = regexp.MustCompile(`^go-|[/.]v\d+$|[.-]go$`)
 
-func (g *goFile) bringIn(spec *ast.ImportSpec) {
+func (g *goFile) addImport(spec *ast.ImportSpec) {
 	from, _ := strconv.Unquote(spec.Path.Value)
 	node := g.node(Node{Op: Module, Name: g.name(from)})
 	switch {
 	case spec.Name == nil:
 		g.imports[path.Base(from)] = node
-		g.imports[importDecoration.ReplaceAllString(path.Base(importDecoration.ReplaceAllString(from, "")), "")] = node
+		plainBase := path.Base(importDecoration.ReplaceAllString(from, ""))
+		g.imports[importDecoration.ReplaceAllString(plainBase, "")] = node
 	case spec.Name.Name == ".":
 		g.Imports = append(g.Imports, Import{Node: node})
 	default:
@@ -95,9 +98,12 @@ func (g *goFile) define(d Def, name string, whole ast.Node, signatureEnd token.P
 	if name == "_" || strings.HasSuffix(name, "._") {
 		return
 	}
-	d.Name, d.Start, d.End = g.name(name), int32(g.line(whole.Pos())), int32(g.line(whole.End()))
-	d.From, d.To = int32(g.file.Offset(whole.Pos())), int32(g.file.Offset(max(signatureEnd, whole.Pos())))
-	d.Sum = sum(g.source[d.From:d.To])
+	d.Name = g.name(name)
+	d.Start = int32(g.line(whole.Pos()))
+	d.End = int32(g.line(whole.End()))
+	d.From = int32(g.file.Offset(whole.Pos()))
+	d.To = int32(g.file.Offset(max(signatureEnd, whole.Pos())))
+	d.Sum = signatureSum(g.source[d.From:d.To])
 	g.Defs = append(g.Defs, d)
 }
 
@@ -107,7 +113,8 @@ func (g *goFile) function(d *ast.FuncDecl) {
 		name = qualify(g.receiver(d.Recv.List[0].Type), name)
 		g.parameters(d.Recv)
 	}
-	g.define(Def{Kind: Function, Types: g.signature(d.Type), Shape: shape(d.Type), Stub: d.Body == nil, Private: name == "init"}, name, d, d.Type.End())
+	def := Def{Kind: Function, Types: g.signature(d.Type), Shape: shape(d.Type), Stub: d.Body == nil, Private: name == "init"}
+	g.define(def, name, d, d.Type.End())
 	if d.Body != nil {
 		g.statement(d.Body)
 	}
@@ -116,7 +123,8 @@ func (g *goFile) function(d *ast.FuncDecl) {
 // receiver names a method's type, and binds the type parameters written with it.
 func (g *goFile) receiver(e ast.Expr) (name string) {
 	ast.Inspect(e, func(n ast.Node) bool {
-		if id, ok := n.(*ast.Ident); ok && name == "" {
+		id, ok := n.(*ast.Ident)
+		if ok && name == "" {
 			name = id.Name
 		} else if ok {
 			g.bind(id, 0)
@@ -130,8 +138,10 @@ func (g *goFile) receiver(e ast.Expr) (name string) {
 func (g *goFile) signature(t *ast.FuncType) []int32 {
 	g.typeParameters(t.TypeParams)
 	// A parameter may have the name of a type that a later one uses.
-	params, results := g.fields(t.Params), g.fields(t.Results)
-	g.locals = append(append(g.locals, params...), results...)
+	params := g.fields(t.Params)
+	results := g.fields(t.Results)
+	g.locals = append(g.locals, params...)
+	g.locals = append(g.locals, results...)
 	var nodes []int32
 	for _, result := range results {
 		nodes = append(nodes, result.node)
@@ -171,11 +181,14 @@ func (g *goFile) fields(list *ast.FieldList) (all []local) {
 
 var packageQualifier = regexp.MustCompile(`\b\w+\.\b`)
 
+// shape returns a checksum of a function's parameter and result types, without their packages.
 func shape(t *ast.FuncType) uint32 {
 	var b strings.Builder
 	for _, list := range []*ast.FieldList{t.Params, t.Results} {
-		for i := 0; list != nil && i < len(list.List); i++ {
-			b.WriteString(strings.Repeat(types.ExprString(list.List[i].Type)+",", max(len(list.List[i].Names), 1)))
+		if list != nil {
+			for _, field := range list.List {
+				b.WriteString(strings.Repeat(types.ExprString(field.Type)+",", max(len(field.Names), 1)))
+			}
 		}
 		b.WriteByte(';')
 	}
@@ -183,7 +196,7 @@ func shape(t *ast.FuncType) uint32 {
 	if strings.Contains(text, ".") {
 		text = packageQualifier.ReplaceAllString(text, "")
 	}
-	return sum([]byte(text))
+	return signatureSum([]byte(text))
 }
 
 func (g *goFile) declarations(d *ast.GenDecl) {
@@ -218,18 +231,23 @@ func (g *goFile) lineEnd(pos token.Pos) token.Pos {
 
 func (g *goFile) namedType(s *ast.TypeSpec, whole ast.Node) {
 	g.typeParameters(s.TypeParams)
-	d, members := Def{Kind: Type}, &ast.FieldList{}
+	d := Def{Kind: Type}
+	members := &ast.FieldList{}
 	end := s.End()
 	switch t := s.Type.(type) {
 	case *ast.StructType:
-		members, end = t.Fields, t.Fields.Opening
+		members = t.Fields
+		end = t.Fields.Opening
 	case *ast.InterfaceType:
-		d.Kind, members, end = Interface, t.Methods, t.Methods.Opening
+		d.Kind = Interface
+		members = t.Methods
+		end = t.Methods.Opening
 	default:
 		d.Types = []int32{g.expression(t)}
 	}
 	for _, field := range members.List {
-		member, outer := Def{Kind: Value}, len(g.locals)
+		member := Def{Kind: Value}
+		outer := len(g.locals)
 		if method, ok := field.Type.(*ast.FuncType); ok && d.Kind == Interface {
 			member = Def{Kind: Function, Types: g.signature(method), Shape: shape(method), Stub: true}
 		} else {
@@ -242,8 +260,10 @@ func (g *goFile) namedType(s *ast.TypeSpec, whole ast.Node) {
 		if len(field.Names) > 0 || len(member.Types) == 0 {
 			continue
 		}
+		// An embedded type is a base, and in a struct it is also a field with the type's name.
 		d.Bases = append(d.Bases, member.Types[0])
-		if n := g.Nodes[member.Types[0]]; d.Kind == Type && (n.Op == Free || n.Op == Member) {
+		n := g.Nodes[member.Types[0]]
+		if d.Kind == Type && (n.Op == Free || n.Op == Member) {
 			g.define(member, qualify(s.Name.Name, g.Names[n.Name]), field, field.Type.End())
 		}
 	}

@@ -17,8 +17,9 @@ func indentationErrors(source []byte) (count int) {
 		}
 		return "_"
 	})
-	open := []string{""} // the indentation of each block
-	brackets, continued, opensBlock := 0, false, false
+	open := []string{""}           // the indentation of each block
+	brackets := 0                  // how many are open
+	var continued, opensBlock bool // of the line before
 	for line := range strings.Lines(code) {
 		text := strings.TrimSpace(line)
 		if text == "" {
@@ -29,7 +30,8 @@ func indentationErrors(source []byte) (count int) {
 			outer := open[len(open)-1]
 			level := slices.Index(open, indent)
 			isDeeper := level < 0 && strings.HasPrefix(indent, outer)
-			if opensBlock != isDeeper || level < 0 && !isDeeper {
+			matchesNoBlock := level < 0 && !isDeeper
+			if opensBlock != isDeeper || matchesNoBlock {
 				count++
 			}
 			if level >= 0 {
@@ -41,7 +43,8 @@ func indentationErrors(source []byte) (count int) {
 		for _, pair := range []string{"()", "[]", "{}"} {
 			brackets += strings.Count(text, pair[:1]) - strings.Count(text, pair[1:])
 		}
-		continued, opensBlock = strings.HasSuffix(text, `\`), strings.HasSuffix(text, ":")
+		continued = strings.HasSuffix(text, `\`)
+		opensBlock = strings.HasSuffix(text, ":")
 	}
 	if opensBlock {
 		count++

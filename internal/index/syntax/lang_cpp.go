@@ -22,13 +22,14 @@ func cpp() *Language {
 	}
 }
 
-var onlyInCpp = regexp.MustCompile(`(?m)^\s*(namespace\s*[\w{]|class\s+\w|template\s*<|using\s+\w+\s*[\w=:]|(public|protected|private):)|\bstd::`)
+var onlyInCpp = regexp.MustCompile(`(?m)^\s*(namespace\s*[\w{]|class\s+\w|template\s*<|` +
+	`using\s+\w+\s*[\w=:]|(public|protected|private):)|\bstd::`)
 
 // header reads a .h file as C or as C++, by what is in it.
 func header(c, cpp *Language) *Language {
 	const cppHeader = "C++"
-	// rescues is for a header that has no plain sign of C++, and does not parse as C.
-	rescues := func(source []byte) bool {
+	// parsesAsCpp is for a header that has no plain sign of C++, and does not parse as C.
+	parsesAsCpp := func(source []byte) bool {
 		if !bytes.Equal(source, blankMacros(source)) {
 			return false // it would parse only because its macros are blanked
 		}
@@ -40,7 +41,8 @@ func header(c, cpp *Language) *Language {
 	h.dialects = map[string]*Language{cppHeader: cpp}
 	h.parse.facts = func(source []byte) *Facts {
 		if !onlyInCpp.Match(source) {
-			if facts := c.parse.facts(source); !facts.Partial || !rescues(source) {
+			facts := c.parse.facts(source)
+			if !facts.Partial || !parsesAsCpp(source) {
 				return facts
 			}
 		}
@@ -53,7 +55,7 @@ func header(c, cpp *Language) *Language {
 			return cpp.parse.errors(source)
 		}
 		count, err := c.parse.errors(source)
-		if count > 0 && rescues(source) {
+		if count > 0 && parsesAsCpp(source) {
 			return 0, nil
 		}
 		return count, err

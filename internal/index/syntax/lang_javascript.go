@@ -14,9 +14,10 @@ import (
 
 func javascript() []*Language {
 	dialect := func(language func() *sitter.Language, extensions, queries string) *Language {
+		g := grammar{language: language, queries: strings.Fields(queries), constructor: "constructor", prepare: blankTypeOnly}
 		return &Language{
 			Extensions: strings.Fields(extensions), Family: "javascript", Reexports: true, Exports: []string{"exports", "module"},
-			parse:  grammar{language: language, queries: strings.Fields(queries), constructor: "constructor", prepare: blankTypeOnly}.parser(),
+			parse:  g.parser(),
 			Home:   func(file, _ string) string { return strings.TrimSuffix(withoutExtension(file), ".d") },
 			Locate: locateJavaScript,
 		}
@@ -28,7 +29,7 @@ func javascript() []*Language {
 	}
 }
 
-// blankTypeOnly rewrites a re-export of types, which is newer than the grammar and common in barrels.
+// blankTypeOnly rewrites a re-export of types, which is newer than the grammar and common in index files.
 func blankTypeOnly(source []byte) []byte {
 	return bytes.ReplaceAll(source, []byte("export type *"), []byte("export      *"))
 }

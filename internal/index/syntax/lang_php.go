@@ -4,7 +4,7 @@ package syntax
 
 import grammarOf "github.com/smacker/go-tree-sitter/php"
 
-// PHP has no overloads, but as in the languages that do, a method is not a property of its name.
+// PHP has no overloads. Overloads is set all the same, so that a method is told from a property with the same name.
 func php() *Language {
 	return &Language{
 		Extensions: []string{".php"}, Family: "php", Nested: true, Overloads: true, IgnoresCase: true,

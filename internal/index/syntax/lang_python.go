@@ -15,10 +15,11 @@ func python() *Language {
 		parse:  grammar{language: grammarOf.GetLanguage, queries: []string{"python"}, constructor: "__init__"}.parser(),
 		Home:   func(file, _ string) string { return strings.TrimSuffix(withoutExtension(file), "/__init__") },
 		Locate: locatePython,
-		Builtins: strings.Fields(`abs aiter all anext any ascii bin bool breakpoint bytearray bytes callable chr classmethod compile complex
-			delattr dict dir divmod enumerate eval exec exit filter float format frozenset getattr globals hasattr hash help hex id input
-			int isinstance issubclass iter len list locals map max memoryview min next object oct open ord pow print property quit range
-			repr reversed round set setattr slice sorted staticmethod str sum super tuple type vars zip`),
+		Builtins: strings.Fields(`abs aiter all anext any ascii bin bool breakpoint bytearray bytes callable chr
+			classmethod compile complex delattr dict dir divmod enumerate eval exec exit filter float format frozenset
+			getattr globals hasattr hash help hex id input int isinstance issubclass iter len list locals map max
+			memoryview min next object oct open ord pow print property quit range repr reversed round set setattr slice
+			sorted staticmethod str sum super tuple type vars zip`),
 	}
 }
 

@@ -31,7 +31,7 @@ func rustRoot(repo Layout, file, home, name string) string {
 		return path.Dir(home)
 	case "crate":
 		dir := path.Dir(file)
-		for dir != "." && !repo.Has(dir+"/lib.rs") && !repo.Has(dir+"/main.rs") && !repo.Has(path.Join(path.Dir(dir), "Cargo.toml")) {
+		for dir != "." && !isCrateRoot(repo, dir) {
 			dir = path.Dir(dir)
 		}
 		return dir
@@ -40,4 +40,9 @@ func rustRoot(repo Layout, file, home, name string) string {
 		return path.Join(dir, "src")
 	}
 	return path.Join(rustRoot(repo, file, home, "crate"), name) // as paths were written until 2018
+}
+
+// isCrateRoot reports whether a folder holds the top module of a crate.
+func isCrateRoot(repo Layout, dir string) bool {
+	return repo.Has(dir+"/lib.rs") || repo.Has(dir+"/main.rs") || repo.Has(path.Join(path.Dir(dir), "Cargo.toml"))
 }

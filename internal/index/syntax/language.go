@@ -19,7 +19,7 @@ type Language struct {
 	Extensions []string
 	// Family is the same for languages that can import each other.
 	Family string
-	parse  frontEnd
+	parse  parserFuncs
 	// dialects has the languages that a file can turn out to be in, by what its facts declare.
 	dialects map[string]*Language
 
@@ -49,8 +49,8 @@ type Language struct {
 	Builtins []string
 }
 
-// A frontEnd is a language's parser, put to its two uses.
-type frontEnd struct {
+// parserFuncs are the two uses of a language's parser: to read a file's facts, and to count its syntax errors.
+type parserFuncs struct {
 	facts  func(source []byte) *Facts
 	errors func(source []byte) (count int, err error)
 }
@@ -99,17 +99,18 @@ const LargestFile = 1 << 20
 // Read returns the facts of a file.
 func (l *Language) Read(source []byte) *Facts {
 	const longestMeanLine = 400
-	switch lines := bytes.Count(source, []byte("\n")) + 1; {
+	lines := bytes.Count(source, []byte("\n")) + 1
+	switch {
 	case len(source) > LargestFile:
-		return refused("over 1 MB")
+		return unreadFacts("over 1 MB")
 	case len(source) > 10*longestMeanLine && len(source)/lines > longestMeanLine:
-		return refused("minified")
+		return unreadFacts("minified")
 	case bytes.IndexByte(source, 0) >= 0:
-		return refused("not UTF-8 text")
+		return unreadFacts("not UTF-8 text")
 	}
 	facts := l.parse.facts(source)
 	if facts.Partial && len(facts.Defs) == 0 {
-		return refused(unparseable)
+		return unreadFacts(unparseable)
 	}
 	slices.SortStableFunc(facts.Refs, func(a, b Ref) int { return int(a.Line - b.Line) })
 	return facts
@@ -117,7 +118,7 @@ func (l *Language) Read(source []byte) *Facts {
 
 const unparseable = "it does not parse"
 
-func refused(why string) *Facts {
+func unreadFacts(why string) *Facts {
 	b := newBuilder()
 	b.Problem = why
 	return &b.Facts

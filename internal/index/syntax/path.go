@@ -12,10 +12,11 @@ import (
 // them in its own way, so they are taken from the text.
 
 // segments returns the words of a qualified name, without what is between angle brackets.
-func (r *reading) segments(whole capture) (words []capture) {
+func (r *interpreter) segments(whole capture) (words []capture) {
 	depth := 0
 	for i := whole.start; i < whole.end; i++ {
-		switch c := r.source[i]; {
+		c := r.source[i]
+		switch {
 		case c == '<':
 			depth++
 		case c == '>' && r.source[max(i-1, 0)] != '-':
@@ -31,13 +32,15 @@ func (r *reading) segments(whole capture) (words []capture) {
 }
 
 func inWord(c byte) bool {
-	return c == '_' || c == '~' || c == '$' || c >= utf8.RuneSelf || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+	isLetter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || c >= utf8.RuneSelf
+	isDigit := '0' <= c && c <= '9'
+	return isLetter || isDigit || c == '_' || c == '~' || c == '$'
 }
 
 var operatorName = regexp.MustCompile(`\boperator\b`)
 
-// dotted returns the name that a declaration gives, with its parts joined by dots.
-func (r *reading) dotted(name capture) string {
+// dottedName returns the name that a declaration gives, with its parts joined by dots.
+func (r *interpreter) dottedName(name capture) string {
 	text := r.text(name)
 	if !r.grammar.qualifiedNames || !strings.ContainsAny(text, ":<?") {
 		return strings.ReplaceAll(text, "::", ".")
@@ -58,13 +61,14 @@ func (r *reading) dotted(name capture) string {
 }
 
 // path evaluates a qualified name, and keeps its words from being read again as bare names.
-func (r *reading) path(m *match, want Node) (node int32) {
+func (r *interpreter) path(m *match, want Node) (node int32) {
 	whole := m.subject
 	words := r.segments(whole)
 	for _, word := range words {
-		r.nodeAt[word.span()], r.nodeAt[span{word.start, whole.end}] = 0, 0
+		r.nodeAt[word.span()] = 0
+		r.nodeAt[span{word.start, whole.end}] = 0
 	}
-	if len(words) == 0 || r.defining[whole.span()] {
+	if len(words) == 0 || r.notReference[whole.span()] {
 		return 0
 	}
 	want.Type = want.Type || m.has("typename")

@@ -38,7 +38,7 @@ type grammar struct {
 // A capture is one node that a pattern picked out.
 type capture struct {
 	start, end int32 // bytes
-	children   int32
+	children   int32 // counted only for a list of arguments or parameters
 }
 
 // A match is one pattern's captures. Its subject is the node that it is about,
@@ -57,19 +57,19 @@ type part struct {
 // longestParse stops a grammar's error recovery, which can be quadratic.
 const longestParse = 10 * time.Second
 
-func (g grammar) parser() frontEnd {
+func (g grammar) parser() parserFuncs {
 	compiled := sync.OnceValue(g.compile)
 	read := func(source []byte) *Facts {
 		tree, err := g.parse(source)
 		if err != nil {
-			return refused("too slow to parse")
+			return unreadFacts("too slow to parse")
 		}
 		defer tree.Close()
 		facts := interpret(g, source, compiled().run(tree.RootNode(), source))
 		facts.Partial = tree.RootNode().HasError()
 		return facts
 	}
-	return frontEnd{facts: read, errors: g.countErrors}
+	return parserFuncs{facts: read, errors: g.countErrors}
 }
 
 func (g grammar) parse(source []byte) (*sitter.Tree, error) {
@@ -150,33 +150,35 @@ func (q *query) run(root *sitter.Node, source []byte) (matches []match) {
 	cursor.Exec(q.Query, root)
 	for found, ok := cursor.NextMatch(); ok; found, ok = cursor.NextMatch() {
 		var m match
-		holds := true
+		passesTests := true
 		for _, c := range found.Captures {
-			name, at := q.names[c.Index], capture{start: int32(c.Node.StartByte()), end: int32(c.Node.EndByte())}
+			name := q.names[c.Index]
+			at := capture{start: int32(c.Node.StartByte()), end: int32(c.Node.EndByte())}
 			if want, tested := q.tests[found.PatternIndex][c.Index]; tested {
-				holds = holds && string(source[at.start:at.end]) == want
+				passesTests = passesTests && string(source[at.start:at.end]) == want
 			}
 			switch {
-			case name[0] == '_':
+			case name[0] == '_': // it is captured only to be tested
 			case verbs[name]:
-				m.verb, m.subject = name, at
-			case name == "args" || name == "params":
-				at.children = items(c.Node)
-				fallthrough
+				m.verb = name
+				m.subject = at
 			default:
+				if name == "args" || name == "params" {
+					at.children = countItems(c.Node)
+				}
 				m.parts = append(m.parts, part{name, at})
 			}
 		}
-		if holds && m.verb != "" {
+		if passesTests && m.verb != "" {
 			matches = append(matches, m)
 		}
 	}
 	return matches
 }
 
-// items counts the arguments or parameters in a list.
-func items(list *sitter.Node) (n int32) {
-	const most = 16 // each step through the list starts from its head
+// countItems counts the arguments or parameters in a list.
+func countItems(list *sitter.Node) (n int32) {
+	const most = 16 // NamedChild walks from the start of the list, so a long one would take quadratic time
 	for i := range min(int(list.NamedChildCount()), most) {
 		if !list.NamedChild(i).IsExtra() {
 			n++

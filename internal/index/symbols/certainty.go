@@ -27,20 +27,20 @@ func (c *comparison) mayBeSupplied(user *File, n syntax.Node, from *File) bool {
 	if n.Op == syntax.Member {
 		start = user.evaluate(n.Of).space
 	}
-	for _, f := range passedThrough(start) {
+	for _, f := range filesReexportedBy(start) {
 		// A file that keeps the name to itself spells it, but supplies nothing.
-		if f.makesNames() || c.stillSpelt(name, f.Path, user) && !c.unexported(f)[name] {
+		if f.hasDynamicExports() || (c.stillMentions(name, f.Path, user) && !c.unexported(f)[name]) {
 			return true
 		}
 	}
 	if user.lang.Family == "javascript" {
 		return c.isAugmented(name) || c.entryMayHaveMoved(name, from, c.edited)
 	}
-	return c.Head.pythonLayout().Pins(user.Path, from.Path) || c.moduleMayLiveOn(from)
+	return c.Head.pythonLayout().Pins(user.Path, from.Path) || c.moduleMayStillExist(from)
 }
 
-// passedThrough returns the files of a module, and of all whose every name it passes on.
-func passedThrough(start *space) (files []*File) {
+// filesReexportedBy returns the files of a module, and of every module that it re-exports whole.
+func filesReexportedBy(start *space) (files []*File) {
 	seen := map[*space]bool{nil: true}
 	for queue := []*space{start}; len(queue) > 0; queue = queue[1:] {
 		s := queue[0]
@@ -60,8 +60,8 @@ func passedThrough(start *space) (files []*File) {
 	return files
 }
 
-// makesNames reports whether a file can give its module names that it does not spell.
-func (f *File) makesNames() bool {
+// hasDynamicExports reports whether a file can give its module names that it does not spell.
+func (f *File) hasDynamicExports() bool {
 	if f.dynamic == nil {
 		matched := dynamicExports[f.lang.Family].Match(f.code())
 		f.dynamic = &matched
@@ -97,9 +97,9 @@ func (f *File) code() []byte {
 	})
 }
 
-// stillSpelt reports whether a file of the head has a name, and so may define it in a
+// stillMentions reports whether a file of the head has a name, and so may define it in a
 // way that the index does not follow.
-func (x *Index) stillSpelt(name, file string, user *File) bool {
+func (x *Index) stillMentions(name, file string, user *File) bool {
 	f := x.Head.File(file)
 	if f == nil || !bytes.Contains(f.text(), []byte(name)) {
 		return false
@@ -142,16 +142,17 @@ func (x *Index) entryMayHaveMoved(name string, from *File, edited []*File) bool 
 		if !x.Head.Has(manifest) {
 			continue
 		}
+		prefix := strings.TrimSuffix(manifest, "package.json")
 		moved := slices.ContainsFunc(edited, func(f *File) bool {
-			return f.Path != from.Path && strings.HasPrefix(f.Path, strings.TrimSuffix(manifest, "package.json")) && f.home.lookUp(name) != nil
+			return f.Path != from.Path && strings.HasPrefix(f.Path, prefix) && f.home.lookUp(name) != nil
 		})
 		return moved && !bytes.Equal(x.Base.listing.Read(manifest), x.Head.listing.Read(manifest))
 	}
 	return false
 }
 
-// moduleMayLiveOn reports whether a Python module that was deleted may now be built or installed.
-func (x *Index) moduleMayLiveOn(old *File) bool {
+// moduleMayStillExist reports whether a Python module that was deleted may now be built or installed.
+func (x *Index) moduleMayStillExist(old *File) bool {
 	if x.Head.Has(old.Path) {
 		return false
 	}

@@ -15,19 +15,19 @@ var keywords = strings.Fields(`abstract assert async await break catch class con
 	extends false final finally float foreach function import instanceof interface match private protected public raise range
 	return sizeof static string struct super switch throw typeof undefined unless unsigned while yield False`)
 
-// An echo is a place that has some of the words of the edits.
-type echo struct {
+// A wordMatch is a line that has some of the words of the edits.
+type wordMatch struct {
 	line  int
 	worth float64
 	word  string // the one that is worth most
 }
 
-// echoes offers the code around the best of those places.
-func (g *gathering) echoes() {
+// offerWordMatches offers the code around the best of those lines.
+func (g *collector) offerWordMatches() {
 	const most, margin, longestWhole = 8, 9, 45
 	src := g.file.head
 	var taken []int
-	for _, e := range g.file.findEchoes(g.names) {
+	for _, e := range g.file.findWordMatches(g.names) {
 		if len(taken) == most {
 			return
 		}
@@ -36,9 +36,11 @@ func (g *gathering) echoes() {
 		}
 		taken = append(taken, e.line)
 		what := "also has " + e.word
-		switch f := src.function(e.line); {
+		f := src.function(e.line)
+		switch {
 		case f.Def == nil:
-			g.offer(src.path, show(src.path, what, src.withShortComments(between(e.line-margin, e.line+margin)), src.line), e.worth, false)
+			lines := src.withShortComments(between(e.line-margin, e.line+margin))
+			g.offer(src.path, show(src.path, what, lines, src.line), e.worth, false)
 		case f.End-f.Start <= longestWhole && !g.offered[f.Def]:
 			g.offerBody(f, what, e.worth)
 		default:
@@ -47,41 +49,44 @@ func (g *gathering) echoes() {
 	}
 }
 
-// findEchoes returns the best first. A word's worth is shared between the lines that have it.
-func (e *edited) findEchoes(known *names) []echo {
+// findWordMatches returns the best first. A word's worth is shared between the lines that have it.
+func (e *editedFile) findWordMatches(known *nameSearch) []wordMatch {
 	const shortestWord, mostLines = 5, 16
 	worth := e.worthOfEditedNames()
 	lines := map[string][]int{}
-	for i, code := range e.head.bare {
+	for i, code := range e.head.withoutComments {
 		for m := range mentions(code) {
+			n := i + 1
 			have := lines[m.word]
-			if len(m.word) >= shortestWord && worth[m.word] > 0 && !e.shows(i+1) && !slices.Contains(have[max(len(have)-1, 0):], i+1) {
-				lines[m.word] = append(have, i+1)
+			isRecorded := len(have) > 0 && have[len(have)-1] == n
+			if len(m.word) >= shortestWord && worth[m.word] > 0 && !e.shows(n) && !isRecorded {
+				lines[m.word] = append(have, n)
 			}
 		}
 	}
-	byLine := map[int]echo{}
+	byLine := map[int]wordMatch{}
 	for _, word := range slices.Sorted(maps.Keys(lines)) {
 		if len(lines[word]) > mostLines || slices.Contains(keywords, word) {
 			continue
 		}
-		share := worthEcho * worth[word] * known.rarity(word) * fading(len(lines[word])-1)
+		share := worthWordMatch * worth[word] * known.rarity(word) * repeatDiscount(len(lines[word])-1)
 		for _, n := range lines[word] {
 			if e.inShortBlock(n) || imports.MatchString(e.head.code(n)) {
 				continue
 			}
-			known := byLine[n]
-			if share > known.worth {
-				known.word = word
+			match := byLine[n]
+			if share > match.worth {
+				match.word = word
 			}
-			byLine[n] = echo{n, min(known.worth+share, worthEcho), known.word}
+			byLine[n] = wordMatch{n, min(match.worth+share, worthWordMatch), match.word}
 		}
 	}
-	return slices.SortedFunc(maps.Values(byLine), func(a, b echo) int { return cmp.Or(cmp.Compare(b.worth, a.worth), a.line-b.line) })
+	bestFirst := func(a, b wordMatch) int { return cmp.Or(cmp.Compare(b.worth, a.worth), a.line-b.line) }
+	return slices.SortedFunc(maps.Values(byLine), bestFirst)
 }
 
 // inShortBlock reports whether a line is in a block that the diff shows whole.
-func (e *edited) inShortBlock(line int) bool {
+func (e *editedFile) inShortBlock(line int) bool {
 	i, _ := slices.BinarySearchFunc(e.blocks, line, func(b block, line int) int { return cmp.Compare(b.last, line) })
 	return i < len(e.blocks) && e.blocks[i].first <= line && e.blocks[i].last-e.blocks[i].first < longFunction
 }
