@@ -3,26 +3,12 @@
 package batching
 
 import (
-	"fmt"
 	"iter"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/pkoukk/tiktoken-go"
-	loader "github.com/pkoukk/tiktoken-go-loader"
 )
-
-// encoding loads the embedded table once. The table is compiled in, so loading cannot fail.
-var encoding = sync.OnceValue(func() *tiktoken.Tiktoken {
-	tiktoken.SetBpeLoader(loader.NewOfflineLoader())
-	enc, err := tiktoken.GetEncoding(tiktoken.MODEL_O200K_BASE)
-	if err != nil {
-		panic(fmt.Sprintf("batching: embedded token table: %v", err))
-	}
-	return enc
-})
 
 // tokenCache caches the token counts of short pieces, which code repeats often. It
 // changes how long counting takes, and never its result.
