@@ -3,7 +3,6 @@ package forge
 import (
 	"context"
 	"regexp"
-	"time"
 )
 
 // People is a forge that can say who did what, and who owns which files. Limiting who
@@ -32,7 +31,7 @@ type Person struct {
 // A Labelling is the setting of a label.
 type Labelling struct {
 	Person
-	At time.Time
+	Moment
 }
 
 // Owners returns the owners of a file as groups, of each of which one must agree. A file

@@ -35,8 +35,15 @@ type HeadLister interface {
 	FormerHeads(ctx context.Context, number int) ([]string, error)
 }
 
-// A Timeline is a forge that knows the order of a pull request's comments and pushes.
+// A Timeline is a forge that knows the order of a pull request's comments, labels and pushes.
 type Timeline interface {
-	// MovedSince reports whether the pull request was pushed to, or given another base, after a comment was written.
-	MovedSince(ctx context.Context, number int, comment Ref) (bool, error)
+	// MovedSince reports whether the pull request was pushed to, or given another base, after some moment.
+	MovedSince(ctx context.Context, number int, since Moment) (bool, error)
+}
+
+// A Moment is when a comment was written or a label was set.
+type Moment struct {
+	// ID is that of the comment or the labelling, for a forge that numbers these and its pushes in one sequence.
+	ID int64
+	At time.Time // by the forge's clock
 }

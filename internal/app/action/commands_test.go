@@ -98,6 +98,33 @@ func TestAnOverrideCoversTheContentThatItsAuthorSaw(t *testing.T) {
 	assert.Contains(t, s.run(1, "issue_comment", comment).summary, "the head moved after the comment")
 }
 
+func TestAnOverrideThatWaitedIsNotForAHeadThatCameBack(t *testing.T) {
+	s := newSite(t)
+	ago := func(d time.Duration) string { return time.Now().Add(-d).UTC().Format(time.RFC3339) }
+	s.run(1, "pull_request", s.propose("a.go", bug))
+	s.Comment(number, "maintainer", "/lensgate allow what I see now is harmless")
+	s.Edit(func() {
+		s.Checks[0]["started_at"] = ago(time.Hour)
+		s.Comments[0]["created_at"] = ago(time.Minute)
+		s.Comments[0]["updated_at"] = s.Comments[0]["created_at"]
+	})
+	for _, event := range []string{"head_ref_force_pushed", "base_ref_changed"} {
+		s.Edit(func() { s.IssueEvents = []object{{"event": event, "created_at": ago(0)}} })
+		s.run(1, "pull_request", s.again(nil))
+	}
+
+	// The head was taken back before the comment, so that a plain push could restore it.
+	s.Edit(func() {
+		s.IssueEvents = []object{{"event": "head_ref_force_pushed", "created_at": ago(2 * time.Minute)}}
+	})
+	s.Pushed("author", "topic")
+	s.run(1, "pull_request", s.again(nil))
+
+	s.Edit(func() { s.Activity = nil })
+	s.Pushed("author", "another")
+	s.run(0, "pull_request", s.again(nil))
+}
+
 func TestCommandsNeedWriteAccess(t *testing.T) {
 	s := newSite(t)
 	s.run(1, "pull_request", s.propose("a.go", bug))

@@ -157,6 +157,21 @@ func TestAnOverrideOnGitLabIsForTheHeadThatItsAuthorSaw(t *testing.T) {
 	assert.Contains(t, p.Status(mergeRequest, gate).Description, "overridden by maintainer")
 }
 
+func TestAnOverrideOnGitLabIsNotForAHeadThatCameBack(t *testing.T) {
+	p := newProject(t, false, "review: {overrides: not_author}\nskip: {labels: [trivial]}\n")
+	p.job(p.pipeline(gitlabtest.Detached), 1)
+	p.Author.Commit("pay.go", sound)
+	p.Propose(mergeRequest, false)
+	p.say(0, "/lensgate allow what is left is harmless")
+	p.Labelled(gitlabtest.Writer, "add", "trivial")
+	p.Edit(func() { p.MergeRequests[mergeRequest].Labels = []string{"trivial"} })
+
+	p.Author.Git("reset", "--quiet", "--hard", "HEAD^")
+	p.Propose(mergeRequest, false)
+	log := p.job(p.pipeline(gitlabtest.Detached), 1).log
+	assert.Contains(t, log, "moved after the comment was written", "moved after maintainer set it")
+}
+
 func TestAReviewByHandOnGitLabIsMadeByOneRetry(t *testing.T) {
 	p := newProject(t, false, "skip: {labels: [trivial]}\n")
 	p.MergeRequests[mergeRequest].Labels = []string{"trivial"}

@@ -133,8 +133,10 @@ func keepsOnlyOurOwnRecords(t *testing.T, s *giteatest.Server) {
 func saysWhatCameAfterAComment(t *testing.T, s *giteatest.Server) {
 	p := s.NewRepo(t, "a", "0").Propose("topic", "a", "1")
 	p.Author.Git("push", "--quiet", "origin", "main:release")
-	comment := func() forge.Ref { return forge.Ref{ID: int64(p.Comment(giteatest.Owner, "Fine.")["id"].(float64))} }
-	moved := func(since forge.Ref) bool {
+	comment := func() forge.Moment {
+		return forge.Moment{ID: int64(p.Comment(giteatest.Owner, "Fine.")["id"].(float64))}
+	}
+	moved := func(since forge.Moment) bool {
 		return must(clientOf(p.Repo, giteatest.Bot).MovedSince(t.Context(), p.Number, since))
 	}
 

@@ -31,10 +31,10 @@ func (c *Client) timeline(ctx context.Context, number int) (entries []timelineEn
 }
 
 // MovedSince implements [forge.Timeline].
-func (c *Client) MovedSince(ctx context.Context, number int, comment forge.Ref) (bool, error) {
+func (c *Client) MovedSince(ctx context.Context, number int, since forge.Moment) (bool, error) {
 	timeline, err := c.timeline(ctx, number)
 	return slices.ContainsFunc(timeline, func(entry timelineEntry) bool {
-		return entry.ID > comment.ID && (entry.Type == pushEntry || entry.Type == newBaseEntry)
+		return entry.ID > since.ID && (entry.Type == pushEntry || entry.Type == newBaseEntry)
 	}), err
 }
 

@@ -98,8 +98,9 @@ func (c *Client) Labeller(ctx context.Context, number int, label string) (forge.
 		if entry.Type != "label" || !strings.EqualFold(entry.Label.Name, label) {
 			continue
 		}
-		if login := loginOf(entry.User); entry.Body == added && login != "" {
-			return forge.Labelling{Person: forge.Person{Login: login, Bot: isBot(entry.User)}, At: entry.Created}, nil
+		person := forge.Person{Login: loginOf(entry.User), Bot: isBot(entry.User)}
+		if entry.Body == added && person.Login != "" {
+			return forge.Labelling{Person: person, Moment: forge.Moment{ID: entry.ID, At: entry.Created}}, nil
 		}
 		break
 	}

@@ -39,6 +39,7 @@ type Client struct {
 var _ interface {
 	forge.Forge
 	forge.Checker
+	forge.Timeline
 	forge.Comparer
 } = (*Client)(nil)
 

@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
-
-	api "github.com/google/go-github/v60/github"
 
 	"github.com/lensgate/lensgate/internal/forge"
 )
@@ -22,23 +19,9 @@ func (c *Client) Pushers(ctx context.Context, number int) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	repository := pull.GetHead().GetRepo().GetFullName()
-	if CheckName(repository) != nil {
-		return nil, errors.New("the repository that the branch was in is gone")
-	}
-	query := url.Values{"ref": {"refs/heads/" + pull.GetHead().GetRef()}, "per_page": {fmt.Sprint(perPage)}}
 	var logins []string
-	for {
-		request, err := c.api.NewRequest(http.MethodGet, "repos/"+repository+"/activity?"+query.Encode(), nil)
-		if err != nil {
-			return nil, err
-		}
-		var page []struct {
-			Type      string `json:"activity_type"`
-			Timestamp api.Timestamp
-			Actor     struct{ Login string }
-		}
-		response, err := c.api.Do(ctx, request, &page)
+	for cursor := ""; ; {
+		page, next, err := c.listActivity(ctx, pull, cursor)
 		if err != nil {
 			return nil, err
 		}
@@ -49,18 +32,16 @@ func (c *Client) Pushers(ctx context.Context, number int) ([]string, error) {
 			}
 			logins = append(logins, activity.Actor.Login)
 		}
-		if response.After == "" || response.After == query.Get("after") {
+		if next == "" || next == cursor {
 			return logins, nil
 		}
-		query.Set("after", response.After)
+		cursor = next
 	}
 }
 
 // Labeller implements [forge.People].
 func (c *Client) Labeller(ctx context.Context, number int, label string) (forge.Labelling, error) {
-	events, err := all(func(o api.ListOptions) ([]*api.IssueEvent, *api.Response, error) {
-		return c.api.Issues.ListIssueEvents(ctx, c.owner, c.name, number, &o)
-	})
+	events, err := c.listIssueEvents(ctx, number)
 	if err != nil {
 		return forge.Labelling{}, err
 	}
@@ -69,7 +50,7 @@ func (c *Client) Labeller(ctx context.Context, number int, label string) (forge.
 		if !strings.EqualFold(event.GetLabel().GetName(), label) {
 			continue
 		}
-		set = forge.Labelling{At: event.GetCreatedAt().Time}
+		set = forge.Labelling{Moment: forge.Moment{At: event.GetCreatedAt().Time}}
 		if event.GetEvent() == "labeled" {
 			set.Person = forge.Person{Login: event.GetActor().GetLogin(), Bot: event.GetActor().GetType() == "Bot"}
 		}

@@ -61,6 +61,7 @@ var _ interface {
 	forge.Comparer
 	forge.Recorder
 	forge.HeadLister
+	forge.Timeline
 } = (*Client)(nil)
 
 var projectPath = regexp.MustCompile(`^\w[\w.-]*(/[\w.][\w.-]*){1,21}$`)

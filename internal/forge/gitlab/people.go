@@ -75,7 +75,8 @@ func (c *Client) Labeller(ctx context.Context, number int, label string) (forge.
 	if last.Action != "add" || login == "" || last.CreatedAt == nil {
 		return forge.Labelling{}, errors.New("GitLab does not say who set it")
 	}
-	return forge.Labelling{Person: forge.Person{Login: login, Bot: botName.MatchString(login)}, At: *last.CreatedAt}, nil
+	person := forge.Person{Login: login, Bot: botName.MatchString(login)}
+	return forge.Labelling{Person: person, Moment: forge.Moment{At: *last.CreatedAt}}, nil
 }
 
 var ownerRoles = map[string]api.AccessLevelValue{

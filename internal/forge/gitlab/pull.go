@@ -66,6 +66,18 @@ func (c *Client) pushedAt(ctx context.Context, pull *forge.Pull) (time.Time, err
 	return *versions[0].CreatedAt, nil
 }
 
+// MovedSince implements [forge.Timeline]. GitLab makes a version of the diff for each push, and for another target branch.
+func (c *Client) MovedSince(ctx context.Context, number int, since forge.Moment) (bool, error) {
+	versions, err := c.versions(ctx, number)
+	if err != nil {
+		return false, err
+	}
+	if len(versions) == 0 || versions[0].CreatedAt == nil {
+		return false, errors.New("GitLab does not say when the merge request was last pushed to")
+	}
+	return versions[0].CreatedAt.After(since.At), nil
+}
+
 // findPull returns the newest merge request that passes a filter and a test, or nil.
 func (c *Client) findPull(ctx context.Context, filter url.Values, wanted func(api.BasicMergeRequest) bool) (*forge.Pull, error) {
 	listed, err := list[api.BasicMergeRequest](ctx, c, c.path("merge_requests"), filter)

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/forge"
@@ -147,18 +148,13 @@ func (r *run) interpret(ctx context.Context, state *journal.State, comment forge
 
 // checkUnmoved returns an error unless the change is the one that a comment's author was looking at.
 func (r *run) checkUnmoved(ctx context.Context, comment forge.Comment, fresh bool) error {
-	if !r.wasHead(comment, fresh) {
+	if !r.wasHead(comment.At, fresh) {
 		if r.pull.PushTimeUnknown {
 			return errors.New("the head moved after the comment was written, or lensgate had yet to see it; read it, and comment again")
 		}
 		return errors.New("the head moved after the comment was written; read the new commits, and comment again")
 	}
-	// A head that a run saw before the comment may have been away since, or have another base now.
-	timeline, ok := r.Forge.(forge.Timeline)
-	if !ok {
-		return nil
-	}
-	moved, err := timeline.MovedSince(ctx, r.pull.Number, comment.Ref())
+	moved, err := r.movedSince(ctx, forge.Moment{ID: comment.ID, At: comment.At})
 	if err != nil {
 		return fmt.Errorf("it is not known whether the head has moved since the comment, so it is left to a later run: %w", err)
 	}
@@ -168,17 +164,28 @@ func (r *run) checkUnmoved(ctx context.Context, comment forge.Comment, fresh boo
 	return nil
 }
 
-// wasHead reports whether this head is the one that a comment's author was
-// looking at. It goes by the forge's clock: a commit's date is its author's to choose.
-func (r *run) wasHead(comment forge.Comment, fresh bool) bool {
+// wasHead reports whether this head had been pushed by the time of a comment or a label.
+// It goes by the forge's clock: a commit's date is its author's to choose.
+func (r *run) wasHead(at time.Time, fresh bool) bool {
 	if r.event.Before != "" || r.head != r.pull.Head {
 		return false // this very event moved it
 	}
-	if first := r.earlier.firstCheck; !first.IsZero() && !first.After(comment.At) {
+	firstCheck := r.earlier.firstCheck
+	if !firstCheck.IsZero() && !firstCheck.After(at) {
 		return true
 	}
 	pushed := r.pull.HeadRepoPushed
-	return !r.pull.PushTimeUnknown && !pushed.After(comment.At) && (fresh || !pushed.IsZero())
+	return !r.pull.PushTimeUnknown && !pushed.After(at) && (fresh || !pushed.IsZero())
+}
+
+// movedSince reports whether the forge knows of a later push or a new base. [run.wasHead] alone is not
+// enough: the author may have replaced this head with a harmless one, and brought it back since.
+func (r *run) movedSince(ctx context.Context, since forge.Moment) (bool, error) {
+	timeline, ok := r.Forge.(forge.Timeline)
+	if !ok {
+		return false, nil
+	}
+	return timeline.MovedSince(ctx, r.pull.Number, since)
 }
 
 // askedBefore keeps an old answer from being taken for that of a new question.

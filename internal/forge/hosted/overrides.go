@@ -228,11 +228,28 @@ func (r *run) vetLabel(ctx context.Context, label string) error {
 	if err := r.vetting.authority.Admit(ctx, person, files); err != nil {
 		return err
 	}
-	// Like an override, it is for the commits that its setter saw. What is in a merge queue has passed on its own head.
-	if r.event.Kind != forge.Queued && !r.wasHead(forge.Comment{At: set.At}, false) {
-		return fmt.Errorf("the head may have moved after %s set it; read the new commits, and set it again", person.Login)
+	// What is in a merge queue has already passed on its own head.
+	if r.event.Kind != forge.Queued {
+		if err := r.checkUnmovedSinceLabel(ctx, set); err != nil {
+			return err
+		}
 	}
 	return r.vetting.authority.Suffice(ctx, []string{person.Login}, files)
+}
+
+// checkUnmovedSinceLabel returns an error unless the change is the one that a label's setter was looking at.
+func (r *run) checkUnmovedSinceLabel(ctx context.Context, set forge.Labelling) error {
+	if !r.wasHead(set.At, false) {
+		return fmt.Errorf("the head may have moved after %s set it; read the new commits, and set it again", set.Login)
+	}
+	moved, err := r.movedSince(ctx, set.Moment)
+	if err != nil {
+		return fmt.Errorf("it is not known whether the head has moved since %s set it: %w", set.Login, err)
+	}
+	if moved {
+		return fmt.Errorf("the head or the base moved after %s set it; read the change as it is now, and set it again", set.Login)
+	}
+	return nil
 }
 
 // noteWhoCan tells the readers of a hold that not every writer can end it.
