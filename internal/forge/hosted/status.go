@@ -22,8 +22,11 @@ func (r *run) setStatus(ctx context.Context, state forge.State, text string) (do
 	switch {
 	case errors.Is(err, forge.ErrForbidden):
 		r.statusForbidden = true
-		r.warn("the commit status %s was not set; that needs %s, which a fork's job does not get",
-			status.Name, r.rightTo("the permission statuses: write"))
+		needed := r.rightTo("the permission statuses: write")
+		if r.Secretless && r.event.NoSecrets && r.pull != nil && r.pull.Fork {
+			needed += ", which a fork's job does not get"
+		}
+		r.warn("the commit status %s was not set; that needs %s", status.Name, needed)
 	case err != nil && state != forge.Pending:
 		r.warn("the commit status %s could not be set, and is out of date until lensgate runs again (%v)", status.Name, err)
 	}
