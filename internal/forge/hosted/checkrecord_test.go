@@ -39,11 +39,29 @@ func TestARecordThatIsTooLargeGivesUpNoOpenBlockerInSilence(t *testing.T) {
 		text := m.encode()
 		kept, ok := decodeCheckRecord(text)
 		assert.Equal(t, "it fits and opens", ok && len(text) <= longestRecord, true)
+		assert.Equal(t, fmt.Sprint(c, ": some were left out"), len(kept.Blockers) < len(m.Blockers), c.closed > 0 || c.overflows)
 		events := kept.lostBlockers(&journal.State{})
 		recovered := events[0].(journal.Recovered).Findings
 		assert.Equal(t, fmt.Sprint(c, ": all that are open are recovered"), len(recovered) >= c.open, !c.overflows)
 		assert.Equal(t, fmt.Sprint(c, ": with their history"), recovered[0].History != nil, c.history)
 		assert.Equal(t, fmt.Sprint(c, ": a person is asked"), len(events) == 2, c.overflows)
+	}
+}
+
+func TestARecordGivesUpWhatMattersLeastFirst(t *testing.T) {
+	m := checkRecord{
+		State: Pointer{Data: "store"}, Summary: journal.Explanation{Key: "summary"}, Findings: []report.Finding{{ID: "minor"}},
+		Blockers:  []report.TrackedFinding{{Status: report.StatusOpen}, {Status: report.StatusFixed}},
+		Decisions: journal.Events{journal.Allowed{}}, Questions: []string{"Why?", "How?"},
+	}
+	for _, want := range []string{ // the store, the summary, findings, blockers, decisions, questions, whether it overflowed
+		"0 7 1 2 1 2 false", "0 0 1 2 1 2 false", "0 0 0 2 1 2 false", "0 0 0 1 1 2 false",
+		"0 0 0 1 0 2 false", "0 0 0 0 0 2 true", "0 0 0 0 0 1 true",
+	} {
+		m = m.smaller()
+		got := fmt.Sprint(len(m.State.Data), len(m.Summary.Key), len(m.Findings), len(m.Blockers),
+			len(m.Decisions), len(m.Questions), m.Overflowed)
+		assert.Equal(t, "what is left", got, want)
 	}
 }
 
