@@ -107,7 +107,11 @@ func (p *Plan) collectDiff(ctx context.Context) error {
 		warn("nothing changed in %s", shorten.List(unchanged))
 	}
 	if len(change.Untracked) > 0 {
-		warn("untracked files were left out: %s; git add -N brings them in", shorten.List(change.Untracked))
+		wayOut := "--work or git add -N brings them in"
+		if p.req.Change.Source == "work" { // These are the files that even --work leaves out, such as .env.
+			wayOut = "git add -N brings them in"
+		}
+		warn("untracked files were left out: %s; %s", shorten.List(change.Untracked), wayOut)
 	}
 	if stray := p.req.strayConfigs(change.Change); len(stray) > 0 {
 		warn("config in a subfolder is ignored: %s; only the file at the repository's root is read", shorten.List(stray))

@@ -89,6 +89,7 @@ func TestWorkNamesWhatItDoesNotTakeIn(t *testing.T) {
 	assert.Equal(t, "files", ledger(r), "a.txt reviewed")
 	assert.Equal(t, "untracked", fmt.Sprint(r.Scope.Untracked), "[.env nested/]")
 	assert.Contains(t, fmt.Sprint(r.Warnings), "left out: .env, nested/")
+	assert.Lacks(t, fmt.Sprint(r.Warnings), "--work")
 	assert.Lacks(t, p.lastPrompt(), "plain-words")
 	assert.Equal(t, "files, with the store written", ledger(p.push(exitPass, "--work", "--store", "store")), "a.txt reused")
 	p.refused([]string{"review", "--work", "--staged"}, "work", "staged")
