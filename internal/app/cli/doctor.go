@@ -74,6 +74,7 @@ func (c *cli) examine(ctx context.Context, u *checkup) {
 	defer w.Close()
 	u.add("config", cmp.Or(strings.Join(w.Sources, ", then "), "no file, so the defaults; lensgate init writes one"), nil)
 	examineStrayConfigs(ctx, u, w)
+	examineCodeOwners(ctx, u, w)
 	examinePolicies(u, w)
 	examineStore(ctx, u, w)
 	examineModels(ctx, u, c.engine(ctx, w))
