@@ -72,9 +72,12 @@ func (p patched) Read(name string, limit int) ([]byte, error) {
 	if p.lacks(f) || !canRebuild(name, f) {
 		return nil, fs.ErrNotExist
 	}
+	// Callers take a result that is shorter than limit for the whole file. So enough is read to
+	// fill the limit even after the hunks have removed their lines.
+	enough := max(limit, diff.MaxSize) + f.Size
 	// The repository may hold the file as it was before the patch, or as it is after.
 	for _, repoIsAfter := range []bool{false, true} {
-		stored, err := p.readFromRepo(f, repoIsAfter, diff.MaxSize)
+		stored, err := p.readFromRepo(f, repoIsAfter, enough)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
