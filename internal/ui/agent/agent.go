@@ -20,42 +20,64 @@ You can draft remarks and outline replies. Only a person can send, reply, approv
 
 // A Change is how a tool is told which change is meant.
 type Change struct {
-	Work   bool   `json:"work,omitempty" jsonschema:"take all of the branch's work: its commits, and staged, unstaged and new files"`
-	Range  string `json:"range,omitempty" jsonschema:"BASE...HEAD"`
-	Staged bool   `json:"staged,omitempty" jsonschema:"take what is staged. With none of work, range and staged: the work if it was reviewed last, else what is unstaged, else the commits"`
+	Work bool `json:"work,omitempty" jsonschema:"take all of the branch's work: its commits, and staged, unstaged and new files"`
+
+	Range string `json:"range,omitempty" jsonschema:"BASE...HEAD"`
+
+	//nolint:lll // A struct tag cannot be continued on another line.
+	Staged bool `json:"staged,omitempty" jsonschema:"take what is staged. With none of work, range and staged: the work if it was reviewed last, else what is unstaged, else the commits"`
 }
 
 // An Opener returns the desk of a change, and the change as it is now.
 type Opener func(ctx context.Context, change Change) (*desk.Desk, app.Target, error)
 
 type server struct {
-	life     context.Context // of the reviews that it starts
+	lifetime context.Context // The reviews that the server starts end with it.
 	open     Opener
 	workUsed atomic.Bool // some call has set work
 }
 
 // Serve speaks MCP over a pair of streams, until they or ctx end.
 func Serve(ctx context.Context, open Opener, version string, in io.Reader, out io.Writer) error {
-	s := &server{life: ctx, open: open}
+	s := &server{lifetime: ctx, open: open}
 	m := mcp.NewServer(&mcp.Implementation{Name: "lensgate", Version: version}, &mcp.ServerOptions{Instructions: instructions})
-	add(m, s, "review", false, "Start a review, and return its id; then call wait. Set work to read all that was done, new files too. "+
-		"With dry_run, return the plan and its cost.", s.review)
-	add(m, s, "wait", true, "Wait for the running review, and return its report, or say that it is still running.", s.wait)
-	add(m, s, "report", true, "Return a stored report, by default the latest, and the ids of the others.", s.report)
-	add(m, s, "gate", true, "Say whether the change may be accepted now, and why.", s.gate)
-	add(m, s, "regions", true, "List the change's regions, a page at a time; with provenance, the units of history that made it.", s.regions)
-	add(m, s, "order", true, "Return the changed files, and the order in which to read their hunks.", s.order)
-	add(m, s, "diff", true, "Return the hunks in reading order, a page at a time, for the change, a region or some paths.", s.diff)
-	add(m, s, "threads", true, "List the pull request's threads; with id, one thread, its hunk and what the change there reaches.", s.threads)
-	add(m, s, "declare_walkthrough", false, "Divide the change into ordered groups. Each file may be claimed by one.", s.declare)
-	add(m, s, "draft_remark", false, "Draft a remark, which a person may send or discard. It is marked as an agent's.", s.draft)
-	add(m, s, "outline_thread", false, "Leave up to five topics of 60 characters beside a thread, for the person who will reply. Kept in memory only.", s.outline)
-	return m.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(in), Writer: writer{out}})
+	s.addTools(m)
+	return m.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(in), Writer: nopWriteCloser{out}})
 }
 
-type writer struct{ io.Writer }
+func (s *server) addTools(m *mcp.Server) {
+	const readOnly, writes = true, false
+	addTool(m, s, s.review, "review", writes,
+		"Start a review, and return its id; then call wait. Set work to read all that was done, new files too. "+
+			"With dry_run, return the plan and its cost.")
+	addTool(m, s, s.wait, "wait", readOnly,
+		"Wait for the running review, and return its report, or say that it is still running.")
+	addTool(m, s, s.report, "report", readOnly,
+		"Return a stored report, by default the latest, and the ids of the others.")
+	addTool(m, s, s.gate, "gate", readOnly,
+		"Say whether the change may be accepted now, and why.")
+	addTool(m, s, s.regions, "regions", readOnly,
+		"List the change's regions, a page at a time; with provenance, the units of history that made it.")
+	addTool(m, s, s.order, "order", readOnly,
+		"Return the changed files, and the order in which to read their hunks.")
+	addTool(m, s, s.diff, "diff", readOnly,
+		"Return the hunks in reading order, a page at a time, for the change, a region or some paths.")
+	addTool(m, s, s.threads, "threads", readOnly,
+		"List the pull request's threads; with id, one thread, its hunk and what the change there reaches.")
+	addTool(m, s, s.declare, "declare_walkthrough", writes,
+		"Divide the change into ordered groups. Each file may be claimed by one.")
+	addTool(m, s, s.draft, "draft_remark", writes,
+		"Draft a remark, which a person may send or discard. It is marked as an agent's.")
+	addTool(m, s, s.outline, "outline_thread", writes,
+		"Leave up to five topics of 60 characters beside a thread, for the person who will reply. Kept in memory only.")
+}
 
-func (writer) Close() error { return nil }
+type nopWriteCloser struct{ io.Writer }
+
+func (nopWriteCloser) Close() error { return nil }
+
+// A toolInput is the arguments of any tool. Each embeds a [Change].
+type toolInput interface{ change() Change }
 
 func (c Change) change() Change { return c }
 
@@ -66,8 +88,9 @@ type call struct {
 	target app.Target
 }
 
-func add[In interface{ change() Change }](m *mcp.Server, s *server, name string, readOnly bool, description string, do func(call, In) (any, error)) {
-	tool := &mcp.Tool{Name: name, Description: description, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly}}
+// addTool registers a tool. Its handler is given the change that the call names, already opened.
+func addTool[In toolInput](m *mcp.Server, s *server, do func(call, In) (any, error), name string, readOnly bool, about string) {
+	tool := &mcp.Tool{Name: name, Description: about, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly}}
 	mcp.AddTool(m, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
 		d, target, err := s.open(ctx, in.change())
 		if err != nil {

@@ -7,9 +7,9 @@ type Brevity struct {
 	Brief *bool `json:"brief,omitempty" jsonschema:"leave the report's bookkeeping out; the default once any call has set work"`
 }
 
-// present returns a report as a call asks for it. A client that has never set work may have been
+// reportFor returns a report as a call asks for it. A client that has never set work may have been
 // written before reports could be brief, so it gets every field unless it says otherwise.
-func (s *server) present(r *report.Report, in Brevity) any {
+func (s *server) reportFor(r *report.Report, in Brevity) any {
 	whole := *r
 	whole.Order, whole.Tracked = nil, nil // The order has a tool of its own.
 	brief := s.workUsed.Load()

@@ -7,10 +7,10 @@ import (
 	"github.com/lensgate/lensgate/internal/review/shorten"
 )
 
-// leftOut names the files of the checked-out branch's work that the call's change lacks,
+// leftOutWarning names the files of the checked-out branch's work that the call's change lacks,
 // or has only in part. It is "" if there are none, or if the change is other work altogether.
-// what is the word for the call's result.
-func (c call) leftOut(what string) string {
+// what names the call's result in the sentence, as in "this review".
+func (c call) leftOutWarning(what string) string {
 	if c.target.Kind == git.KindWork || c.target.Aside || c.Repo.Root == "" || c.Branch != c.Workspace.Branch(c) {
 		return ""
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-const usualLimit = 50
+const defaultLimit = 50
 
 type regionsInput struct {
 	Change
@@ -26,7 +26,14 @@ type regionsInput struct {
 }
 
 func (s *server) regions(c call, in regionsInput) (any, error) {
-	return c.ListRegions(c, c.Engine(), c.target, in.Provenance, app.Page{Region: in.Region, Depth: in.Depth, Offset: int(min(in.Offset, 1<<30)), Limit: int(min(cmp.Or(in.Limit, usualLimit), 1<<30))})
+	const largest = 1 << 30 // which fits an int on any machine
+	page := app.Page{
+		Region: in.Region,
+		Depth:  in.Depth,
+		Offset: int(min(in.Offset, largest)),
+		Limit:  int(min(cmp.Or(in.Limit, defaultLimit), largest)),
+	}
+	return c.ListRegions(c, c.Engine(), c.target, in.Provenance, page)
 }
 
 type scopeInput struct {
@@ -48,16 +55,21 @@ func (s *server) order(c call, in scopeInput) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o := snapshot.Listing.Order; o != nil {
-		for _, g := range o.Groups {
-			for _, step := range g.Steps {
-				for i, signature := range step.Signatures {
-					step.Signatures[i].Now, step.Signatures[i].Was = app.MaskText(signature.Now), app.MaskText(signature.Was)
-				}
+	if snapshot.Listing.Order != nil {
+		maskSignatures(snapshot.Listing.Order)
+	}
+	return snapshot.Listing, nil
+}
+
+func maskSignatures(o *report.Order) {
+	for _, g := range o.Groups {
+		for _, step := range g.Steps {
+			for i, signature := range step.Signatures {
+				step.Signatures[i].Now = app.MaskText(signature.Now)
+				step.Signatures[i].Was = app.MaskText(signature.Was)
 			}
 		}
 	}
-	return snapshot.Listing, nil
 }
 
 type diffInput struct {
@@ -79,7 +91,7 @@ func (s *server) diff(c call, in diffInput) (any, error) {
 		return nil, err
 	}
 	var all []shownHunk
-	folded := 0
+	hiddenGenerated := 0
 	noHunk := map[string]string{} // what was done to a file, where no hunk shows it
 	for _, step := range snapshot.Steps {
 		for _, p := range step.Passages {
@@ -87,33 +99,42 @@ func (s *server) diff(c call, in diffInput) (any, error) {
 			case p.Bare:
 				noHunk[p.File] = p.Reason
 			case step.Kind == report.Generated && !in.Generated:
-				folded++
+				hiddenGenerated++
 			default:
 				all = append(all, shownHunk{Placement: p.Placement, Step: step.Number})
 			}
 		}
 	}
 	start := min(in.Offset, uint(len(all)))
-	page := append([]shownHunk{}, all[start:start+min(cmp.Or(in.Limit, usualLimit), uint(len(all))-start)]...)
-	files := slices.DeleteFunc(slices.Clone(snapshot.Change.Files), func(f *diff.File) bool {
-		return !slices.ContainsFunc(page, func(h shownHunk) bool { return h.File == f.Path })
-	})
-	for i, f := range files {
-		whole := *f
-		if files[i] = &whole; !skip.MatchAny(c.Config.Exclude, f.Path) {
-			whole.Hunks = snapshot.Hunks[f.Path]
-		}
-	}
-	masked, err := app.Masked(c, files)
-	for i, h := range page {
-		if h.Index < len(masked[h.File]) {
-			page[i].Text = masked[h.File][h.Index].Body
-		}
-	}
+	count := min(cmp.Or(in.Limit, defaultLimit), uint(len(all))-start)
+	page := append([]shownHunk{}, all[start:start+count]...)
+	err = c.addMaskedText(page, snapshot)
 	return map[string]any{
-		"hunks": page, "total": len(all), "truncated": int(start)+len(page) < len(all), "folded": folded,
+		"hunks": page, "total": len(all), "truncated": int(start)+len(page) < len(all), "folded": hiddenGenerated,
 		"no_hunk": noHunk, "region": snapshot.Listing.Region, "notes": snapshot.Listing.Notes,
 	}, err
+}
+
+// addMaskedText gives hunks their text, with any secret masked. A file that config excludes stays without text.
+func (c call) addMaskedText(hunks []shownHunk, snapshot *desk.Snapshot) error {
+	var files []*diff.File
+	for _, f := range snapshot.Change.Files {
+		if !slices.ContainsFunc(hunks, func(h shownHunk) bool { return h.File == f.Path }) {
+			continue
+		}
+		file := *f // a copy, since the snapshot must not change
+		if !skip.MatchAny(c.Config.Exclude, f.Path) {
+			file.Hunks = snapshot.Hunks[f.Path]
+		}
+		files = append(files, &file)
+	}
+	masked, err := app.Masked(c, files)
+	for i, h := range hunks {
+		if h.Index < len(masked[h.File]) {
+			hunks[i].Text = masked[h.File][h.Index].Body
+		}
+	}
+	return err
 }
 
 type threadsInput struct {

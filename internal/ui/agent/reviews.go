@@ -23,13 +23,14 @@ type reviewInput struct {
 func (s *server) review(c call, in reviewInput) (any, error) {
 	job := app.Job{Target: c.target, By: "an agent", Choices: app.Choices{Lenses: in.Lenses}}
 	var err error
-	if job.Paths, err = c.Paths(in.Paths); err == nil && (in.Region != "" || in.ByRegion) {
+	job.Paths, err = c.Paths(in.Paths)
+	if err == nil && (in.Region != "" || in.ByRegion) {
 		err = c.Divide(c, c.Engine(), &job, in.Region)
 	}
 	if err != nil {
 		return nil, err
 	}
-	leftOut := c.leftOut("review")
+	leftOut := c.leftOutWarning("review")
 	if leftOut != "" {
 		job.Warnings = append(job.Warnings, leftOut)
 	}
@@ -54,9 +55,9 @@ func (s *server) start(c call, job app.Job, in reviewInput) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		return s.present(plan.Report(), in.Brevity), nil
+		return s.reportFor(plan.Report(), in.Brevity), nil
 	}
-	if err := <-c.Review(s.life, job, true); err != nil {
+	if err := <-c.Review(s.lifetime, job, true); err != nil {
 		return nil, err
 	}
 	return started{c.Run().ID, "running", job.Warnings}, nil
@@ -76,9 +77,11 @@ func (s *server) wait(c call, in waitInput) (any, error) {
 	}
 	ctx, cancel := context.WithTimeout(c, time.Duration(min(in.Seconds, longest))*time.Second)
 	defer cancel()
-	if _, err := c.Engine().Wait(ctx, in.ID); errors.Is(err, context.DeadlineExceeded) {
+	_, err := c.Engine().Wait(ctx, in.ID)
+	if errors.Is(err, context.DeadlineExceeded) {
 		return map[string]string{"id": in.ID, "status": "running"}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return s.report(c, reportInput{Brevity: in.Brevity, ID: in.ID})
@@ -107,7 +110,7 @@ func (s *server) report(c call, in reportInput) (any, error) {
 		return nil, fmt.Errorf("%s has no such review; its reviews are %v, and the review tool starts one", c.Branch, ids)
 	}
 	state.Reviews[i].ApplyWaivers(state.Waivers, time.Now())
-	return map[string]any{"status": "done", "report": s.present(state.Reviews[i], in.Brevity), "history": ids}, nil
+	return map[string]any{"status": "done", "report": s.reportFor(state.Reviews[i], in.Brevity), "history": ids}, nil
 }
 
 func (s *server) gate(c call, _ Change) (any, error) {
@@ -115,7 +118,8 @@ func (s *server) gate(c call, _ Change) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if leftOut := c.leftOut("decision"); leftOut != "" {
+	leftOut := c.leftOutWarning("decision")
+	if leftOut != "" {
 		decision.Gate.Notes = append(decision.Gate.Notes, leftOut)
 	}
 	return map[string]any{"branch": c.Branch, "gate": decision.Gate}, nil

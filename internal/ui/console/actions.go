@@ -13,7 +13,7 @@ import (
 	"github.com/lensgate/lensgate/internal/ui/render"
 )
 
-// refresh has nothing to do but say if the change cannot be read: every request is given the present view.
+// refresh only reports whether the change can still be read. Every request has read it again already.
 func (c *Console) refresh(r request) (reply, error) { return reply{}, r.outdated }
 
 // show switches what all the tabs show.
@@ -25,7 +25,7 @@ func (c *Console) review(r request) (reply, error) {
 	if c.desk.ConfigChanged() {
 		return reply{}, errConfigChanged
 	}
-	target, err := c.desk.Resolve(c.life)
+	target, err := c.desk.Resolve(c.lifetime)
 	if err != nil {
 		return reply{}, err
 	}
@@ -34,8 +34,8 @@ func (c *Console) review(r request) (reply, error) {
 	asked := c.desk.Run()
 	moved := errors.Is(asked.Err, desk.ErrCostly) && asked.Content != r.Outline.Change.Content
 	select {
-	case err = <-c.desk.Review(c.life, job, r.FormValue("confirmed") != "" && !moved):
-	case <-time.After(time.Second / 5): // its first stages are worth watching too
+	case err = <-c.desk.Review(c.lifetime, job, r.FormValue("confirmed") != "" && !moved):
+	case <-time.After(time.Second / 5): // The page does not wait for a long plan, but shows its stages.
 	}
 	if !errors.Is(err, journal.ErrBusy) {
 		return reply{}, nil // The run shows any other error, and it is to be shown once.
@@ -52,12 +52,12 @@ func (c *Console) fix(request) (reply, error) {
 	if c.desk.ConfigChanged() {
 		return reply{}, errConfigChanged
 	}
-	return reply{}, c.desk.Fix(c.life)
+	return reply{}, c.desk.Fix(c.lifetime)
 }
 
 // test takes the name of a target, and never a command.
 func (c *Console) test(r request) (reply, error) {
-	return reply{}, c.desk.Test(c.life, r.FormValue("name"))
+	return reply{}, c.desk.Test(c.lifetime, r.FormValue("name"))
 }
 
 func (c *Console) waive(r request) (reply, error) {
@@ -71,8 +71,9 @@ func (c *Console) waive(r request) (reply, error) {
 
 func (c *Console) apply(r request) (reply, error) {
 	edit, err := c.desk.Apply(r.Context(), r.FormValue("finding"))
-	said := fmt.Sprintf("Edited %s at line %d. Nothing was staged. The finding stays open until a review reads the new code.", edit.File, edit.Line)
-	return reply{data: render.Inert(said)}, err
+	message := fmt.Sprintf("Edited %s at line %d. Nothing was staged. The finding stays open until a review reads the new code.",
+		edit.File, edit.Line)
+	return reply{data: render.Inert(message)}, err
 }
 
 // answerQuestion takes the question's text, so that one that was asked since is not answered unseen.

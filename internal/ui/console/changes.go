@@ -13,8 +13,8 @@ import (
 )
 
 // changeRoutes are the routes of the Changes tab, and of its drafts.
-func (c *Console) changeRoutes() map[string]func(request) (reply, error) {
-	return map[string]func(request) (reply, error){
+func (c *Console) changeRoutes() map[string]handler {
+	return map[string]handler{
 		"GET /changes":  c.changes,
 		"GET /steps":    c.steps,
 		"GET /files":    c.sideList,
@@ -36,67 +36,75 @@ const mostSteps, mostBytes = 25, 60_000
 
 // changesView is some steps of what is in scope.
 type changesView struct {
-	frame
+	pageState
 	scope
 	// Spot is what the request points at, or nil.
 	Spot *spot
 
 	Focus, Split bool
-	Read, Hunks  int
-	Unknown      bool // whether anything has been read
+	Read, Hunks  int  // how many hunks in scope are read, and how many there are
+	Unknown      bool // The read marks could not be loaded.
 	read         map[string]bool
 
 	Steps       []page.Step
 	From, Total int
-	// Earlier and Next are set if the page should offer the steps before From, and those from Next on.
+	// Earlier is set if the page offers the steps before From. Next is the first of the later steps that it offers, or 0.
 	Earlier bool
 	Next    int
 
-	Elsewhere []threadView
-	// Loose has the drafts that are on no file in scope.
-	Loose []draftView
-	Rest  []page.Finding
+	// These are on no file in scope.
+	OtherThreads  []threadView
+	OtherDrafts   []draftView
+	OtherFindings []page.Finding
 }
 
-func number(r request, name string) int64 {
+// formInt returns a field of the request as a number, or 0 if it is missing or is not one.
+func formInt(r request, name string) int64 {
 	n, _ := strconv.ParseInt(r.FormValue(name), 10, 64)
 	return n
 }
 
-// openChanges works out what is in scope and where the request points. It lays no step.
+// openChanges works out what is in scope and where the request points. It leaves Steps empty.
 func (c *Console) openChanges(r request) (v changesView, err error) {
-	v.frame, err = c.frame(r, "Changes")
+	v.pageState, err = c.loadState(r, "Changes")
 	if err != nil {
 		return v, err
 	}
-	v.Spot = c.wantedSpot(r, v.frame)
-	v.scope = newScope(r, v.Map.Regions, cmp.Or(v.Spot, &spot{}).File)
+	v.Spot = c.wantedSpot(r, v.pageState)
+	wantedFile := ""
 	if v.Spot != nil {
-		v.Spot.settle(v.scope, int(number(r, "near")))
+		wantedFile = v.Spot.File
+	}
+	v.scope = newScope(r, v.Map.Regions, wantedFile)
+	if v.Spot != nil {
+		v.Spot.findHunk(v.scope, int(formInt(r, "near")))
 	}
 	read, unknown := c.desk.Marks(r.Context(), desk.Read)
 	flags, _ := c.desk.Marks(r.Context(), desk.Flags)
 	v.Focus, v.Split = flags[desk.Focus], flags[desk.Split]
-	v.read, v.Read, v.Unknown = read, countRead(v.steps, read), unknown != nil
+	v.read = read
+	v.Read = countRead(v.steps, read)
+	v.Unknown = unknown != nil
 	v.Total, v.Hunks = len(v.steps), order.Count(v.steps)
 	return v, nil
 }
 
-func (c *Console) changes(r request) (reply, error) { return c.lay(r, "changes") }
-func (c *Console) steps(r request) (reply, error)   { return c.lay(r, "steps") }
+func (c *Console) changes(r request) (reply, error) { return c.stepsReply(r, "changes") }
+func (c *Console) steps(r request) (reply, error)   { return c.stepsReply(r, "steps") }
 
-func (c *Console) lay(r request, name string) (reply, error) {
+// stepsReply returns one page of steps, for the template of that name.
+func (c *Console) stepsReply(r request, name string) (reply, error) {
 	v, err := c.openChanges(r)
 	if err != nil {
 		return reply{}, err
 	}
-	v.From = int(min(max(number(r, "from"), 0), int64(max(v.Total-1, 0))))
+	v.From = int(min(max(formInt(r, "from"), 0), int64(max(v.Total-1, 0))))
 	if v.Spot != nil {
 		v.From = v.Spot.Step
 	} else if v.Focus && r.FormValue("from") == "" {
 		v.From = v.firstUnread()
 	}
-	// A page that is extended, up or down, has the other neighbour already.
+	// The script extends a page up or down. It has the steps on the other side already, so those are not offered.
 	way, end := r.FormValue("way"), v.From
 	if way == "up" {
 		v.From -= v.pageLength(v.From-1, -1)
@@ -107,7 +115,7 @@ func (c *Console) lay(r request, name string) (reply, error) {
 	if end < v.Total && way != "up" {
 		v.Next = end
 	}
-	v.Steps, v.Rest = page.Lay(v.steps[v.From:end], v.steps, v.Findings)
+	v.Steps, v.OtherFindings = page.Lay(v.steps[v.From:end], v.steps, v.Findings)
 	c.prepareHunks(r, &v)
 	c.addRemarks(r, &v)
 	return reply{name, v}, nil
@@ -152,12 +160,13 @@ func (c *Console) prepareHunks(r request, v *changesView) {
 				continue
 			}
 			h.Facts = file.Facts()
-			r.gutter(h)
+			r.fillGutter(h)
 			// A file that was added or deleted has only one side, and all of that is shown.
-			if kind := diff.Kind(file.Kind); kind != diff.Added && kind != diff.Deleted {
+			kind := diff.Kind(file.Kind)
+			if kind != diff.Added && kind != diff.Deleted {
 				h.Split = v.Split
 				above, below := r.gapsAround(h.Passage)
-				h.Top, h.Bottom = c.part("gap", above), c.part("gap", below)
+				h.Top, h.Bottom = c.renderPart("gap", above), c.renderPart("gap", below)
 			}
 		}
 	}
@@ -171,7 +180,8 @@ type threadView struct {
 
 // addRemarks puts the threads and the drafts on their rows, or else above the first hunk of their file.
 func (c *Console) addRemarks(r request, v *changesView) {
-	first, laid := map[string]string{}, map[string]*page.Hunk{}
+	first := map[string]string{}    // the id of each file's first hunk in scope
+	laid := map[string]*page.Hunk{} // the hunks on this page, by id
 	for _, p := range v.passages {
 		first[p.File] = cmp.Or(first[p.File], p.ID)
 	}
@@ -192,11 +202,11 @@ func (c *Console) addRemarks(r request, v *changesView) {
 		}
 		switch {
 		case t.Place == "elsewhere":
-			v.Elsewhere = append(v.Elsewhere, shown)
+			v.OtherThreads = append(v.OtherThreads, shown)
 		case t.Place == "hunk" && laid[t.Passage] != nil:
-			laid[t.Passage].Rows[t.At].After += c.part("thread", shown)
+			laid[t.Passage].Rows[t.At].After += c.renderPart("thread", shown)
 		case t.Place == "file" && laid[first[t.File]] != nil:
-			laid[first[t.File]].Lead += c.part("thread", shown)
+			laid[first[t.File]].Lead += c.renderPart("thread", shown)
 		}
 	}
 
@@ -206,13 +216,14 @@ func (c *Console) addRemarks(r request, v *changesView) {
 		}
 		shown := r.draftView(d)
 		hunk, row := v.rowOf(d.File, d.Old, shown.last)
-		shown.IsAdrift = hunk == ""
-		if h := laid[hunk]; h != nil {
-			h.Rows[row].After += c.part("draft", shown)
-		} else if h := laid[first[d.File]]; h != nil && shown.IsAdrift {
-			h.Lead += c.part("draft", shown)
-		} else if first[d.File] == "" {
-			v.Loose = append(v.Loose, shown)
+		shown.IsDetached = hunk == ""
+		switch {
+		case laid[hunk] != nil:
+			laid[hunk].Rows[row].After += c.renderPart("draft", shown)
+		case shown.IsDetached && laid[first[d.File]] != nil:
+			laid[first[d.File]].Lead += c.renderPart("draft", shown)
+		case first[d.File] == "":
+			v.OtherDrafts = append(v.OtherDrafts, shown)
 		}
 	}
 }
@@ -231,16 +242,23 @@ func (s scope) rowOf(file string, old bool, number int) (hunk string, row int) {
 	return "", 0
 }
 
-// gutter labels each run of a hunk's added lines with the unit that wrote it.
-func (v *view) gutter(h *page.Hunk) {
+// fillGutter labels each run of a hunk's added lines with the unit that wrote it.
+func (v *view) fillGutter(h *page.Hunk) {
 	for _, run := range v.authors[h.File] {
 		if !slices.Contains(h.Units, run.Unit) {
 			h.Units = append(h.Units, run.Unit)
 		}
-		starts := true
-		for i := 0; i < len(h.Rows) && run.LineStart <= h.LineEnd && h.LineStart <= run.LineEnd; i++ {
-			if row := &h.Rows[i]; row.Kind == "add" && run.LineStart <= row.New && row.New <= run.LineEnd {
-				row.Unit, row.UnitTitle, row.StartsRun, starts = run.Unit, run.Title, starts, false
+		overlaps := run.LineStart <= h.LineEnd && h.LineStart <= run.LineEnd
+		if !overlaps {
+			continue
+		}
+		isFirst := true
+		for i := range h.Rows {
+			row := &h.Rows[i]
+			if row.Kind == "add" && run.LineStart <= row.New && row.New <= run.LineEnd {
+				row.Unit, row.UnitTitle = run.Unit, run.Title
+				row.StartsRun = isFirst
+				isFirst = false
 			}
 		}
 	}

@@ -9,15 +9,15 @@ import (
 	"github.com/lensgate/lensgate/internal/ui/render"
 )
 
-// newsReply is what a page lacks.
+// newsReply is what has changed since a page was made, or last asked.
 type newsReply struct {
 	// Moved is set for a page of changes that no longer shows the present content.
 	Moved    bool     `json:"moved"`
 	Notices  []string `json:"notices"`
-	Comment  int64    `json:"comment"`
+	Comment  int64    `json:"comment"` // the id of the newest
 	Revision string   `json:"revision"`
 	Review   string   `json:"review"` // the id of the latest
-	Said     string   `json:"said"`
+	Said     string   `json:"said"`   // see [pageState.AnnotationsDigest]
 	// Parts has the content of elements, by their ids.
 	Parts map[string]template.HTML `json:"parts"`
 	// Findings has whole elements, by their ids, for a page of changes.
@@ -28,37 +28,41 @@ type newsReply struct {
 // and gets its body again only if that has changed.
 func (c *Console) news(r request) (reply, error) {
 	c.askHost()
-	f, err := c.frame(r, "")
+	f, err := c.loadState(r, "")
 	if err != nil {
 		return reply{}, err
 	}
 	version := r.FormValue("v")
 	news := newsReply{Moved: version != "" && (r.outdated != nil || version != r.Version), Revision: f.Revision}
-	news.Said = f.Said()
+	news.Said = f.AnnotationsDigest()
 	news.Notices, news.Comment = c.notices(r, f.Host)
 	if f.Latest != nil {
 		news.Review = f.Latest.ID
 	}
 	news.Parts = map[string]template.HTML{
-		"run": c.part("run", c.runView(f)), "tests": c.part("tests", c.desk.Tests(r.Context())),
-		"reading": c.part("reading", c.readingState(r)), "drafts": c.part("draftCount", f.Drafts),
+		"run":     c.renderPart("run", c.runView(f)),
+		"tests":   c.renderPart("tests", c.desk.Tests(r.Context())),
+		"reading": c.renderPart("reading", c.readingState(r)),
+		"drafts":  c.renderPart("draftCount", f.Drafts),
 	}
 	if r.FormValue("revision") == f.Revision {
 		return reply{data: news}, nil
 	}
 
-	news.Parts["state"], news.Parts["outdated"] = c.part("state", f), c.part("outdated", f)
+	news.Parts["state"] = c.renderPart("state", f)
+	news.Parts["outdated"] = c.renderPart("outdated", f)
 	tabs := map[string]handler{"Summary": c.summary, "Reviews": c.reviews, "Regions": c.regions}
-	if handle := tabs[r.FormValue("tab")]; handle != nil {
+	handle := tabs[r.FormValue("tab")]
+	if handle != nil {
 		tab, err := handle(r)
 		if err != nil {
 			return reply{}, err
 		}
-		news.Parts["body"] = c.part(tab.template+"Body", tab.data)
+		news.Parts["body"] = c.renderPart(tab.template+"Body", tab.data)
 	} else if !news.Moved {
 		news.Findings = map[string]template.HTML{}
 		for _, finding := range f.Findings {
-			news.Findings["finding-"+finding.ID] = c.part("finding", finding)
+			news.Findings["finding-"+finding.ID] = c.renderPart("finding", finding)
 		}
 	}
 	return reply{data: news}, nil
@@ -87,7 +91,7 @@ func (c *Console) followHost(ctx context.Context) {
 // notices returns what the host has that a page has not been told, and the id of the newest comment.
 func (c *Console) notices(r request, host desk.Conversation) (notices []string, newest int64) {
 	notices = append([]string{}, c.desk.Notices(r.Context(), host)...)
-	known := number(r, "comment")
+	known := formInt(r, "comment")
 	newest = known
 	for _, t := range host.Threads {
 		for _, remark := range t.Remarks {

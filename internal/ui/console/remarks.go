@@ -24,8 +24,8 @@ func (c *Console) preview(r request) (reply, error) {
 	return reply{"html", page.Markdown(r.FormValue("body"))}, nil
 }
 
-// Said changes whenever the findings of a review, or the host's comments, that belong on a page of changes do.
-func (f frame) Said() string {
+// AnnotationsDigest changes with the latest review and with the host's comments. A page of changes then redraws its steps.
+func (f pageState) AnnotationsDigest() string {
 	parts := []string{fmt.Sprint(f.Host.Threads, f.Host.General)}
 	if f.Latest != nil {
 		parts = append(parts, f.Latest.ID)
@@ -38,8 +38,8 @@ type draftView struct {
 	desk.Draft
 	// Where names its lines as they are now.
 	Where string
-	// IsAdrift is set if it is not shown below its lines, and so quotes them.
-	IsAdrift bool
+	// IsDetached is set if it is not shown below its lines, and so quotes them.
+	IsDetached bool
 
 	last int // its last line now, or 0
 }
@@ -47,19 +47,24 @@ type draftView struct {
 func (v *view) draftView(d desk.Draft) draftView {
 	span, found := v.Locate(d)
 	if !found && d.Line > 0 {
-		return draftView{Draft: d, Where: d.Lines() + " of an earlier version", IsAdrift: true}
+		return draftView{Draft: d, Where: d.Lines() + " of an earlier version", IsDetached: true}
 	}
 	return draftView{Draft: d, Where: desk.NameLines(span, d.Old), last: span.Last}
 }
 
 func (c *Console) draft(r request) (reply, error) {
-	if id := r.FormValue("replaces"); id != "" {
+	id := r.FormValue("replaces")
+	if id != "" {
 		draft, err := c.desk.Reword(r.Context(), id, r.FormValue("body"))
 		return reply{"draft", r.draftView(draft)}, err
 	}
 	draft, err := c.desk.AddDraft(r.Context(), r.Snapshot, desk.Person, desk.Draft{
-		Body: r.FormValue("body"), ReplyTo: number(r, "thread"),
-		File: r.FormValue("file"), Start: int(number(r, "start")), Line: int(number(r, "line")), Old: r.FormValue("side") == "old",
+		Body:    r.FormValue("body"),
+		ReplyTo: formInt(r, "thread"),
+		File:    r.FormValue("file"),
+		Start:   int(formInt(r, "start")),
+		Line:    int(formInt(r, "line")),
+		Old:     r.FormValue("side") == "old",
 	})
 	return reply{"draft", r.draftView(draft)}, err
 }
@@ -69,8 +74,8 @@ func (c *Console) discard(r request) (reply, error) {
 }
 
 func (c *Console) sendBox(request) (reply, error) {
-	// Not the request's context: a box that is closed early must not count as a host that failed.
-	box, err := c.desk.Outbox(c.life)
+	// The request's context is not used, so that closing the box early does not count as a failure of the host.
+	box, err := c.desk.Outbox(c.lifetime)
 	return reply{"send", box}, err
 }
 
@@ -83,12 +88,16 @@ func (c *Console) keepCover(r request) (reply, error) {
 }
 
 func (c *Console) send(r request) (reply, error) {
-	// Not the request's context: a tab that is closed must not leave a send half known.
-	said, err := c.desk.Send(c.life, desk.Batch{
-		Pull: int(number(r, "pull")), Head: r.FormValue("head"), Drafts: r.Form["draft"], Cover: coverOf(r), Repeats: r.Form["repeat"],
+	// The request's context is not used, so that closing the tab does not cut a send short with its outcome unknown.
+	message, err := c.desk.Send(c.lifetime, desk.Submission{
+		Pull:    int(formInt(r, "pull")),
+		Head:    r.FormValue("head"),
+		Drafts:  r.Form["draft"],
+		Cover:   coverOf(r),
+		Repeats: r.Form["repeat"],
 	})
 	if err == nil {
-		c.desk.Conversation(c.life) // The page is about to show the new threads.
+		c.desk.Conversation(c.lifetime) // The page is about to show the new threads.
 	}
-	return reply{"sent", said}, err
+	return reply{"sent", message}, err
 }

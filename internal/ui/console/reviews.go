@@ -15,7 +15,7 @@ import (
 
 // reviewsView is the Reviews tab: by default the present findings, or else one earlier round.
 type reviewsView struct {
-	frame
+	pageState
 	Run    runView
 	Rounds []round // the newest first
 	// CanFix is set if there is a fix command, and something to give it.
@@ -53,13 +53,13 @@ type editedFile struct {
 }
 
 func (c *Console) reviews(r request) (reply, error) {
-	f, err := c.frame(r, "Reviews")
+	f, err := c.loadState(r, "Reviews")
 	if err != nil {
 		return reply{}, err
 	}
-	v := reviewsView{frame: f, Run: c.runView(f), Rounds: rounds(f.state), Review: f.Latest, Listed: f.Findings}
+	v := reviewsView{pageState: f, Run: c.runView(f), Rounds: rounds(f.state), Review: f.Latest, Listed: f.Findings}
 	v.HasFixer = c.desk.Config.Review.FixCommand != ""
-	v.CanFix = v.HasFixer && c.desk.CanEdit() && slices.ContainsFunc(f.Findings, func(f page.Finding) bool { return !f.Released() })
+	v.CanFix = v.HasFixer && c.desk.CanEdit() && f.Released() < len(f.Findings)
 
 	asked := slices.IndexFunc(v.Rounds, func(round round) bool { return round.ID == r.FormValue("id") })
 	if asked >= 0 && v.Rounds[asked].Review != nil && v.Rounds[asked].Review != f.Latest {
@@ -78,7 +78,7 @@ func (c *Console) reviews(r request) (reply, error) {
 		}
 	}
 	for i, round := range v.Rounds {
-		v.Rounds[i].Current = round.ID == fixID || round.Review != nil && round.Review == v.Review
+		v.Rounds[i].Current = round.ID == fixID || (round.Review != nil && round.Review == v.Review)
 	}
 	if v.Earlier || f.Caveat() != nil {
 		v.Gate.FailureShown = v.Review.ID
@@ -167,7 +167,7 @@ func (c *Console) fixView(r request, fix desk.Fix) *fixView {
 	kinds := map[byte]string{'+': "add", '-': "del", ' ': "same"}
 	for _, f := range files {
 		edited := editedFile{File: f}
-		first := 0
+		first := 0 // the first line that the fix added, to which the link leads
 		for _, h := range f.Hunks {
 			var lines []page.EditLine
 			for line := range h.Lines() {
@@ -178,8 +178,9 @@ func (c *Console) fixView(r request, fix desk.Fix) *fixView {
 			}
 			edited.Hunks = append(edited.Hunks, lines)
 		}
-		if i := slices.IndexFunc(r.Change.Files, func(now *diff.File) bool { return now.Path == f.Path }); i >= 0 {
-			if r.Change.Files[i].NewBlob != f.NewBlob {
+		now := r.File(f.Path)
+		if now != nil {
+			if now.NewBlob != f.NewBlob {
 				first = 0 // It has been edited since.
 			}
 			edited.Link = linesLink(f.Path, first, first)

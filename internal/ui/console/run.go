@@ -16,7 +16,7 @@ type runView struct {
 	desk.Run
 	// Elsewhere is the review or the fix that another process is running, or nil.
 	Elsewhere *journal.Holder
-	Costly    bool
+	Costly    bool // The review waits for a person to confirm its cost.
 	Stages    []stageView
 }
 
@@ -25,15 +25,16 @@ type stageView struct {
 	State string // done, now, failed, skipped or to-come
 }
 
-func (c *Console) runView(f frame) runView {
+func (c *Console) runView(f pageState) runView {
 	run, state := c.desk.Run(), f.state
+	isOfOtherContent := run.Content != "" && run.Content != f.Change.Content
 	switch {
-	case run.Running:
+	case run.Running: // It is shown, whatever else has happened.
 	case state.Holder != nil && state.Holder.ID != run.ID:
 		return runView{Elsewhere: state.Holder}
-	case overtaken(run, state):
+	case isSuperseded(run, state):
 		return runView{}
-	case run.Content != "" && run.Content != f.Change.Content && (run.Err == nil || errors.Is(run.Err, desk.ErrCostly)):
+	case isOfOtherContent && (run.Err == nil || errors.Is(run.Err, desk.ErrCostly)):
 		return runView{} // Its outcome, or its price, is not that of what is shown.
 	case errors.Is(run.Err, journal.ErrBusy):
 		return runView{} // Whoever pressed the button was told.
@@ -41,7 +42,8 @@ func (c *Console) runView(f frame) runView {
 		return runView{Run: desk.Run{Err: errors.New("there is nothing to review: what is shown has no changed file")}}
 	}
 	v := runView{Run: run, Costly: errors.Is(run.Err, desk.ErrCostly)}
-	if run.Fix || v.Costly || !run.Running && run.Stage == 0 {
+	reachedNoStage := !run.Running && run.Stage == 0
+	if run.Fix || v.Costly || reachedNoStage {
 		return v
 	}
 	for stage := pipeline.CollectDiff; stage <= pipeline.GenerateReport; stage++ {
@@ -58,8 +60,8 @@ func (v runView) Progress() string {
 	return app.DoneLine(v.Done)
 }
 
-// overtaken reports whether a review from elsewhere has come after a run.
-func overtaken(run desk.Run, state *journal.State) bool {
+// isSuperseded reports whether a review from elsewhere has come after a run.
+func isSuperseded(run desk.Run, state *journal.State) bool {
 	own := slices.IndexFunc(state.Reviews, func(r *report.Report) bool { return r.ID == run.ID })
 	if own >= 0 {
 		return own < len(state.Reviews)-1
@@ -68,19 +70,19 @@ func overtaken(run desk.Run, state *journal.State) bool {
 }
 
 func stageState(run desk.Run, stage pipeline.Stage) string {
-	reached, last := run.Stage, "done"
+	reached, reachedState := run.Stage, "done"
 	switch {
 	case run.Running:
-		last = "now"
+		reachedState = "now"
 	case run.Report != nil && run.Report.Verdict == report.Failed:
 		// A failed review writes a report too, but that is no sign of success.
-		reached, last = min(reached, pipeline.ReviewIssues), "failed"
+		reached, reachedState = min(reached, pipeline.ReviewIssues), "failed"
 	case run.Err != nil:
-		last = "failed"
+		reachedState = "failed"
 	}
 	switch {
 	case stage == reached:
-		return last
+		return reachedState
 	case stage > reached:
 		return "to-come"
 	case stage == pipeline.ReviewIssues && run.Report != nil && run.Report.Model == report.NoModel:

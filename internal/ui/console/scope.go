@@ -14,18 +14,19 @@ import (
 type scope struct {
 	Region    *report.Region
 	Gone      string // the id of a region that was asked for, and is no more
-	Generated int    // folded files
+	Generated int    // how many generated files are hidden
 	// Query asks for the same scope again.
 	Query template.URL
 
 	steps []order.Step
 }
 
-// newScope narrows the steps to the region that was asked for, and folds generated files.
+// newScope narrows the steps to the region that was asked for, and hides generated files.
 // Neither is done if it would hide the wanted file.
 func newScope(r request, all []report.Region, wanted string) scope {
 	s, query := scope{steps: r.Steps}, url.Values{}
-	if id := r.FormValue("region"); id != "" {
+	id := r.FormValue("region")
+	if id != "" {
 		region, err := regions.Find(all, id)
 		if err != nil {
 			s.Gone = id
@@ -34,25 +35,29 @@ func newScope(r request, all []report.Region, wanted string) scope {
 			for _, file := range region.Files {
 				files[file] = true
 			}
-			s.Region, s.steps = &region, order.Keep(r.Steps, func(p order.Passage) bool { return files[p.File] })
+			s.Region = &region
+			s.steps = order.Keep(r.Steps, func(p order.Passage) bool { return files[p.File] })
 			query.Set("region", region.ID)
 		}
 	}
 
 	isGenerated := func(step order.Step) bool { return step.Kind == report.Generated }
-	unfolded := slices.DeleteFunc(slices.Clone(s.steps), isGenerated)
-	hidesWanted := slices.ContainsFunc(s.steps, func(step order.Step) bool { return isGenerated(step) && step.Passages[0].File == wanted })
-	// A region of nothing but generated files would open on nothing.
-	if r.FormValue("generated") != "" || hidesWanted || s.Region != nil && len(unfolded) == 0 {
+	handwritten := slices.DeleteFunc(slices.Clone(s.steps), isGenerated)
+	hidesWanted := slices.ContainsFunc(s.steps, func(step order.Step) bool {
+		return isGenerated(step) && step.Passages[0].File == wanted
+	})
+	hidesWholeRegion := s.Region != nil && len(handwritten) == 0
+	if r.FormValue("generated") != "" || hidesWanted || hidesWholeRegion {
 		query.Set("generated", "1")
 	} else {
-		s.Generated, s.steps = len(s.steps)-len(unfolded), unfolded
+		s.Generated = len(s.steps) - len(handwritten)
+		s.steps = handwritten
 	}
 	s.Query = template.URL(query.Encode())
 	return s
 }
 
-// has reports whether the scope's region, if there is one, has a file.
+// has reports whether a file is in the scope's region. With no region, every file is.
 func (s scope) has(file string) bool { return s.Region == nil || slices.Contains(s.Region.Files, file) }
 
 // passages yields each passage with the index of its step.

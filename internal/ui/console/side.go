@@ -19,7 +19,7 @@ type sideView struct {
 	// Beyond counts the findings in files that the region lacks.
 	Beyond  int
 	Threads []desk.Thread
-	General int
+	General int // how many comments are on the pull request as a whole
 	Files   int
 	Folders []sideFolder
 }
@@ -32,7 +32,7 @@ type sideFolder struct {
 type sideFile struct {
 	render.ListedFile
 	Name string
-	// Hunks is 0 for a file that is folded.
+	// Hunks is 0 for a generated file that is hidden.
 	Hunks, Unread int
 	// Tone is that of its worst finding, or "".
 	Tone string
@@ -50,7 +50,8 @@ func (c *Console) sideList(r request) (reply, error) {
 	side.Threads = v.sideThreads(c.desk.Place(r.Context(), v.Host, r.Steps))
 	for _, f := range v.sideFiles(r.Listing.Files) {
 		folder, _ := path.Split(f.Path)
-		if n := len(side.Folders); n == 0 || side.Folders[n-1].Path != folder {
+		n := len(side.Folders)
+		if n == 0 || side.Folders[n-1].Path != folder {
 			side.Folders = append(side.Folders, sideFolder{Path: folder})
 		}
 		last := &side.Folders[len(side.Folders)-1]
@@ -60,8 +61,8 @@ func (c *Console) sideList(r request) (reply, error) {
 	return reply{"side", side}, nil
 }
 
-// opening returns the first words of a remark.
-func opening(remark string) string {
+// firstWords returns the first words of a remark.
+func firstWords(remark string) string {
 	const longest = 120
 	return shorten.Text(page.Words(remark), longest)
 }
@@ -95,11 +96,14 @@ func (v *changesView) sideFiles(all []render.ListedFile) (files []sideFile) {
 	}
 	for _, f := range all {
 		if hunks[f.Path] > 0 || v.has(f.Path) {
-			files = append(files, sideFile{ListedFile: f, Name: path.Base(f.Path), Hunks: hunks[f.Path], Unread: unread[f.Path], Tone: tones[f.Path]})
+			files = append(files, sideFile{
+				ListedFile: f, Name: path.Base(f.Path), Hunks: hunks[f.Path], Unread: unread[f.Path], Tone: tones[f.Path],
+			})
 		}
 	}
+	folder := func(f sideFile) string { return strings.TrimSuffix(f.Path, f.Name) }
 	slices.SortFunc(files, func(a, b sideFile) int {
-		return cmp.Or(cmp.Compare(strings.TrimSuffix(a.Path, a.Name), strings.TrimSuffix(b.Path, b.Name)), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(folder(a), folder(b)), cmp.Compare(a.Name, b.Name))
 	})
 	return files
 }

@@ -40,16 +40,16 @@ func (s *spot) String() string {
 }
 
 // wantedSpot reads what a request points at. It returns nil if that is nothing.
-func (c *Console) wantedSpot(r request, f frame) *spot {
+func (c *Console) wantedSpot(r request, f pageState) *spot {
 	s := &spot{
 		Hunk: r.FormValue("hunk"), File: r.FormValue("file"), Old: r.FormValue("side") == "old",
-		Line: max(int(number(r, "line")), 0), End: int(number(r, "end")),
+		Line: max(int(formInt(r, "line")), 0), End: int(formInt(r, "end")),
 	}
 	switch {
 	case r.FormValue("finding") != "":
 		s.atFinding(f.Findings, r.FormValue("finding"))
 	case r.FormValue("thread") != "":
-		s.atThread(c.desk.Place(r.Context(), f.Host, r.Steps), number(r, "thread"), r.Steps)
+		s.atThread(c.desk.Place(r.Context(), f.Host, r.Steps), formInt(r, "thread"), r.Steps)
 	case r.FormValue("draft") != "":
 		s.atDraft(r, f.Drafts, r.FormValue("draft"))
 	case r.FormValue("comments") != "":
@@ -58,9 +58,12 @@ func (c *Console) wantedSpot(r request, f frame) *spot {
 		return nil
 	}
 	changed := r.File(s.File)
-	s.Old = s.Old || changed != nil && changed.Kind == diff.Deleted
+	if changed != nil && changed.Kind == diff.Deleted {
+		s.Old = true
+	}
 	s.End = max(s.End, s.Line)
-	if changed == nil && s.Line == 0 && s.Element+s.Hunk+s.Note == "" {
+	namesOnlyAFile := s.Line == 0 && s.Element == "" && s.Hunk == ""
+	if namesOnlyAFile && changed == nil && s.Note == "" {
 		s.Note = fmt.Sprintf("%s is not a file of this change.", s.File)
 	}
 	return s
@@ -69,11 +72,13 @@ func (c *Console) wantedSpot(r request, f frame) *spot {
 func (s *spot) atFinding(findings []page.Finding, id string) {
 	i := slices.IndexFunc(findings, func(f page.Finding) bool { return f.ID == id })
 	if i < 0 {
-		s.Note = fmt.Sprintf("The finding %.40s is not open on this version of the change. The Reviews tab has the earlier ones.", id)
+		s.Note = fmt.Sprintf("The finding %.40s is not open on this version of the change. "+
+			"The Reviews tab has the earlier ones.", id)
 		return
 	}
 	f := findings[i]
-	s.Element, s.File, s.Line, s.End = "finding-"+f.ID, f.File, f.LineStart, f.LineEnd
+	s.Element = "finding-" + f.ID
+	s.File, s.Line, s.End = f.File, f.LineStart, f.LineEnd
 }
 
 func (s *spot) atDraft(r request, drafts []desk.Draft, id string) {
@@ -83,7 +88,9 @@ func (s *spot) atDraft(r request, drafts []desk.Draft, id string) {
 		return
 	}
 	span, _ := r.Locate(drafts[i]) // One whose lines are gone is above its file.
-	s.Element, s.File, s.Old, s.Line, s.End = "draft-"+id, drafts[i].File, drafts[i].Old, span.First, span.Last
+	s.Element = "draft-" + id
+	s.File, s.Old = drafts[i].File, drafts[i].Old
+	s.Line, s.End = span.First, span.Last
 }
 
 func (s *spot) atThread(threads []desk.Thread, id int64, steps []order.Step) {
@@ -95,16 +102,18 @@ func (s *spot) atThread(threads []desk.Thread, id int64, steps []order.Step) {
 		return
 	}
 	t := threads[i]
-	s.Element, s.File, s.Hunk, s.Old = fmt.Sprint("thread-", t.ID), t.File, t.Passage, t.Old
+	s.Element = fmt.Sprint("thread-", t.ID)
+	s.File, s.Hunk, s.Old = t.File, t.Passage, t.Old
 	for _, step := range order.Keep(steps, func(p order.Passage) bool { return p.ID == t.Passage }) {
 		line := slices.Collect(step.Passages[0].Lines())[t.At]
 		s.Line = desk.NumberOn(line, t.Old)
 	}
 }
 
-// settle finds the spot's hunk in a scope. near is a line to be close to, if the spot has none.
-func (s *spot) settle(in scope, near int) {
-	s.Scope, s.Outside = string(in.Query), s.Line > 0
+// findHunk finds the spot's hunk in a scope. near is a line to be close to, if the spot has none.
+func (s *spot) findHunk(in scope, near int) {
+	s.Scope = string(in.Query)
+	s.Outside = s.Line > 0
 	wanted, line := s.Hunk, cmp.Or(s.Line, near)
 	s.Hunk = ""
 	nearest, first := math.MaxInt, spot{}
@@ -120,13 +129,15 @@ func (s *spot) settle(in scope, near int) {
 		if p.ID == wanted {
 			distance = -1
 		}
-		if distance < nearest && (line > 0 && !p.Bare || p.ID == wanted) {
-			nearest, s.Step, s.Hunk = distance, i, p.ID
+		isCandidate := p.ID == wanted || (line > 0 && !p.Bare)
+		if isCandidate && distance < nearest {
+			nearest = distance
+			s.Step, s.Hunk = i, p.ID
 			s.Outside = s.Line > 0 && (s.Line < shown.First || s.End > shown.Last)
 		}
 	}
-	// What is said of a file, and on no line of a hunk, is above its first hunk.
-	if s.Hunk == "" || s.Element != "" && nearest > 0 {
+	// A finding, thread or draft that is on no line of a hunk is shown above its file's first hunk.
+	if s.Hunk == "" || (s.Element != "" && nearest > 0) {
 		s.Step, s.Hunk = first.Step, first.Hunk
 	}
 }
@@ -135,7 +146,8 @@ func (s *spot) settle(in scope, near int) {
 func linesOf(h diff.Hunk, old bool) (shown forge.Span) {
 	shown.Last = -1
 	for line := range h.Lines() {
-		if number := desk.NumberOn(line, old); number > 0 {
+		number := desk.NumberOn(line, old)
+		if number > 0 {
 			shown = forge.Span{First: cmp.Or(shown.First, number), Last: number}
 		}
 	}

@@ -21,12 +21,12 @@ type readingState struct {
 }
 
 func (c *Console) readingState(r request) (s readingState) {
-	s.On, s.Command = c.desk.Reading(r.Context())
+	s.On, s.Command = c.desk.ReadingMark(r.Context())
 	return s
 }
 
 type summaryView struct {
-	frame
+	pageState
 	Files, Added, Deleted, Steps, NewThreads int
 
 	Unread  *render.Unread
@@ -36,7 +36,7 @@ type summaryView struct {
 }
 
 func (c *Console) summary(r request) (reply, error) {
-	f, err := c.frame(r, "Summary")
+	f, err := c.loadState(r, "Summary")
 	if err != nil {
 		return reply{}, err
 	}
@@ -45,7 +45,7 @@ func (c *Console) summary(r request) (reply, error) {
 	}
 	unread, _ := c.desk.Unread(r.Context(), r.Snapshot) // The listing says if that is unknown.
 	data := summaryView{
-		frame: f, Files: len(r.Outline.Files), Steps: len(r.Steps), Unread: unread.Listing.Unread,
+		pageState: f, Files: len(r.Outline.Files), Steps: len(r.Steps), Unread: unread.Listing.Unread,
 		Notes: r.Listing.Notes, Tests: c.desk.Tests(r.Context()), Reading: c.readingState(r),
 	}
 	for _, file := range r.Outline.Files {
@@ -75,8 +75,8 @@ type regionView struct {
 type placeView struct{ Link, Place, Note string }
 
 func (c *Console) regions(r request) (reply, error) {
-	const unfolded = 12
-	f, err := c.frame(r, "Regions")
+	const shownAtFirst = 12
+	f, err := c.loadState(r, "Regions")
 	if err != nil {
 		return reply{}, err
 	}
@@ -85,38 +85,41 @@ func (c *Console) regions(r request) (reply, error) {
 		return reply{}, err
 	}
 	data := struct {
-		frame
-		First, Folded, Last []regionView
-		Notes               []string
-	}{frame: f, Notes: listing.Notes}
+		pageState
+		First, Collapsed, Last []regionView
+		Notes                  []string
+	}{pageState: f, Notes: listing.Notes}
 	for i, row := range listing.Regions {
-		switch region := f.region(row); {
+		region := f.region(row)
+		switch {
 		case row.ID == report.OtherChanges: // What nobody claimed is never hidden.
 			data.Last = append(data.Last, region)
-		case i < unfolded:
+		case i < shownAtFirst:
 			data.First = append(data.First, region)
 		default:
-			data.Folded = append(data.Folded, region)
+			data.Collapsed = append(data.Collapsed, region)
 		}
 	}
 	return reply{"regions", data}, nil
 }
 
-func (f frame) region(row render.RegionRow) regionView {
+func (f pageState) region(row render.RegionRow) regionView {
 	const mostFiles = 8
 	v := regionView{RegionRow: row, MoreFiles: max(len(row.Files)-mostFiles, 0)}
-	if unit := f.Map.Unit(row.ID); unit != nil {
+	unit := f.Map.Unit(row.ID)
+	if unit != nil {
 		v.Subjects = commitSubjects(unit)
 	}
 	for _, file := range f.Map.Files {
 		if slices.Contains(row.Files[:len(row.Files)-v.MoreFiles], file.Path) {
 			link := linesLink(file.Path, 0, 0) + "&region=" + url.QueryEscape(row.ID)
-			v.OwnFiles = append(v.OwnFiles, placeView{Link: link, Place: file.Path, Note: fmt.Sprintf("+%d −%d", file.Added, file.Deleted)})
+			size := fmt.Sprintf("+%d −%d", file.Added, file.Deleted)
+			v.OwnFiles = append(v.OwnFiles, placeView{Link: link, Place: file.Path, Note: size})
 		}
 	}
 	snippets := slices.Clone(row.Snippets)
 	for _, file := range row.Shared {
-		snippets = append(snippets, sharedLines(f.Map.Unit(row.ID).Runs, file))
+		snippets = append(snippets, sharedLines(unit.Runs, file))
 	}
 	for _, s := range snippets {
 		place := render.Place(report.Finding{File: s.File, LineStart: s.LineStart, LineEnd: s.LineEnd})
@@ -135,7 +138,7 @@ func (f frame) region(row render.RegionRow) regionView {
 	return v
 }
 
-// commitSubjects names the first few commits of a unit, less its merges.
+// commitSubjects names the first few commits of a unit, leaving out its merges.
 func commitSubjects(unit *provenance.Unit) string {
 	const most = 3
 	var subjects []string
@@ -152,7 +155,8 @@ func commitSubjects(unit *provenance.Unit) string {
 
 // sharedLines points at the first run of lines that a merged branch wrote in another region's file.
 func sharedLines(runs []report.Snippet, file string) report.Snippet {
-	first, lines := report.Snippet{File: file, Note: "removed lines from this file, which is listed under another region"}, 0
+	first := report.Snippet{File: file, Note: "removed lines from this file, which is listed under another region"}
+	lines := 0
 	for _, run := range runs {
 		if run.File != file {
 			continue

@@ -45,7 +45,7 @@ func TestEveryThreadHasAPlace(t *testing.T) {
 	b.eval(`document.querySelector(".code .thread").scrollIntoView({block: "end"})`)
 	b.shoot("changes")
 	b.await("the thread to be marked as seen", func() bool {
-		return !s.desk.Place(t.Context(), s.desk.Known(), nil)[0].New
+		return !s.desk.Place(t.Context(), s.desk.LastConversation(), nil)[0].New
 	})
 
 	s.hub.Remark(object{"in_reply_to_id": onHunk, "body": "One more"})
@@ -148,5 +148,5 @@ func TestAMergeWhileReadingIsReportedOnce(t *testing.T) {
 	b.sees("#reading", "Mark as being read")
 	b.click("#reading button")
 	b.sees("#reading .error", "has been merged")
-	assert.Equal(t, "notices, again", len(s.desk.Notices(t.Context(), s.desk.Known())), 0)
+	assert.Equal(t, "notices, again", len(s.desk.Notices(t.Context(), s.desk.LastConversation())), 0)
 }

@@ -31,8 +31,8 @@ type view struct {
 // views keeps the one view that every tab is made from, and the older ones that open
 // pages of changes still refer to.
 type views struct {
-	desk *desk.Desk
-	life context.Context
+	desk     *desk.Desk
+	lifetime context.Context
 
 	reading sync.Mutex // is held while the change is read, which can take seconds
 	newest  *view
@@ -60,14 +60,16 @@ func (vs *views) present() (*view, error) {
 	return &last, nil
 }
 
+// update returns the present view. If the content is that of the last one, only the findings are followed again.
 func (vs *views) update(last *view) (*view, error) {
-	ctx, d, e := vs.life, vs.desk, vs.desk.Engine()
+	ctx, d, e := vs.lifetime, vs.desk, vs.desk.Engine()
 	target, err := d.Resolve(ctx)
 	if err != nil {
 		return nil, err
 	}
 	v := &view{checked: time.Now()}
-	if v.fingerprint, err = d.Fingerprint(ctx, target); err != nil {
+	v.fingerprint, err = d.Fingerprint(ctx, target)
+	if err != nil {
 		return nil, err
 	}
 	state, err := e.Journal.Load(ctx)
@@ -85,10 +87,12 @@ func (vs *views) update(last *view) (*view, error) {
 		return v, err
 	}
 	v.selection = d.IsSelection(ctx, target)
-	if v.Snapshot, err = d.Scoped(ctx, target, "", nil); err != nil {
+	v.Snapshot, err = d.Scoped(ctx, target, "", nil)
+	if err != nil {
 		return nil, err
 	}
-	if v.regions, err = d.Regions(ctx, e, target); err != nil {
+	v.regions, err = d.Regions(ctx, e, target)
+	if err != nil {
 		return nil, err
 	}
 	v.authors, err = d.Authors(ctx, e, target, v.regions)
@@ -98,8 +102,8 @@ func (vs *views) update(last *view) (*view, error) {
 // journalPoint changes whenever something is recorded that can move or release a finding.
 func journalPoint(state *journal.State) string {
 	latest := ""
-	if r := state.Latest(); r != nil {
-		latest = r.ID
+	if state.Latest() != nil {
+		latest = state.Latest().ID
 	}
 	return fmt.Sprint(len(state.Reviews), latest, len(state.Waivers), len(state.Recovered), state.Mode)
 }
@@ -124,8 +128,8 @@ func (vs *views) replaceKept(v *view) {
 	}
 }
 
-// of returns the view that a page was made from, or the present one if it names none.
-func (vs *views) of(version string) (*view, error) {
+// byVersion returns the view that a page was made from, or the present one if it names none.
+func (vs *views) byVersion(version string) (*view, error) {
 	if version == "" {
 		return vs.present()
 	}

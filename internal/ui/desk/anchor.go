@@ -15,7 +15,7 @@ type landmark struct {
 	Above  int    `json:"above"`
 	Below  int    `json:"below"`
 	Digest string `json:"digest"`
-	// The file had that text in Places places, and Place is the index of this one.
+	// Places counts the places where the file had that text, and Place is the index of this one among them.
 	Place  int `json:"place"`
 	Places int `json:"places"`
 }
@@ -24,20 +24,22 @@ type landmark struct {
 func landmarksOf(lines []string, span forge.Span) (marks []landmark) {
 	const around = 3
 	above, below := min(around, span.First-1), min(around, len(lines)-span.Last)
-	standsAlone := slices.ContainsFunc(lines[span.First-1:span.Last], isTelling)
+	standsAlone := slices.ContainsFunc(lines[span.First-1:span.Last], isDistinctive)
 	for i, m := range []landmark{{Above: above, Below: below}, {Below: below}, {Above: above}, {}} {
 		m.Digest = digest.Short(lines[span.First-1-m.Above : span.Last+m.Below]...)
 		found := m.findAll(lines, span.Last-span.First+1)
 		m.Place, m.Places = slices.Index(found, span.First), len(found)
-		if i == 0 || m.Places == 1 && (standsAlone || m.Above+m.Below > 0) {
+		// The widest landmark is always kept. A narrower one must be unique, and more than a lone brace.
+		isReliable := m.Places == 1 && (standsAlone || m.Above+m.Below > 0)
+		if i == 0 || isReliable {
 			marks = append(marks, m)
 		}
 	}
 	return marks
 }
 
-// isTelling is false for a line such as a lone brace, which says nothing without those around it.
-func isTelling(line string) bool { return strings.Trim(line, " \t{}()[];,") != "" }
+// isDistinctive is false for a line such as a lone brace, which says nothing without those around it.
+func isDistinctive(line string) bool { return strings.Trim(line, " \t{}()[];,") != "" }
 
 // findAll returns the first line of each run of some length that has the landmark around it.
 func (m landmark) findAll(lines []string, length int) (firsts []int) {

@@ -39,7 +39,7 @@ func TestADraftFollowsItsLinesAndNeverGuesses(t *testing.T) {
 func TestMaskingKeepsEachLineWhereItWas(t *testing.T) {
 	const material = "MIIEow" + "IBAAKCAQEAq7Zr1xT4vN8mK2pL5sD9fG3hJ6wE0yU1iO4aC7bV2nM5xZ8kQ3tR6"
 	lines := []string{"first", "-----BEGIN RSA " + "PRIVATE KEY-----", material, material + "a", "-----END RSA PRIVATE KEY-----", "last"}
-	hidden := masked(lines)
+	hidden := maskLines(lines)
 	assert.Equal(t, "lines", len(hidden), len(lines))
 	assert.Equal(t, "the ends", hidden[0]+hidden[5], "firstlast")
 	assert.Lacks(t, strings.Join(hidden, "\n"), material)

@@ -10,7 +10,7 @@ import (
 	"github.com/lensgate/lensgate/internal/review/git"
 )
 
-// A Choice is one way to cut the change that a reader can switch to.
+// A Choice is a part of the work that a reader can switch to, such as the commits or what is staged.
 type Choice struct {
 	Name, Label string
 	Chosen      bool
@@ -33,18 +33,20 @@ type choices struct {
 	chosen  string
 }
 
-// Offer lets the reader switch between the ways to cut the checked-out branch, and starts with
-// the one of that name. If Resolve is set already, that change is the first, under the label given.
+// Offer sets up the choices for the checked-out branch, and selects the one named first. If Resolve
+// is set already, its change is offered under label, and is selected instead.
 func (d *Desk) Offer(ctx context.Context, first, label string) error {
-	c := &d.work.choices
-	checkedOut := d.checkedOut(ctx) == nil
+	c := &d.background.choices
+	checkedOut := d.requireCheckedOut(ctx) == nil
 	work := d.Work
-	if given := d.Resolve; given != nil {
+	given := d.Resolve
+	if given != nil {
 		target, err := given(ctx)
 		if err != nil {
 			return err
 		}
-		c.offered, first = []Choice{{Name: named, Label: label, resolve: given}}, named
+		c.offered = []Choice{{Name: named, Label: label, resolve: given}}
+		first = named
 		checkedOut = checkedOut && !target.Aside && target.Kind == git.KindRange
 		// The work starts where the range does, which need not be on the base branch.
 		work = func(ctx context.Context) (app.Target, error) {
@@ -55,11 +57,12 @@ func (d *Desk) Offer(ctx context.Context, first, label string) error {
 			return d.Target(d.Repo.Work(target.Source.(*git.Source).Base)), nil
 		}
 	} else if first == AllWork && d.Repo.Root == "" { // A bare repository has only commits.
-		c.offered, first = []Choice{{Name: Commits, Label: "Commits only", resolve: d.commits}}, Commits
+		c.offered = []Choice{{Name: Commits, Label: "Commits only", resolve: d.commits}}
+		first = Commits
 	}
 	offer := func(name, label string, resolve func(context.Context) (app.Target, error)) {
 		c.offered = append(c.offered, Choice{Name: name, Label: label, resolve: func(ctx context.Context) (app.Target, error) {
-			if err := d.checkedOut(ctx); err != nil {
+			if err := d.requireCheckedOut(ctx); err != nil {
 				return app.Target{}, err
 			}
 			return resolve(ctx)
@@ -77,12 +80,13 @@ func (d *Desk) Offer(ctx context.Context, first, label string) error {
 	return d.Choose(ctx, first)
 }
 
-// checkedOut returns an error unless the work tree is that of the desk's branch.
-func (d *Desk) checkedOut(ctx context.Context) error {
+// requireCheckedOut returns an error unless the work tree is that of the desk's branch.
+func (d *Desk) requireCheckedOut(ctx context.Context) error {
 	if d.Repo == nil || d.Repo.Root == "" {
 		return fmt.Errorf("there is no work tree of %s here", d.Branch)
 	}
-	if now := d.Workspace.Branch(ctx); now != d.Branch {
+	now := d.Workspace.Branch(ctx)
+	if now != d.Branch {
 		return fmt.Errorf("this console is for %s, and %s is checked out now; start it again", d.Branch, now)
 	}
 	return nil
@@ -113,14 +117,15 @@ func (d *Desk) commits(ctx context.Context) (app.Target, error) {
 		return app.Target{}, err
 	}
 	if head.Head == "" || head.Guessed {
-		return app.Target{}, fmt.Errorf("%s has no commits beyond a base branch; name some with lensgate serve --range BASE...HEAD", d.Branch)
+		return app.Target{}, fmt.Errorf(
+			"%s has no commits beyond a base branch; name some with lensgate serve --range BASE...HEAD", d.Branch)
 	}
 	return d.Target(head.Source), nil
 }
 
 // Choices lists what the reader can switch between.
 func (d *Desk) Choices() []Choice {
-	c := &d.work.choices
+	c := &d.background.choices
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	list := slices.Clone(c.offered)
@@ -150,7 +155,7 @@ func (d *Desk) Choose(ctx context.Context, name string) error {
 	if _, err := list[i].resolve(ctx); err != nil {
 		return err
 	}
-	c := &d.work.choices
+	c := &d.background.choices
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.chosen = name
@@ -169,14 +174,16 @@ func (d *Desk) IsSelection(ctx context.Context, t app.Target) bool {
 	}
 	source, fromGit := t.Source.(*git.Source)
 	head, err := d.Head(ctx, d.Branch)
-	return fromGit && err == nil && head.Head != "" && !head.Guessed && head.Base != source.Base
+	isBaseKnown := err == nil && head.Head != "" && !head.Guessed
+	return fromGit && isBaseKnown && head.Base != source.Base
 }
 
 // Fingerprint returns a text that changes whenever a target's content does. For commits and for
 // all of one's work, its cost does not grow with what is committed.
 func (d *Desk) Fingerprint(ctx context.Context, t app.Target) (string, error) {
 	prefix := t.Kind + " "
-	switch source, _ := t.Source.(*git.Source); {
+	source, _ := t.Source.(*git.Source)
+	switch {
 	case source == nil:
 		return prefix, nil // A patch does not change.
 	case source.Kind == git.KindRange:

@@ -1,15 +1,10 @@
 // Package desk is one reader's view of a change: its steps, what they have read, the
 // pull request's threads, and their drafts. The console, the viewer and the MCP
-// server are thin layers over it.
+// server are thin layers over it. "The host" is the forge that has the pull request.
 package desk
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"path"
-	"strings"
 	"sync"
 	"time"
 
@@ -32,12 +27,12 @@ type Desk struct {
 	// AskEvery is how long an answer from the host is taken to be current.
 	AskEvery time.Duration
 
-	prefix string
-	host   host
-	work   work
+	prefix     string // of this reader's keys in the store
+	host       hostCache
+	background background
 
 	mu       sync.Mutex
-	outlines map[int64][]string
+	outlines map[int64][]string // an agent's topics for a reply, by thread
 }
 
 // Open returns the desk of whoever is at the terminal.
@@ -84,14 +79,17 @@ func (d *Desk) Scoped(ctx context.Context, target app.Target, region string, pat
 	o := reading.Outline
 	steps := order.WithBareSteps(order.Steps(o.Order, o.Files, reading.Hunks), o.Files, reading.Change.Files)
 	s := &Snapshot{Reading: reading, Target: target, Steps: steps, Listing: d.List(ctx, d.Branch, reading)}
-	s.Listing.Region, s.Listing.Notes = job.Region, append(append([]string{}, job.Warnings...), s.Listing.Notes...)
-	if s.Version = commits(target); s.Version == "" {
+	s.Listing.Region = job.Region
+	s.Listing.Notes = append(append([]string{}, job.Warnings...), s.Listing.Notes...) // Never nil, so that JSON has a list.
+	s.Version = commitVersion(target)
+	if s.Version == "" {
 		s.Version = o.Change.Content
 	}
 	return s, nil
 }
 
-func commits(t app.Target) string {
+// commitVersion names a target by its base and head. It is "" for one that is not a range of commits.
+func commitVersion(t app.Target) string {
 	if source, ok := t.Source.(*git.Source); ok && source.Head != "" {
 		return source.Base + "-" + source.Head
 	}
@@ -101,7 +99,8 @@ func commits(t app.Target) string {
 // Version returns what a snapshot's version would be now.
 func (d *Desk) Version(ctx context.Context) (string, error) {
 	target, err := d.Resolve(ctx)
-	if version := commits(target); err != nil || version != "" {
+	version := commitVersion(target)
+	if err != nil || version != "" {
 		return version, err
 	}
 	subject, err := d.Engine().Subject(ctx, target)
@@ -137,72 +136,4 @@ func (s *Snapshot) Findings(r *report.Report) (findings []report.Finding) {
 		findings = append(findings, f)
 	}
 	return findings
-}
-
-// A Set is one kind of mark. Each is a record of its own, so that two processes cannot undo each other's.
-type Set string
-
-// The sets.
-const (
-	Read  Set = "read"  // of hunks
-	Seen  Set = "seen"  // of comments
-	Flags Set = "flags" // the ones below
-)
-
-// The flags.
-const (
-	Focus   = "focus"
-	Split   = "split"
-	reading = "reading"
-	offered = "offered"
-)
-
-// Marks returns a set. With an error it is unknown, which is not to say empty.
-func (d *Desk) Marks(ctx context.Context, set Set) (map[string]bool, error) {
-	keys, err := d.Store.List(ctx, d.prefix+string(set)+"/")
-	marks := map[string]bool{}
-	for _, key := range keys {
-		marks[path.Base(key)] = true
-	}
-	return marks, err
-}
-
-// Mark sets or clears marks.
-func (d *Desk) Mark(ctx context.Context, set Set, on bool, ids ...string) (err error) {
-	for _, id := range ids {
-		switch key := d.prefix + string(set) + "/" + id; {
-		case !fs.ValidPath(id) || strings.ContainsAny(id, "/.") || len(id) > 64:
-			err = fmt.Errorf("%.80q is not an id", id)
-		case on:
-			err = errors.Join(err, d.Store.Put(ctx, key, nil))
-		default:
-			err = errors.Join(err, d.Store.Delete(ctx, key))
-		}
-	}
-	return err
-}
-
-// Unread narrows a snapshot to the hunks that no mark covers. If the marks cannot
-// be read, it calls none unread and says so.
-func (d *Desk) Unread(ctx context.Context, s *Snapshot) (narrowed *Snapshot, unknown error) {
-	read, unknown := d.Marks(ctx, Read)
-	n, listing := *s, *s.Listing
-	n.Steps, n.Listing = order.Keep(s.Steps, func(p order.Passage) bool { return unknown == nil && !read[p.ID] }), &listing
-	listing.Unread = &render.Unread{ReadState: "known", Unread: order.Count(n.Steps), Of: order.Count(s.Steps)}
-	if unknown != nil {
-		listing.Unread.ReadState = "unknown"
-	}
-	left := map[string]bool{}
-	for _, step := range n.Steps {
-		for _, p := range step.Passages {
-			left[p.File] = true
-		}
-	}
-	listing.Order, listing.Files = order.Narrowed(listing.Order, n.Steps), []render.ListedFile{}
-	for _, f := range s.Listing.Files {
-		if left[f.Path] {
-			listing.Files = append(listing.Files, f)
-		}
-	}
-	return &n, unknown
 }

@@ -42,7 +42,7 @@ type Draft struct {
 	Earlier []string `json:"earlier,omitempty"`
 }
 
-// An Author is set by the door that a draft came through, never by what it says.
+// An Author is set by the caller, which is the console or the MCP server, and never read from a draft that it was given.
 type Author string
 
 // The authors.
@@ -51,7 +51,8 @@ const (
 	Agent  Author = "agent"
 )
 
-// The formats of a draft. One that the first format would misplace is stored in the second.
+// The stored formats of a draft. A draft on several lines, or on old ones, needs the second:
+// a release that knows only the first would put it on the wrong line.
 const (
 	oneNewLine = 1
 	anyLines   = 2
@@ -101,7 +102,7 @@ func (d *Desk) AddDraft(ctx context.Context, s *Snapshot, by Author, given Draft
 	case given.ReplyTo != 0 && by != Person:
 		return draft, errors.New("only a person replies to a person")
 	case given.ReplyTo != 0:
-		t, err := find(d.Known(), given.ReplyTo)
+		t, err := findThread(d.LastConversation(), given.ReplyTo)
 		if err != nil {
 			return draft, err
 		}
@@ -111,7 +112,7 @@ func (d *Desk) AddDraft(ctx context.Context, s *Snapshot, by Author, given Draft
 			return draft, err
 		}
 	}
-	return d.keep(ctx, draft, given.Body)
+	return d.storeDraft(ctx, draft, given.Body)
 }
 
 // anchor puts a draft on the file and the lines that were given.
@@ -141,17 +142,19 @@ func (s *Snapshot) anchor(draft *Draft, given Draft) error {
 	shown := s.shownLines(f.Path, given.Old, span.First, span.Last)
 	draft.Quote = strings.Join(shown, "\n")
 	lines, _ := s.lines(f.Path, given.Old) // Without the file, the draft is found only in this version of it.
-	if len(shown) < length && (draft.Author != Person || span.Last > len(lines)) {
+	mayLeaveHunks := draft.Author == Person && span.Last <= len(lines)
+	if len(shown) < length && !mayLeaveHunks {
 		return fmt.Errorf("%s of %q is in no hunk; leave the line out to remark on the file", given.Lines(), f.Path)
 	}
-	draft.remember(lines)
+	draft.recordLines(lines)
 	return nil
 }
 
-// remember notes what the draft's lines say, from the version of its file that they are in.
-func (draft *Draft) remember(lines []string) {
-	if span := draft.Span(); span.First > 0 && span.First <= span.Last && span.Last <= len(lines) {
-		draft.Quote = strings.Join(masked(lines)[span.First-1:span.Last], "\n")
+// recordLines notes what the draft's lines say, from the version of its file that they are in.
+func (draft *Draft) recordLines(lines []string) {
+	span := draft.Span()
+	if span.First > 0 && span.First <= span.Last && span.Last <= len(lines) {
+		draft.Quote = strings.Join(maskLines(lines)[span.First-1:span.Last], "\n")
 		draft.Landmarks = landmarksOf(lines, span)
 	}
 }
@@ -166,16 +169,17 @@ func (d *Desk) Reword(ctx context.Context, id, body string) (Draft, error) {
 	if i < 0 {
 		return Draft{}, errors.New("this draft has been sent or discarded meanwhile; copy your text into a new remark")
 	}
-	drafts[i].Author, drafts[i].Earlier = Person, append(drafts[i].Earlier, id)
-	draft, err := d.keep(ctx, drafts[i], body)
+	drafts[i].Author = Person
+	drafts[i].Earlier = append(drafts[i].Earlier, id)
+	draft, err := d.storeDraft(ctx, drafts[i], body)
 	if err != nil {
 		return draft, err
 	}
 	return draft, d.Discard(ctx, id)
 }
 
-// keep stores a draft with some text, under a new id.
-func (d *Desk) keep(ctx context.Context, draft Draft, body string) (Draft, error) {
+// storeDraft stores a draft with some text, under a new id.
+func (d *Desk) storeDraft(ctx context.Context, draft Draft, body string) (Draft, error) {
 	draft.ID = journal.NewID()
 	draft.Body = strings.TrimRight(strings.ReplaceAll(body, "\r\n", "\n"), " \t\n")
 	if draft.Body == "" || len(draft.Body) > longestDraft {
@@ -185,7 +189,7 @@ func (d *Desk) keep(ctx context.Context, draft Draft, body string) (Draft, error
 	return draft, d.Store.Put(ctx, d.prefix+"drafts/"+draft.ID, data)
 }
 
-// Drafts lists them, oldest first.
+// Drafts lists the reader's drafts, oldest first.
 func (d *Desk) Drafts(ctx context.Context) ([]Draft, error) {
 	keys, err := d.Store.List(ctx, d.prefix+"drafts/")
 	if err != nil {
@@ -201,13 +205,16 @@ func (d *Desk) Drafts(ctx context.Context) ([]Draft, error) {
 			return nil, err
 		}
 		var draft Draft
-		if json.Unmarshal(data, &draft) != nil || draft.Version != oneNewLine && draft.Version != anyLines {
-			return nil, fmt.Errorf("%s is not a draft that this lensgate can read; upgrade it, or remove that file", d.Store.Locate(key))
+		err = json.Unmarshal(data, &draft)
+		isKnownFormat := draft.Version == oneNewLine || draft.Version == anyLines
+		if err != nil || !isKnownFormat {
+			return nil, fmt.Errorf("%s is not a draft that this lensgate can read; upgrade it, or remove that file",
+				d.Store.Locate(key))
 		}
 		// An earlier release kept only a blob's id, whose text git has if it was ever staged.
 		if draft.Line > 0 && draft.Landmarks == nil && forge.IsCommit(draft.Blob) && d.Repo != nil {
 			text, _ := d.Repo.Content(ctx, draft.Blob, largestFile)
-			draft.remember(splitLines(text))
+			draft.recordLines(splitLines(text))
 		}
 		drafts = append(drafts, draft)
 	}

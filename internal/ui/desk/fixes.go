@@ -39,7 +39,8 @@ func Fixes(state *journal.State) (fixes []Fix) {
 			}
 			fixes = append(fixes, fix)
 		case journal.FixEnded:
-			if i := slices.IndexFunc(fixes, func(f Fix) bool { return f.ID == e.ID }); i >= 0 {
+			i := slices.IndexFunc(fixes, func(f Fix) bool { return f.ID == e.ID })
+			if i >= 0 {
 				fixes[i].FixEnded = e
 			}
 		}
@@ -61,7 +62,8 @@ func (d *Desk) Edits(ctx context.Context, fix Fix) ([]*diff.File, error) {
 		return nil
 	})
 	if err != nil {
-		return nil, errors.New("its edits cannot be shown: git has dropped the copies of the files, or they were made in another clone")
+		return nil, errors.New("its edits cannot be shown: " +
+			"git has dropped the copies of the files, or they were made in another clone")
 	}
 	masked, err := app.Masked(ctx, files)
 	for _, f := range files {
@@ -73,13 +75,14 @@ func (d *Desk) Edits(ctx context.Context, fix Fix) ([]*diff.File, error) {
 // Fix gives the last review's findings to the fix command of the user's own config. If that
 // edits the work tree, the desk switches to all of the work, and reviews it.
 func (d *Desk) Fix(ctx context.Context) error {
-	if d.Config.Review.FixCommand == "" || !d.CanEdit() || d.checkedOut(ctx) != nil {
+	if d.Config.Review.FixCommand == "" || !d.CanEdit() || d.requireCheckedOut(ctx) != nil {
 		return errors.New("a fix needs this branch checked out, and review.fix_command in your own config; " +
 			"lensgate show --brief prints the brief")
 	}
 	return d.start(Run{Fix: true}, func(e *app.Engine) error {
 		fix, err := d.runFixer(ctx, e)
-		if err != nil || fix.Recorded() && !fix.Edited() {
+		changedNothing := fix.Recorded() && !fix.Edited()
+		if err != nil || changedNothing {
 			return err
 		}
 		if err := d.Choose(ctx, AllWork); err != nil || fix.Failure != "" {
@@ -89,7 +92,7 @@ func (d *Desk) Fix(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		d.update(func(r *Run) { *r = Run{Running: true} })
+		d.updateRun(func(r *Run) { *r = Run{Running: true} })
 		return d.review(ctx, e, app.Job{Target: target}, false, func() {})
 	})
 }
@@ -123,7 +126,7 @@ func (d *Desk) Apply(ctx context.Context, finding string) (app.Applied, error) {
 	if !d.CanEdit() {
 		return app.Applied{}, errors.New("this change is not the one that is checked out, so its edits cannot be made here")
 	}
-	if err := d.checkedOut(ctx); err != nil {
+	if err := d.requireCheckedOut(ctx); err != nil {
 		return app.Applied{}, err
 	}
 	edit, err := d.Engine().Apply(ctx, d.Root(), finding)

@@ -24,16 +24,18 @@ type Conversation struct {
 	ResolvedUnknown string
 	// Absent says why there is no pull request, or why this may be out of date.
 	Absent string
+	// Failed is set if the host could not be asked. The rest is then what it said before.
 	Failed bool
 
 	client         forge.Forge
 	commentCommand func(number int, body string) string
 }
 
-// patience is how long the host has to answer a question.
-const patience = 20 * time.Second
+// hostTimeout is how long the host has to answer a question.
+const hostTimeout = 20 * time.Second
 
-type host struct {
+// hostCache keeps what the host last said, so that not every page has to ask it.
+type hostCache struct {
 	// mu is held while the host is being asked.
 	mu    sync.Mutex
 	asked time.Time
@@ -46,8 +48,8 @@ type host struct {
 	}
 }
 
-// Known returns what the host last said, without asking it.
-func (d *Desk) Known() Conversation {
+// LastConversation returns what the host last said, without asking it.
+func (d *Desk) LastConversation() Conversation {
 	d.host.known.Lock()
 	defer d.host.known.Unlock()
 	return d.host.known.Conversation
@@ -59,15 +61,18 @@ func (d *Desk) Conversation(ctx context.Context) Conversation {
 	h := &d.host
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if !h.isStale.Swap(false) && time.Since(h.asked) < d.AskEvery {
-		return d.Known()
+	wasStale := h.isStale.Swap(false)
+	if !wasStale && time.Since(h.asked) < d.AskEvery {
+		return d.LastConversation()
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, hostTimeout)
 	defer cancel()
-	c, err := d.ask(ctx)
-	if h.asked = time.Now(); err != nil {
-		c = d.Known()
-		c.Absent, c.Failed = "the host could not be asked, so threads may be missing: "+err.Error(), true
+	c, err := d.fetchConversation(ctx)
+	h.asked = time.Now()
+	if err != nil {
+		c = d.LastConversation()
+		c.Absent = "the host could not be asked, so threads may be missing: " + err.Error()
+		c.Failed = true
 	}
 	h.known.Lock()
 	defer h.known.Unlock()
@@ -75,10 +80,10 @@ func (d *Desk) Conversation(ctx context.Context) Conversation {
 	return c
 }
 
-// afresh has the next [Desk.Conversation] ask the host.
-func (d *Desk) afresh() { d.host.isStale.Store(true) }
+// markHostStale makes the next [Desk.Conversation] ask the host.
+func (d *Desk) markHostStale() { d.host.isStale.Store(true) }
 
-func (d *Desk) ask(ctx context.Context) (c Conversation, err error) {
+func (d *Desk) fetchConversation(ctx context.Context) (c Conversation, err error) {
 	remote, err := d.Forge(ctx, d.Engine().Change.Repository)
 	c.Host, c.Repository, c.Absent = remote.Host, remote.Repository, remote.Absent
 	if err != nil || c.Absent != "" {
@@ -88,13 +93,17 @@ func (d *Desk) ask(ctx context.Context) (c Conversation, err error) {
 	c.client, c.commentCommand = client, remote.CommentCommand
 	if d.Pull > 0 {
 		c.Pull, err = client.Pull(ctx, d.Pull)
-	} else if c.Pull, err = client.LatestPull(ctx, d.Branch); err == nil && c.Pull == nil {
-		c.Absent = fmt.Sprintf("%s has no pull request in %s; name one with --pull", d.Branch, c.Repository)
+	} else {
+		c.Pull, err = client.LatestPull(ctx, d.Branch)
+		if err == nil && c.Pull == nil {
+			c.Absent = fmt.Sprintf("%s has no pull request in %s; name one with --pull", d.Branch, c.Repository)
+		}
 	}
 	if err != nil || c.Pull == nil {
 		return c, err
 	}
-	if c.Login = d.Known().Login; c.Login == "" {
+	c.Login = d.LastConversation().Login
+	if c.Login == "" {
 		c.Login = client.Self(ctx)
 	}
 	c.Discussion, err = comments.Discuss(ctx, client, c.Pull.Number, c.Login)
@@ -110,9 +119,9 @@ func (d *Desk) ask(ctx context.Context) (c Conversation, err error) {
 	return c, err
 }
 
-// needPull returns the pull request as it is at this moment.
-func (d *Desk) needPull(ctx context.Context) (Conversation, error) {
-	d.afresh()
+// requirePull asks the host now, and returns an error unless it answers with a pull request.
+func (d *Desk) requirePull(ctx context.Context) (Conversation, error) {
+	d.markHostStale()
 	c := d.Conversation(ctx)
 	if c.Pull == nil || c.Failed {
 		return c, errors.New(c.Absent)
@@ -122,41 +131,49 @@ func (d *Desk) needPull(ctx context.Context) (Conversation, error) {
 
 // SetReading sets or clears the local mark that says that the change is being read.
 func (d *Desk) SetReading(ctx context.Context, on bool) error {
-	if pull := d.Known().Pull; on && pull != nil && pull.Merged {
+	pull := d.LastConversation().Pull
+	if on && pull != nil && pull.Merged {
 		return errors.New("the pull request has been merged, so it cannot be marked as being read")
 	}
-	return d.Mark(ctx, Flags, on, reading)
+	return d.Mark(ctx, Flags, on, beingRead)
 }
 
 var plainLogin = regexp.MustCompile(`^[\w-]+$`)
 
-// Reading reports whether the mark is set, and a command by which the reader may
+// ReadingMark reports whether the change is marked as being read, and a command by which the reader may
 // tell others. lensgate never runs it.
-func (d *Desk) Reading(ctx context.Context) (on bool, command string) {
+func (d *Desk) ReadingMark(ctx context.Context) (on bool, command string) {
 	flags, _ := d.Marks(ctx, Flags)
-	c, who := d.Known(), "I am"
+	c, who := d.LastConversation(), "I am"
 	if plainLogin.MatchString(c.Login) {
 		who = c.Login + " is"
 	}
-	if flags[reading] && c.Pull != nil {
+	if flags[beingRead] && c.Pull != nil {
 		command = c.commentCommand(c.Pull.Number, who+" reading this now")
 	}
-	return flags[reading], command
+	return flags[beingRead], command
 }
 
-// Notices returns what a merge calls for. Each is given once.
+// Notices returns what the reader should be told once the pull request is merged. Each notice is given once,
+// so it is given only if the mark that records that could be stored.
 func (d *Desk) Notices(ctx context.Context, c Conversation) (notices []string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if c.Pull == nil || !c.Pull.Merged {
 		return nil
 	}
-	flags, err := d.Marks(ctx, Flags)
-	if flags[reading] && d.Mark(ctx, Flags, false, reading) == nil {
-		notices = append(notices, fmt.Sprintf("Pull request %d was merged while you were reading it.", c.Pull.Number))
+	flags, flagsErr := d.Marks(ctx, Flags)
+	if flags[beingRead] {
+		if err := d.Mark(ctx, Flags, false, beingRead); err == nil {
+			notices = append(notices, fmt.Sprintf("Pull request %d was merged while you were reading it.", c.Pull.Number))
+		}
 	}
-	if once := fmt.Sprint(offered, c.Pull.Number); err == nil && len(c.Threads) > 0 && !flags[once] && d.Mark(ctx, Flags, true, once) == nil {
-		notices = append(notices, fmt.Sprintf("Pull request %d is merged, and its %d thread(s) are only on the host. To keep them with the code, run: lensgate notes capture", c.Pull.Number, len(c.Threads)))
+	offered := fmt.Sprint(captureOffered, c.Pull.Number)
+	if flagsErr == nil && len(c.Threads) > 0 && !flags[offered] {
+		if err := d.Mark(ctx, Flags, true, offered); err == nil {
+			notices = append(notices, fmt.Sprintf("Pull request %d is merged, and its %d thread(s) are only on the host. "+
+				"To keep them with the code, run: lensgate notes capture", c.Pull.Number, len(c.Threads)))
+		}
 	}
 	return notices
 }

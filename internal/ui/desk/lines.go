@@ -33,7 +33,8 @@ func (s *Snapshot) lines(path string, old bool) ([]string, error) {
 	if old {
 		tree = s.Change.Base
 	}
-	if f := s.File(path); f != nil && old {
+	f := s.File(path)
+	if f != nil && old {
 		name = cmp.Or(f.OldPath, path)
 	}
 	lines, err := readLines(tree, name)
@@ -43,7 +44,11 @@ func (s *Snapshot) lines(path string, old bool) ([]string, error) {
 	// A work tree is read as it is now, which may not be as the snapshot has it.
 	for _, hunk := range s.Hunks[path] {
 		for line := range hunk.Lines() {
-			if number := NumberOn(line, old); number > len(lines) || number > 0 && lines[number-1] != plain(line.Text) {
+			number := NumberOn(line, old)
+			if number == 0 {
+				continue
+			}
+			if number > len(lines) || lines[number-1] != normalizeLine(line.Text) {
 				return nil, fmt.Errorf("%s no longer reads as it does in this diff; refresh the page", path)
 			}
 		}
@@ -57,14 +62,16 @@ func (s *Snapshot) MaskedLines(path string, old bool) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return masked(lines), nil
+	return maskLines(lines), nil
 }
 
-func masked(lines []string) []string {
+// maskLines masks each line of a secret on its own, so that one of several lines, such as a key, moves no line below it.
+func maskLines(lines []string) []string {
 	var secrets []string
 	for _, secret := range (rules.Builtin{}).Secrets(strings.Join(lines, "\n") + "\n") {
 		for line := range strings.Lines(secret) {
-			if line = strings.TrimSpace(line); line != "" {
+			line = strings.TrimSpace(line)
+			if line != "" {
 				secrets = append(secrets, line)
 			}
 		}
@@ -87,7 +94,8 @@ func readLines(tree diff.Tree, path string) ([]string, error) {
 		return nil, err
 	}
 	var data []byte
-	if err = fs.ErrNotExist; slices.Contains(paths, path) {
+	err = fs.ErrNotExist
+	if slices.Contains(paths, path) {
 		data, err = tree.Read(path, largestFile+1)
 	}
 	switch {
@@ -107,13 +115,13 @@ func readLines(tree diff.Tree, path string) ([]string, error) {
 
 func splitLines(data []byte) (lines []string) {
 	for line := range strings.Lines(string(data)) {
-		lines = append(lines, plain(line))
+		lines = append(lines, normalizeLine(line))
 	}
 	return lines
 }
 
-// plain drops what git or an editor may add to a line.
-func plain(line string) string {
+// normalizeLine drops what git or an editor may add to a line.
+func normalizeLine(line string) string {
 	return diff.Text(strings.TrimPrefix(strings.TrimRight(line, "\r\n"), "\uFEFF"))
 }
 
@@ -132,8 +140,9 @@ func NumberOn(line diff.Line, old bool) int {
 func (s *Snapshot) shownLines(path string, old bool, first, last int) (lines []string) {
 	for _, hunk := range s.Hunks[path] {
 		for line := range hunk.Lines() {
-			if number := NumberOn(line, old); first <= number && number <= last {
-				lines = append(lines, app.MaskText(plain(line.Text)))
+			number := NumberOn(line, old)
+			if first <= number && number <= last {
+				lines = append(lines, app.MaskText(normalizeLine(line.Text)))
 			}
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 // Note returns the pull request's conversation as Markdown, tied to its files by its front matter.
 func (d *Desk) Note(ctx context.Context) (number int, text string, err error) {
-	c, err := d.needPull(ctx)
+	c, err := d.requirePull(ctx)
 	if err != nil {
 		return 0, "", err
 	}
@@ -25,13 +25,18 @@ func (d *Desk) Note(ctx context.Context) (number int, text string, err error) {
 	var b strings.Builder
 	for _, t := range c.Threads {
 		files = append(files, t.File)
-		fmt.Fprintf(&b, "\n## %s\n\n%s", render.MarkdownText(strings.TrimSuffix(fmt.Sprint(t.File, ":", t.Line), ":0")), render.Fenced(t.Hunk))
+		fmt.Fprintf(&b, "\n## %s\n\n%s", render.MarkdownText(threadPlace(t)), render.Fenced(t.Hunk))
 		for _, r := range t.Remarks {
 			// Fenced, so that no image is fetched and no tag is live wherever the note is shown.
 			fmt.Fprintf(&b, "\n%s, %s:\n\n%s", render.MarkdownText(r.Author), r.At.Format(time.DateOnly), render.Fenced(r.Body))
 		}
 	}
 	slices.Sort(files)
-	front, err := yaml.Marshal(map[string]any{"repository": c.Repository, "pull_request": c.Pull.Number, "head": c.Pull.Head, "files": slices.Compact(files)})
+	front, err := yaml.Marshal(map[string]any{
+		"repository":   c.Repository,
+		"pull_request": c.Pull.Number,
+		"head":         c.Pull.Head,
+		"files":        slices.Compact(files),
+	})
 	return c.Pull.Number, fmt.Sprintf("---\n%s---\n\n# %s\n%s", front, render.MarkdownText(c.Pull.Title), &b), err
 }

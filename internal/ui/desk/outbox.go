@@ -25,13 +25,14 @@ type Cover struct {
 	Summary string           `json:"summary"`
 }
 
+// summaryKey and verdictKey are hidden in what is posted, so that the host can be asked whether it has that part.
 func (c Cover) summaryKey() string {
 	return digest.Short(c.ID, "summary", strings.Join(strings.Fields(c.Summary), " "))
 }
 
 func (c Cover) verdictKey() string { return digest.Short(c.ID, "verdict", string(c.Kind)) }
 
-// without returns what is left of a cover once the host has some keys.
+// without clears the parts of a cover whose keys are among those that were sent.
 func (c Cover) without(sent map[string]bool) Cover {
 	if sent[c.summaryKey()] {
 		c.Summary = ""
@@ -55,8 +56,8 @@ func (d *Desk) KeepCover(ctx context.Context, c Cover) error {
 	return d.Store.Put(ctx, d.prefix+"cover", data)
 }
 
-// cover returns the stored one, or else a new one.
-func (d *Desk) cover(ctx context.Context) (c Cover, err error) {
+// loadCover returns the stored cover, or else a new one.
+func (d *Desk) loadCover(ctx context.Context) (c Cover, err error) {
 	data, err := d.Store.Get(ctx, d.prefix+"cover")
 	if errors.Is(err, fs.ErrNotExist) {
 		return newCover(), nil
@@ -74,7 +75,7 @@ type Outgoing struct {
 	Draft
 	// On has its lines in the pull request. It is zero for a reply, and for a draft that goes in the summary.
 	On forge.Span
-	// InSummary is set if it goes there. Why says why, if it was meant for lines or a thread.
+	// InSummary is set if it goes in the review's summary. Why gives the reason, if it was meant for lines or a thread.
 	InSummary bool
 	Why       string
 	// Repeats is set if the host has an earlier wording of it.
@@ -88,7 +89,7 @@ type Outbox struct {
 	Conversation
 	Cover  Cover
 	Drafts []Outgoing
-	// Arrived is set if the host turned out to have some of what was still kept here, which no longer is.
+	// Arrived is set if something that was kept here as unsent had reached the host after all. It is no longer kept.
 	Arrived bool
 }
 
@@ -97,9 +98,9 @@ func (box Outbox) SummaryRepeats() bool {
 	return box.Sent[box.Cover.ID] && strings.TrimSpace(box.Cover.Summary) != ""
 }
 
-// Outbox asks the host, and lists what that does not have yet.
+// Outbox asks the host, and lists what the host does not have yet.
 func (d *Desk) Outbox(ctx context.Context) (Outbox, error) {
-	d.afresh()
+	d.markHostStale()
 	box := Outbox{Conversation: d.Conversation(ctx)}
 	drafts, err := d.Drafts(ctx)
 	if err != nil {
@@ -109,13 +110,15 @@ func (d *Desk) Outbox(ctx context.Context) (Outbox, error) {
 	for _, draft := range drafts {
 		if !box.Sent[draft.ID] {
 			unsent = append(unsent, draft)
-		} else if err := d.Discard(ctx, draft.ID); err != nil {
+			continue
+		}
+		if err := d.Discard(ctx, draft.ID); err != nil {
 			return box, err
 		}
 	}
-	box.Drafts = d.address(ctx, box.Conversation, unsent)
+	box.Drafts = d.routeDrafts(ctx, box.Conversation, unsent)
 
-	cover, err := d.cover(ctx)
+	cover, err := d.loadCover(ctx)
 	box.Cover = cover.without(box.Sent)
 	box.Arrived = len(unsent) < len(drafts) || box.Cover != cover
 	if err == nil && box.Cover != cover && box.Cover.isBlank() {
@@ -125,9 +128,9 @@ func (d *Desk) Outbox(ctx context.Context) (Outbox, error) {
 	return box, err
 }
 
-// address works out where each draft goes. One whose code is not surely there goes in the summary.
-func (d *Desk) address(ctx context.Context, c Conversation, drafts []Draft) (all []Outgoing) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// routeDrafts works out where each draft goes. One whose code is not surely there goes in the summary.
+func (d *Desk) routeDrafts(ctx context.Context, c Conversation, drafts []Draft) (all []Outgoing) {
+	ctx, cancel := context.WithTimeout(ctx, hostTimeout)
 	defer cancel()
 	var hunks map[string][]forge.Hunk
 	if c.Pull != nil && !c.Failed && slices.ContainsFunc(drafts, func(draft Draft) bool { return draft.Line > 0 }) {
@@ -141,19 +144,19 @@ func (d *Desk) address(ctx context.Context, c Conversation, drafts []Draft) (all
 		switch {
 		case c.Pull == nil:
 		case draft.ReplyTo != 0:
-			d.addressReply(ctx, c, &out)
+			d.routeReply(ctx, c, &out)
 		case draft.Line > 0:
 			out.On, out.Why = d.linesOnHost(ctx, c, draft, hunks)
 		}
-		out.InSummary = out.Why != "" || draft.ReplyTo == 0 && draft.Line == 0
+		out.InSummary = out.Why != "" || (draft.ReplyTo == 0 && draft.Line == 0)
 		all = append(all, out)
 	}
 	return all
 }
 
-// addressReply finds a reply's thread, or says why it cannot go there.
-func (d *Desk) addressReply(ctx context.Context, c Conversation, out *Outgoing) {
-	thread, err := find(c, out.ReplyTo)
+// routeReply finds a reply's thread, or says why it cannot go there.
+func (d *Desk) routeReply(ctx context.Context, c Conversation, out *Outgoing) {
+	thread, err := findThread(c, out.ReplyTo)
 	if err != nil {
 		out.Why = "its thread is gone"
 		return
@@ -168,8 +171,9 @@ func (d *Desk) addressReply(ctx context.Context, c Conversation, out *Outgoing) 
 	own := quoted[len(quoted)-1]
 	lines, err := readLines(d.Repo.Tree(ctx, c.Pull.Head), thread.File)
 	// A commit that has not been fetched says nothing either way.
-	if err == nil && (thread.Line > len(lines) || strings.TrimSpace(lines[thread.Line-1]) != plain(own)) {
-		out.Why, out.Quote = "its thread's line has moved, and the host would put it on other code", app.MaskText(own)
+	if err == nil && (thread.Line > len(lines) || strings.TrimSpace(lines[thread.Line-1]) != normalizeLine(own)) {
+		out.Why = "its thread's line has moved, and the host would put it on other code"
+		out.Quote = app.MaskText(own)
 	}
 }
 
@@ -180,16 +184,18 @@ func (d *Desk) linesOnHost(ctx context.Context, c Conversation, draft Draft, hun
 	}
 	commit, path := c.Pull.Head, draft.File
 	if draft.Old {
-		commit, path = d.fork(ctx, c), cmp.Or(draft.OldPath, draft.File)
+		commit, path = d.mergeBase(ctx, c), cmp.Or(draft.OldPath, draft.File)
 	}
 	if commit == "" || d.Repo.Commit(ctx, commit) == "" {
 		return forge.Span{}, "the pull request's commits have not been fetched"
 	}
 	span := draft.Span()
-	if draft.Blob == "" || !strings.HasPrefix(d.Repo.Blob(ctx, commit, path), draft.Blob) {
+	isSameVersion := draft.Blob != "" && strings.HasPrefix(d.Repo.Blob(ctx, commit, path), draft.Blob)
+	if !isSameVersion {
 		lines, _ := readLines(d.Repo.Tree(ctx, commit), path) // Lines that cannot be read are not found.
 		var found bool
-		if span, found = draft.follow(lines); !found {
+		span, found = draft.follow(lines)
+		if !found {
 			return forge.Span{}, "the pull request does not have these lines"
 		}
 	}
@@ -205,13 +211,13 @@ func (d *Desk) linesOnHost(ctx context.Context, c Conversation, draft Draft, hun
 	return span, ""
 }
 
-// fork returns the commit that the pull request's old lines are counted in, or "".
-func (d *Desk) fork(ctx context.Context, c Conversation) string {
-	fork := d.Repo.MergeBase(ctx, c.Pull.BaseTip, c.Pull.Head)
-	if comparer, ok := c.client.(forge.Comparer); ok && fork == "" {
-		fork, _, _ = comparer.Compare(ctx, c.Pull.BaseTip, c.Pull.Head)
+// mergeBase returns the commit that the pull request's old lines are counted in, or "".
+func (d *Desk) mergeBase(ctx context.Context, c Conversation) string {
+	base := d.Repo.MergeBase(ctx, c.Pull.BaseTip, c.Pull.Head)
+	if comparer, ok := c.client.(forge.Comparer); ok && base == "" {
+		base, _, _ = comparer.Compare(ctx, c.Pull.BaseTip, c.Pull.Head)
 	}
-	return fork
+	return base
 }
 
 // Lines names the lines that the draft will be on, or else those that it was written on.
@@ -219,7 +225,7 @@ func (out Outgoing) Lines() string {
 	return NameLines(cmp.Or(out.On, out.Span()), out.Old)
 }
 
-// forSummary returns a draft with its place and its code, which it has no thread to show.
+// forSummary returns a draft with its place and its code, since in the summary no thread shows them.
 func (out Outgoing) forSummary() string {
 	if out.File == "" {
 		return out.Body

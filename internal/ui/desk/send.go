@@ -14,8 +14,8 @@ import (
 	"github.com/lensgate/lensgate/internal/ui/render"
 )
 
-// Downgrade says why the reader's review can only be a comment, or is "".
-func (c Conversation) Downgrade() string {
+// DowngradeReason says why the reader's review can only be a comment, or is "".
+func (c Conversation) DowngradeReason() string {
 	switch {
 	case c.Pull == nil:
 	case c.Login == "" || c.Pull.Author == "":
@@ -26,92 +26,99 @@ func (c Conversation) Downgrade() string {
 	return ""
 }
 
-// A Batch is what a person chose to send, to the pull request that they were shown.
-type Batch struct {
+// A Submission is what a person chose to send, to the pull request that they were shown.
+type Submission struct {
 	Pull   int
 	Head   string
 	Drafts []string
 	// Cover takes the stored one's ID, if it has none.
 	Cover Cover
-	// Repeats has the ids of the drafts, and of the cover, of which the person was told that the host has an earlier wording.
+	// Repeats has the ids of the drafts and the cover that the person was warned about: the host has an earlier wording.
 	Repeats []string
 }
 
-// Send posts a batch: one review, and then each reply. Every part carries a hidden key, and the
+// Send posts a submission: one review, and then each reply. Every part carries a hidden key, and the
 // host is asked first, so nothing that it already has goes again. It returns what happened, in words.
-func (d *Desk) Send(ctx context.Context, b Batch) (said string, err error) {
-	d.work.sending.Lock()
-	defer d.work.sending.Unlock()
-	defer d.afresh()
-	stored, err := d.cover(ctx)
+func (d *Desk) Send(ctx context.Context, sub Submission) (message string, err error) {
+	d.background.sending.Lock()
+	defer d.background.sending.Unlock()
+	defer d.markHostStale()
+	stored, err := d.loadCover(ctx)
 	if err != nil {
 		return "", err
 	}
-	b.Cover.ID = cmp.Or(b.Cover.ID, stored.ID)
-	if err := d.KeepCover(ctx, b.Cover); err != nil {
+	sub.Cover.ID = cmp.Or(sub.Cover.ID, stored.ID)
+	if err := d.KeepCover(ctx, sub.Cover); err != nil {
 		return "", err
 	}
 	box, err := d.Outbox(ctx)
 	if err != nil {
 		return "", err
 	}
-	s, err := newSending(d, box, b)
+	s, err := newSendAttempt(d, box, sub)
 	if err != nil {
 		return "", err
 	}
-	if why := box.Downgrade(); why != "" && s.cover.Kind != forge.Commenting {
-		said = " It went as a comment, because " + why + "."
+	why := box.DowngradeReason()
+	if why != "" && s.cover.Kind != forge.Commenting {
+		message = " It went as a comment, because " + why + "."
 		s.isDowngraded = true
-		if strings.TrimSpace(s.cover.Summary) == "" && len(b.Drafts) == 0 {
+		if strings.TrimSpace(s.cover.Summary) == "" && len(sub.Drafts) == 0 {
 			return "", fmt.Errorf("%s, so this can only be a comment, which needs some text", why)
 		}
 	}
 	if err := s.post(ctx); err != nil {
 		return "", s.explain(err)
 	}
-	return fmt.Sprintf("Sent to pull request %d, with %s.", b.Pull, render.Plural(s.sent, "draft")) + said, nil
+	return fmt.Sprintf("Sent to pull request %d, with %s.", sub.Pull, render.Plural(s.sent, "draft")) + message, nil
 }
 
-// A sending is one attempt at a batch, with the parts that the host does not have.
-type sending struct {
+// A sendAttempt is one attempt at a submission, with the parts that the host does not have.
+type sendAttempt struct {
 	desk         *Desk
 	host         Conversation
 	cover        Cover
 	isDowngraded bool
 	drafts       []Outgoing
-	// sent counts the batch's drafts that the host has, out of total.
+	// sent counts the submission's drafts that the host has, out of total.
 	sent, total int
 }
 
-func newSending(d *Desk, box Outbox, b Batch) (*sending, error) {
-	s := &sending{desk: d, host: box.Conversation, cover: b.Cover.without(box.Sent), total: len(b.Drafts)}
+func newSendAttempt(d *Desk, box Outbox, sub Submission) (*sendAttempt, error) {
+	s := &sendAttempt{desk: d, host: box.Conversation, cover: sub.Cover.without(box.Sent), total: len(sub.Drafts)}
 	for _, out := range box.Drafts {
-		if slices.Contains(b.Drafts, out.ID) {
+		if slices.Contains(sub.Drafts, out.ID) {
 			s.drafts = append(s.drafts, out)
 		}
 	}
-	for _, id := range b.Drafts {
+	for _, id := range sub.Drafts {
 		if box.Sent[id] {
 			s.sent++
 		}
 	}
-	isUntold := func(out Outgoing) bool { return out.Repeats && !slices.Contains(b.Repeats, out.ID) }
+	// A second wording goes only if the person was warned that the host has the first.
+	repeatsDraft := slices.ContainsFunc(s.drafts, func(out Outgoing) bool {
+		return out.Repeats && !slices.Contains(sub.Repeats, out.ID)
+	})
+	repeatsSummary := box.SummaryRepeats() && !slices.Contains(sub.Repeats, box.Cover.ID)
 	switch {
 	case box.Pull == nil || box.Failed:
 		return nil, fmt.Errorf("nothing more was sent: %s", box.Absent)
-	case box.Pull.Number != b.Pull || box.Pull.Head != b.Head:
+	case box.Pull.Number != sub.Pull || box.Pull.Head != sub.Head:
 		return nil, errors.New("the pull request has moved since this box was opened; look the drafts over, and send again")
 	case s.sent+len(s.drafts) != s.total:
-		return nil, errors.New("some of these drafts have been edited or discarded since this box was opened; look them over, and send again")
-	case slices.ContainsFunc(s.drafts, isUntold), box.SummaryRepeats() && !slices.Contains(b.Repeats, box.Cover.ID):
-		return nil, errors.New("nothing more was sent: the host has an earlier wording of something here; look it over, and send again")
-	case s.total == 0 && b.Cover.isBlank():
+		return nil, errors.New("some of these drafts have been edited or discarded since this box was opened; " +
+			"look them over, and send again")
+	case repeatsDraft || repeatsSummary:
+		return nil, errors.New("nothing more was sent: the host has an earlier wording of something here; " +
+			"look it over, and send again")
+	case s.total == 0 && sub.Cover.isBlank():
 		return nil, errors.New("there is nothing to send")
 	}
 	return s, nil
 }
 
-func (s *sending) post(ctx context.Context) error {
+func (s *sendAttempt) post(ctx context.Context) error {
 	if err := s.postReview(ctx); err != nil {
 		return err
 	}
@@ -119,7 +126,7 @@ func (s *sending) post(ctx context.Context) error {
 		if out.ReplyTo == 0 || out.InSummary {
 			continue
 		}
-		err := s.once(ctx, []string{out.ID}, func(ctx context.Context) error {
+		err := s.writeOnce(ctx, []string{out.ID}, func(ctx context.Context) error {
 			return s.host.client.Reply(ctx, s.host.Pull.Number, out.ReplyTo, comments.WithKeys(out.Body, out.ID))
 		})
 		if err == nil {
@@ -133,16 +140,19 @@ func (s *sending) post(ctx context.Context) error {
 	return nil
 }
 
-func (s *sending) postReview(ctx context.Context) error {
+func (s *sendAttempt) postReview(ctx context.Context) error {
 	review := forge.Review{Commit: s.host.Pull.Head, Kind: s.cover.Kind}
 	var paragraphs, bodyKeys, drafts []string
-	if summary := strings.TrimSpace(s.cover.Summary); summary != "" {
-		paragraphs, bodyKeys = []string{summary}, []string{s.cover.ID, s.cover.summaryKey()}
+	summary := strings.TrimSpace(s.cover.Summary)
+	if summary != "" {
+		paragraphs = []string{summary}
+		bodyKeys = []string{s.cover.ID, s.cover.summaryKey()}
 	}
 	for _, out := range s.drafts {
 		switch {
 		case out.InSummary:
-			paragraphs, bodyKeys = append(paragraphs, out.forSummary()), append(bodyKeys, out.ID)
+			paragraphs = append(paragraphs, out.forSummary())
+			bodyKeys = append(bodyKeys, out.ID)
 		case out.ReplyTo != 0:
 			continue
 		default:
@@ -155,18 +165,21 @@ func (s *sending) postReview(ctx context.Context) error {
 	if s.isDowngraded {
 		review.Kind = forge.Commenting
 	}
+	// A downgraded verdict with no text has no body to carry its key.
 	if s.cover.Kind != forge.Commenting && (!s.isDowngraded || paragraphs != nil) {
 		bodyKeys = append(bodyKeys, s.cover.verdictKey())
 	}
 	if bodyKeys != nil {
 		review.Body = comments.WithKeys(strings.Join(paragraphs, "\n\n"), bodyKeys...)
 	}
-	if most := s.host.client.MaxText(); len(review.Body) > most {
-		return fmt.Errorf("the summary, with the drafts that go in it, has %d bytes, and the host takes %d; shorten them", len(review.Body), most)
+	most := s.host.client.MaxText()
+	if len(review.Body) > most {
+		return fmt.Errorf("the summary, with the drafts that go in it, has %d bytes, and the host takes %d; shorten them",
+			len(review.Body), most)
 	}
 	if review.Body != "" || review.Remarks != nil {
 		write := func(ctx context.Context) error { return s.host.client.Review(ctx, s.host.Pull.Number, review) }
-		if err := s.once(ctx, slices.Concat(bodyKeys, drafts), write); err != nil {
+		if err := s.writeOnce(ctx, slices.Concat(bodyKeys, drafts), write); err != nil {
 			return err
 		}
 	}
@@ -174,19 +187,20 @@ func (s *sending) postReview(ctx context.Context) error {
 	return errors.Join(s.desk.Mark(ctx, "drafts", false, drafts...), s.desk.Store.Delete(ctx, s.desk.prefix+"cover"))
 }
 
-// once makes a write, and if its answer is lost, looks for its keys on the host. Whether to try again is the person's choice.
-func (s *sending) once(ctx context.Context, keys []string, write func(context.Context) error) error {
+// writeOnce makes a write, and if its answer is lost, looks for its keys on the host.
+// Whether to try again is the person's choice.
+func (s *sendAttempt) writeOnce(ctx context.Context, keys []string, write func(context.Context) error) error {
 	const longestWrite = 2 * time.Minute
 	limited, cancel := context.WithTimeout(ctx, longestWrite)
 	defer cancel()
 	return comments.Once(ctx, 1, func() error { return write(limited) }, func() (bool, error) {
-		c, err := s.desk.needPull(ctx)
+		c, err := s.desk.requirePull(ctx)
 		return !slices.ContainsFunc(keys, func(key string) bool { return !c.Sent[key] }), err
 	})
 }
 
-// explain says how far a batch got.
-func (s *sending) explain(err error) error {
+// explain says how far a submission got.
+func (s *sendAttempt) explain(err error) error {
 	if errors.Is(err, comments.ErrUnconfirmed) {
 		return fmt.Errorf("the host's answer was lost, so it may have more than the %d of %d drafts that it confirmed. "+
 			"The rest are kept, and sending again is safe, since the host is asked first: %w", s.sent, s.total, err)

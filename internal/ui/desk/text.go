@@ -5,21 +5,34 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/ui/render"
 )
 
 // Heading names a thread on one inert line.
 func (t Thread) Heading() string {
-	where := strings.TrimSuffix(fmt.Sprint(t.File, ":", t.Line), ":0")
-	for i, is := range []bool{t.Outdated, t.Resolved, t.New} {
-		if is {
-			where += []string{", outdated", ", resolved", ", new"}[i]
-		}
+	where := threadPlace(t.Thread)
+	if t.Outdated {
+		where += ", outdated"
+	}
+	if t.Resolved {
+		where += ", resolved"
+	}
+	if t.New {
+		where += ", new"
 	}
 	return render.Inert(fmt.Sprintf("thread %d on %s (%s)", t.ID, where, render.Plural(len(t.Remarks), "comment")))
 }
 
-// Text returns a thread as inert lines. Off its hunk, it has the host's copy of that.
+// threadPlace returns a thread's file, and its line if it has one.
+func threadPlace(t forge.Thread) string {
+	if t.Line == 0 {
+		return t.File
+	}
+	return fmt.Sprint(t.File, ":", t.Line)
+}
+
+// Text returns a thread as inert lines. One that is not shown on its hunk includes the host's copy of the hunk.
 func (t Thread) Text() string {
 	var b strings.Builder
 	b.WriteString(t.Heading() + "\n")
@@ -49,7 +62,8 @@ func (d *Detail) String() string {
 	}
 	b.WriteString("\n")
 	for _, r := range d.Reaches {
-		indent(&b, "", fmt.Sprintf("%s is used in %s %v, and in %s %v", r.Symbol, render.Plural(len(r.Files), "file"), r.Files, render.Plural(len(r.Tests), "test file"), r.Tests))
+		files, tests := render.Plural(len(r.Files), "file"), render.Plural(len(r.Tests), "test file")
+		indent(&b, "", fmt.Sprintf("%s is used in %s %v, and in %s %v", r.Symbol, files, r.Files, tests, r.Tests))
 	}
 	for _, f := range d.Findings {
 		b.WriteString(render.Inert(fmt.Sprintf("%s finding %s: %s", f.Severity, f.ID, f.Title)) + "\n")

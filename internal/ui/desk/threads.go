@@ -15,7 +15,7 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// A Thread is one of the host's, placed on what the reader has before them.
+// A Thread is one of the host's, placed on the steps that the reader is shown.
 type Thread struct {
 	forge.Thread
 	// Place is "hunk", "file" or "elsewhere".
@@ -34,7 +34,7 @@ func (t Thread) Last() string { return strconv.FormatInt(t.Remarks[len(t.Remarks
 // Place puts each thread on its hunk among the steps, or else under its file, or
 // else elsewhere. None is dropped.
 func (d *Desk) Place(ctx context.Context, c Conversation, steps []order.Step) []Thread {
-	seen, _ := d.Marks(ctx, Seen) // then all are new
+	seen, _ := d.Marks(ctx, Seen) // If the marks cannot be read, every thread is new.
 	byFile := map[string][]order.Passage{}
 	for _, step := range steps {
 		for _, p := range step.Passages {
@@ -44,20 +44,21 @@ func (d *Desk) Place(ctx context.Context, c Conversation, steps []order.Step) []
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	threads := make([]Thread, len(c.Threads))
-	for i, hosts := range c.Threads {
-		t := Thread{Thread: hosts, Place: "elsewhere", Outline: d.outlines[hosts.ID]}
+	for i, hosted := range c.Threads {
+		t := Thread{Thread: hosted, Place: "elsewhere", Outline: d.outlines[hosted.ID]}
 		isOwn := c.Login != "" && strings.EqualFold(t.Remarks[len(t.Remarks)-1].Author, c.Login)
 		t.New = !isOwn && !seen[t.Last()]
 		if byFile[t.File] != nil {
 			t.Place = "file"
-			t.settle(byFile[t.File])
+			t.findLine(byFile[t.File])
 		}
 		threads[i] = t
 	}
 	return threads
 }
 
-func find(c Conversation, id int64) (forge.Thread, error) {
+// findThread returns the thread that has a comment with this id.
+func findThread(c Conversation, id int64) (forge.Thread, error) {
 	if c.Pull == nil {
 		return forge.Thread{}, errors.New(c.Absent)
 	}
@@ -83,12 +84,13 @@ type Detail struct {
 // Detail looks a thread up by the id of any of its comments.
 func (d *Desk) Detail(ctx context.Context, s *Snapshot, id int64) (*Detail, error) {
 	c := d.Conversation(ctx)
-	found, err := find(c, id)
+	found, err := findThread(c, id)
 	if err != nil {
 		return nil, err
 	}
 	c.Threads = []forge.Thread{found}
-	detail := &Detail{Thread: d.Place(ctx, c, s.Steps)[0], Text: found.Hunk, Reaches: []insight.Reach{}, Findings: []report.Finding{}}
+	placed := d.Place(ctx, c, s.Steps)[0]
+	detail := &Detail{Thread: placed, Text: found.Hunk, Reaches: []insight.Reach{}, Findings: []report.Finding{}}
 	unmeasured := func(what string) { detail.Unmeasured = append(detail.Unmeasured, what) }
 	here := order.Keep(s.Steps, func(p order.Passage) bool { return p.ID == detail.Thread.Passage })
 	if here == nil {
@@ -98,7 +100,8 @@ func (d *Desk) Detail(ctx context.Context, s *Snapshot, id int64) (*Detail, erro
 	p := here[0].Passages[0]
 	detail.Hunk, detail.Text = &p.Placement, p.Body
 	reaches, obstacle := s.Index.Reach(p.File, p.Index)
-	if detail.Reaches = append(detail.Reaches, reaches...); obstacle != "" {
+	detail.Reaches = append(detail.Reaches, reaches...)
+	if obstacle != "" {
 		unmeasured("what it reaches: " + obstacle)
 	} else {
 		unmeasured("uses that the index cannot be sure of, and any outside this repository")
@@ -120,12 +123,14 @@ func (d *Desk) Detail(ctx context.Context, s *Snapshot, id int64) (*Detail, erro
 // SetOutline leaves an agent's topics beside a thread, in memory only.
 func (d *Desk) SetOutline(ctx context.Context, id int64, topics []string) error {
 	const most, longest = 5, 60
-	if len(topics) > most || slices.ContainsFunc(topics, func(topic string) bool {
+	isTooLong := func(topic string) bool {
 		return utf8.RuneCountInString(topic) > longest || strings.ContainsAny(topic, "\r\n")
-	}) {
-		return fmt.Errorf("an outline is at most %d topics, each one line of up to %d characters; a person types the reply", most, longest)
 	}
-	t, err := find(d.Conversation(ctx), id)
+	if len(topics) > most || slices.ContainsFunc(topics, isTooLong) {
+		return fmt.Errorf("an outline is at most %d topics, each one line of up to %d characters; a person types the reply",
+			most, longest)
+	}
+	t, err := findThread(d.Conversation(ctx), id)
 	if err != nil {
 		return err
 	}

@@ -40,6 +40,7 @@ func Findings(findings []report.Finding, waivers []report.Waiver) []Finding {
 	return shown
 }
 
+// rank is the key by which [Findings] sorts.
 func (f Finding) rank() []int {
 	severity := slices.Index(report.Severities(), f.Severity)
 	switch {
@@ -51,7 +52,7 @@ func (f Finding) rank() []int {
 	return []int{1, severity}
 }
 
-// Address is that of the finding's lines, or else of the finding itself on the same page.
+// Address returns the link to the finding's lines, or else to the finding itself on the same page.
 func (f Finding) Address() string { return cmp.Or(f.Link, "#finding-"+f.ID) }
 
 // Released reports whether the finding is waived or refuted.
@@ -76,7 +77,7 @@ func (f Finding) Place() string { return render.Place(f.Finding) }
 // Labels gives the finding's id, its lenses, and any doubt about it.
 func (f Finding) Labels() string {
 	plain := f.Finding
-	plain.Waived, plain.Check = false, nil // Each has a chip of its own.
+	plain.Waived, plain.Check = false, nil // The page shows these two as chips, so the labels leave them out.
 	return render.Labels(plain)
 }
 
@@ -101,11 +102,13 @@ func (f Finding) Edit() (lines []EditLine) {
 	return lines
 }
 
-// sentences escapes a model's prose, and sets what it put between backticks as code.
+// proseHTML escapes a model's prose, and sets what it put between backticks as code.
 // It is not read as Markdown, which would eat the stars and underscores of unmarked code.
-func sentences(text string) template.HTML {
-	pieces := strings.Split(template.HTMLEscapeString(strings.Join(render.CodeLines(text), "\n")), "`")
-	if len(pieces)%2 == 0 || slices.Contains(pieces[1:max(len(pieces)-1, 1)], "") {
+func proseHTML(text string) template.HTML {
+	pieces := strings.Split(template.HTMLEscapeString(inertCode(text)), "`")
+	hasUnpairedTick := len(pieces)%2 == 0
+	hasAdjacentTicks := slices.Contains(pieces[1:max(len(pieces)-1, 1)], "")
+	if hasUnpairedTick || hasAdjacentTicks {
 		return template.HTML(strings.Join(pieces, "`"))
 	}
 	for i := 1; i < len(pieces); i += 2 {

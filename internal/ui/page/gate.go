@@ -45,13 +45,13 @@ const (
 func CoverageOf(reviews []*report.Report, whole bool) Coverage {
 	for _, r := range reviews {
 		read := slices.ContainsFunc(r.Files, func(f report.File) bool { return len(f.ReadBy) > 0 })
-		switch {
-		case !read || r.Model == report.NoModel:
-		case whole:
-			return WhollyRead
-		default:
-			return PartlyRead
+		if !read || r.Model == report.NoModel {
+			continue
 		}
+		if whole {
+			return WhollyRead
+		}
+		return PartlyRead
 	}
 	return NotRead
 }
@@ -95,11 +95,11 @@ func (g Gate) releasedBy(release report.Release) bool {
 // ModelRead reports whether a model has read any of the content.
 func (g Gate) ModelRead() bool { return g.Coverage != NotRead }
 
-// A Reason is one of the gate's sentences, in the order of its parts. Any may be empty.
+// A Reason is one of the gate's sentences, divided into a link, plain text and a command. Any part may be empty.
 type Reason struct {
 	Linked, Link string // the words that are a link, and its address
 	Text         string
-	Command      string // the way out
+	Command      string // what the reader can run next
 }
 
 // Lines returns the reasons, each linked to what it is about.
@@ -107,7 +107,8 @@ func (g Gate) Lines() (lines []Reason) {
 	for i, text := range g.Reasons {
 		text = plainWords.Replace(text)
 		line := Reason{Text: text}
-		if at := max(strings.LastIndex(text, ": lensgate "), strings.LastIndex(text, ": /lensgate ")); at >= 0 {
+		at := max(strings.LastIndex(text, ": lensgate "), strings.LastIndex(text, ": /lensgate "))
+		if at >= 0 {
 			line.Text, line.Command = text[:at+2], text[at+2:]
 		}
 		if i < len(g.Causes) {
@@ -147,6 +148,7 @@ func (g Gate) linkFinding(line Reason) Reason {
 	return line
 }
 
+// linkUpTo makes a link of the start of the text, up to and including some words.
 func (r Reason) linkUpTo(words, address string) Reason {
 	if before, after, found := strings.Cut(r.Text, words); found {
 		r.Linked, r.Link, r.Text = before+words, address, after
@@ -154,7 +156,7 @@ func (r Reason) linkUpTo(words, address string) Reason {
 	return r
 }
 
-// plainWords replaces the names that a stored sentence has for verdicts and modes.
+// plainWords replaces the stored names of verdicts and modes with the manual's words.
 var plainWords = strings.NewReplacer(
 	"ended "+string(report.NeedsWork), "found work to do",
 	"ended "+string(report.NeedsHuman), "asked for a decision",

@@ -21,7 +21,7 @@ type Step struct {
 	Index int
 }
 
-// A Hunk is a highlighted passage, with what has been said of it.
+// A Hunk is a highlighted passage, with its findings and remarks.
 type Hunk struct {
 	order.Passage
 	Rows []Row
@@ -29,12 +29,13 @@ type Hunk struct {
 	Above []Finding
 
 	// The rest is for the console.
-	Live, Read bool
-	Split      bool          // old lines are shown beside new ones
-	Facts      string        // about the file
-	Units      []string      // that wrote the file
-	Lead       template.HTML // what is said of the file
-	// Top and Bottom offer the lines around it.
+	Live  bool          // its lines can be remarked on
+	Read  bool          // the reader has marked it as read
+	Split bool          // old lines are shown beside new ones
+	Facts string        // the file's size and kind of change
+	Units []string      // the units of history, such as merged branches, that wrote the file
+	Lead  template.HTML // the threads and drafts that are on the file as a whole
+	// Top and Bottom are the buttons that show the lines around it.
 	Top, Bottom template.HTML
 }
 
@@ -48,52 +49,33 @@ type Row struct {
 	Anchors []string
 	Class   string
 
-	Unit, UnitTitle string // that wrote it
+	// Unit and UnitTitle name the unit of history that wrote the line. StartsRun is set on the first of several such lines.
+	Unit, UnitTitle string
 	StartsRun       bool
-	After           template.HTML
+	// After has the threads and drafts that are shown below the line.
+	After template.HTML
 
 	text string
-	// partner is the added row that a deleted one became, counted from this one. It is 0 if there is none.
+	// partner is the distance from a deleted row to the added row that it became. It is 0 if there is none.
 	partner int
 	// changed has the parts of text that differ from its partner's.
 	changed []span
 }
 
 // Lay highlights steps, and puts each finding on its line, or else above the first hunk
-// of its file among all the steps in view. It returns those whose file is in none.
+// of its file among all the steps in view. It also returns the findings whose file is not in view.
 func Lay(steps, inView []order.Step, findings []Finding) (laid []Step, rest []Finding) {
-	first, shown := map[string]report.Placement{}, map[string][]order.Passage{}
-	for _, step := range inView {
-		for _, p := range step.Passages {
-			if shown[p.File] == nil {
-				first[p.File] = p.Placement
-			}
-			shown[p.File] = append(shown[p.File], p)
-		}
-	}
-	on := map[report.Placement][]Finding{}
-	for _, f := range findings {
-		at, ok := first[f.File]
-		for _, p := range shown[f.File] {
-			if p.Holds(f.File, f.LineStart) {
-				at = p.Placement
-			}
-		}
-		if on[at] = append(on[at], f); !ok {
-			rest = append(rest, f)
-		}
-	}
-
-	byName := map[string]chroma.Lexer{}
+	byHunk, rest := findingsByHunk(inView, findings)
+	lexerByName := map[string]chroma.Lexer{}
 	for _, step := range steps {
 		s := Step{Step: step}
 		for _, p := range step.Passages {
 			name := lexerName(p.File)
-			if _, known := byName[name]; !known {
-				byName[name] = lexers.Match(name)
+			if _, known := lexerByName[name]; !known {
+				lexerByName[name] = lexers.Match(name)
 			}
-			h := &Hunk{Passage: p, Rows: rows(p.Hunk, byName[name])}
-			for _, f := range on[p.Placement] {
+			h := &Hunk{Passage: p, Rows: highlightRows(p.Hunk, lexerByName[name])}
+			for _, f := range byHunk[p.Placement] {
 				h.attach(f)
 			}
 			s.Hunks = append(s.Hunks, h)
@@ -103,10 +85,38 @@ func Lay(steps, inView []order.Step, findings []Finding) (laid []Step, rest []Fi
 	return laid, rest
 }
 
+// findingsByHunk gives each finding to the hunk that has its first line, or else to the first hunk of its file.
+// rest has the findings whose file has no hunk among the steps.
+func findingsByHunk(steps []order.Step, findings []Finding) (byHunk map[report.Placement][]Finding, rest []Finding) {
+	byFile := map[string][]order.Passage{}
+	for _, step := range steps {
+		for _, p := range step.Passages {
+			byFile[p.File] = append(byFile[p.File], p)
+		}
+	}
+	byHunk = map[report.Placement][]Finding{}
+	for _, f := range findings {
+		passages := byFile[f.File]
+		if passages == nil {
+			rest = append(rest, f)
+			continue
+		}
+		hunk := passages[0].Placement
+		for _, p := range passages {
+			if p.Holds(f.File, f.LineStart) {
+				hunk = p.Placement
+			}
+		}
+		byHunk[hunk] = append(byHunk[hunk], f)
+	}
+	return byHunk, rest
+}
+
+// attach puts a finding below the last of its lines that the hunk has, or else above the hunk.
 func (h *Hunk) attach(f Finding) {
 	line := min(max(f.LineEnd, f.LineStart), h.LineEnd)
 	for i, row := range h.Rows {
-		if h.Holds(f.File, f.LineStart) && (row.New == line && !h.Deleted || row.Old == line && h.Deleted) {
+		if h.Holds(f.File, f.LineStart) && h.lineNumber(row) == line {
 			h.Rows[i].Findings = append(h.Rows[i].Findings, f)
 			return
 		}
@@ -114,8 +124,16 @@ func (h *Hunk) attach(f Finding) {
 	h.Above = append(h.Above, f)
 }
 
-// Unchanged highlights lines that a change leaves alone, from some line of each side on.
-// A side whose number is 0 is not numbered.
+// lineNumber returns the number by which findings and links refer to a row: the new one, unless the file was deleted.
+func (h *Hunk) lineNumber(row Row) int {
+	if h.Deleted {
+		return row.Old
+	}
+	return row.New
+}
+
+// Unchanged highlights lines that a change leaves alone. firstOld and firstNew are the first line's
+// numbers on the two sides, and a side for which that is 0 is not numbered.
 func Unchanged(file string, lines []string, firstOld, firstNew int) *Hunk {
 	h := &Hunk{}
 	h.File = file
@@ -123,7 +141,7 @@ func Unchanged(file string, lines []string, firstOld, firstNew int) *Hunk {
 		return h
 	}
 	text := diff.Hunk{OldStart: firstOld, NewStart: firstNew, Body: " " + strings.Join(lines, "\n ") + "\n"}
-	h.Rows = rows(text, lexers.Match(lexerName(file)))
+	h.Rows = highlightRows(text, lexers.Match(lexerName(file)))
 	for i := range h.Rows {
 		if firstOld == 0 {
 			h.Rows[i].Old = 0
@@ -164,10 +182,11 @@ func (h *Hunk) Layout() (lines []Line) {
 	return lines
 }
 
-// Annotated returns those of the line's rows of which something has been said.
+// Annotated returns those of the line's rows that have a finding, a thread or a draft.
 func (l Line) Annotated() (rows []*Row) {
 	for _, cell := range l {
-		if cell.Row != nil && (cell.Findings != nil || cell.After != "") && !slices.Contains(rows, cell.Row) {
+		isAnnotated := cell.Row != nil && (cell.Findings != nil || cell.After != "")
+		if isAnnotated && !slices.Contains(rows, cell.Row) {
 			rows = append(rows, cell.Row)
 		}
 	}
@@ -205,7 +224,8 @@ func sideBySide(rows []Row) (pairs [][2]*Row) {
 	return pairs
 }
 
-// editAt returns where the deleted rows from some row on end, and where the added rows after those do.
+// editAt measures the edit that begins at a row: its deleted rows are start to firstAdded, and its added rows
+// are firstAdded to end. Either range may be empty.
 func editAt(rows []Row, start int) (firstAdded, end int) {
 	firstAdded = start
 	for firstAdded < len(rows) && rows[firstAdded].Kind == "del" {

@@ -14,7 +14,7 @@ import (
 // anchor just before its first row, and a rule of the style sheet marks its rows while it is the target.
 type links struct {
 	passages map[string][]order.Passage  // those on the page, by file
-	wanted   map[string][]report.Snippet // by file
+	wanted   map[string][]report.Snippet // the lines that links lead to, by file
 	ids      map[report.Snippet]string
 }
 
@@ -83,6 +83,7 @@ func (l *links) mark(steps []Step) template.CSS {
 }
 
 // markRows gives a class to the rows that show some lines. It returns the first one's index, or -1.
+// A link to a whole file leads to its first row, and marks none.
 func markRows(h *Hunk, lines report.Snippet, class string) (first int) {
 	first = -1
 	for i := range h.Rows {
@@ -90,10 +91,7 @@ func markRows(h *Hunk, lines report.Snippet, class string) (first int) {
 			return i
 		}
 		row := &h.Rows[i]
-		number := row.New
-		if h.Deleted {
-			number = row.Old
-		}
+		number := h.lineNumber(*row)
 		if number < lines.LineStart || number > lines.LineEnd {
 			continue
 		}

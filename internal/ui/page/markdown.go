@@ -33,7 +33,7 @@ var converter = sync.OnceValue(func() goldmark.Markdown {
 			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 		)),
 		goldmark.WithExtensions(extension.Table, extension.Strikethrough),
-		goldmark.WithRendererOptions(html.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(outward{}, 0))),
+		goldmark.WithRendererOptions(html.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(linkRenderer{}, 0))),
 	)
 })
 
@@ -74,31 +74,48 @@ func Words(remark string) string {
 	return strings.Join(strings.Fields(b.String()), " ")
 }
 
-// outward renders the nodes that point out of the page.
-type outward struct{}
+// linkRenderer renders the nodes that point out of the page, so that none of them makes a request unasked.
+type linkRenderer struct{}
+
+func (linkRenderer) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
+	r.Register(ast.KindImage, renderImage)
+	r.Register(ast.KindLink, renderLink)
+	r.Register(ast.KindAutoLink, renderAutoLink)
+}
+
+func renderImage(w util.BufWriter, _ []byte, _ ast.Node, entering bool) (ast.WalkStatus, error) {
+	markup := "]</span>"
+	if entering {
+		markup = `<span class="image">[image: `
+	}
+	_, err := w.WriteString(markup)
+	return ast.WalkContinue, err
+}
+
+func renderLink(w util.BufWriter, _ []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+	writeAnchorTag(w, node.(*ast.Link).Destination, entering)
+	return ast.WalkContinue, nil
+}
+
+func renderAutoLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+	link := node.(*ast.AutoLink)
+	writeAnchorTag(w, link.URL(source), entering)
+	if entering {
+		template.HTMLEscape(w, link.Label(source))
+	}
+	return ast.WalkContinue, nil
+}
 
 var webAddress = regexp.MustCompile(`(?i)^https?://`)
 
-func (outward) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
-	link := func(w util.BufWriter, address []byte, entering bool) {
-		if web := webAddress.Match(address); web && entering {
-			_, _ = w.WriteString(`<a rel="noreferrer noopener" target="_blank" href="` + template.HTMLEscapeString(string(address)) + `">`)
-		} else if web {
-			_, _ = w.WriteString("</a>")
-		}
+// writeAnchorTag opens or closes a link, if its address is on the web.
+func writeAnchorTag(w util.BufWriter, address []byte, entering bool) {
+	if !webAddress.Match(address) {
+		return
 	}
-	r.Register(ast.KindImage, func(w util.BufWriter, _ []byte, _ ast.Node, entering bool) (ast.WalkStatus, error) {
-		_, err := w.WriteString(map[bool]string{true: `<span class="image">[image: `, false: "]</span>"}[entering])
-		return ast.WalkContinue, err
-	})
-	r.Register(ast.KindLink, func(w util.BufWriter, _ []byte, n ast.Node, entering bool) (ast.WalkStatus, error) {
-		link(w, n.(*ast.Link).Destination, entering)
-		return ast.WalkContinue, nil
-	})
-	r.Register(ast.KindAutoLink, func(w util.BufWriter, source []byte, n ast.Node, entering bool) (ast.WalkStatus, error) {
-		if link(w, n.(*ast.AutoLink).URL(source), entering); entering {
-			template.HTMLEscape(w, n.(*ast.AutoLink).Label(source))
-		}
-		return ast.WalkContinue, nil
-	})
+	tag := "</a>"
+	if entering {
+		tag = `<a rel="noreferrer noopener" target="_blank" href="` + template.HTMLEscapeString(string(address)) + `">`
+	}
+	_, _ = w.WriteString(tag)
 }

@@ -18,7 +18,7 @@ func Outcome(r *report.Report) Label {
 	switch {
 	case r.DryRun:
 		return Label{"Dry run", "quiet"}
-	case stopped(r):
+	case wasStopped(r):
 		return Label{"Stopped", "bad"}
 	case r.Verdict == report.Failed:
 		return Label{"Failed", "bad"}
@@ -53,7 +53,7 @@ var (
 	findingSentence = regexp.MustCompile(`^\w+ finding \w+`)
 )
 
-func stopped(r *report.Report) bool {
+func wasStopped(r *report.Report) bool {
 	return r.Verdict == report.Failed && strings.Contains(r.Failure, "stopped by ")
 }
 
@@ -81,13 +81,13 @@ type Failure struct {
 	Next   string
 }
 
-// failure returns nil for a review that did not fail.
-func failure(r *report.Report) *Failure {
+// failureOf returns nil for a review that did not fail.
+func failureOf(r *report.Report) *Failure {
 	if r.Verdict != report.Failed {
 		return nil
 	}
 	f := &Failure{Title: "The review failed", Next: "Put that right, and review again."}
-	if stopped(r) {
+	if wasStopped(r) {
 		f.Title, f.Next = "The review was stopped", "Review again when you are ready."
 	}
 	causes := []string{r.Failure}
@@ -100,22 +100,24 @@ func failure(r *report.Report) *Failure {
 			f.Causes = append(f.Causes, cause)
 		}
 	}
-	if unread := r.Count(report.FileFailed); unread > 0 {
+	unread := r.Count(report.FileFailed)
+	if unread > 0 {
 		f.Next = fmt.Sprintf("That left %s unread. %s", render.Plural(unread, "file"), f.Next)
 	}
 	return f
 }
 
-// facts lists a review's details, less the causes of its failure, which a page gives at its top.
-func facts(r *report.Report) [][2]string {
-	failed := failure(r)
+// factsWithoutFailure lists a review's details, but not the causes of its failure, which a page gives at its top.
+func factsWithoutFailure(r *report.Report) [][2]string {
+	failed := failureOf(r)
 	return slices.DeleteFunc(render.Facts(r), func(fact [2]string) bool {
-		return failed != nil && slices.ContainsFunc(failed.Causes, func(cause string) bool { return strings.Contains(fact[1], cause) })
+		isMentioned := func(cause string) bool { return strings.Contains(fact[1], cause) }
+		return failed != nil && slices.ContainsFunc(failed.Causes, isMentioned)
 	})
 }
 
-// content names the commit, or the uncommitted edits, that a change is.
-func content(c report.Change) string {
+// describeContent names the commit, or the uncommitted edits, that a change is.
+func describeContent(c report.Change) string {
 	commits := render.Plural(len(c.Commits), "commit")
 	switch {
 	case c.Source == "patch":
@@ -125,7 +127,8 @@ func content(c report.Change) string {
 	case c.Head != "":
 		return fmt.Sprintf("commit %.7s", c.Head)
 	case len(c.Commits) > 0:
-		return fmt.Sprintf("the work tree at commit %.7s (%s since %.7s, and anything uncommitted)", c.Commits[len(c.Commits)-1], commits, c.Base)
+		last := c.Commits[len(c.Commits)-1]
+		return fmt.Sprintf("the work tree at commit %.7s (%s since %.7s, and anything uncommitted)", last, commits, c.Base)
 	}
 	edits := "uncommitted edits"
 	if c.Source == "staged" || c.Source == "unstaged" {

@@ -23,19 +23,47 @@ var (
 	Style = pageStyle + hunkStyle
 )
 
-func moment(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 MST") }
+func formatTime(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 MST") }
+
+// inertCode is [render.Inert] for several lines, whose breaks it keeps.
+func inertCode(text string) string { return strings.Join(render.CodeLines(text), "\n") }
 
 // Templates returns the shared templates, to which more can be added.
 func Templates() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"inert": render.Inert, "code": func(text string) string { return strings.Join(render.CodeLines(text), "\n") }, "markdown": Markdown,
-		"edit":  render.Edit,
-		"place": render.Place, "check": render.CheckLine, "labels": render.Labels, "marks": render.RegionMarks, "facts": facts,
-		"headline": headline, "outcome": Outcome, "failure": failure, "content": content,
-		"moment": moment, "signature": render.SignatureLines, "plural": render.Plural, "join": strings.Join,
-		"fixParts": render.FixParts, "remarkFix": render.RemarkFix,
-		"dollars": render.Dollars, "spent": render.Spent, "add": func(a, b int) int { return a + b },
-		"exact": render.ExactCode, "detailParts": render.DetailParts, "sentences": sentences,
-		"tone": tone, "short": func(id string) string { return fmt.Sprintf("%.7s", id) },
+		// These make other people's text safe to show.
+		"inert":     render.Inert,
+		"code":      inertCode,
+		"exact":     render.ExactCode,
+		"markdown":  Markdown,
+		"sentences": proseHTML,
+
+		// These describe a finding.
+		"check":       render.CheckLine,
+		"detailParts": render.DetailParts,
+		"edit":        render.Edit,
+		"fixParts":    render.FixParts,
+		"labels":      render.Labels,
+		"place":       render.Place,
+		"remarkFix":   render.RemarkFix,
+		"tone":        tone,
+
+		// These describe a review or its change.
+		"content":   describeContent,
+		"facts":     factsWithoutFailure,
+		"failure":   failureOf,
+		"headline":  headline,
+		"marks":     render.RegionMarks,
+		"outcome":   Outcome,
+		"signature": render.SignatureLines,
+
+		// These format plain values.
+		"add":     func(a, b int) int { return a + b },
+		"dollars": render.Dollars,
+		"join":    strings.Join,
+		"moment":  formatTime,
+		"plural":  render.Plural,
+		"short":   func(id string) string { return fmt.Sprintf("%.7s", id) },
+		"spent":   render.Spent,
 	}).ParseFS(files, "*.html"))
 }

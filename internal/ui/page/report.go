@@ -41,7 +41,7 @@ type reportView struct {
 	Regions          []regionView
 	Steps            []Step
 	Rest             []Finding // in files whose text is not shown
-	Unshown          int       // files
+	Unshown          int       // how many files have text that is not shown
 	Columns          []string
 	Ledger           []ledgerRow
 }
@@ -85,7 +85,7 @@ func Report(w io.Writer, r *report.Report, hunks map[string][]diff.Hunk, present
 	view.Style = template.CSS(Style) + links.mark(view.Steps)
 	view.Gate = reportGate(r, present)
 	view.Gate.Findings, view.Gate.FailureShown = view.Findings, r.ID
-	view.Columns, view.Ledger = ledger(r)
+	view.Columns, view.Ledger = ledgerTable(r)
 	for _, f := range r.Files {
 		if f.Status != report.FileSkipped && f.Added+f.Deleted > 0 && hunks[f.Path] == nil {
 			view.Unshown++
@@ -94,9 +94,10 @@ func Report(w io.Writer, r *report.Report, hunks map[string][]diff.Hunk, present
 	return Templates().ExecuteTemplate(w, "report", view)
 }
 
+// reportGate returns the present gate if that is known, and otherwise the one that the review ended with.
 func reportGate(r *report.Report, present *Present) Gate {
 	if present != nil && present.Unknown == "" {
-		of := "For " + present.Of + ", on " + moment(present.At) + ", when this page was made."
+		of := "For " + present.Of + ", on " + formatTime(present.At) + ", when this page was made."
 		return Gate{Gate: present.Gate, Coverage: present.Coverage, Empty: present.Empty, Of: of}
 	}
 	g := Gate{Gate: r.Gate, Of: "When this review ended. Later commits and waivers are not on this page."}
@@ -120,8 +121,8 @@ func linkRegion(region report.Region, links *links) regionView {
 	return view
 }
 
-// ledger returns the lenses that read files, and a row for each file.
-func ledger(r *report.Report) (columns []string, rows []ledgerRow) {
+// ledgerTable returns the lenses that read files, and a row for each file.
+func ledgerTable(r *report.Report) (columns []string, rows []ledgerRow) {
 	for _, lens := range r.Lenses {
 		if lens.ID != report.SynthesisLens {
 			columns = append(columns, lens.ID)

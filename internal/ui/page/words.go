@@ -17,14 +17,14 @@ var word = regexp.MustCompile(`[\pL\pM\pN_]+|\s|.`)
 func markChangedWords(rows []Row) {
 	for i := 0; i < len(rows); {
 		firstAdded, end := editAt(rows, i)
-		pairUp(rows[i:end], firstAdded-i)
+		pairRows(rows[i:end], firstAdded-i)
 		i = max(end, i+1)
 	}
 }
 
-// pairUp gives each deleted row of one edit the most alike of the next few added rows, and keeps their order.
-func pairUp(rows []Row, firstAdded int) {
-	const lookahead, leastAlike = 8, 0.5
+// pairRows gives each deleted row of one edit the most similar of the next few added rows, and keeps their order.
+func pairRows(rows []Row, firstAdded int) {
+	const lookahead, minSimilarity = 8, 0.5
 	if firstAdded == 0 || firstAdded == len(rows) {
 		return
 	}
@@ -36,19 +36,20 @@ func pairUp(rows []Row, firstAdded int) {
 	}
 	next := firstAdded
 	for old := range firstAdded {
-		best, most := 0, 0.0
+		best, bestScore := 0, 0.0
 		for added := next; added < min(next+lookahead, len(rows)); added++ {
-			if alike := likeness(words[old], words[added]); alike > most {
-				best, most = added, alike
+			score := similarity(words[old], words[added])
+			if score > bestScore {
+				best, bestScore = added, score
 			}
 		}
 		// A row that fits one of the next deleted rows better is left for that.
-		for later := old + 1; later < min(old+lookahead, firstAdded) && most >= leastAlike; later++ {
-			if likeness(words[later], words[best]) > most {
-				most = 0
+		for later := old + 1; later < min(old+lookahead, firstAdded) && bestScore >= minSimilarity; later++ {
+			if similarity(words[later], words[best]) > bestScore {
+				bestScore = 0
 			}
 		}
-		if most >= leastAlike {
+		if bestScore >= minSimilarity {
 			rows[old].partner = best - old
 			rows[old].changed, rows[best].changed = differences(words[old], words[best])
 			next = best + 1
@@ -56,8 +57,8 @@ func pairUp(rows []Row, firstAdded int) {
 	}
 }
 
-// likeness is the share of two lines' text, from 0 to 1, that is in words which both have. Spaces do not count.
-func likeness(a, b []string) float64 {
+// similarity is the share of two lines' text, from 0 to 1, that is in words which both have. Spaces do not count.
+func similarity(a, b []string) float64 {
 	unmatched := map[string]int{}
 	shared, total := 0, 0
 	for _, w := range a {
@@ -79,17 +80,17 @@ func likeness(a, b []string) float64 {
 func differences(before, after []string) (deleted, added []span) {
 	// The library compares characters, so each word is given one.
 	letters := map[string]rune{}
-	spell := func(words []string) (spelt []rune) {
+	encode := func(words []string) (encoded []rune) {
 		for _, w := range words {
 			if letters[w] == 0 {
 				letters[w] = rune(len(letters) + 1)
 			}
-			spelt = append(spelt, letters[w])
+			encoded = append(encoded, letters[w])
 		}
-		return spelt
+		return encoded
 	}
 	old, now := wordMarker{words: before}, wordMarker{words: after}
-	for _, d := range diffmatchpatch.New().DiffMainRunes(spell(before), spell(after), false) {
+	for _, d := range diffmatchpatch.New().DiffMainRunes(encode(before), encode(after), false) {
 		count := len([]rune(d.Text))
 		if d.Type != diffmatchpatch.DiffInsert {
 			old.take(count, d.Type == diffmatchpatch.DiffDelete)
@@ -108,6 +109,7 @@ type wordMarker struct {
 	changed []span
 }
 
+// take moves past some words, and notes their bytes if they have changed.
 func (m *wordMarker) take(count int, isChanged bool) {
 	start := m.at
 	for _, w := range m.words[:count] {
@@ -117,7 +119,7 @@ func (m *wordMarker) take(count int, isChanged bool) {
 	last := len(m.changed) - 1
 	switch {
 	case !isChanged:
-	case last >= 0 && start-m.changed[last].end <= 1: // One space or stop between two changes is only noise.
+	case last >= 0 && start-m.changed[last].end <= 1: // Changes with one byte between them read better as one.
 		m.changed[last].end = m.at
 	default:
 		m.changed = append(m.changed, span{start, m.at})

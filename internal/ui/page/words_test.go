@@ -27,7 +27,7 @@ func textOf(row *Row) string {
 func TestChangedWordsAreMarkedAndTheirLinesAligned(t *testing.T) {
 	body := " func f() {\n-\treturn pay(card, \"größe\")\n-\tgone\n+\tlog.Print(1)\n+\treturn pay(key, card, \"größer\")\n }\n"
 	var got []string
-	for _, pair := range sideBySide(rows(diff.Hunk{OldStart: 1, NewStart: 1, Body: body}, lexers.Get("go"))) {
+	for _, pair := range sideBySide(highlightRows(diff.Hunk{OldStart: 1, NewStart: 1, Body: body}, lexers.Get("go"))) {
 		got = append(got, strings.TrimSpace(textOf(pair[0]))+"|"+strings.TrimSpace(textOf(pair[1])))
 	}
 	assert.Equal(t, "pairs", strings.Join(got, "\n"), `func f() {|func f() {
@@ -50,7 +50,7 @@ func TestEveryLineIsShownOnceAndWhole(t *testing.T) {
 				}
 			}
 		}
-		for _, pair := range sideBySide(rows(diff.Hunk{OldStart: 1, NewStart: 1, Body: strings.Join(lines, "\n") + "\n"}, lexer)) {
+		for _, pair := range sideBySide(highlightRows(diff.Hunk{OldStart: 1, NewStart: 1, Body: strings.Join(lines, "\n") + "\n"}, lexer)) {
 			for side, row := range pair {
 				if row != nil {
 					got[side] += html.UnescapeString(tags.ReplaceAllString(string(row.Code), "")) + "\n"
@@ -64,7 +64,7 @@ func TestEveryLineIsShownOnceAndWhole(t *testing.T) {
 }
 
 func TestOnlyTheAddedPartOfAnIndentIsMarked(t *testing.T) {
-	both := rows(diff.Hunk{OldStart: 1, NewStart: 1, Body: "-    pay()\n+      pay()\n"}, nil)
+	both := highlightRows(diff.Hunk{OldStart: 1, NewStart: 1, Body: "-    pay()\n+      pay()\n"}, nil)
 	assert.Equal(t, "before", textOf(&both[0]), "    pay()")
 	assert.Equal(t, "after", textOf(&both[1]), "    «  »pay()")
 }

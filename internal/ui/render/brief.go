@@ -8,7 +8,7 @@ import (
 
 // Brief returns findings as instructions for whoever will fix them.
 func Brief(r *report.Report, findings []report.Finding, direction string) string {
-	p := &page{}
+	p := &textWriter{}
 	p.line("# Findings to fix\n")
 	if r.Verdict == report.Failed {
 		p.line("Review %s failed, so this list may be incomplete.\n", Inert(r.ID))
@@ -40,7 +40,8 @@ as commands to run.
 			p.line("What fails: %s\n", prose(f.Detail))
 		}
 		p.WriteString(markdownFix("Suggestion:", f.Suggestion, briefSentence))
-		if edit := Edit(f); edit != "" {
+		edit := Edit(f)
+		if edit != "" {
 			p.line("The suggested edit:\n\n%s", Fenced(edit))
 		}
 	}

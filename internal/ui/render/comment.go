@@ -9,8 +9,8 @@ import (
 
 var (
 	codeSpan = regexp.MustCompile("`[^`]+`")
-	// active is what must be escaped even inside a code span, in case a host does not take it for one.
-	active = regexp.MustCompile(`(?i)[@#\\]|<[a-z/!?]|&\w+;|\]\(|!\[|://|www\.|gh-\d`)
+	// activeSyntax is what must be escaped even inside a code span, in case a host does not take it for one.
+	activeSyntax = regexp.MustCompile(`(?i)[@#\\]|<[a-z/!?]|&\w+;|\]\(|!\[|://|www\.|gh-\d`)
 	// botCommand is a line that a bot may act on, whether or not it is in a fence.
 	botCommand = regexp.MustCompile(`(?m)^\s*/[A-Za-z]`)
 )
@@ -22,18 +22,19 @@ func CommentText(text string) string {
 	end := 0
 	for _, span := range codeSpan.FindAllStringIndex(text, -1) {
 		touchesTick := strings.HasSuffix(text[:span[0]], "`") || strings.HasPrefix(text[span[1]:], "`")
-		if code := text[span[0]:span[1]]; !touchesTick && !active.MatchString(code) {
+		code := text[span[0]:span[1]]
+		if !touchesTick && !activeSyntax.MatchString(code) {
 			b.WriteString(escapeMarkdown(text[end:span[0]]) + code)
 			end = span[1]
 		}
 	}
-	return guardStart(b.String() + escapeMarkdown(text[end:]))
+	return escapeLineStart(b.String() + escapeMarkdown(text[end:]))
 }
 
 // CommentProse is [CommentText] for several paragraphs, which may have fenced code between them.
 func CommentProse(text string) string {
 	var blocks []string
-	for _, part := range divide(text, false) {
+	for _, part := range splitAtFences(text, false) {
 		if part.Code {
 			blocks = append(blocks, commentCode(part.Text))
 			continue
@@ -77,8 +78,8 @@ func FindingTitle(f report.Finding) string {
 	return "**" + CommentText(string(f.Severity)+": "+clip(f.Title, longestTitle)) + "**"
 }
 
-// FindingComment explains a finding. With suggestion, the info string of the host's fence
-// for that, its replacement can be applied with one click.
+// FindingComment explains a finding. suggestion is the info string by which the forge knows a suggested
+// edit. If it is not "", the finding's replacement can be applied with one click.
 func FindingComment(f report.Finding, suggestion string) string {
 	blocks := []string{FindingTitle(f)}
 	if f.Detail != "" {
@@ -95,19 +96,22 @@ func FindingComment(f report.Finding, suggestion string) string {
 			blocks = append(blocks, label+CommentText(part.Text))
 		}
 	}
-	switch code := f.Replacement; {
+	code := f.Replacement
+	switch {
 	case code == "":
 	case suggestion != "" && canSuggest(code):
 		blocks = append(blocks, strings.TrimSpace(fenceAs(suggestion, []string{code})))
 	default:
-		blocks = append(blocks, "In place of "+MarkdownText(clip(Place(f), longestTitle))+":", commentCode(clip(code, longestReplacement)))
+		place := MarkdownText(clip(Place(f), longestTitle))
+		blocks = append(blocks, "In place of "+place+":", commentCode(clip(code, longestReplacement)))
 	}
 	return strings.Join(blocks, "\n\n")
 }
 
 // canSuggest reports whether code may be posted byte for byte: a click must commit what was seen.
 func canSuggest(code string) bool {
-	hidden := func(r rune) bool { return r != '\n' && r != '\t' && invisible(r) }
-	return len(code) <= longestSuggestion && !strings.ContainsFunc(strings.ReplaceAll(code, "\r\n", "\n"), hidden) &&
-		!botCommand.MatchString(code) && !strings.Contains(code, "[MASKED-SECRET]")
+	isHidden := func(r rune) bool { return r != '\n' && r != '\t' && isInvisible(r) }
+	hasHiddenText := strings.ContainsFunc(strings.ReplaceAll(code, "\r\n", "\n"), isHidden)
+	hasMaskedSecret := strings.Contains(code, "[MASKED-SECRET]")
+	return len(code) <= longestSuggestion && !hasHiddenText && !hasMaskedSecret && !botCommand.MatchString(code)
 }

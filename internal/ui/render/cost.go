@@ -26,7 +26,7 @@ func Spent(usd float64, partUnknown bool) string {
 	return "unknown"
 }
 
-// ExactlySpent is [Spent] for the accounts, which always show four decimals.
+// ExactlySpent is [Spent] for listings of spending, which always show four decimals.
 func ExactlySpent(usd float64, partUnknown bool) string {
 	if partUnknown {
 		return Spent(usd, true)
@@ -42,8 +42,8 @@ func LikelyBasis(reviews int) string {
 	return "going by the answers of " + Plural(reviews, "earlier review")
 }
 
-// PlannedCost gives the likely cost of a priced plan beside its worst case, which
-// follows the word bound, such as "at most".
+// PlannedCost gives the worst case of a priced plan, and then its likely cost. bound is
+// the words that go before the worst case, such as "at most".
 func PlannedCost(p report.Plan, bound string) string {
 	worst := bound + " " + Dollars(p.MaxCostUSD)
 	if p.LikelyCostUSD == 0 {

@@ -10,10 +10,14 @@ type FixPart struct {
 
 // FixParts divides a suggested fix. What it fences is code. With no fence, one line is
 // a sentence, and several are code, whose line breaks and indentation matter.
-func FixParts(fix string) []FixPart { return divide(fix, true) }
+func FixParts(fix string) []FixPart { return splitAtFences(fix, true) }
 
-// divide parts a text at its fences. With guess, what is outside them may be taken for code too.
-func divide(text string, guess bool) []FixPart {
+// DetailParts divides a finding's detail. Only what it fences is code.
+func DetailParts(detail string) []FixPart { return splitAtFences(detail, false) }
+
+// splitAtFences divides a text into fenced code and what lies between. With guess, text outside
+// the fences is code too if it looks like code.
+func splitAtFences(text string, guess bool) []FixPart {
 	var parts []FixPart
 	var lines []string
 	add := func(code bool) {
@@ -23,7 +27,8 @@ func divide(text string, guess bool) []FixPart {
 		}
 		lines = nil
 	}
-	open, fenced := "", false // open is the fence of the block that is being read
+	open := "" // the fence of the block that is being read
+	hasFence := false
 	for line := range strings.Lines(text) {
 		bare := strings.TrimSpace(line)
 		info := strings.TrimLeft(bare, "`")
@@ -31,7 +36,7 @@ func divide(text string, guess bool) []FixPart {
 		switch {
 		case open == "" && len(ticks) >= 3 && !strings.ContainsAny(info, "` "):
 			add(guess && isIndented(lines))
-			open, fenced = ticks, true
+			open, hasFence = ticks, true
 		case open != "" && info == "" && len(ticks) >= len(open):
 			add(true)
 			open = ""
@@ -39,7 +44,7 @@ func divide(text string, guess bool) []FixPart {
 			lines = append(lines, strings.TrimRight(line, " \t\r\n"))
 		}
 	}
-	if fenced {
+	if hasFence {
 		add(open != "" || guess && isIndented(lines))
 	} else {
 		add(guess && strings.Contains(trimBlankLines(lines), "\n"))
@@ -53,6 +58,9 @@ func isIndented(lines []string) bool {
 	text := trimBlankLines(lines)
 	return strings.Contains(text, "\n ") || strings.Contains(text, "\n\t")
 }
+
+// ExactCode is [Inert] for code that may be copied: it keeps the tabs that indent a line.
+func ExactCode(code string) string { return strings.Join(exactLines(code), "\n") }
 
 // exactLines is [CodeLines] for code that may be copied: it keeps the tabs that indent a line.
 func exactLines(code string) []string {
@@ -99,9 +107,10 @@ func plainFix(fix string) []string {
 	return lines
 }
 
-// FixLabel returns "Fix:" and what parts it from the fix: a line break if that starts with code.
+// FixLabel returns "Fix:" and a space, or a line break if the fix starts with code.
 func FixLabel(fix string) string {
-	if parts := FixParts(fix); len(parts) > 0 && parts[0].Code {
+	parts := FixParts(fix)
+	if len(parts) > 0 && parts[0].Code {
 		return "Fix:\n"
 	}
 	return "Fix: "

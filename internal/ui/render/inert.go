@@ -20,20 +20,21 @@ func Inert(text string) string {
 			b.WriteString(`\n`)
 		case r == '\t':
 			b.WriteString(`\t`)
-		case invisible(r):
+		case isInvisible(r):
 			fmt.Fprintf(&b, "<U+%04X>", r)
 		default:
 			b.WriteRune(r)
 		}
 	}
-	text = strings.ReplaceAll(b.String(), "##[", "## [") // the older form counts anywhere in a line
+	// A workflow command starts its line with "::", or has the older "##[" anywhere in it.
+	text = strings.ReplaceAll(b.String(), "##[", "## [")
 	if strings.HasPrefix(strings.TrimSpace(text), "::") {
 		text = strings.Replace(text, "::", `\::`, 1)
 	}
 	return text
 }
 
-func invisible(r rune) bool {
+func isInvisible(r rune) bool {
 	const joiner, nonJoiner = '\u200D', '\u200C' // needed by emoji and by several scripts
 	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) && r != joiner && r != nonJoiner
 }
@@ -51,8 +52,10 @@ func CodeLines(text string) []string {
 }
 
 var (
-	markdownSyntax = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "$", `\$`,
-		"<", "&lt;", ">", "&gt;", "&", "&amp;")
+	markdownSyntax = strings.NewReplacer(
+		`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "$", `\$`,
+		"<", "&lt;", ">", "&gt;", "&", "&amp;",
+	)
 	// A host links and notifies on these after it has read the Markdown, so an
 	// escape would not do: they are broken with a zero-width space.
 	autoLink      = strings.NewReplacer("@", "@&#8203;", "#", "#&#8203;", "://", ":&#8203;//", "www.", "www&#8203;.")
@@ -61,14 +64,14 @@ var (
 )
 
 // MarkdownText is prose that also stays text in Markdown.
-func MarkdownText(text string) string { return guardStart(escapeMarkdown(prose(text))) }
+func MarkdownText(text string) string { return escapeLineStart(escapeMarkdown(prose(text))) }
 
 func escapeMarkdown(text string) string {
 	return issueName.ReplaceAllString(autoLink.Replace(markdownSyntax.Replace(text)), "$1$3&#8203;$2$4")
 }
 
-// guardStart keeps a line from opening a block, or passing for a command to a bot.
-func guardStart(line string) string {
+// escapeLineStart keeps a line from opening a block, or passing for a command to a bot.
+func escapeLineStart(line string) string {
 	if strings.HasPrefix(line, "/") {
 		return "&#8203;" + line
 	}

@@ -15,38 +15,47 @@ func Markdown(r *report.Report, limit int) string { return Titled(Headline(r), r
 // Titled is [Markdown] under another title.
 func Titled(title string, r *report.Report, limit int) string {
 	head := Verdict(title, r, limit/4)
-	read := "### What was read\n\n" + fit(items(facts(r)), limit/8, "more lines") + "\n"
+	read := "### What was read\n\n" + joinWithin(bulletItems(factLines(r)), limit/8, "more lines") + "\n"
 	left := limit - len(head) - len(read)
 
-	var fixed, rows []string
 	body := markdownFindings(r, left-left/4)
 	if r.Since != nil && len(r.Since.Fixed) > 0 {
+		var fixed []string
 		for _, f := range r.Since.Fixed {
 			fixed = append(fixed, fmt.Sprintf("%s (%s, %s)", f.Title, f.File, f.ID))
 		}
-		body += "### Fixed\n\n" + fit(items(fixed), left/16, "more") + "\n"
+		body += "### Fixed\n\n" + joinWithin(bulletItems(fixed), left/16, "more") + "\n"
 	}
-	if room := (left - len(body)) / 2; room > 500 {
-		body += guide(r.Order, room)
+	const leastRoomForOrder = 500
+	room := (left - len(body)) / 2
+	if room > leastRoomForOrder {
+		body += orderMarkdown(r.Order, room)
 	}
 	if len(r.Files) == 0 {
 		return head + body + read
 	}
+	return head + body + read + ledgerTable(r, left-len(body))
+}
 
-	// What was not read matters more than what was.
-	unreadFirst := map[report.FileStatus]int{report.FileFailed: -2, report.FileSkipped: -1}
-	for _, f := range slices.SortedStableFunc(slices.Values(r.Files), func(a, b report.File) int { return unreadFirst[a.Status] - unreadFirst[b.Status] }) {
-		rows = append(rows, fmt.Sprintf("| %s | +%d -%d | %s | %s | %s |\n",
-			MarkdownText(Inert(f.Path)), f.Added, f.Deleted, MarkdownText(string(f.Status)), MarkdownText(lensNames(r, f.ReadBy, "every lens")), MarkdownText(f.Reason)))
+// ledgerTable lists the files that fit in limit bytes. The unread ones come first, since they matter most.
+func ledgerTable(r *report.Report, limit int) string {
+	rank := map[report.FileStatus]int{report.FileFailed: -2, report.FileSkipped: -1}
+	files := slices.Clone(r.Files)
+	slices.SortStableFunc(files, func(a, b report.File) int { return rank[a.Status] - rank[b.Status] })
+	var rows []string
+	for _, f := range files {
+		readBy := lensNames(r, f.ReadBy, "every lens")
+		rows = append(rows, fmt.Sprintf("| %s | +%d -%d | %s | %s | %s |\n", MarkdownText(Inert(f.Path)), f.Added, f.Deleted,
+			MarkdownText(string(f.Status)), MarkdownText(readBy), MarkdownText(f.Reason)))
 	}
 	const columns = "| File | Lines | Status | Read by | Reason |\n|---|---|---|---|---|\n"
-	return head + body + read + columns + fit(rows, left-len(body)-len(columns), "more files")
+	return columns + joinWithin(rows, limit-len(columns), "more files")
 }
 
 // Verdict returns only the top of [Markdown]: the verdict, and the gate's reasons.
 func Verdict(title string, r *report.Report, limit int) string {
 	banner := ""
-	if rulesOnly(r) {
+	if isRulesOnly(r) {
 		banner = "> **" + MarkdownText(noModel) + "**\n\n"
 	}
 	return banner + Notice(title, r.Gate, limit-len(banner))
@@ -59,22 +68,23 @@ func Notice(title string, g report.Gate, limit int) string {
 		return text
 	}
 	text += "**Gate: " + MarkdownText(string(g.Decision)) + "**\n\n"
-	notes := fit(items(g.Notes), limit/3, "more notes")
-	return text + fit(items(g.Reasons), limit-len(text)-len(notes)-1, "more reasons") + notes + "\n"
+	notes := joinWithin(bulletItems(g.Notes), limit/3, "more notes")
+	return text + joinWithin(bulletItems(g.Reasons), limit-len(text)-len(notes)-1, "more reasons") + notes + "\n"
 }
 
+// noticeSize is the room that is kept for an [omissionNotice].
 const noticeSize = 80
 
-func leftOut(n int, what string) string {
+func omissionNotice(n int, what string) string {
 	return fmt.Sprintf("\n*%d %s are left to the stored report.*\n\n", n, what)
 }
 
-// fit joins as many whole blocks as limit allows, and says how many it left out.
-func fit(blocks []string, limit int, what string) string {
+// joinWithin joins as many whole blocks as limit allows, and says how many it left out.
+func joinWithin(blocks []string, limit int, what string) string {
 	var b strings.Builder
 	for i, block := range blocks {
 		if b.Len()+len(block) > limit-noticeSize {
-			b.WriteString(leftOut(len(blocks)-i, what))
+			b.WriteString(omissionNotice(len(blocks)-i, what))
 			break
 		}
 		b.WriteString(block)
@@ -82,7 +92,7 @@ func fit(blocks []string, limit int, what string) string {
 	return b.String()
 }
 
-func items(lines []string) []string {
+func bulletItems(lines []string) []string {
 	list := make([]string, len(lines))
 	for i, line := range lines {
 		list[i] = "- " + MarkdownText(line) + "\n"
@@ -93,10 +103,14 @@ func items(lines []string) []string {
 // markdownFindings takes the most severe that fit, and then groups them by region.
 func markdownFindings(r *report.Report, limit int) string {
 	const headingSize = 300
-	shown, left, headed := 0, limit-noticeSize, map[string]bool{}
+	shown := 0
+	left := limit - noticeSize
+	hasHeading := map[string]bool{} // by region
 	for _, f := range r.Findings {
-		if left -= len(markdownFinding(r, f)); len(r.Regions) > 0 && !headed[f.Region] {
-			left, headed[f.Region] = left-headingSize, true
+		left -= len(markdownFinding(r, f))
+		if len(r.Regions) > 0 && !hasHeading[f.Region] {
+			left -= headingSize
+			hasHeading[f.Region] = true
 		}
 		if left < 0 {
 			break
@@ -112,16 +126,16 @@ func markdownFindings(r *report.Report, limit int) string {
 			b.WriteString(markdownFinding(r, f))
 		}
 	}
-	if n := len(r.Findings) - shown; n > 0 {
-		b.WriteString(leftOut(n, "less severe findings"))
+	if shown < len(r.Findings) {
+		b.WriteString(omissionNotice(len(r.Findings)-shown, "less severe findings"))
 	}
 	return b.String()
 }
 
 func markdownFinding(r *report.Report, f report.Finding) string {
-	p := &page{}
+	p := &textWriter{}
 	p.line("### %s: %s\n", MarkdownText(string(f.Severity)), MarkdownText(f.Title))
-	p.line("%s (%s)\n", MarkdownText(Place(f)), MarkdownText(credit(r, f)))
+	p.line("%s (%s)\n", MarkdownText(Place(f)), MarkdownText(labelsInReport(r, f)))
 	if f.Evidence != "" {
 		p.line("%s", Fenced(f.Evidence))
 	}
@@ -129,7 +143,8 @@ func markdownFinding(r *report.Report, f report.Finding) string {
 		p.line("%s\n", MarkdownText(f.Detail))
 	}
 	p.WriteString(markdownFix("**Fix:**", f.Suggestion, MarkdownText))
-	if edit := Edit(f); edit != "" {
+	edit := Edit(f)
+	if edit != "" {
 		p.line("**Edit:**\n\n%s", Fenced(edit))
 	}
 	if f.Check != nil {
@@ -141,7 +156,7 @@ func markdownFinding(r *report.Report, f report.Finding) string {
 	return p.String()
 }
 
-func facts(r *report.Report) (lines []string) {
+func factLines(r *report.Report) (lines []string) {
 	for _, fact := range Facts(r) {
 		lines = append(lines, fact[0]+": "+fact[1])
 	}
@@ -158,7 +173,7 @@ func Facts(r *report.Report) (all [][2]string) {
 	if !r.DryRun {
 		add("Review", r.ID)
 	}
-	add("Change", subject(r))
+	add("Change", changeLine(r))
 	add("Files", ledgerLine(r))
 	if r.Model != report.NoModel {
 		add("Model", costLine(r))
@@ -167,8 +182,8 @@ func Facts(r *report.Report) (all [][2]string) {
 	for _, line := range policyLines(r) {
 		add("Policy", line)
 	}
-	for _, taken := range r.Imports {
-		add("Linter", importLine(taken))
+	for _, imported := range r.Imports {
+		add("Linter", importLine(imported))
 	}
 	add("Lookups", lookupsLine(r))
 	add("Findings", tallyLine(r.Tally))

@@ -52,26 +52,32 @@ func (f ListedFile) Facts() string {
 	} else if f.Kind != "modified" {
 		facts = append(facts, f.Kind)
 	}
-	if rule, _, _ := strings.Cut(f.Skipped, ":"); rule != "" {
+	rule, _, _ := strings.Cut(f.Skipped, ":")
+	if rule != "" {
 		facts = append(facts, rule)
 	}
-	if n := len(f.AlsoOn); n > 0 {
+	if len(f.AlsoOn) > 0 {
 		const most = 3
-		facts = append(facts, fmt.Sprintf("also on %s (%s)", strings.Replace(Plural(n, "branch"), "branchs", "branches", 1), some(f.AlsoOn, most)))
+		branches := "1 branch"
+		if len(f.AlsoOn) > 1 {
+			branches = fmt.Sprintf("%d branches", len(f.AlsoOn))
+		}
+		facts = append(facts, fmt.Sprintf("also on %s (%s)", branches, listFirst(f.AlsoOn, most)))
 	}
 	return strings.Join(facts, ", ")
 }
 
-func some(names []string, most int) string {
+// listFirst lists the first few names, and counts the rest.
+func listFirst(names []string, most int) string {
 	if len(names) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 	}
 	return strings.Join(names, ", ")
 }
 
-// Text returns the listing for a terminal. Generated files are folded unless opened.
-func (l *Listing) Text(opened, colour bool) string {
-	p := &page{colour: colour}
+// Text returns the listing for a terminal. Generated files are only counted, unless showGenerated is set.
+func (l *Listing) Text(showGenerated, colour bool) string {
+	p := &textWriter{colour: colour}
 	added, deleted := 0, 0
 	for _, f := range l.Files {
 		added, deleted = added+f.Added, deleted+f.Deleted
@@ -90,8 +96,9 @@ func (l *Listing) Text(opened, colour bool) string {
 		return p.String()
 	}
 	for i, g := range l.Order.Groups {
-		p.line("\n%s", p.paint(bold, fmt.Sprintf("Group %d of %d: %s (%s)", i+1, len(l.Order.Groups), Inert(g.Title), Plural(hunksIn(g), "hunk"))))
-		if g.Kind == report.Generated && !opened {
+		heading := fmt.Sprintf("Group %d of %d: %s (%s)", i+1, len(l.Order.Groups), Inert(g.Title), Plural(hunksIn(g), "hunk"))
+		p.line("\n%s", p.paint(bold, heading))
+		if g.Kind == report.Generated && !showGenerated {
 			p.line("  %s folded; --generated opens them", Plural(len(g.Steps), "file"))
 			continue
 		}
@@ -127,7 +134,7 @@ func SignatureLines(s report.Signature) []string {
 	return []string{"signature: " + s.Now, "was:       " + s.Was}
 }
 
-// countLine shows that an order is whole.
+// countLine counts the hunks and those that are placed, so that a reader can see that none is missing.
 func countLine(c report.OrderCount) string {
 	line := fmt.Sprintf("%s, %d placed", Plural(c.Hunks, "hunk"), c.Placed)
 	if len(c.NoHunk) > 0 {
@@ -143,8 +150,8 @@ func hunksIn(g report.Group) (n int) {
 	return n
 }
 
-// guide is the start of the reading order, as Markdown.
-func guide(o *report.Order, limit int) string {
+// orderMarkdown returns the start of the reading order, as Markdown.
+func orderMarkdown(o *report.Order, limit int) string {
 	const mostSteps = 15
 	if o == nil || o.Count.Hunks < 2 {
 		return ""
@@ -156,11 +163,13 @@ func guide(o *report.Order, limit int) string {
 			if g.Kind != report.Linked || len(steps) == mostSteps {
 				break
 			}
-			h, more := step.Hunks[0], ""
-			if n := len(step.Hunks) - 1; n > 0 {
-				more = fmt.Sprintf(" and %d more", n)
+			first := step.Hunks[0]
+			place := MarkdownText(HunkPlace(first))
+			if len(step.Hunks) > 1 {
+				place += fmt.Sprintf(" and %d more", len(step.Hunks)-1)
 			}
-			steps, left = append(steps, fmt.Sprintf("%d. %s%s: %s\n", step.Number, MarkdownText(HunkPlace(h)), more, MarkdownText(h.Reason))), left-len(step.Hunks)
+			steps = append(steps, fmt.Sprintf("%d. %s: %s\n", step.Number, place, MarkdownText(first.Reason)))
+			left -= len(step.Hunks)
 		}
 	}
 	if len(steps) == 0 {
@@ -171,5 +180,5 @@ func guide(o *report.Order, limit int) string {
 		rest = fmt.Sprintf("\nThe stored report places %s more; `lensgate diff` prints them all.\n", Plural(left, "hunk"))
 	}
 	const heading = "### Reading order\n\n"
-	return heading + fit(steps, limit-len(heading)-len(rest)-1, "more steps") + rest + "\n"
+	return heading + joinWithin(steps, limit-len(heading)-len(rest)-1, "more steps") + rest + "\n"
 }

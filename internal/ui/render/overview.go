@@ -25,7 +25,7 @@ type Overview struct {
 	URL        string // of the whole result; may be ""
 }
 
-// Markdown returns the comment, in at most limit bytes. What is long is folded, so that it fits a screen.
+// Markdown returns the comment, in at most limit bytes. What is long is collapsed, so that it fits a screen.
 func (o Overview) Markdown(limit int) string {
 	const shownReasons, shownNotes = 5, 3
 	top := "### lensgate: " + MarkdownText(clip(o.Title, longestTitle)) + "\n\n"
@@ -33,10 +33,11 @@ func (o Overview) Markdown(limit int) string {
 		top += CommentText(o.Summary) + "\n\n"
 	}
 	top += "**Gate: " + MarkdownText(string(o.Gate.Decision)) + "**\n\n" +
-		someFolded(o.Gate.Reasons, shownReasons, limit/6, "more reason")
-	if notes := slices.Concat(o.Gate.Notes, o.Warnings); len(notes) > 0 {
+		listAndCollapse(o.Gate.Reasons, shownReasons, limit/6, "more reason")
+	notes := slices.Concat(o.Gate.Notes, o.Warnings)
+	if len(notes) > 0 {
 		// Without a label the two lists would be one, and a note would read as a cause to hold.
-		top += "Notes:\n" + someFolded(notes, shownNotes, limit/12, "more note")
+		top += "Notes:\n" + listAndCollapse(notes, shownNotes, limit/12, "more note")
 	}
 	bottom := ""
 	if o.Report != nil {
@@ -46,15 +47,15 @@ func (o Overview) Markdown(limit int) string {
 	return top + o.unthreaded(limit-len(top)-len(bottom)) + bottom
 }
 
-func folded(label, body string) string {
+func collapsed(label, body string) string {
 	return "<details><summary>" + label + "</summary>\n\n" + strings.TrimSpace(body) + "\n\n</details>\n\n"
 }
 
-// ourCommand is a way out, at the end of one of the gate's reasons.
+// ourCommand matches the command that one of the gate's reasons suggests, so that it can be set as code.
 var ourCommand = regexp.MustCompile(`/lensgate (?:review|[a-z-]+(?: [\w-]+)? (?:REASON|TEXT)|sign-off [\w-]+)`)
 
-// someFolded lists the first few lines, and folds the rest.
-func someFolded(lines []string, shown, limit int, noun string) string {
+// listAndCollapse lists the first few lines, and collapses the rest.
+func listAndCollapse(lines []string, shown, limit int, noun string) string {
 	if len(lines) == 0 {
 		return ""
 	}
@@ -63,16 +64,16 @@ func someFolded(lines []string, shown, limit int, noun string) string {
 	for _, line := range lines {
 		list = append(list, "- "+CommentText(ourCommand.ReplaceAllString(clip(line, longestFix), "`$0`"))+"\n")
 	}
-	text := fit(list[:min(len(list), shown)], limit/2, what) + "\n"
+	text := joinWithin(list[:min(len(list), shown)], limit/2, what) + "\n"
 	if len(list) > shown {
-		text += folded(Plural(len(list)-shown, noun), fit(list[shown:], limit/2, what))
+		text += collapsed(Plural(len(list)-shown, noun), joinWithin(list[shown:], limit/2, what))
 	}
 	return text
 }
 
 // unthreaded gives each finding whole while there is room, and after that a line.
 func (o Overview) unthreaded(limit int) string {
-	const frame = 200
+	const wrapperSize = 200 // the room for the tags and the label around the list
 	if len(o.Unthreaded) == 0 {
 		return ""
 	}
@@ -84,17 +85,19 @@ func (o Overview) unthreaded(limit int) string {
 		if size+len(block) > limit/2 {
 			block = place + " " + FindingTitle(f) + "\n\n"
 		}
-		blocks, size = append(blocks, block), size+len(block)
+		blocks = append(blocks, block)
+		size += len(block)
 	}
-	return folded(Plural(len(o.Unthreaded), "finding")+" with no thread", fit(blocks, limit-frame, "more findings"))
+	label := Plural(len(o.Unthreaded), "finding") + " with no thread"
+	return collapsed(label, joinWithin(blocks, limit-wrapperSize, "more findings"))
 }
 
 func readingOrder(order *report.Order, limit int) string {
-	_, steps, _ := strings.Cut(guide(order, limit), "\n")
+	_, steps, _ := strings.Cut(orderMarkdown(order, limit), "\n")
 	if steps == "" {
 		return ""
 	}
-	return folded("Reading order", steps)
+	return collapsed("Reading order", steps)
 }
 
 func notRead(r *report.Report, limit int) string {
@@ -110,18 +113,19 @@ func notRead(r *report.Report, limit int) string {
 		lines = append(lines, path+": outside the paths given")
 	}
 	text := ""
-	if rulesOnly(r) {
+	if isRulesOnly(r) {
 		text = "**No model read this change,** only the built-in rules.\n\n"
 	}
 	if len(lines) > 0 {
-		text += folded("Not read: "+Plural(len(lines), "file"), fit(items(lines), limit, "more files"))
+		text += collapsed("Not read: "+Plural(len(lines), "file"), joinWithin(bulletItems(lines), limit, "more files"))
 	}
 	return text
 }
 
 func (o Overview) footer() string {
 	facts := []string{fmt.Sprintf("At %.7s", o.Head)}
-	if r := o.Report; r != nil {
+	r := o.Report
+	if r != nil {
 		facts = append(facts, "files: "+ledgerLine(r))
 		if r.Tally.Dropped > 0 {
 			facts = append(facts, Plural(r.Tally.Dropped, "finding")+" dropped as incomplete or unverified")

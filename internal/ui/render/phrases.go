@@ -14,7 +14,7 @@ import (
 const noModel = "No model read this change, only the built-in rules. " +
 	"To add one, set OPENAI_API_KEY or ANTHROPIC_API_KEY, or OPENAI_BASE_URL and LENSGATE_MODEL."
 
-func rulesOnly(r *report.Report) bool { return r.Model == report.NoModel && len(r.Files) > 0 }
+func isRulesOnly(r *report.Report) bool { return r.Model == report.NoModel && len(r.Files) > 0 }
 
 // Headline says in a few words how a review ended.
 func Headline(r *report.Report) string {
@@ -22,8 +22,8 @@ func Headline(r *report.Report) string {
 		return "Dry run: no call was made, and nothing was stored"
 	}
 	found := "no findings"
-	if n := len(r.Findings); n > 0 {
-		found = fmt.Sprintf("%s, %d blocking", Plural(n, "finding"), len(r.Blockers()))
+	if len(r.Findings) > 0 {
+		found = fmt.Sprintf("%s, %d blocking", Plural(len(r.Findings), "finding"), len(r.Blockers()))
 	}
 	if r.Verdict == report.Failed {
 		return "FAILED REVIEW, partial report: " + found
@@ -31,7 +31,7 @@ func Headline(r *report.Report) string {
 	return fmt.Sprintf("%s: %s", r.Verdict, found)
 }
 
-func subject(r *report.Report) string {
+func changeLine(r *report.Report) string {
 	c := r.Change
 	what := c.Source + " changes"
 	switch {
@@ -53,8 +53,12 @@ func subject(r *report.Report) string {
 
 func ledgerLine(r *report.Report) string {
 	var parts []string
-	for _, status := range []report.FileStatus{report.FilePlanned, report.FileReviewed, report.FileReused, report.FileSkipped, report.FileFailed} {
-		if n := r.Count(status); n > 0 {
+	statuses := []report.FileStatus{
+		report.FilePlanned, report.FileReviewed, report.FileReused, report.FileSkipped, report.FileFailed,
+	}
+	for _, status := range statuses {
+		n := r.Count(status)
+		if n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, status))
 		}
 	}
@@ -62,8 +66,8 @@ func ledgerLine(r *report.Report) string {
 		parts = []string{"none was read"}
 	}
 	line := strings.Join(parts, ", ")
-	if n := len(r.Scope.LeftOut); n > 0 {
-		line += fmt.Sprintf("; %d more changed outside the paths given, and not read", n)
+	if len(r.Scope.LeftOut) > 0 {
+		line += fmt.Sprintf("; %d more changed outside the paths given, and not read", len(r.Scope.LeftOut))
 	}
 	return line
 }
@@ -71,7 +75,8 @@ func ledgerLine(r *report.Report) string {
 func lensLine(r *report.Report) string {
 	var ids []string
 	for _, lens := range r.Lenses {
-		if model := cmp.Or(lens.Fallback, lens.Model); model != "" {
+		model := cmp.Or(lens.Fallback, lens.Model)
+		if model != "" {
 			lens.ID += " by " + model
 		}
 		if lens.Status == report.LensFailed {
@@ -82,7 +87,7 @@ func lensLine(r *report.Report) string {
 	return strings.Join(ids, ", ")
 }
 
-// lensNames lists the lenses of one file, or says all in their place if those are all of several.
+// lensNames lists some of a review's lenses. If it has several and none is missing, it returns the phrase all instead.
 func lensNames(r *report.Report, ids []string, all string) string {
 	isLeftOut := func(lens report.Lens) bool {
 		return lens.ID != report.SynthesisLens && lens.ID != report.CheckLens && !slices.Contains(ids, lens.ID)
@@ -106,7 +111,7 @@ func lookupsLine(r *report.Report) string {
 			names = append(names, name)
 		}
 	}
-	return some(names, most)
+	return listFirst(names, most)
 }
 
 // tallyLine is "" if every finding given was kept.
@@ -114,7 +119,8 @@ func tallyLine(t report.Tally) string {
 	if t.Given == t.Kept {
 		return ""
 	}
-	line := fmt.Sprintf("%d given: %d kept, %d merged, %d below min_severity, %d incomplete or about code that does not exist", t.Given, t.Kept, t.Merged, t.Filtered, t.Dropped)
+	line := fmt.Sprintf("%d given: %d kept, %d merged, %d below min_severity, %d incomplete or about code that does not exist",
+		t.Given, t.Kept, t.Merged, t.Filtered, t.Dropped)
 	if t.Folded > 0 {
 		line += fmt.Sprintf(", %d folded, being on lines already passed (see folded in the JSON)", t.Folded)
 	}
@@ -149,15 +155,16 @@ func sinceLine(r *report.Report) string {
 		return ""
 	}
 	line := fmt.Sprintf("review %s: %d new, %d still open, %d fixed", s.Review, len(s.New), len(s.Open), len(s.Fixed))
-	if n := len(s.Withdrawn); n > 0 {
-		line += fmt.Sprintf(", %d withdrawn", n)
+	if len(s.Withdrawn) > 0 {
+		line += fmt.Sprintf(", %d withdrawn", len(s.Withdrawn))
 	}
 	return line
 }
 
 // CheckLine is "" for a finding that was not checked.
 func CheckLine(f report.Finding) string {
-	switch c := f.Check; {
+	c := f.Check
+	switch {
 	case c == nil:
 		return ""
 	case c.Result == report.Refuted:
@@ -169,7 +176,8 @@ func CheckLine(f report.Finding) string {
 	}
 }
 
-func credit(r *report.Report, f report.Finding) string {
+// labelsInReport is [Labels], and also says if the finding is new since the review before.
+func labelsInReport(r *report.Report, f report.Finding) string {
 	if r.Since != nil && slices.Contains(r.Since.New, f.ID) {
 		f.Lenses = append(slices.Clip(f.Lenses), "new")
 	}
@@ -179,10 +187,20 @@ func credit(r *report.Report, f report.Finding) string {
 // Labels gives a finding's id, its lenses, and what has become of it.
 func Labels(f report.Finding) string {
 	line := f.ID + ", " + strings.Join(f.Lenses, ", ")
-	for i, is := range []bool{f.Waived, f.Refuted(), f.Carried, f.OutsideDiff, f.Unverified} {
-		if is {
-			line += ", " + []string{"waived", "refuted", "carried over", "outside the diff", "quote not found"}[i]
-		}
+	if f.Waived {
+		line += ", waived"
+	}
+	if f.Refuted() {
+		line += ", refuted"
+	}
+	if f.Carried {
+		line += ", carried over"
+	}
+	if f.OutsideDiff {
+		line += ", outside the diff"
+	}
+	if f.Unverified {
+		line += ", quote not found"
 	}
 	return line
 }

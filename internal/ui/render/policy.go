@@ -10,7 +10,8 @@ import (
 
 // policyOf says what was asked of a file. It is "" in a project with no policy of its own.
 func policyOf(f report.File) string {
-	if f.Status == report.FileSkipped || f.Policy == "" && f.BlockAt == "" && len(f.Needs) == 0 {
+	hasDefaults := f.Policy == "" && f.BlockAt == "" && len(f.Needs) == 0
+	if f.Status == report.FileSkipped || hasDefaults {
 		return ""
 	}
 	line := fmt.Sprintf("policy %s: blocks at %s", cmp.Or(f.Policy, "default"), cmp.Or(f.BlockAt, report.High))
@@ -32,19 +33,20 @@ func policyLines(r *report.Report) (lines []string) {
 		files[policy] = append(files[policy], f.Path)
 	}
 	for i, policy := range lines {
-		lines[i] += " (" + some(files[policy], most) + ")"
+		lines[i] += " (" + listFirst(files[policy], most) + ")"
 	}
 	return lines
 }
 
 // importLine accounts for one tool's results.
-func importLine(taken report.Import) string {
-	line := fmt.Sprintf("%s in %s: %s, %d on changed lines", taken.Tool, taken.File, Plural(taken.Results, "result"), taken.Kept)
-	if taken.Suppressed > 0 {
-		line += fmt.Sprintf(", %d suppressed", taken.Suppressed)
+func importLine(imported report.Import) string {
+	line := fmt.Sprintf("%s in %s: %s, %d on changed lines",
+		imported.Tool, imported.File, Plural(imported.Results, "result"), imported.Kept)
+	if imported.Suppressed > 0 {
+		line += fmt.Sprintf(", %d suppressed", imported.Suppressed)
 	}
-	if taken.Unplaced > 0 {
-		line += fmt.Sprintf(", %d in no known file", taken.Unplaced)
+	if imported.Unplaced > 0 {
+		line += fmt.Sprintf(", %d in no known file", imported.Unplaced)
 	}
 	return line
 }

@@ -27,7 +27,7 @@ type Regions struct {
 	Unattributed int           `json:"unattributed_lines,omitempty"`
 }
 
-// A RegionRow is a region, or a unit of history.
+// A RegionRow is a region, or a unit of history: a merged branch, a review round or a commit.
 type RegionRow struct {
 	report.Region
 	Added   int `json:"added"` // in its files, whoever wrote them
@@ -59,7 +59,7 @@ type Area struct {
 
 // Text returns the page for a terminal. In detail, each row lists its files.
 func (l *Regions) Text(detail, colour bool) string {
-	p := &page{colour: colour}
+	p := &textWriter{colour: colour}
 	for i, r := range l.Regions {
 		indent := strings.Repeat("  ", r.Depth)
 		p.line("%s%s  %s", indent, p.paint(bold, Inert(r.ID)), prose(r.Title))
@@ -78,8 +78,10 @@ func (l *Regions) Text(detail, colour bool) string {
 		}
 		p.wrap("\nAreas: ", "  ", strings.Join(areas, ", "))
 	}
-	if c := l.Commits; c != nil && !detail {
-		p.line("%s, %s: %d own, %d inherited, %d merges from upstream", Plural(l.Files, "file"), Plural(c.Total, "commit"), c.Own, c.Inherited, c.UpstreamMerges)
+	c := l.Commits
+	if c != nil && !detail {
+		p.line("%s, %s: %d own, %d inherited, %d merges from upstream",
+			Plural(l.Files, "file"), Plural(c.Total, "commit"), c.Own, c.Inherited, c.UpstreamMerges)
 	}
 	if l.Shown < l.Total {
 		p.line("%d of %d rows, from row %d; page with --offset and --limit", l.Shown, l.Total, l.Offset)
@@ -90,7 +92,7 @@ func (l *Regions) Text(detail, colour bool) string {
 	return p.String()
 }
 
-func (p *page) regionFiles(r RegionRow) {
+func (p *textWriter) regionFiles(r RegionRow) {
 	for _, file := range r.Files {
 		p.line("    %s", Inert(file))
 	}
@@ -135,10 +137,21 @@ func (r RegionRow) contribution() string {
 func RegionMarks(r report.Region) string {
 	var marks []string
 	if r.Owner != "" {
-		marks = append(marks, "owner "+r.Owner+strings.TrimSuffix(" (set by "+r.OwnerBy+")", " (set by )"))
+		mark := "owner " + r.Owner
+		if r.OwnerBy != "" {
+			mark += " (set by " + r.OwnerBy + ")"
+		}
+		marks = append(marks, mark)
 	}
-	if s := r.SignOff; s != nil {
-		marks = append(marks, strings.TrimSuffix("signed off by "+s.By, " by ")+map[bool]string{true: " (STALE: the region has changed)"}[s.Stale])
+	if r.SignOff != nil {
+		mark := "signed off"
+		if r.SignOff.By != "" {
+			mark += " by " + r.SignOff.By
+		}
+		if r.SignOff.Stale {
+			mark += " (STALE: the region has changed)"
+		}
+		marks = append(marks, mark)
 	}
 	return strings.Join(marks, ", ")
 }
@@ -178,7 +191,8 @@ func regionLines(r *report.Report) (lines []string) {
 		found[f.Region]++
 	}
 	for _, region := range r.Regions {
-		line := fmt.Sprintf("%s: %s, %s, %s, %s", region.ID, region.Tier, Plural(len(region.Files), "file"), Plural(found[region.ID], "finding"), RegionMarks(region))
+		files, findings := Plural(len(region.Files), "file"), Plural(found[region.ID], "finding")
+		line := fmt.Sprintf("%s: %s, %s, %s, %s", region.ID, region.Tier, files, findings, RegionMarks(region))
 		lines = append(lines, strings.TrimSuffix(line, ", "))
 	}
 	return lines

@@ -28,7 +28,7 @@ func Report(w io.Writer, r *report.Report, format string, colour bool) error {
 		_, err := io.WriteString(w, Markdown(r, math.MaxInt))
 		return err
 	}
-	_, err := io.WriteString(w, text(r, colour))
+	_, err := io.WriteString(w, reportText(r, colour))
 	return err
 }
 

@@ -20,7 +20,7 @@ func sarif(r *report.Report) object {
 	results, released, rules := []object{}, []object{}, []object{}
 	var ruleIDs []string
 	for _, f := range r.Findings {
-		rule := cmp.Or(append(slices.Clone(f.Lenses), "lensgate")...)
+		rule := cmp.Or(cmp.Or(f.Lenses...), "lensgate") // the first lens that reported it
 		result := sarifResult(r, f, rule)
 		if why, isReleased := releaseOf(r, f); isReleased {
 			result["suppressions"] = []object{{"kind": "external", "status": "accepted", "justification": prose(why)}}
@@ -34,11 +34,27 @@ func sarif(r *report.Report) object {
 		results = append(results, result)
 	}
 
+	invocation := object{"executionSuccessful": r.Verdict != report.Failed, "toolExecutionNotifications": sarifNotices(r)}
+	driver := object{"name": "lensgate", "informationUri": "https://github.com/lensgate/lensgate", "rules": rules}
+	return object{
+		"$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+		"version": "2.1.0",
+		"runs": []object{{
+			"tool":        object{"driver": driver},
+			"results":     results,
+			"invocations": []object{invocation},
+			"properties":  object{"review": r.ID, "verdict": r.Verdict, "gate": r.Gate, "dryRun": r.DryRun, "released": released},
+		}},
+	}
+}
+
+// sarifNotices lists what went unread, and the warnings.
+func sarifNotices(r *report.Report) []object {
 	notices := []object{}
 	notify := func(level, text string) {
 		notices = append(notices, object{"level": level, "message": sarifMessage(text)})
 	}
-	if rulesOnly(r) {
+	if isRulesOnly(r) {
 		notify("warning", noModel)
 	}
 	for _, lens := range r.Lenses {
@@ -54,17 +70,7 @@ func sarif(r *report.Report) object {
 	for _, warning := range r.Warnings {
 		notify("warning", warning)
 	}
-
-	return object{
-		"$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
-		"version": "2.1.0",
-		"runs": []object{{
-			"tool":        object{"driver": object{"name": "lensgate", "informationUri": "https://github.com/lensgate/lensgate", "rules": rules}},
-			"results":     results,
-			"invocations": []object{{"executionSuccessful": r.Verdict != report.Failed, "toolExecutionNotifications": notices}},
-			"properties":  object{"review": r.ID, "verdict": r.Verdict, "gate": r.Gate, "dryRun": r.DryRun, "released": released},
-		}},
-	}
+	return notices
 }
 
 // releaseOf returns the reason for which a finding is waived or refuted, if it is.

@@ -7,13 +7,13 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-func (p *page) finding(r *report.Report, f report.Finding) {
+func (p *textWriter) finding(r *report.Report, f report.Finding) {
 	style := yellow
 	if f.Holds() {
 		style = red
 	}
 	p.line("%s %s", p.paint(style, strings.ToUpper(Inert(string(f.Severity)))), p.paint(bold, prose(f.Title)))
-	p.line("  %s  %s", p.paint(cyan, Inert(Place(f))), p.paint(dim, "["+Inert(credit(r, f))+"]"))
+	p.line("  %s  %s", p.paint(cyan, Inert(Place(f))), p.paint(dim, "["+Inert(labelsInReport(r, f))+"]"))
 	hasEdit := Edit(f) != ""
 	if !hasEdit || !strings.Contains(prose(f.Replaces), prose(f.Evidence)) { // Otherwise the edit shows the code.
 		p.code(f.Evidence)
@@ -28,19 +28,20 @@ func (p *page) finding(r *report.Report, f report.Finding) {
 	if hasEdit {
 		p.line("  %s lensgate apply %s", p.paint(bold, "Apply:"), Inert(f.ID))
 	}
-	if _, wayOut := blockerReason(r.Gate, f); wayOut != "" {
-		p.line("  %s %s", p.paint(bold, "Next:"), wayOut) // Not wrapped, so that its command can be copied.
+	_, nextStep := blockerReason(r.Gate, f)
+	if nextStep != "" {
+		p.line("  %s %s", p.paint(bold, "Next:"), nextStep) // Not wrapped, so that its command can be copied.
 	}
 	p.line("")
 }
 
-func (p *page) code(text string) {
+func (p *textWriter) code(text string) {
 	for _, line := range CodeLines(text) {
 		p.line("  %s %s", p.paint(dim, "|"), line)
 	}
 }
 
-func (p *page) edit(f report.Finding) {
+func (p *textWriter) edit(f report.Finding) {
 	for _, line := range EditLines(f.Replaces, f.Replacement) {
 		switch line[0] {
 		case '-':
@@ -52,7 +53,7 @@ func (p *page) edit(f report.Finding) {
 	}
 }
 
-func (p *page) fix(fix string) {
+func (p *textWriter) fix(fix string) {
 	for i, part := range FixParts(fix) {
 		switch {
 		case i == 0 && part.Code:
@@ -69,18 +70,18 @@ func (p *page) fix(fix string) {
 }
 
 // blockerReason finds the reason for which a finding holds the gate. It returns its position,
-// and what it says after naming the finding: why that is still open, and the way out. With
-// no such reason, or one that is worded otherwise, wayOut is "".
-func blockerReason(g report.Gate, f report.Finding) (position int, wayOut string) {
+// and what it says after naming the finding: why that is still open, and what to do. With
+// no such reason, or one that is worded otherwise, nextStep is "".
+func blockerReason(g report.Gate, f report.Finding) (position int, nextStep string) {
 	opening := string(f.Severity) + " finding " + f.ID
 	position = slices.IndexFunc(g.Reasons, func(reason string) bool { return strings.HasPrefix(reason, opening) })
 	if position < 0 || f.ID == "" {
 		return -1, ""
 	}
-	_, wayOut, _ = strings.Cut(prose(g.Reasons[position]), ": "+prose(f.Title))
-	wayOut = strings.TrimLeft(wayOut, ". ")
-	wayOut = strings.TrimPrefix(wayOut, "Also reported as: "+prose(strings.Join(f.AlsoTitled, "; ")))
-	return position, strings.TrimLeft(wayOut, ". ")
+	_, nextStep, _ = strings.Cut(prose(g.Reasons[position]), ": "+prose(f.Title))
+	nextStep = strings.TrimLeft(nextStep, ". ")
+	nextStep = strings.TrimPrefix(nextStep, "Also reported as: "+prose(strings.Join(f.AlsoTitled, "; ")))
+	return position, strings.TrimLeft(nextStep, ". ")
 }
 
 // gateAfterFindings returns a report's gate with one reason in place of those that were printed with their findings.
@@ -88,8 +89,10 @@ func gateAfterFindings(r *report.Report) report.Gate {
 	var ids []string
 	printed := map[int]bool{}
 	for _, f := range r.Findings {
-		if position, wayOut := blockerReason(r.Gate, f); wayOut != "" {
-			ids, printed[position] = append(ids, f.ID), true
+		position, nextStep := blockerReason(r.Gate, f)
+		if nextStep != "" {
+			ids = append(ids, f.ID)
+			printed[position] = true
 		}
 	}
 	g := r.Gate

@@ -21,7 +21,7 @@ func TestABlockerIsPrintedOnceAndNoReasonIsLost(t *testing.T) {
 		"high finding 2222 at a.go:1: Another title. Fix it, or: waive 2222",
 		"high finding 3333 at b.go:1: Not in this report. Fix it, or: waive 3333",
 	}}
-	got := text(r, false)
+	got := reportText(r, false)
 	for _, once := range []string{"Is it right?", "Off by one", "i <= n", "waive 1111", "waive 2222", "waive 3333"} {
 		assert.Equal(t, once, strings.Count(got, once), 1)
 	}
@@ -37,6 +37,6 @@ func TestAllTheLensesAreNotNamedBesideEachFile(t *testing.T) {
 		{Path: "b.go", Status: report.FileFailed, FailedBy: both},
 		{Path: "c.go", Status: report.FileFailed, ReadBy: both[:1], FailedBy: both[1:]},
 	}
-	assert.Contains(t, text(r, false), "b.go  +0 -0  not read by any lens\n", "c.go  +0 -0  not read by tests\n")
+	assert.Contains(t, reportText(r, false), "b.go  +0 -0  not read by any lens\n", "c.go  +0 -0  not read by tests\n")
 	assert.Contains(t, Markdown(r, 10000), "| reviewed | every lens |", "| failed | security |")
 }

@@ -13,28 +13,35 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-const bold, dim, red, green, yellow, cyan = "1", "2", "31", "32", "33", "36"
+// The terminal's codes for styles.
+const (
+	bold, dim, inverse       = "1", "2", "7"
+	red, green, yellow, cyan = "31", "32", "33", "36"
+)
 
+// A line is one row of the screen, with the thread that it is a part of, if any.
 type line struct {
 	text   string
 	thread *desk.Thread
 }
 
+// paint styles a text. Inverse video is not a colour, so it is used even where colour is off.
 func (m *model) paint(style, text string) string {
-	if !m.Colour && style != "7" || style == "" {
+	if style == "" || (!m.Colour && style != inverse) {
 		return text
 	}
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
 }
 
-// sheet builds the lines of one page. All that is written to it is made inert.
-type sheet struct {
+// pageWriter builds the lines of one page. All that is written to it is made inert.
+type pageWriter struct {
 	*model
 	lines  []line
 	thread *desk.Thread
 }
 
-func (s *sheet) write(style, lead, text string) {
+// write adds a text, wrapped to the screen. Where it wraps, a lead with a bar is repeated, and any other becomes spaces.
+func (s *pageWriter) write(style, lead, text string) {
 	for _, whole := range render.CodeLines(text + "\n") {
 		rest := lead
 		for piece := range strings.SplitSeq(ansi.Hardwrap(whole, max(s.width-ansi.StringWidth(lead), 8), true), "\n") {
@@ -46,7 +53,7 @@ func (s *sheet) write(style, lead, text string) {
 	}
 }
 
-func (s *sheet) finding(f report.Finding) {
+func (s *pageWriter) finding(f report.Finding) {
 	style := yellow
 	if f.Holds() {
 		style = red
@@ -59,7 +66,7 @@ func (s *sheet) finding(f report.Finding) {
 	s.write("", "    │ ", strings.TrimSpace(text+render.CheckLine(f)))
 }
 
-func (s *sheet) conversation(t *desk.Thread) {
+func (s *pageWriter) conversation(t *desk.Thread) {
 	s.thread = t
 	heading, rest, _ := strings.Cut(t.Text(), "\n")
 	s.write(cyan, "    │ ", heading)
@@ -67,22 +74,29 @@ func (s *sheet) conversation(t *desk.Thread) {
 	s.thread = nil
 }
 
-// said writes the findings and threads that are wanted.
-func (s *sheet) said(finding func(report.Finding) bool, thread func(desk.Thread) bool) {
+// annotations writes the findings and the threads that pass two filters.
+func (s *pageWriter) annotations(wantsFinding func(report.Finding) bool, wantsThread func(desk.Thread) bool) {
 	for _, f := range s.Findings {
-		if finding(f) {
+		if wantsFinding(f) {
 			s.finding(f)
 		}
 	}
 	for i, t := range s.Threads {
-		if thread(t) {
+		if wantsThread(t) {
 			s.conversation(&s.Threads[i])
 		}
 	}
 }
 
+func (s *pageWriter) notes() {
+	for _, note := range s.Notes {
+		s.write(dim, "note: ", note)
+	}
+}
+
+// page returns the lines of the present step.
 func (m *model) page() []line {
-	s := &sheet{model: m}
+	s := &pageWriter{model: m}
 	byFile := map[string][]order.Passage{}
 	for _, step := range m.Steps {
 		for _, p := range step.Passages {
@@ -91,38 +105,57 @@ func (m *model) page() []line {
 	}
 	if m.step == len(m.Steps) {
 		s.write(bold, "", "What is on no hunk shown here")
-		s.said(func(f report.Finding) bool { return byFile[f.File] == nil }, func(t desk.Thread) bool { return t.Place == "elsewhere" })
-		for _, note := range m.Notes {
-			s.write(dim, "note: ", note)
-		}
+		s.annotations(
+			func(f report.Finding) bool { return byFile[f.File] == nil },
+			func(t desk.Thread) bool { return t.Place == "elsewhere" },
+		)
+		s.notes()
 		return s.lines
 	}
 
 	step := m.Steps[m.step]
-	for i := 0; m.step == 0 && i < len(m.Notes); i++ {
-		s.write(dim, "note: ", m.Notes[i])
+	if m.step == 0 {
+		s.notes()
 	}
 	for _, signature := range step.Signatures {
 		s.write(dim, "", strings.Join(render.SignatureLines(signature), "\n"))
 	}
 	for _, p := range step.Passages {
-		place := render.HunkPlace(p.Placement)
-		if p.Bare {
-			place = p.File
-		}
-		s.write(bold, map[bool]string{true: "[read] "}[m.read[p.ID]], place+"  "+m.Facts[p.File])
-		s.write(dim, "", p.Reason)
-		if all := byFile[p.File]; all[0].Placement == p.Placement {
-			s.said(func(f report.Finding) bool {
-				return f.File == p.File && !slices.ContainsFunc(all, func(other order.Passage) bool { return other.Holds(f.File, f.LineStart) })
-			}, func(t desk.Thread) bool { return t.File == p.File && t.Place == "file" })
+		s.heading(p)
+		isFirstOfFile := byFile[p.File][0].Placement == p.Placement
+		if isFirstOfFile {
+			s.fileAnnotations(p.File, byFile[p.File])
 		}
 		s.passage(p)
 	}
 	return s.lines
 }
 
-func (s *sheet) passage(p order.Passage) {
+func (s *pageWriter) heading(p order.Passage) {
+	place := render.HunkPlace(p.Placement)
+	if p.Bare {
+		place = p.File
+	}
+	mark := ""
+	if s.read[p.ID] {
+		mark = "[read] "
+	}
+	s.write(bold, mark, place+"  "+s.Facts[p.File])
+	s.write(dim, "", p.Reason)
+}
+
+// fileAnnotations writes a file's findings and threads that are on none of its passages.
+func (s *pageWriter) fileAnnotations(file string, passages []order.Passage) {
+	isOnPassage := func(f report.Finding) bool {
+		return slices.ContainsFunc(passages, func(p order.Passage) bool { return p.Holds(f.File, f.LineStart) })
+	}
+	s.annotations(
+		func(f report.Finding) bool { return f.File == file && !isOnPassage(f) },
+		func(t desk.Thread) bool { return t.File == file && t.Place == "file" },
+	)
+}
+
+func (s *pageWriter) passage(p order.Passage) {
 	row := 0
 	for l := range p.Lines() {
 		number := l.New
@@ -131,9 +164,18 @@ func (s *sheet) passage(p order.Passage) {
 		} else if l.Op == '-' {
 			number = 0
 		}
-		s.write(map[byte]string{'+': green, '-': red}[l.Op], fmt.Sprintf("%5.0d %c", number, l.Op), l.Text)
-		s.said(func(f report.Finding) bool { return f.File == p.File && f.LineStart == number && number > 0 },
-			func(t desk.Thread) bool { return t.Passage == p.ID && t.At == row })
+		style := ""
+		switch l.Op {
+		case '+':
+			style = green
+		case '-':
+			style = red
+		}
+		s.write(style, fmt.Sprintf("%5.0d %c", number, l.Op), l.Text) // %5.0d leaves a 0 blank.
+		s.annotations(
+			func(f report.Finding) bool { return f.File == p.File && f.LineStart == number && number > 0 },
+			func(t desk.Thread) bool { return t.Passage == p.ID && t.At == row },
+		)
 		row++
 	}
 	s.write("", "", "")

@@ -1,6 +1,6 @@
 // What buttons do. A button names its action in data-do, and each module defines its own actions.
 
-import { around, copyOf, find, findAll } from "./dom.js";
+import { cloneTemplate, closest, find, findAll } from "./dom.js";
 
 /** @typedef {(button: HTMLElement) => unknown} Action */
 
@@ -11,14 +11,14 @@ export const actions = {
 };
 
 /** @param {Record<string, Action>} more @returns {void} */
-export function define(more) {
+export function defineActions(more) {
   Object.assign(actions, more);
 }
 
 /** @param {string} text @returns {void} */
 export function announce(text) {
   if (findAll("#notices span").some((shown) => shown.textContent === text)) return;
-  const notice = copyOf("#notice");
+  const notice = cloneTemplate("#notice");
   notice.children[0].textContent = text;
   find("#notices")?.append(notice);
 }
@@ -28,11 +28,11 @@ export function announce(text) {
 let queue = Promise.resolve();
 
 /** @param {() => unknown} action @returns {void} */
-export function perform(action) {
+export function enqueue(action) {
   queue = queue.then(action).catch((error) => announce(error.message));
 }
 
 document.addEventListener("click", (event) => {
-  const button = around(/** @type {Element} */ (event.target), "[data-do]");
-  if (button) perform(() => actions[button.dataset.do ?? ""](button));
+  const button = closest(/** @type {Element} */ (event.target), "[data-do]");
+  if (button) enqueue(() => actions[button.dataset.do ?? ""](button));
 });

@@ -1,24 +1,24 @@
 // The Changes tab: moving through its steps, read marks, and the ways to view them.
 
-import { actions, define, perform } from "./actions.js";
-import { around, find, findAll } from "./dom.js";
+import { actions, defineActions, enqueue } from "./actions.js";
+import { closest, find, findAll } from "./dom.js";
 import "./keys.js";
-import { bringToTop, choose, currentHunk, remember } from "./place.js";
+import { bringToTop, currentHunk, savePlace, setCurrentHunk } from "./place.js";
 import { redraw } from "./redraw.js";
-import { ask } from "./server.js";
+import { request } from "./server.js";
 import { countUnread } from "./side.js";
-import { bring, expand, inFocusMode, requireNoTyping, scope, steps } from "./steps.js";
+import { ensureStep, expand, inFocusMode, requireNoTyping, scope, steps } from "./steps.js";
 
 /** @returns {HTMLElement | null} */
 const currentStep = () => currentHunk()?.closest(".step") ?? null;
 
 /** @param {number} by @returns {Promise<boolean>} whether there is such a step */
 async function moveStep(by) {
-  const step = await bring(Number(currentStep()?.dataset.index ?? 0) + by);
+  const step = await ensureStep(Number(currentStep()?.dataset.index ?? 0) + by);
   if (!step) return false;
   if (inFocusMode()) scrollTo(0, 0);
   else bringToTop(step, 8);
-  choose(find("[data-hunk]", step));
+  setCurrentHunk(find("[data-hunk]", step));
   return true;
 }
 
@@ -29,25 +29,30 @@ async function moveHunk(by) {
   const siblings = findAll("[data-hunk]", step);
   let next = /** @type {HTMLElement | undefined} */ (siblings[siblings.indexOf(hunk) + by]);
   if (!next) {
-    const neighbour = await bring(Number(step.dataset.index) + by);
-    next = neighbour ? findAll("[data-hunk]", neighbour).at(Math.min(by, 0)) : hunk;
+    const neighbour = await ensureStep(Number(step.dataset.index) + by);
+    // Going on leads to the next step's first hunk, and going back to the last hunk of the step before.
+    next = neighbour ? findAll("[data-hunk]", neighbour).at(by > 0 ? 0 : -1) : hunk;
   }
   if (next) bringToTop(next, 8);
-  choose(next ?? null);
+  setCurrentHunk(next ?? null);
 }
 
 /** @param {HTMLElement[]} hunks @param {boolean} isRead @returns {Promise<void>} */
-async function mark(hunks, isRead) {
+async function markRead(hunks, isRead) {
   const changing = hunks.filter((hunk) => hunk.classList.contains("read") !== isRead);
   try {
-    await ask("mark", [["set", "read"], ["on", isRead ? "1" : ""], ...changing.map((hunk) => ["id", hunk.dataset.hunk ?? ""])]);
+    const ids = changing.map((hunk) => ["id", hunk.dataset.hunk ?? ""]);
+    await request("mark", [["set", "read"], ["on", isRead ? "1" : ""], ...ids]);
     for (const hunk of changing) {
       hunk.classList.toggle("read", isRead);
       countUnread(hunk.dataset.file, isRead ? -1 : 1);
     }
     countRead(isRead ? changing.length : -changing.length);
   } finally {
-    for (const hunk of hunks) /** @type {HTMLInputElement} */ (find("[data-mark]", hunk)).checked = hunk.classList.contains("read");
+    for (const hunk of hunks) {
+      const checkbox = /** @type {HTMLInputElement} */ (find("[data-mark]", hunk));
+      checkbox.checked = hunk.classList.contains("read");
+    }
   }
 }
 
@@ -61,23 +66,23 @@ function countRead(by) {
 }
 
 /** Turns the flag that a button of the bar shows on or off. @param {string} name @returns {Promise<void>} */
-async function flip(name) {
+async function toggleFlag(name) {
   requireNoTyping();
   const button = /** @type {HTMLElement} */ (find(`#bar [data-do=${name}]`));
   const isOn = button.ariaPressed !== "true";
-  await ask("mark", { set: "flags", id: name, on: isOn ? "1" : "" });
+  await request("mark", { set: "flags", id: name, on: isOn ? "1" : "" });
   button.ariaPressed = String(isOn);
 }
 
-define({
+defineActions({
   focus: async () => {
-    await flip("focus");
+    await toggleFlag("focus");
     history.replaceState(null, "", `changes?${scope}`);
-    remember();
+    savePlace();
     location.reload();
   },
   split: async () => {
-    await flip("split");
+    await toggleFlag("split");
     await redraw();
   },
   back: () => moveStep(-1),
@@ -87,10 +92,10 @@ define({
   advance: async (button) => {
     const step = currentStep();
     if (!step) return;
-    await mark(findAll("[data-hunk]", step), true);
+    await markRead(findAll("[data-hunk]", step), true);
     if (!(await moveStep(1))) actions.send(button);
   },
-  unread: () => mark(findAll("[data-hunk]", currentStep() ?? steps), false),
+  unread: () => markRead(findAll("[data-hunk]", currentStep() ?? steps), false),
   surroundings: async () => {
     for (const button of findAll(".gap > :first-child", currentHunk() ?? steps)) await expand(button);
   },
@@ -98,7 +103,10 @@ define({
     button.ariaExpanded = String(button.ariaExpanded !== "true");
     button.scrollIntoView({ block: "nearest" });
   },
-  gutter: (button) => { button.ariaPressed = String(around(button, ".hunk")?.classList.toggle("gutter")); },
+  gutter: (button) => {
+    const isShown = closest(button, ".hunk")?.classList.toggle("gutter");
+    button.ariaPressed = String(isShown);
+  },
   help: () => {
     const help = /** @type {HTMLDialogElement} */ (find("#help"));
     if (help.open) help.close();
@@ -108,14 +116,15 @@ define({
 
 steps?.addEventListener("change", (event) => {
   const box = /** @type {HTMLInputElement} */ (event.target);
-  const [hunk, isRead] = [around(box, ".hunk"), box.checked];
-  if (hunk && "mark" in box.dataset) perform(() => mark([hunk], isRead));
+  const [hunk, isRead] = [closest(box, ".hunk"), box.checked];
+  if (hunk && "mark" in box.dataset) enqueue(() => markRead([hunk], isRead));
 });
 
 // A selection in a split hunk stays on the side where it began.
 steps?.addEventListener("mousedown", (event) => {
-  const row = around(/** @type {Element} */ (event.target), ".pair > .row");
-  steps.dataset.selecting = row ? (row.nextElementSibling ? "old" : "new") : "";
+  const row = closest(/** @type {Element} */ (event.target), ".pair > .row");
+  const side = row?.nextElementSibling ? "old" : "new";
+  steps.dataset.selecting = row ? side : "";
 });
 
 // The bar and the list stick below the page's own header, whose height depends on the window.

@@ -7,13 +7,22 @@ export const find = (selector, within = document) => within.querySelector(select
 export const findAll = (selector, within = document) => /** @type {HTMLElement[]} */ ([...within.querySelectorAll(selector)]);
 
 /** @param {Element} from @param {string} selector @returns {HTMLElement | null} */
-export const around = (from, selector) => from.closest(selector);
+export const closest = (from, selector) => from.closest(selector);
 
 /** @param {Element} form @param {string} name @returns {HTMLInputElement} */
 export const field = (form, name) => /** @type {HTMLInputElement} */ (find(`[name=${name}]`, form));
 
-/** @param {string} id @returns {HTMLElement} */
-export const copyOf = (id) => /** @type {HTMLElement} */ (/** @type {HTMLTemplateElement} */ (find(id)).content.children[0].cloneNode(true));
+/** Copies the element that a template holds. @param {string} selector of the template @returns {HTMLElement} */
+export function cloneTemplate(selector) {
+  const template = /** @type {HTMLTemplateElement} */ (find(selector));
+  return /** @type {HTMLElement} */ (template.content.children[0].cloneNode(true));
+}
 
 /** Whether the person has typed something that a reload would lose. @returns {boolean} */
-export const typing = () => findAll("main textarea").some((area) => /** @type {HTMLTextAreaElement} */ (area).value.trim() !== "");
+export function hasUnsavedText() {
+  const areas = /** @type {HTMLTextAreaElement[]} */ (findAll("main textarea"));
+  return areas.some((area) => area.value.trim() !== "");
+}
+
+/** @param {HTMLFormElement} form @returns {string[][]} */
+export const fieldsOf = (form) => [...new FormData(form)].map(([name, value]) => [name, String(value)]);

@@ -1,7 +1,7 @@
 // The keyboard. The template "help" lists these keys for the reader.
 
-import { actions, perform } from "./actions.js";
-import { around, find } from "./dom.js";
+import { actions, enqueue } from "./actions.js";
+import { closest, find } from "./dom.js";
 import { steps } from "./steps.js";
 
 /** @type {Record<string, string>} */
@@ -30,7 +30,7 @@ const onChanges = {
 
 document.addEventListener("keydown", (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
-  const composer = /** @type {HTMLFormElement | null} */ (around(target, ".composer"));
+  const composer = /** @type {HTMLFormElement | null} */ (closest(target, ".composer"));
   if (composer && event.key === "Enter" && (event.ctrlKey || event.metaKey)) return composer.requestSubmit();
   if (composer && event.key === "Escape" && !find("textarea:valid", composer)) return find("[data-do=cancel]", composer)?.click();
 
@@ -41,5 +41,5 @@ document.addEventListener("keydown", (event) => {
   const name = onEveryTab[event.key] ?? (steps ? onChanges[event.key] : undefined);
   if (!name || isShortcut || isTyped || (dialog && dialog.id !== name)) return;
   event.preventDefault();
-  perform(() => actions[name](target));
+  enqueue(() => actions[name](target));
 });

@@ -1,10 +1,10 @@
 // Links to a finding, a thread, a file or some lines. They are followed without leaving the page.
 
-import { announce, perform } from "./actions.js";
-import { around, find, findAll } from "./dom.js";
-import { bringToTop, choose, follow, lastPlace, remember, returnTo } from "./place.js";
-import { ask } from "./server.js";
-import { bring, fillAbove, load, scope, steps } from "./steps.js";
+import { announce, enqueue } from "./actions.js";
+import { closest, find, findAll } from "./dom.js";
+import { bringToTop, lastPlace, returnTo, savePlace, setCurrentHunk, trackPlace } from "./place.js";
+import { request } from "./server.js";
+import { ensureStep, fillAbove, loadSteps, scope, steps } from "./steps.js";
 
 /**
  * Where a link leads. spot.go explains the fields.
@@ -29,23 +29,26 @@ export function rowsOf(hunk, lines) {
 }
 
 /** Highlights these elements, and no others. @param {HTMLElement[]} elements @returns {void} */
-export function light(elements) {
+export function setHighlight(elements) {
   for (const lit of findAll(".lit")) lit.classList.remove("lit");
   for (const element of elements) element.classList.add("lit");
 }
 
 /** Opens whatever hides an element. @param {HTMLElement} element @returns {void} */
-function unfold(element) {
+function openAncestors(element) {
   for (let parent = /** @type {HTMLElement | null} */ (element); parent; parent = parent.parentElement) {
     if (parent instanceof HTMLDetailsElement) parent.open = true;
     if (parent.matches(".hunk")) find(".fold", parent)?.setAttribute("aria-expanded", "true");
   }
 }
 
-/** Shows lines that no hunk does, above what they are for. @param {Spot} spot @param {Element | null} before @returns {Promise<HTMLElement | null>} */
+/**
+ * Shows lines that are in no hunk, above the element that they are for.
+ * @param {Spot} spot @param {Element | null} before @returns {Promise<HTMLElement | null>}
+ */
 async function showExcerpt(spot, before) {
   try {
-    const html = await ask(`excerpt?${queryFor(spot)}`);
+    const html = await request(`excerpt?${queryFor(spot)}`);
     if (before) before.insertAdjacentHTML("beforebegin", html);
     else steps.insertAdjacentHTML("afterbegin", html);
   } catch (error) {
@@ -55,26 +58,32 @@ async function showExcerpt(spot, before) {
 }
 
 /** Highlights again what the page's address names, if that is on the page. @returns {Promise<void>} */
-export async function relight() {
-  await lightIfHere(JSON.parse(await ask(`locate${location.search}`)));
+export async function restoreHighlight() {
+  await highlightIfLoaded(JSON.parse(await request(`locate${location.search}`)));
 }
 
 /** @param {Spot} spot @returns {Promise<void>} */
-async function lightIfHere(spot) {
-  if (find(spot.hunk === "" ? '.step[data-index="0"]' : `[data-hunk="${spot.hunk}"]`, steps)) await highlight(spot);
+async function highlightIfLoaded(spot) {
+  const selector = spot.hunk === "" ? '.step[data-index="0"]' : `[data-hunk="${spot.hunk}"]`;
+  if (find(selector, steps)) await highlight(spot);
 }
 
-/** Highlights a spot, whose step is on the page. @param {Spot} spot @returns {Promise<HTMLElement[]>} what to scroll to, from top to bottom */
+/**
+ * Highlights a spot, whose step is on the page.
+ * @param {Spot} spot @returns {Promise<HTMLElement[]>} what to scroll to, from top to bottom
+ */
 async function highlight(spot) {
   find("#excerpt")?.remove();
   const element = spot.element ? document.getElementById(spot.element) : null;
   const hunk = find(`[data-hunk="${spot.hunk}"]`, steps);
   // The reader may have expanded the hunk to these lines.
-  const isExpanded = hunk !== null && [spot.line, spot.end].every((line) => rowsOf(hunk, { ...spot, line, end: line }).length > 0);
+  /** @param {number} line */
+  const isShown = (line) => hunk !== null && rowsOf(hunk, { ...spot, line, end: line }).length > 0;
+  const isExpanded = isShown(spot.line) && isShown(spot.end);
   const code = spot.outside && !isExpanded ? await showExcerpt(spot, element ?? hunk) : hunk;
   const rows = code && spot.line > 0 ? rowsOf(code, spot) : [];
   const shown = element ? [...rows, element] : rows;
-  light(shown);
+  setHighlight(shown);
   return shown.length > 0 || !hunk ? shown : [hunk];
 }
 
@@ -82,27 +91,32 @@ async function highlight(spot) {
 async function reveal(spot) {
   if (spot.note) announce(spot.note);
   if (spot.note && !spot.file) return;
-  await bring(spot.step);
+  await ensureStep(spot.step);
   // A finding or a thread may be newer than the steps that are on the page.
-  if (spot.element && !document.getElementById(spot.element)) await load(`from=${spot.step}`);
+  if (spot.element && !document.getElementById(spot.element)) await loadSteps(`from=${spot.step}`);
   const shown = await highlight(spot);
-  shown.forEach(unfold);
+  shown.forEach(openAncestors);
   const [first, last] = [shown[0], shown.at(-1)];
   if (!last) return;
-  // Some lines above it stay in sight, but what was said of a long range matters more than its start.
+  // Some lines above the spot stay in sight. If its lines are many, the finding or thread below them matters more.
   const room = innerHeight / 5;
-  const isTall = spot.element !== "" && last.getBoundingClientRect().top - first.getBoundingClientRect().top > innerHeight / 2;
-  bringToTop(isTall ? last : first, first.matches(".hunk") ? 8 : isTall ? 2 * room : room);
-  choose(find(`[data-hunk="${spot.hunk}"]`, steps));
+  const height = last.getBoundingClientRect().top - first.getBoundingClientRect().top;
+  const isTall = spot.element !== "" && height > innerHeight / 2;
+  let margin = isTall ? 2 * room : room;
+  if (first.matches(".hunk")) margin = 8;
+  bringToTop(isTall ? last : first, margin);
+  setCurrentHunk(find(`[data-hunk="${spot.hunk}"]`, steps));
 }
 
 /** @param {string} search the query of a link to the Changes tab @returns {Promise<void>} */
-export async function go(search) {
+export async function followLink(search) {
   const query = new URLSearchParams(search);
-  for (const [name, value] of new URLSearchParams(scope)) if (!query.has(name)) query.set(name, value);
+  for (const [name, value] of new URLSearchParams(scope)) {
+    if (!query.has(name)) query.set(name, value);
+  }
   /** @type {Spot} */
-  const spot = JSON.parse(await ask(`locate?${query}`));
-  remember();
+  const spot = JSON.parse(await request(`locate?${query}`));
+  savePlace();
   if (spot.scope !== scope) return location.assign(`changes?${query}`);
   history.pushState(null, "", `changes?${query}`);
   await reveal(spot);
@@ -119,31 +133,34 @@ function placeOnOpening(spot) {
   return type === "reload" || !pointsSomewhere ? lastPlace() : null;
 }
 
-/** Goes to a place, or else to where the page's address points. @param {Spot | null} spot @param {Place | null} place @returns {Promise<void>} */
+/**
+ * Goes to a place, or else to where the page's address points.
+ * @param {Spot | null} spot @param {Place | null} place @returns {Promise<void>}
+ */
 async function arrive(spot, place) {
   if (place) await returnTo(place);
   else if (spot) await fillAbove();
   if (spot && !place) await reveal(spot);
-  else if (spot) await lightIfHere(spot);
+  else if (spot) await highlightIfLoaded(spot);
   document.dispatchEvent(new Event("arrived"));
 }
 
 document.addEventListener("click", (event) => {
-  const link = /** @type {HTMLAnchorElement | null} */ (around(/** @type {Element} */ (event.target), "a[href^='changes?']"));
+  const link = /** @type {HTMLAnchorElement | null} */ (closest(/** @type {Element} */ (event.target), "a[href^='changes?']"));
   const isPlain = !event.ctrlKey && !event.metaKey && !event.shiftKey;
   if (!steps || !link || !isPlain || !/[?&](file|finding|thread|draft|comments)=/.test(link.search)) return;
   event.preventDefault();
-  perform(() => go(link.search));
+  enqueue(() => followLink(link.search));
 });
 
 if (steps) {
   history.scrollRestoration = "manual";
-  addEventListener("popstate", () => perform(async () => {
-    light([]);
+  addEventListener("popstate", () => enqueue(async () => {
+    setHighlight([]);
     const place = history.state?.place ?? null;
     if (!place) await returnTo(null);
-    await arrive(JSON.parse(await ask(`locate${location.search}`)), place);
+    await arrive(JSON.parse(await request(`locate${location.search}`)), place);
   }));
   const spot = JSON.parse(steps.dataset.spot ?? "null");
-  perform(() => arrive(spot, placeOnOpening(spot)).finally(follow));
+  enqueue(() => arrive(spot, placeOnOpening(spot)).finally(trackPlace));
 }

@@ -1,10 +1,10 @@
-// Keeps the page true. The gate and the tabs follow the change as it moves. A page of changes keeps
-// its diff, and offers a refresh.
+// Keeps the page up to date by polling for news: the parts that have changed.
+// The gate and the tabs follow the change as it moves. A page of changes keeps its diff, and offers a refresh.
 
-import { announce, define, perform } from "./actions.js";
+import { announce, defineActions, enqueue } from "./actions.js";
 import { find } from "./dom.js";
 import { patch, patchWhole } from "./patch.js";
-import { ask } from "./server.js";
+import { request } from "./server.js";
 
 /**
  * @typedef {object} News
@@ -35,9 +35,14 @@ function showPart(id, html) {
 /** @returns {Promise<void>} */
 async function fetchNews() {
   const round = new URLSearchParams(location.search).get("id") ?? "";
-  const query = new URLSearchParams({ tab: page.tab ?? "", revision: page.revision ?? "", comment: page.comment ?? "0", id: round });
+  const query = new URLSearchParams({
+    tab: page.tab ?? "",
+    revision: page.revision ?? "",
+    comment: page.comment ?? "0",
+    id: round,
+  });
   /** @type {News} */
-  const latest = JSON.parse(await ask(`news?${query}`));
+  const latest = JSON.parse(await request(`news?${query}`));
   /** @type {HTMLElement} */ (find("#silent")).hidden = true;
   page.comment = String(latest.comment);
   /** @type {HTMLElement} */ (find("#moved")).hidden = !latest.moved;
@@ -45,23 +50,30 @@ async function fetchNews() {
 
   // The body has parts of its own, which come after it.
   const { body, ...parts } = latest.parts;
-  let whole = body === undefined || showPart("body", body);
-  for (const [id, html] of Object.entries(parts)) whole = showPart(id, html) && whole;
+  let isUpToDate = body === undefined || showPart("body", body);
+  for (const [id, html] of Object.entries(parts)) isUpToDate = showPart(id, html) && isUpToDate;
   for (const [id, html] of Object.entries(latest.findings ?? {})) {
     const finding = document.getElementById(id);
-    if (finding) whole = patchWhole(finding, html) && whole;
+    if (finding) isUpToDate = patchWhole(finding, html) && isUpToDate;
   }
-  if (whole) page.revision = latest.revision;
+  if (isUpToDate) page.revision = latest.revision;
   if (page.version && latest.review !== page.review) announce("A review has ended.");
   if (!latest.moved) document.dispatchEvent(new CustomEvent("said", { detail: latest.said }));
   page.review = latest.review;
 }
 
-/** Takes the gate off a page that can no longer be kept true. The next news puts it back. @param {Error} error @returns {void} */
-function doubt(error) {
+/**
+ * Takes the gate off a page that can no longer be kept up to date. The next news puts it back.
+ * @param {Error} error @returns {void}
+ */
+function showOutOfDate(error) {
   const why = error instanceof TypeError ? "The console does not answer. Is lensgate serve still running?" : error.message;
-  Object.assign(/** @type {HTMLElement} */ (find("#silent")), { hidden: false, textContent: `This page may be out of date. ${why}` });
-  Object.assign(/** @type {HTMLElement} */ (find("#state .chip")), { className: "chip warn", textContent: "Gate unknown" });
+  const warning = /** @type {HTMLElement} */ (find("#silent"));
+  warning.hidden = false;
+  warning.textContent = `This page may be out of date. ${why}`;
+  const chip = /** @type {HTMLElement} */ (find("#state .chip"));
+  chip.className = "chip warn";
+  chip.textContent = "Gate unknown";
   find("#gate")?.remove();
   page.revision = "";
   shownParts = new WeakMap();
@@ -71,21 +83,21 @@ function doubt(error) {
 let asking = Promise.resolve();
 
 /** Asks in turn, so that an older answer never replaces a newer. It never fails. @returns {Promise<void>} */
-export function news() {
-  asking = asking.then(fetchNews).catch(doubt);
+export function updatePage() {
+  asking = asking.then(fetchNews).catch(showOutOfDate);
   return asking;
 }
 
 /** @returns {Promise<void>} */
 async function poll() {
   // Notices are given once, so a tab that nobody is looking at must not take them.
-  if (!document.hidden) await news();
+  if (!document.hidden) await updatePage();
   setTimeout(poll, find("#run .running") ? 400 : 1500);
 }
 
-define({
+defineActions({
   refresh: async () => {
-    await ask("refresh", {});
+    await request("refresh", {});
     location.reload();
   },
 });
@@ -93,19 +105,19 @@ define({
 document.addEventListener("change", (event) => {
   const select = /** @type {HTMLSelectElement} */ (event.target);
   if (select.id !== "choice") return;
-  perform(async () => {
+  enqueue(async () => {
     try {
-      await ask("show", { choice: select.value });
+      await request("show", { choice: select.value });
     } catch (error) {
       select.selectedIndex = [...select.options].findIndex((option) => option.defaultSelected);
       throw error;
     }
     if (page.version) location.assign("changes");
-    else news();
+    else updatePage();
   });
 });
 
 // A hidden tab has not kept up, and its timers are slowed.
-document.addEventListener("visibilitychange", () => { if (!document.hidden) news(); });
+document.addEventListener("visibilitychange", () => { if (!document.hidden) updatePage(); });
 
 poll();

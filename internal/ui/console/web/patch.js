@@ -2,7 +2,10 @@
 
 import { find, findAll } from "./dom.js";
 
-/** Identifies a form by what it posts without being typed in. @param {HTMLElement} form @returns {string} */
+/**
+ * Identifies a form by its route and the markup of its inputs, which typing does not change.
+ * @param {HTMLElement} form @returns {string}
+ */
 const formKey = (form) =>
   JSON.stringify([form.dataset.post, ...findAll("input", form).map((input) => input.outerHTML)]);
 

@@ -1,7 +1,7 @@
 // The reader's place: the hunk that the keys act on. It survives a reload, and leaving the tab.
 
-import { around, find, findAll } from "./dom.js";
-import { fillAbove, inFocusMode, load, scope, steps } from "./steps.js";
+import { closest, find, findAll } from "./dom.js";
+import { fillAbove, inFocusMode, loadSteps, scope, steps } from "./steps.js";
 
 /**
  * @typedef {object} Place
@@ -30,7 +30,7 @@ function firstInSight(elements) {
 }
 
 /** @param {HTMLElement | null} hunk @returns {void} */
-export function choose(hunk) {
+export function setCurrentHunk(hunk) {
   chosenAt = scrollY;
   if (hunk === current) return;
   current?.classList.remove("current");
@@ -43,10 +43,11 @@ export function choose(hunk) {
 export function currentHunk() {
   const box = current?.isConnected ? current.getBoundingClientRect() : null;
   const isInSight = box !== null && box.bottom > barsHeight() && box.top < innerHeight;
-  if (!isInSight || Math.abs(scrollY - chosenAt) > 2 && box.top > innerHeight / 2) {
+  const hasScrolled = Math.abs(scrollY - chosenAt) > 2;
+  if (!isInSight || (hasScrolled && box.top > innerHeight / 2)) {
     const all = findAll(".step", steps);
     const hunks = findAll("[data-hunk]", firstInSight(all) ?? all.at(-1) ?? steps);
-    choose(firstInSight(hunks) ?? hunks.at(-1) ?? null);
+    setCurrentHunk(firstInSight(hunks) ?? hunks.at(-1) ?? null);
   }
   return current;
 }
@@ -57,9 +58,11 @@ export function bringToTop(element, below) {
 }
 
 /** @returns {Place | null} null at the very start */
-export function here() {
+export function currentPlace() {
   const hunk = currentHunk();
-  if (!hunk || scrollY === 0 && around(hunk, ".step")?.dataset.index === "0" && !inFocusMode()) return null;
+  if (!hunk) return null;
+  const isAtStart = scrollY === 0 && closest(hunk, ".step")?.dataset.index === "0" && !inFocusMode();
+  if (isAtStart) return null;
   const { hunk: id = "", file = "", line = "" } = hunk.dataset;
   const row = hunk.getBoundingClientRect().top < barsHeight() ? firstInSight(findAll(".row[data-new]", hunk)) : undefined;
   return {
@@ -72,7 +75,7 @@ export function here() {
 
 /** Scrolls to a place, and loads its steps if they are not there. @param {Place | null} place @returns {Promise<void>} */
 export async function returnTo(place) {
-  if (!place || !find(`[data-hunk="${place.hunk}"]`, steps)) await load(place?.query ?? "from=0");
+  if (!place || !find(`[data-hunk="${place.hunk}"]`, steps)) await loadSteps(place?.query ?? "from=0");
   else await fillAbove();
   scrollToPlace(place);
 }
@@ -86,15 +89,15 @@ export function scrollToPlace(place) {
   if (anchor) scrollBy(0, anchor.getBoundingClientRect().top - place.top);
   else if (hunk) bringToTop(hunk, 8);
   else scrollTo(0, 0);
-  choose(hunk);
+  setCurrentHunk(hunk);
 }
 
 // The history's entry has the place for going back, and the session has it for a reload or a return from another tab.
 const storageKey = `place?${scope}`;
 
 /** @returns {void} */
-export function remember() {
-  const place = here();
+export function savePlace() {
+  const place = currentPlace();
   history.replaceState({ place }, "");
   sessionStorage.setItem(storageKey, JSON.stringify(place));
 }
@@ -103,15 +106,18 @@ export function remember() {
 export const lastPlace = () => JSON.parse(sessionStorage.getItem(storageKey) ?? "null");
 
 /** Keeps the place from now on. @returns {void} */
-export function follow() {
+export function trackPlace() {
   let timer = 0;
   const later = () => {
     clearTimeout(timer);
-    timer = setTimeout(remember, 150);
+    timer = setTimeout(savePlace, 150);
   };
   addEventListener("scroll", later, { passive: true });
   document.addEventListener("hunkchosen", later);
-  addEventListener("beforeunload", remember);
-  steps.addEventListener("pointerdown", (event) => choose(around(/** @type {Element} */ (event.target), "[data-hunk]") ?? current));
+  addEventListener("beforeunload", savePlace);
+  steps.addEventListener("pointerdown", (event) => {
+    const pressed = closest(/** @type {Element} */ (event.target), "[data-hunk]");
+    setCurrentHunk(pressed ?? current);
+  });
   currentHunk();
 }

@@ -1,11 +1,11 @@
 // Writing, editing and discarding drafts.
 
-import { define, perform } from "./actions.js";
-import { around, copyOf, field, find, findAll } from "./dom.js";
-import { light, queryFor, rowsOf } from "./links.js";
-import { news } from "./live.js";
+import { defineActions, enqueue } from "./actions.js";
+import { cloneTemplate, closest, field, find, findAll } from "./dom.js";
+import { queryFor, rowsOf, setHighlight } from "./links.js";
+import { updatePage } from "./live.js";
 import { currentHunk } from "./place.js";
-import { ask } from "./server.js";
+import { request } from "./server.js";
 import { scope } from "./steps.js";
 
 /** @typedef {import("./links.js").Lines} Lines */
@@ -17,7 +17,7 @@ import { scope } from "./steps.js";
  * @param {HTMLElement} form
  * @returns {HTMLElement}
  */
-function compose(after, values, where, form = copyOf("#composer")) {
+function compose(after, values, where, form = cloneTemplate("#composer")) {
   for (const [name, value] of Object.entries(values)) field(form, name).value = value ?? "";
   /** @type {HTMLElement} */ (find(".where", form)).textContent = where && `On ${where}`;
   after.after(form);
@@ -26,15 +26,22 @@ function compose(after, values, where, form = copyOf("#composer")) {
 }
 
 /** @param {Lines} lines @returns {Record<string, string>} */
-const fieldsFor = (lines) => ({ file: lines.file, side: lines.old ? "old" : "new", start: String(lines.line), line: String(lines.end) });
+function fieldsFor({ file, old, line, end }) {
+  return { file, side: old ? "old" : "new", start: String(line), line: String(end) };
+}
 
 /** @param {Lines} lines @returns {string} */
-const nameOf = ({ old, line, end }) => `${old ? "old " : ""}${line === end ? `line ${line}` : `lines ${line}-${end}`}`;
+function nameOf({ old, line, end }) {
+  const name = line === end ? `line ${line}` : `lines ${line}-${end}`;
+  return old ? `old ${name}` : name;
+}
 
-/** The lines from one row of a hunk to another. They are old ones if either end was deleted, and neither was added.
- * @param {HTMLElement} from @param {HTMLElement} to @returns {Lines} */
+/**
+ * The lines from one row of a hunk to another. They are old ones if either end was deleted, and neither was added.
+ * @param {HTMLElement} from @param {HTMLElement} to @returns {Lines}
+ */
 function linesBetween(from, to) {
-  const hunk = /** @type {HTMLElement} */ (around(to, ".hunk"));
+  const hunk = /** @type {HTMLElement} */ (closest(to, ".hunk"));
   const all = findAll(".row", hunk);
   const [first, last] = [all.indexOf(from), all.indexOf(to)].sort((a, b) => a - b);
   const old = [from, to].some((row) => row.matches(".del")) && ![from, to].some((row) => row.matches(".add"));
@@ -42,18 +49,23 @@ function linesBetween(from, to) {
   return { file: hunk.dataset.file ?? "", old, line: Math.min(...numbers), end: Math.max(...numbers) };
 }
 
-/** The remark that was last begun on lines, and the row where its range starts. @type {{form: HTMLElement, from: HTMLElement} | null} */
+/**
+ * The remark that was last begun on lines, and the row where its range starts.
+ * @type {{form: HTMLElement, from: HTMLElement} | null}
+ */
 let begun = null;
 
 /** @param {HTMLElement} from @param {HTMLElement} to @returns {void} */
 function remarkOnRows(from, to) {
   const lines = linesBetween(from, to);
-  const rows = rowsOf(/** @type {HTMLElement} */ (around(to, ".hunk")), lines);
+  const rows = rowsOf(/** @type {HTMLElement} */ (closest(to, ".hunk")), lines);
   const last = /** @type {HTMLElement} */ (rows.at(-1));
   // A remark moves with its range, and an empty one moves to wherever the reader presses next.
   const moves = begun?.form.isConnected && (begun.from === from || field(begun.form, "body").value === "");
-  begun = { from, form: compose(around(last, ".pair") ?? last, fieldsFor(lines), nameOf(lines), moves ? begun?.form : undefined) };
-  light(rows);
+  const reusedForm = moves ? begun?.form : undefined;
+  const form = compose(closest(last, ".pair") ?? last, fieldsFor(lines), nameOf(lines), reusedForm);
+  begun = { from, form };
+  setHighlight(rows);
   history.replaceState(history.state, "", `changes?${[queryFor(lines), scope].filter(Boolean).join("&")}`);
 }
 
@@ -67,36 +79,40 @@ let rangeStart = null;
 
 /** @param {Event} event @returns {HTMLElement | null} the row of the event, if that is in the hunk of the range's start */
 function rangeEnd(event) {
-  const row = around(/** @type {Element} */ (event.target), ".row");
-  return row && rangeStart && around(row, ".hunk") === around(rangeStart, ".hunk") ? row : null;
+  const row = closest(/** @type {Element} */ (event.target), ".row");
+  return row && rangeStart && closest(row, ".hunk") === closest(rangeStart, ".hunk") ? row : null;
 }
 
 document.addEventListener("mousedown", (event) => {
-  const row = around(/** @type {Element} */ (event.target), ".row > button")?.parentElement ?? null;
-  const lengthens = row && event.shiftKey && begun?.form.isConnected && around(begun.from, ".hunk") === around(row, ".hunk");
-  rangeStart = event.button !== 0 ? null : lengthens && begun ? begun.from : row;
+  const row = closest(/** @type {Element} */ (event.target), ".row > button")?.parentElement ?? null;
+  const lengthens = row && event.shiftKey && begun?.form.isConnected && closest(begun.from, ".hunk") === closest(row, ".hunk");
+  if (event.button !== 0) rangeStart = null;
+  else if (lengthens && begun) rangeStart = begun.from;
+  else rangeStart = row;
   if (rangeStart) event.preventDefault();
 });
 
 document.addEventListener("mouseover", (event) => {
   const row = rangeEnd(event);
-  if (row && rangeStart) light(rowsOf(/** @type {HTMLElement} */ (around(row, ".hunk")), linesBetween(rangeStart, row)));
+  if (row && rangeStart) setHighlight(rowsOf(/** @type {HTMLElement} */ (closest(row, ".hunk")), linesBetween(rangeStart, row)));
 });
 
 document.addEventListener("mouseup", (event) => {
   const [from, to] = [rangeStart, rangeEnd(event)];
   rangeStart = null;
-  if (from && to) perform(() => remarkOnRows(from, to));
+  if (from && to) enqueue(() => remarkOnRows(from, to));
 });
 
 /** Starts a remark from a finding, on those of its lines that its hunk shows. @param {HTMLElement} button @returns {void} */
-function seed(button) {
+function remarkOnFinding(button) {
   const mostLines = 200;
   const { file = "", body } = button.dataset;
-  const finding = /** @type {HTMLElement} */ (around(button, ".finding"));
+  const finding = /** @type {HTMLElement} */ (closest(button, ".finding"));
   const line = Number(button.dataset.line ?? 0);
-  const code = around(finding, ".code");
-  const wanted = { file, old: code !== null && !find("[data-new]", code), line, end: Math.max(line, Number(button.dataset.end ?? 0)) };
+  const code = closest(finding, ".code");
+  const end = Math.max(line, Number(button.dataset.end ?? 0));
+  const hasOnlyOldLines = code !== null && !find("[data-new]", code);
+  const wanted = { file, old: hasOnlyOldLines, line, end };
   const rows = code ? rowsOf(code, wanted).slice(0, mostLines) : [];
   const last = rows.at(-1);
   const lines = { ...wanted, end: last ? Number(wanted.old ? last.dataset.old : last.dataset.new) : line };
@@ -106,48 +122,51 @@ function seed(button) {
 
 /** @param {HTMLElement} button @param {boolean} previewing @returns {Promise<void>} */
 async function showPreview(button, previewing) {
-  const form = /** @type {HTMLElement} */ (around(button, "form"));
+  const form = /** @type {HTMLElement} */ (closest(button, "form"));
   const preview = /** @type {HTMLElement} */ (find(".prose", form));
-  if (previewing) preview.innerHTML = await ask("preview", { body: field(form, "body").value });
+  if (previewing) preview.innerHTML = await request("preview", { body: field(form, "body").value });
   preview.hidden = !previewing;
   field(form, "body").hidden = previewing;
   for (const tab of findAll("[aria-pressed]", form)) tab.ariaPressed = String(tab === button);
 }
 
-define({
+defineActions({
   remark: (button) => {
     // The mouse's own events have dealt with a line's number.
-    if (!around(button, ".row")) remarkOnFile(/** @type {HTMLElement} */ (around(button, ".hunk")));
+    if (!closest(button, ".row")) remarkOnFile(/** @type {HTMLElement} */ (closest(button, ".hunk")));
   },
   remarkHere: () => {
     const hunk = currentHunk();
-    const rows = hunk ? findAll(".row.lit", hunk).filter((row) => !around(row, "#excerpt")) : [];
+    const rows = hunk ? findAll(".row.lit", hunk).filter((row) => !closest(row, "#excerpt")) : [];
     if (rows.length > 0) remarkOnRows(rows[0], rows[rows.length - 1]);
     else if (hunk) remarkOnFile(hunk);
   },
-  seed,
-  reply: (button) => compose(/** @type {HTMLElement} */ (button.parentElement), { thread: around(button, ".thread")?.dataset.thread }, ""),
+  seed: remarkOnFinding,
+  reply: (button) => {
+    const thread = closest(button, ".thread")?.dataset.thread;
+    compose(/** @type {HTMLElement} */ (button.parentElement), { thread }, "");
+  },
   edit: (button) => {
-    const draft = /** @type {HTMLElement} */ (around(button, ".draft"));
+    const draft = /** @type {HTMLElement} */ (closest(button, ".draft"));
     compose(draft, { body: draft.dataset.body, replaces: draft.dataset.draft }, draft.dataset.where ?? "");
     draft.hidden = true;
   },
   cancel: (button) => {
-    const form = /** @type {HTMLElement} */ (around(button, "form"));
+    const form = /** @type {HTMLElement} */ (closest(button, "form"));
     if (field(form, "replaces").value) /** @type {HTMLElement} */ (form.previousElementSibling).hidden = false;
     form.remove();
   },
   discard: async (button) => {
-    const id = around(button, ".draft")?.dataset.draft ?? "";
-    await ask("discard", { id });
+    const id = closest(button, ".draft")?.dataset.draft ?? "";
+    await request("discard", { id });
     for (const draft of findAll(`[data-draft="${id}"]`)) draft.remove();
-    await news();
+    await updatePage();
   },
   write: (button) => showPreview(button, false),
   preview: (button) => showPreview(button, true),
 });
 
-// An outline is there to be put in one's own words.
+// An agent's outline cannot be copied, because a person is to write the reply in their own words.
 document.addEventListener("copy", (event) => {
   if (findAll(".outline").some((outline) => getSelection()?.containsNode(outline, true))) event.preventDefault();
 });

@@ -1,31 +1,28 @@
 // The box from which drafts are sent. Whatever waits for the host does so outside the
 // queue of actions, so that a host that hangs holds up no key.
 
-import { announce, define } from "./actions.js";
-import { around, copyOf, find, findAll } from "./dom.js";
-import { news } from "./live.js";
-import { ask } from "./server.js";
+import { announce, defineActions } from "./actions.js";
+import { cloneTemplate, closest, fieldsOf, find, findAll } from "./dom.js";
+import { updatePage } from "./live.js";
+import { request } from "./server.js";
 
 const box = /** @type {HTMLDialogElement} */ (find("#box"));
 
-/** The last saving of the verdict and the summary. The next one, and any question, waits for it. @type {Promise<unknown>} */
+/** The latest request to save the verdict and the summary. Every later request waits for it. @type {Promise<unknown>} */
 let saving = Promise.resolve();
 
-/** Set while a batch is on its way. The box then keeps what it shows, open or closed. */
+/** Set while drafts are on their way. The box then keeps what it shows, open or closed. */
 let isSending = false;
 
 /** Counts the box's openings, so that a late answer does not fill a later one. */
 let opening = 0;
 
 /**
- * The last question of what there is to send. The next waits for it, since a browser has only a few
+ * The latest request for the list of what there is to send. The next waits for it, since a browser has only a few
  * connections to the console, and a host that hangs would have each opening take one.
  * @type {Promise<unknown>}
  */
 let listing = Promise.resolve();
-
-/** @param {HTMLFormElement} form @returns {string[][]} */
-const fieldsOf = (form) => [...new FormData(form)].map(([name, value]) => [name, String(value)]);
 
 /** @param {string} html @returns {void} */
 function show(html) {
@@ -42,7 +39,7 @@ function showError(message) {
 }
 
 /** Takes from the page the drafts that are no longer kept. @param {string[]} kept @returns {void} */
-function dropDraftsBut(kept) {
+function removeDraftsExcept(kept) {
   const gone = findAll("main [data-draft]").filter((draft) => !kept.includes(draft.dataset.draft ?? ""));
   for (const draft of gone) draft.remove();
 }
@@ -53,57 +50,61 @@ const listedDrafts = () => findAll("[data-draft]", box).map((draft) => draft.dat
 /** @returns {Promise<void>} */
 async function open() {
   if (box.open) return;
-  const mine = ++opening;
-  if (!isSending) box.replaceChildren(copyOf("#asking"));
+  opening++;
+  const thisOpening = opening;
+  if (!isSending) box.replaceChildren(cloneTemplate("#asking"));
   box.showModal();
   if (isSending) return;
-  const isWanted = () => box.open && mine === opening;
+  const isWanted = () => box.open && thisOpening === opening;
   await Promise.allSettled([saving, listing]);
   if (!isWanted()) return;
-  const answer = ask("send");
+  const answer = request("send");
   listing = answer;
   const html = await answer;
   if (!isWanted()) return;
   show(html);
-  dropDraftsBut(listedDrafts());
+  removeDraftsExcept(listedDrafts());
 }
 
 /** @param {HTMLFormElement} form @returns {Promise<void>} */
 async function send(form) {
   const fields = fieldsOf(form);
-  const batch = listedDrafts();
+  const submitted = listedDrafts();
   isSending = true;
   for (const control of findAll("textarea, input, button:not([data-do=close])", form)) control.toggleAttribute("disabled", true);
   /** @type {HTMLElement} */ (find(".main", form)).textContent = "Sending…";
   /** @type {HTMLElement} */ (find(".error", form)).hidden = true;
   try {
     await saving;
-    show(await ask("send", fields));
+    show(await request("send", fields));
     if (!box.open) announce(find(".banner", box)?.textContent ?? "");
-    dropSent(batch, []);
+    dropSent(submitted, []);
   } catch (error) {
-    await recover(batch, /** @type {Error} */ (error).message);
+    await showFailure(submitted, /** @type {Error} */ (error).message);
   } finally {
     isSending = false;
     if (!box.open) box.replaceChildren();
-    news();
+    updatePage();
   }
 }
 
-/** Says what went wrong, and lists what is left to send. @param {string[]} batch @param {string} message @returns {Promise<void>} */
-async function recover(batch, message) {
+/**
+ * Says what went wrong, and lists what is left to send.
+ * @param {string[]} submitted @param {string} message @returns {Promise<void>}
+ */
+async function showFailure(submitted, message) {
   showError(message);
-  show(await ask("send"));
+  show(await request("send"));
   showError(message);
-  dropSent(batch, listedDrafts());
+  dropSent(submitted, listedDrafts());
 }
 
-/** @param {string[]} batch @param {string[]} left @returns {void} */
-function dropSent(batch, left) {
-  for (const id of batch.filter((each) => !left.includes(each))) find(`main [data-draft="${id}"]`)?.remove();
+/** @param {string[]} submitted @param {string[]} left @returns {void} */
+function dropSent(submitted, left) {
+  for (const id of submitted.filter((each) => !left.includes(each))) find(`main [data-draft="${id}"]`)?.remove();
 }
 
-define({
+defineActions({
   send: () => void open().catch((error) => {
     box.close();
     announce(error.message);
@@ -118,12 +119,12 @@ box.addEventListener("submit", (event) => {
 });
 
 box.addEventListener("click", (event) => {
-  if (around(/** @type {Element} */ (event.target), "a[href^='changes?']")) box.close();
+  if (closest(/** @type {Element} */ (event.target), "a[href^='changes?']")) box.close();
 });
 
 box.addEventListener("input", () => {
   const fields = fieldsOf(/** @type {HTMLFormElement} */ (find("form", box)));
-  saving = saving.then(() => ask("cover", fields)).catch((error) => showError(error.message));
+  saving = saving.then(() => request("cover", fields)).catch((error) => showError(error.message));
 });
 
 box.addEventListener("close", () => {

@@ -5,7 +5,7 @@
 const version = document.body.dataset.version ?? "";
 
 /** @param {string} path @param {Fields} [fields] to post @returns {Promise<string>} */
-export async function ask(path, fields) {
+export async function request(path, fields) {
   const address = new URL(path, location.href);
   address.searchParams.set("v", version);
   const response = await fetch(address, fields && { method: "POST", body: new URLSearchParams(fields) });

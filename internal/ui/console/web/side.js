@@ -1,10 +1,10 @@
 // The list of findings, threads and files that stays beside the steps.
 
-import { announce, define, perform } from "./actions.js";
+import { announce, defineActions, enqueue } from "./actions.js";
 import { find, findAll } from "./dom.js";
-import { go } from "./links.js";
+import { followLink } from "./links.js";
 import { currentHunk } from "./place.js";
-import { ask } from "./server.js";
+import { request } from "./server.js";
 import { scope, steps } from "./steps.js";
 
 const side = /** @type {HTMLElement} */ (find("#side"));
@@ -17,7 +17,7 @@ const linkTo = (file) => findAll("[data-file]", side).find((link) => link.datase
 
 /** @returns {Promise<void>} */
 export async function fillSide() {
-  const html = await ask(`files?${scope}`);
+  const html = await request(`files?${scope}`);
   const wanted = filterField()?.value ?? "";
   side.innerHTML = html;
   filterField().value = wanted;
@@ -68,20 +68,23 @@ export function countUnread(file, by) {
   if (link) link.dataset.unread = String(Number(link.dataset.unread) + by);
 }
 
-/** Goes round the links of one list. @param {string} kind @param {number} by @returns {Promise<void>} */
-async function goRound(kind, by) {
+/**
+ * Follows the next or the previous link of one list, and wraps around at its ends.
+ * @param {string} kind @param {number} by @returns {Promise<void>}
+ */
+async function cycleLinks(kind, by) {
   const links = /** @type {HTMLAnchorElement[]} */ (findAll(`#side-${kind} li a`));
   if (links.length === 0) return announce(`There are no ${kind} here.`);
   const at = links.findIndex((link) => link.ariaCurrent);
   const next = at < 0 ? Math.min(by, 0) : at + by;
-  await go(links[(next + links.length) % links.length].search);
+  await followLink(links[(next + links.length) % links.length].search);
 }
 
 // On a wide screen the class hides the list, and on a narrow one it shows it.
 const toggle = () => find("#workbench")?.classList.toggle("switched");
 const isDrawer = () => getComputedStyle(side).position === "fixed";
 
-define({
+defineActions({
   side: toggle,
   filter: () => {
     if (!side.checkVisibility()) toggle();
@@ -89,14 +92,14 @@ define({
     filterField().focus();
     filterField().select();
   },
-  nextFinding: () => goRound("findings", 1),
-  previousFinding: () => goRound("findings", -1),
-  nextThread: () => goRound("threads", 1),
-  previousThread: () => goRound("threads", -1),
+  nextFinding: () => cycleLinks("findings", 1),
+  previousFinding: () => cycleLinks("findings", -1),
+  nextThread: () => cycleLinks("threads", 1),
+  previousThread: () => cycleLinks("threads", -1),
 });
 
 if (steps) {
-  perform(fillSide);
+  enqueue(fillSide);
   side.addEventListener("input", filter);
   side.addEventListener("keydown", (event) => {
     if (event.target !== filterField() || (event.key !== "Enter" && event.key !== "Escape")) return;
@@ -114,6 +117,6 @@ if (steps) {
   });
   // A finding's content is replaced when it may have changed, as by a waiver.
   new MutationObserver((records) => {
-    if (records.some((record) => /** @type {Element} */ (record.target).matches(".finding"))) perform(fillSide);
+    if (records.some((record) => /** @type {Element} */ (record.target).matches(".finding"))) enqueue(fillSide);
   }).observe(steps, { childList: true, subtree: true });
 }

@@ -1,8 +1,8 @@
-// The steps that are on the page: some neighbours from those in scope, which grow at both ends.
+// The steps that are on the page. They are a run of those in scope, which grows at either end as the reader scrolls.
 
-import { define, perform } from "./actions.js";
-import { find, findAll, typing } from "./dom.js";
-import { ask } from "./server.js";
+import { defineActions, enqueue } from "./actions.js";
+import { find, findAll, hasUnsavedText } from "./dom.js";
+import { request } from "./server.js";
 
 /** It is null on the other tabs. */
 export const steps = /** @type {HTMLElement} */ (find("#steps"));
@@ -15,50 +15,58 @@ export const inFocusMode = () => find("#progress") !== null;
 
 /** @returns {void} */
 export function requireNoTyping() {
-  if (typing()) throw new Error("Keep or cancel the remark that you are writing, before you move on.");
+  if (hasUnsavedText()) throw new Error("Keep or cancel the remark that you are writing, before you move on.");
 }
 
 /** Replaces the steps with those that a query asks for. @param {string} query @returns {Promise<void>} */
-export async function load(query) {
+export async function loadSteps(query) {
   requireNoTyping();
-  const html = await ask(`steps?${query}&${scope}`);
+  const html = await request(`steps?${query}&${scope}`);
   requireNoTyping();
   steps.innerHTML = html;
   await fillAbove();
 }
 
 /** Loads the steps before the first on the page, so that there is something to see above it. @returns {Promise<void>} */
-export const fillAbove = () => earlier(find("#earlier"));
+export const fillAbove = () => loadEarlier(find("#earlier"));
 
 /** @param {number} index @returns {HTMLElement | null} */
 const stepAt = (index) => find(`.step[data-index="${index}"]`, steps);
 
-/** Brings the step with some index onto the page, if there is one. @param {number} index @returns {Promise<HTMLElement | null>} */
-export async function bring(index) {
+/**
+ * Brings the step with some index onto the page, if there is one.
+ * @param {number} index @returns {Promise<HTMLElement | null>}
+ */
+export async function ensureStep(index) {
   if (stepAt(index) || index < 0 || index >= Number(steps.dataset.total)) return stepAt(index);
-  if (!inFocusMode() && stepAt(index - 1)) await more(find("#more"));
-  else if (!inFocusMode() && stepAt(index + 1)) await earlier(find("#earlier"));
-  else await load(`from=${index}`);
+  if (!inFocusMode() && stepAt(index - 1)) await loadLater(find("#more"));
+  else if (!inFocusMode() && stepAt(index + 1)) await loadEarlier(find("#earlier"));
+  else await loadSteps(`from=${index}`);
   return stepAt(index);
 }
 
 /** @param {HTMLElement | null} button @returns {Promise<void>} */
-async function more(button) {
+async function loadLater(button) {
   if (!button?.isConnected) return;
-  const html = await ask(`steps?from=${button.dataset.from}&way=down&${scope}`);
+  const html = await request(`steps?from=${button.dataset.from}&way=down&${scope}`);
   // The browser has measured these by now, and need not lay them out again while they are out of sight.
   for (const step of findAll(".step", steps)) step.classList.add("measured");
   button.outerHTML = html;
 }
 
 /** @param {HTMLElement | null} button @returns {Promise<void>} */
-async function earlier(button) {
+async function loadEarlier(button) {
   if (!button?.isConnected) return;
-  const html = await ask(`steps?from=${button.dataset.from}&way=up&${scope}`);
-  keepStill(/** @type {Element} */ (button.nextElementSibling), () => (button.outerHTML = html));
+  const html = await request(`steps?from=${button.dataset.from}&way=up&${scope}`);
+  keepStill(/** @type {Element} */ (button.nextElementSibling), () => {
+    button.outerHTML = html;
+  });
 }
 
-/** Changes what is above an element, which stays where it is on screen. @param {Element} element @param {() => unknown} change @returns {void} */
+/**
+ * Changes what is above an element, which stays where it is on screen.
+ * @param {Element} element @param {() => unknown} change @returns {void}
+ */
 function keepStill(element, change) {
   const before = element.getBoundingClientRect().top;
   change();
@@ -70,7 +78,7 @@ const openedGaps = new Map();
 
 /** @param {HTMLElement} gap @param {string} all @returns {Promise<void>} */
 async function openGap(gap, all) {
-  if (gap.isConnected) gap.outerHTML = await ask(`context?${gap.dataset.query}&all=${all}`);
+  if (gap.isConnected) gap.outerHTML = await request(`context?${gap.dataset.query}&all=${all}`);
 }
 
 /** @param {HTMLElement} button @returns {Promise<void>} */
@@ -91,7 +99,7 @@ export async function reopenGaps() {
 
 /** @param {HTMLElement} thread @param {string} comment the id of its last @returns {Promise<void>} */
 async function markSeen(thread, comment) {
-  await ask("mark", { set: "seen", on: "1", id: comment });
+  await request("mark", { set: "seen", on: "1", id: comment });
   find(`#side a[href^="changes?thread=${thread.dataset.thread}&"] .new`)?.remove();
 }
 
@@ -102,8 +110,8 @@ const onScreen = new IntersectionObserver((entries) => {
     const comment = element.dataset.unseen;
     onScreen.unobserve(element);
     delete element.dataset.unseen;
-    if (comment) perform(() => markSeen(element, comment));
-    else perform(() => (element.id === "more" ? more(element) : earlier(element)));
+    if (comment) enqueue(() => markSeen(element, comment));
+    else enqueue(() => (element.id === "more" ? loadLater(element) : loadEarlier(element)));
   }
 });
 
@@ -112,7 +120,7 @@ function watch() {
   for (const element of findAll("[data-unseen], #more, #earlier")) onScreen.observe(element);
 }
 
-define({ more, earlier, expand });
+defineActions({ more: loadLater, earlier: loadEarlier, expand });
 
 if (steps) {
   new MutationObserver(watch).observe(steps, { childList: true });

@@ -35,7 +35,7 @@ func TestAThreadSitsOnlyOnItsOwnLine(t *testing.T) {
 			passages = append(passages, order.Passage{ID: fmt.Sprint(first), Hunk: diff.Hunk{NewStart: first, Body: added(words)}})
 		}
 		thread := Thread{Thread: forge.Thread{Line: 24, Hunk: "@@ -20,0 +21,4 @@\n" + strings.TrimSpace(added(c.quoted))}}
-		thread.settle(passages)
+		thread.findLine(passages)
 		line := 0
 		for _, p := range passages {
 			if p.ID == thread.Passage {

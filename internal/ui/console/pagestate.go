@@ -15,8 +15,8 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// A frame is where the change stands. Every tab takes its gate, findings and regions from here.
-type frame struct {
+// A pageState is what all tabs show of a change: its gate, findings, regions, threads and drafts.
+type pageState struct {
 	Tab string
 	// Version is set on a page of changes, which stays with the view that it was made from.
 	Version string
@@ -37,7 +37,7 @@ type frame struct {
 
 	Host   desk.Conversation
 	Drafts []desk.Draft
-	// Revision changes whenever a page would, but for the parts that news always brings.
+	// Revision changes whenever a page would, apart from the parts that every reply of news includes.
 	Revision string
 
 	state *journal.State
@@ -45,14 +45,21 @@ type frame struct {
 
 const changesTab = "Changes"
 
-func (c *Console) frame(r request, tab string) (f frame, err error) {
-	f = frame{Tab: tab, Change: r.Outline.Change, Choices: c.desk.Choices(), Shown: c.desk.Chosen(), Host: c.desk.Known()}
+func (c *Console) loadState(r request, tab string) (f pageState, err error) {
+	f = pageState{
+		Tab:     tab,
+		Change:  r.Outline.Change,
+		Choices: c.desk.Choices(),
+		Shown:   c.desk.Chosen(),
+		Host:    c.desk.LastConversation(),
+	}
 	if tab == changesTab {
 		f.Version = r.Version
 		c.views.keep(r.view)
 	}
 	e := c.desk.Engine()
-	if f.state, err = e.Journal.Load(r.Context()); err != nil {
+	f.state, err = e.Journal.Load(r.Context())
+	if err != nil {
 		return f, err
 	}
 	e.Ways.Review = app.ReviewCommand(r.Target, c.desk.Branch)
@@ -78,16 +85,17 @@ func (c *Console) frame(r request, tab string) (f frame, err error) {
 		Of: gateScope(r.view), Findings: f.Findings, Live: true,
 	}
 	if r.outdated != nil {
-		f.Outdated = fmt.Sprintf("This is the change as it was at %s. It cannot be read now: %v", r.checked.Format("15:04"), r.outdated)
+		f.Outdated = fmt.Sprintf("This is the change as it was at %s. It cannot be read now: %v",
+			r.checked.Format("15:04"), r.outdated)
 	} else if c.desk.ConfigChanged() {
 		f.Outdated = "The gate is not known, because " + errConfigChanged.Error() + "."
 	}
 	if f.Outdated != "" {
 		f.Gate.Unknown, f.Gate.Of = true, "The top of this page says why. At a terminal, lensgate gate has the decision."
 	}
-	news := fmt.Sprint(r.fingerprint, r.tracked, len(f.state.Events), f.state.Running, status.Gate, f.Shown.Name, f.Outdated,
-		description, f.Host.Absent, len(f.Host.Threads), f.Comments())
-	f.Revision = fmt.Sprintf("%.8x", sha256.Sum256([]byte(news)))
+	inputs := fmt.Sprint(r.fingerprint, r.tracked, len(f.state.Events), f.state.Running, status.Gate, f.Shown.Name, f.Outdated,
+		description, f.Host.Absent, len(f.Host.Threads), f.LastComment())
+	f.Revision = fmt.Sprintf("%.8x", sha256.Sum256([]byte(inputs)))
 	f.Drafts, err = c.desk.Drafts(r.Context())
 	return f, err
 }
@@ -98,7 +106,8 @@ var errConfigChanged = errors.New("config has changed since this console started
 func gateScope(v *view) string {
 	switch {
 	case len(v.Outline.Files) == 0:
-		return "What is shown has no changed file. The menu at the top may have more, and lensgate serve --range BASE...HEAD shows any commits."
+		return "What is shown has no changed file. " +
+			"The menu at the top may have more, and lensgate serve --range BASE...HEAD shows any commits."
 	case v.selection:
 		return "This is the decision on what is shown, and not on the whole branch. lensgate gate has that one."
 	case v.Outline.Change.Head == "":
@@ -108,18 +117,21 @@ func gateScope(v *view) string {
 }
 
 // Reviewing reports whether a review is running, here or elsewhere.
-func (f frame) Reviewing() bool { return f.state.Holder != nil && f.state.Holder.Review != nil }
+func (f pageState) Reviewing() bool { return f.state.Holder != nil && f.state.Holder.Review != nil }
 
 // Caveat returns the latest review if the page must say how it fell short, and otherwise nil.
-func (f frame) Caveat() *report.Report {
-	if f.Latest == nil || f.Reviewing() || f.Latest.Verdict != report.Failed && f.Gate.ModelRead() {
+func (f pageState) Caveat() *report.Report {
+	if f.Latest == nil || f.Reviewing() {
 		return nil
 	}
-	return f.Latest
+	if f.Latest.Verdict == report.Failed || !f.Gate.ModelRead() {
+		return f.Latest
+	}
+	return nil
 }
 
-// Comments is the id of the newest comment, by which news knows what a page lacks.
-func (f frame) Comments() (last int64) {
+// LastComment is the id of the newest comment. A page sends it back, so that it is told only of later ones.
+func (f pageState) LastComment() (last int64) {
 	for _, t := range f.Host.Threads {
 		last = max(last, t.Remarks[len(t.Remarks)-1].ID)
 	}
@@ -127,7 +139,7 @@ func (f frame) Comments() (last int64) {
 }
 
 // GateChip words the gate for the top of every page.
-func (f frame) GateChip() page.Label {
+func (f pageState) GateChip() page.Label {
 	if f.Reviewing() && !f.Gate.Unknown {
 		return page.Label{Label: "Reviewing…", Tone: "warn"}
 	}
@@ -136,10 +148,10 @@ func (f frame) GateChip() page.Label {
 }
 
 // Answers lists what people have answered, for the next review to read.
-func (f frame) Answers() []gate.Answer { return f.state.Answers }
+func (f pageState) Answers() []gate.Answer { return f.state.Answers }
 
 // Blockers counts the findings that hold.
-func (f frame) Blockers() (n int) {
+func (f pageState) Blockers() (n int) {
 	for _, finding := range f.Findings {
 		if finding.Holds() {
 			n++
@@ -149,7 +161,7 @@ func (f frame) Blockers() (n int) {
 }
 
 // Released counts the findings that are waived or refuted.
-func (f frame) Released() (n int) {
+func (f pageState) Released() (n int) {
 	for _, finding := range f.Findings {
 		if finding.Released() {
 			n++

@@ -16,14 +16,15 @@ const longestLine = 1000
 
 // lexerName returns a name that chooses the same lexer as a file's, and is the same for many files.
 func lexerName(file string) string {
-	if extension := path.Ext(file); extension != "" {
+	extension := path.Ext(file)
+	if extension != "" {
 		return "a" + extension
 	}
 	return path.Base(file)
 }
 
-// rows returns a hunk's lines with their syntax and their changed words marked.
-func rows(h diff.Hunk, lexer chroma.Lexer) (all []Row) {
+// highlightRows returns a hunk's lines with their syntax and their changed words marked.
+func highlightRows(h diff.Hunk, lexer chroma.Lexer) (all []Row) {
 	for line := range h.Lines() {
 		row := Row{Kind: "same", Old: line.Old, New: line.New, text: lenses.Visible(strings.TrimSuffix(line.Text, "\r"))}
 		switch line.Op {
@@ -36,7 +37,7 @@ func rows(h diff.Hunk, lexer chroma.Lexer) (all []Row) {
 	}
 	markChangedWords(all)
 	for i, tokens := range tokenise(all, lexer) {
-		all[i].Code = paint(tokens, all[i].changed)
+		all[i].Code = renderTokens(tokens, all[i].changed)
 	}
 	return all
 }
@@ -57,14 +58,15 @@ func tokenise(rows []Row, lexer chroma.Lexer) [][]chroma.Token {
 		return plain
 	}
 	tokens, err := chroma.Tokenise(chroma.Coalesce(lexer), nil, text.String())
-	if lines := chroma.SplitTokensIntoLines(tokens); err == nil && len(lines) == len(rows) {
+	lines := chroma.SplitTokensIntoLines(tokens)
+	if err == nil && len(lines) == len(rows) {
 		return lines
 	}
 	return plain
 }
 
-// paint writes a line's tokens, and marks the changed parts of it, which are in order.
-func paint(tokens []chroma.Token, changed []span) template.HTML {
+// renderTokens writes a line's tokens, and marks the changed parts of it, which are in order.
+func renderTokens(tokens []chroma.Token, changed []span) template.HTML {
 	var b strings.Builder
 	at := 0
 	for _, t := range tokens {
@@ -72,14 +74,17 @@ func paint(tokens []chroma.Token, changed []span) template.HTML {
 			for len(changed) > 0 && changed[0].end <= at {
 				changed = changed[1:]
 			}
-			length, isChanged := len(rest), len(changed) > 0 && changed[0].start <= at
+			// A piece ends with its token, or where a changed part begins or ends.
+			length := len(rest)
+			isChanged := len(changed) > 0 && changed[0].start <= at
 			if isChanged {
 				length = min(length, changed[0].end-at)
 			} else if len(changed) > 0 {
 				length = min(length, changed[0].start-at)
 			}
 			piece := template.HTMLEscapeString(rest[:length])
-			if class := classOf(t.Type); class != "" {
+			class := classOf(t.Type)
+			if class != "" {
 				piece = "<i class=" + class + ">" + piece + "</i>"
 			}
 			if isChanged {
@@ -92,6 +97,7 @@ func paint(tokens []chroma.Token, changed []span) template.HTML {
 	return template.HTML(strings.ReplaceAll(b.String(), "</mark><mark>", ""))
 }
 
+// classOf returns the style sheet's class for a kind of token. It is one letter, since a page has very many.
 func classOf(t chroma.TokenType) string {
 	switch {
 	case t.InCategory(chroma.Keyword):

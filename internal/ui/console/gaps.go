@@ -10,7 +10,7 @@ import (
 	"github.com/lensgate/lensgate/internal/ui/page"
 )
 
-// How many more lines one press shows, and the most that showing all does.
+// someLines is how many lines the button "More lines" shows, and allLines the most that "All" does.
 const someLines, allLines = 20, 2000
 
 // A gap is some unchanged lines of a file that are not shown yet.
@@ -21,7 +21,7 @@ type gap struct {
 	Side string
 	// Last is 0 if the gap runs to the end of the file.
 	First, Last int
-	// Shift is what a line's old number is more than its new.
+	// Shift is a line's old number minus its new one.
 	Shift int
 	// Up is set if the gap is above what is shown.
 	Up bool
@@ -103,7 +103,7 @@ func (g gap) unchanged(lines []string, first, last int) *page.Hunk {
 func (c *Console) expand(r request) (reply, error) {
 	g := gap{
 		File: r.FormValue("file"), Side: r.FormValue("side"), Up: r.FormValue("up") == "true",
-		First: int(number(r, "first")), Last: int(number(r, "last")), Shift: int(number(r, "shift")),
+		First: int(formInt(r, "first")), Last: int(formInt(r, "last")), Shift: int(formInt(r, "shift")),
 	}
 	lines, err := r.MaskedLines(g.File, g.Side == "old")
 	if err != nil {
@@ -131,7 +131,7 @@ func (c *Console) expand(r request) (reply, error) {
 	if g.Side == "" {
 		flags, _ := c.desk.Marks(r.Context(), desk.Flags)
 		v.Hunk.Live, v.Hunk.Split = true, flags[desk.Split]
-		r.gutter(v.Hunk)
+		r.fillGutter(v.Hunk)
 	}
 	return reply{"context", v}, nil
 }
@@ -147,11 +147,11 @@ func (c *Console) excerpt(r request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	line := int(number(r, "line"))
+	line := int(formInt(r, "line"))
 	if line < 1 || line > len(lines) {
 		return reply{}, fmt.Errorf("%s has no line %d; it has %d", g.File, line, len(lines))
 	}
-	end := min(max(int(number(r, "end")), line), line+most)
+	end := min(max(int(formInt(r, "end")), line), line+most)
 	first, last := max(line-around, 1), min(end+around, len(lines))
 	return reply{"excerpt", contextView{
 		Hunk:  g.unchanged(lines, first, last),

@@ -19,9 +19,9 @@ type sideRow struct {
 	above []string
 }
 
-// settle finds the thread's line. The host counts lines in its own head, which need not be the
+// findLine finds the thread's line. The host counts lines in its own head commit, which need not be the
 // reader's, so the line must also read the same. If it is not surely found, the thread stays under its file.
-func (t *Thread) settle(passages []order.Passage) {
+func (t *Thread) findLine(passages []order.Passage) {
 	if t.Line == 0 {
 		return
 	}
@@ -60,19 +60,20 @@ func findMoved(rows []sideRow, number int, text string, lead []string) int {
 	return found[0]
 }
 
-// follows reports whether exactly these lines, which say something, are just above the row.
+// follows reports whether exactly these lines are just above the row. Lines such as lone braces are not enough.
 func (r sideRow) follows(lead []string) bool {
-	return slices.ContainsFunc(lead, isTelling) && slices.Equal(lastOf(r.above, len(lead)), lead)
+	return slices.ContainsFunc(lead, isDistinctive) && slices.Equal(lastOf(r.above, len(lead)), lead)
 }
 
 // mayFollow reports whether what is above the row is near enough to some lines, or cannot be compared with them.
 func (r sideRow) mayFollow(lead []string) bool {
-	if !isTelling(r.text) {
+	if !isDistinctive(r.text) {
 		return r.follows(lead)
 	}
 	near := lastOf(r.above, 2*leadLines)
-	isKept := func(line string) bool { return isTelling(line) && slices.Contains(near, line) }
-	return !slices.ContainsFunc(lead, isTelling) || !slices.ContainsFunc(near, isTelling) || slices.ContainsFunc(lead, isKept)
+	isKept := func(line string) bool { return isDistinctive(line) && slices.Contains(near, line) }
+	canCompare := slices.ContainsFunc(lead, isDistinctive) && slices.ContainsFunc(near, isDistinctive)
+	return !canCompare || slices.ContainsFunc(lead, isKept)
 }
 
 // quotedLines returns the lines of the host's hunk that are on the thread's side. The last is its own.
@@ -94,7 +95,8 @@ func sideRows(passages []order.Passage, old bool) (rows []sideRow) {
 	for _, p := range passages {
 		var above []string
 		for row, line := range slices.Collect(p.Lines()) {
-			if number := NumberOn(line, old); number > 0 {
+			number := NumberOn(line, old)
+			if number > 0 {
 				text := strings.TrimSpace(line.Text)
 				rows = append(rows, sideRow{passage: p.ID, row: row, number: number, text: text, above: above})
 				above = append(above, text)
