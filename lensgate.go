@@ -56,8 +56,11 @@ const defaultMaxSpend = 5.0
 // review of the same branch pays only for what is new, and remembers what was found.
 //
 // The change may be merged only if the error is nil and the report's Gate.Decision is [report.Pass].
-// A call that fails is no error: it holds the gate, and the report says why. With an error there
-// is a report only if the review took place and could not be stored.
+// A call that fails is no error, and nor is a context that ends during the review: each holds the gate, and
+// the report says why. With an error there is a report only if the review took place and could not be stored.
+//
+// A review is filed under the local branch that ends the range, or else under the one that is checked out.
+// Several branches can be reviewed at once. A second review of a branch, while one runs, is an error.
 func Review(ctx context.Context, o Options) (*report.Report, error) {
 	if o.Range == "" {
 		return nil, errors.New(`lensgate: Options.Range is empty; name the change, as in "main...HEAD"`)
@@ -75,7 +78,10 @@ func Review(ctx context.Context, o Options) (*report.Report, error) {
 	defer workspace.Close()
 	engine := workspace.Engine(branch)
 	engine.GateStrictly(target)
-	if err := errors.Join(addLenses(engine, o.Lenses), useModel(engine, o.Model)); err != nil {
+	if err := useModel(engine, o.Model); err != nil {
+		return nil, err
+	}
+	if err := addLenses(engine, o.Lenses); err != nil {
 		return nil, err
 	}
 

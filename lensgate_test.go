@@ -27,6 +27,8 @@ type recorder struct {
 	mu      sync.Mutex
 	calls   []pipeline.Call
 	failure error
+	// response, if set, is given in place of the clean answer.
+	response *pipeline.Response
 }
 
 func (m *recorder) Complete(ctx context.Context, call pipeline.Call) (pipeline.Response, error) {
@@ -35,6 +37,9 @@ func (m *recorder) Complete(ctx context.Context, call pipeline.Call) (pipeline.R
 	m.calls = append(m.calls, call)
 	if m.failure != nil {
 		return pipeline.Response{}, m.failure
+	}
+	if m.response != nil {
+		return *m.response, nil
 	}
 	return agreeable{}.Complete(ctx, call)
 }
@@ -84,10 +89,38 @@ func TestWhatNoModelReadIsHeld(t *testing.T) {
 	_, o, model := branch(t, "profile: quick\n", "a.py", "a = 1\n")
 	model.failure = errors.New("the model is down")
 	assert.Equal(t, "after a failure", review(t, o).Gate.Decision, report.Hold)
+	model.failure = (*pipeline.CallError)(nil)
+	assert.Contains(t, fmt.Sprint(review(t, o).Gate.Reasons), "a nil *CallError")
+	cutOff, _ := agreeable{}.Complete(t.Context(), pipeline.Call{})
+	cutOff.CutOff = true
+	model.failure, model.response = nil, &cutOff
+	assert.Equal(t, "after a reply that was cut off", review(t, o).Gate.Decision, report.Hold)
 	o.Model = nil
 	assert.Equal(t, "with no model", review(t, o).Gate.Decision, report.Hold)
 	o.Range = "main...main"
 	assert.Equal(t, "with nothing to read", review(t, o).Gate.Decision, report.Pass)
+}
+
+func TestASecretInAModelsComplaintIsMasked(t *testing.T) {
+	const complaint = "bad key ghp_" + "Zx81kPq0Lm5TnB7vC3dF9gH2jK4wR6yU0aSe"
+	_, o, _ := branch(t, "profile: quick\n", "a.py", "a = 1\n")
+	for _, model := range []*recorder{
+		{failure: errors.New(complaint)},
+		{failure: &pipeline.CallError{Message: complaint, Fatal: true}},
+		{response: &pipeline.Response{Problem: complaint}},
+	} {
+		o.Model.Client = model
+		r := fmt.Sprintf("%+v", review(t, o))
+		assert.Contains(t, r, "bad key [MASKED-SECRET]")
+		assert.Lacks(t, r, complaint)
+	}
+}
+
+func TestOwnLensesAreNotPassedOverForWantOfAModel(t *testing.T) {
+	_, o, _ := branch(t, "model: {name: none}\n", "a.py", "a = 1\n")
+	o.Model, o.Lenses = nil, []lenses.Lens{{ID: "money", Brief: "Look for floats."}}
+	_, err := lensgate.Review(t.Context(), o)
+	assert.Contains(t, fmt.Sprint(err), "need a model")
 }
 
 func TestBadOptionsAreRefusedBeforeAnyCall(t *testing.T) {
@@ -98,6 +131,7 @@ func TestBadOptionsAreRefusedBeforeAnyCall(t *testing.T) {
 		"needs a Client":     func(o *lensgate.Options) { o.Model = &lensgate.Model{Name: "own"} },
 		"is lensgate's own":  func(o *lensgate.Options) { o.Lenses = []lenses.Lens{{ID: "security", Brief: "Nothing."}} },
 		"needs its brief":    func(o *lensgate.Options) { o.Lenses = []lenses.Lens{{ID: "money"}} },
+		"two lenses":         func(o *lensgate.Options) { o.Lenses = []lenses.Lens{{ID: "a", Brief: "A."}, {ID: "A", Brief: "B."}} },
 		"is not a commit":    func(o *lensgate.Options) { o.Range = "nowhere...HEAD" },
 		"spend cap of $5.00": func(o *lensgate.Options) { o.Model = &lensgate.Model{Name: "own", Client: model, OutputPrice: 1e6} },
 	} {

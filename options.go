@@ -17,7 +17,23 @@ import (
 func isAmount(dollars float64) bool { return dollars >= 0 && !math.IsInf(dollars, 0) }
 
 func addLenses(engine *app.Engine, own []lenses.Lens) error {
+	if len(own) == 0 {
+		return nil
+	}
+	model, err := engine.ChooseModel(app.Choices{}, false)
+	if err != nil {
+		return err
+	}
+	if model.Info.Name == report.NoModel {
+		return errors.New("lensgate: Options.Lenses need a model, and there is none; set Options.Model, or a model and its key")
+	}
+	seen := map[string]bool{}
 	for _, lens := range own {
+		id := strings.ReplaceAll(strings.ToLower(lens.ID), "_", "-") // as config compares ids
+		if seen[id] {
+			return fmt.Errorf("lensgate: Options.Lenses has two lenses with the id %q; give each its own", lens.ID)
+		}
+		seen[id] = true
 		if err := engine.Config.RequireLens(lens); err != nil {
 			return fmt.Errorf("lensgate: Options.Lenses: %w", err)
 		}

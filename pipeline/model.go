@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lensgate/lensgate/internal/review/calls"
+	"github.com/lensgate/lensgate/internal/review/mask"
 	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/report"
 )
@@ -64,17 +65,38 @@ type CallError struct {
 func (e *CallError) Error() string { return e.Message }
 
 // sender adapts a model to package calls, whose types the public API may not name.
-func sender(model Model) calls.Send {
+// A model's complaints end up in the report and may quote its key, so they are masked.
+func sender(model Model, masker mask.Masker) calls.Send {
 	return func(ctx context.Context, call calls.Call) (calls.Response, error) {
 		response, err := model.Complete(ctx, publicCall(call))
-		var failed *CallError
-		if errors.As(err, &failed) {
-			converted := calls.Error(*failed)
-			converted.Message = err.Error()
-			return calls.Response(response), &converted
+		if response.CutOff && response.Problem == "" {
+			response.Problem = "the reply was cut off at its length limit"
 		}
-		return calls.Response(response), err
+		if response.Problem != "" {
+			response.Problem = masker.Any(response.Problem)
+		}
+		return calls.Response(response), internalError(err, masker)
 	}
+}
+
+func internalError(err error, masker mask.Masker) error {
+	if err == nil {
+		return nil
+	}
+	var failed *CallError
+	if errors.As(err, &failed) {
+		if failed == nil {
+			return errors.New("the model returned a nil *CallError as its error; it should return a plain nil")
+		}
+		converted := calls.Error(*failed)
+		converted.Message = masker.Any(err.Error())
+		return &converted
+	}
+	masked := masker.Any(err.Error())
+	if masked != err.Error() {
+		return errors.New(masked)
+	}
+	return err
 }
 
 func publicCall(c calls.Call) Call {

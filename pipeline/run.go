@@ -57,7 +57,7 @@ func (p *Plan) reviewIssues(ctx context.Context, model Model) *report.Report {
 		defer timer.Stop()
 	}
 	caller := calls.New(calls.Options{
-		Send: sender(model), Models: p.lenses.Models, Sizer: p.lenses.Sizer, Allowance: p.estimate.Allowance(),
+		Send: sender(model, masker), Models: p.lenses.Models, Sizer: p.lenses.Sizer, Allowance: p.estimate.Allowance(),
 		Concurrency: p.req.Concurrency, Halt: halt, Used: p.progress.count,
 		Tell: func(text string) { p.progress.emit(Event{Detail: masker.Known(text)}) },
 	})
