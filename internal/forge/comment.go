@@ -50,7 +50,7 @@ const (
 	Denied   Reaction = "denied"
 )
 
-// A Comment is a remark, as far as it gives commands.
+// A Comment is a remark with its commands parsed, and without the rest of its text.
 type Comment struct {
 	ID     int64
 	Author string
@@ -59,7 +59,7 @@ type Comment struct {
 	Edited   bool
 	Commands []Command
 
-	Thread       int64 `json:",omitempty"` // that it is in, if any
+	Thread       int64 `json:",omitempty"` // the thread that it is in, or 0
 	Bot          bool  `json:",omitempty"`
 	Acknowledged bool  `json:",omitempty"`
 	// ThreadUnknown is set if an event does not say whether it is in a thread. Its id is then unique among all remarks.
@@ -78,14 +78,14 @@ func (c Command) IsRequest() bool { return c.Verb == "ask" || c.Verb == "dispute
 // Comment reads the commands of a remark. thread is 0 if it is in none.
 func (r Remark) Comment(thread int64) Comment {
 	return Comment{
-		ID: r.ID, Author: r.Author, At: r.At, Edited: r.Edited, Commands: commands(r.Body),
+		ID: r.ID, Author: r.Author, At: r.At, Edited: r.Edited, Commands: parseCommands(r.Body),
 		Thread: thread, Bot: r.Bot, Acknowledged: r.Acknowledged,
 	}
 }
 
-// commands reads the lines with which a comment opens. One further down may be a quotation,
+// parseCommands reads the lines with which a comment opens. One further down may be a quotation,
 // or advice to someone else. If the last is a question or a dispute, the rest belongs to it.
-func commands(body string) []Command {
+func parseCommands(body string) []Command {
 	const most, longest = 50, 1000
 	var found []Command
 	join := func(words []string) string {
@@ -101,12 +101,13 @@ func commands(body string) []Command {
 		}
 		rest = rest[len(line):]
 		if len(words) > 0 {
-			words = append(words, "")
+			words = append(words, "") // A bare "/lensgate" gets an empty verb.
 			found = append(found, Command{strings.ToLower(words[1]), join(words[2:])})
 		}
 	}
-	if n := len(found) - 1; n >= 0 && found[n].IsRequest() {
-		found[n].Rest = join(strings.Fields(found[n].Rest + " " + rest))
+	last := len(found) - 1
+	if last >= 0 && found[last].IsRequest() {
+		found[last].Rest = join(strings.Fields(found[last].Rest + " " + rest))
 	}
 	return found
 }

@@ -18,14 +18,14 @@ func TestOnlyTheLinesThatOpenACommentAreCommands(t *testing.T) {
 		"> /lensgate allow x":                                      "[]",
 		"/lensgate":                                                "[{ }]",
 	} {
-		assert.Equal(t, body, fmt.Sprint(commands(body)), want)
+		assert.Equal(t, body, fmt.Sprint(parseCommands(body)), want)
 	}
 }
 
 func FuzzCommands(f *testing.F) {
 	seeded.Corpus(f, "/lensgate waive ab12 größe\n/lensgate ask why\nnot?", "text\n/lensgate allow x")
 	f.Fuzz(func(t *testing.T, body string) {
-		for _, c := range commands(body) {
+		for _, c := range parseCommands(body) {
 			if len(c.Rest) > 1000 || !utf8.ValidString(c.Rest) {
 				t.Errorf("read %+v", c)
 			}

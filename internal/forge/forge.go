@@ -28,7 +28,7 @@ type Forge interface {
 	MaxText() int
 }
 
-// An error of a forge may be one of these. Any other may pass, and may have come after the write.
+// An error of a forge may be one of these. Any other may be temporary, and the write may have been carried out.
 var (
 	// ErrForbidden means that the token lacks a right.
 	ErrForbidden = errors.New("the token may not do that")

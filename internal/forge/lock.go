@@ -18,7 +18,7 @@ type ReactionLock struct {
 // Take waits for the lock.
 func (l ReactionLock) Take(ctx context.Context) (unlock func(), err error) {
 	const (
-		life       = 30 * time.Second // after which its holder counts as dead
+		life       = 30 * time.Second // An older lock is taken to belong to a run that died.
 		poll       = time.Second
 		mostUnsure = 4
 	)
@@ -32,7 +32,7 @@ func (l ReactionLock) Take(ctx context.Context) (unlock func(), err error) {
 			unsure++
 			err = ctx.Err()
 		case added || unsure > 0:
-			return func() { _ = l.Remove() }, nil // or it runs out
+			return func() { _ = l.Remove() }, nil // If it cannot be removed, it expires.
 		case age > life:
 			err = l.Remove()
 		default:

@@ -39,17 +39,19 @@ type Pull struct {
 
 const sectionStart, sectionEnd = "<!-- lensgate:start -->", "<!-- lensgate:end -->"
 
-// section finds our part of a description: the last pair of marks that are alone
+// findSection finds our part of a description: the last pair of marks that are alone
 // on their lines. If there is none, it is the empty span at the end.
-func section(body string) (start, end int) {
+func findSection(body string) (start, end int) {
 	start, end = len(body), len(body)
 	open, offset := -1, 0
 	for line := range strings.Lines(body) {
-		switch mark := strings.TrimRight(line, "\r\n"); {
+		mark := strings.TrimRight(line, "\r\n")
+		switch {
 		case mark == sectionStart:
 			open = offset
 		case mark == sectionEnd && open >= 0:
-			start, end, open = open, offset+len(mark), -1
+			start, end = open, offset+len(mark)
+			open = -1
 		}
 		offset += len(line)
 	}
@@ -58,7 +60,7 @@ func section(body string) (start, end int) {
 
 // Description returns what the author wrote.
 func (p *Pull) Description() string {
-	start, end := section(p.Body)
+	start, end := findSection(p.Body)
 	return strings.TrimSpace(p.Body[:start] + p.Body[end:])
 }
 
@@ -69,7 +71,7 @@ func (p *Pull) Blocks() string { return fenced.FindString(p.Description()) }
 
 // WithSection returns the body with text in our section, and every other byte as it was.
 func (p *Pull) WithSection(text string) string {
-	start, end := section(p.Body)
+	start, end := findSection(p.Body)
 	before := p.Body[:start]
 	if start == end && before != "" {
 		before += "\n\n"

@@ -93,7 +93,7 @@ type Approvals interface {
 	Withdraw(ctx context.Context, number int, a Approval, why string) error
 }
 
-// An Approval is a standing approval that lensgate gave.
+// An Approval is one that lensgate gave, and that has not been withdrawn.
 type Approval struct {
 	ID     int64
 	Commit string

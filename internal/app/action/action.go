@@ -1,5 +1,5 @@
-// Package action is the GitHub Actions door: a runner's environment in; a log,
-// a job summary, outputs and an exit code out.
+// Package action runs lensgate as a GitHub Action. It reads the runner's environment, and writes
+// a log, a job summary and outputs.
 package action
 
 import (
@@ -27,7 +27,8 @@ type job struct {
 
 // Main runs the action as the process that it is in, and returns its exit code.
 func Main() int {
-	ctx, j := process.Interruptible(), &job{env: withInputs(os.Environ()), out: os.Stdout}
+	ctx := process.Interruptible()
+	j := &job{env: withInputs(os.Environ()), out: os.Stdout}
 	if j.env.Get("GITHUB_EVENT_NAME") == "" && j.env.Get("GITHUB_ACTIONS") == "" {
 		return j.dryRun(ctx)
 	}
@@ -70,14 +71,15 @@ func (j *job) serve(ctx context.Context) hosted.Result {
 		return ci.NotStarted(err)
 	}
 	run.Carrier = func(s store.Store) hosted.Carrier { return &carrier{job: j, store: s, github: client} }
-	host, err := j.host()
+	host, err := j.newHost()
 	importErr := host.ImportSARIF(run.Event, run.Checkout, fileList(input(j.env, "import-sarif")))
 	return run.Serve(ctx, host, j.env.Get("LENSGATE_STORE"), errors.Join(buildOnlyErr, err, importErr))
 }
 
 // dryRun is for trying the action out on a laptop.
 func (j *job) dryRun(ctx context.Context) int {
-	j.log("Not on a GitHub Actions runner, so this is a dry run of the current repository: no model is called, and nothing is stored or published.")
+	j.log("Not on a GitHub Actions runner, so this is a dry run of the current repository: " +
+		"no model is called, and nothing is stored or published.")
 	if err := j.plan(ctx); err != nil {
 		j.log("lensgate: %v", err)
 		return app.ExitRefused
@@ -97,7 +99,8 @@ func (j *job) plan(ctx context.Context) error {
 		return err
 	}
 	// With no work of its own to show, it shows what a push of the last commit would.
-	if parent := w.Repo.Commit(ctx, "HEAD~1"); parent != "" && (err != nil || head.Guessed || head.Changed(ctx) == 0) {
+	parent := w.Repo.Commit(ctx, "HEAD~1")
+	if parent != "" && (err != nil || head.Guessed || head.Changed(ctx) == 0) {
 		head.Source = w.Repo.Commits(parent, w.Repo.Commit(ctx, "HEAD"))
 	}
 	plan, err := w.Engine(branch).Plan(ctx, app.Job{Target: w.Target(head.Source)})

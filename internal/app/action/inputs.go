@@ -19,7 +19,7 @@ func input(env app.Env, name string) string {
 	return env.Get("INPUT_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_")))
 }
 
-// withInputs lets inputs set the variables that every door reads.
+// withInputs lets inputs set the variables that the rest of lensgate reads.
 func withInputs(env app.Env) app.Env {
 	for name, variable := range map[string]string{
 		"openai-api-key": "OPENAI_API_KEY", "openai-base-url": "OPENAI_BASE_URL", "model": "LENSGATE_MODEL",
@@ -27,7 +27,8 @@ func withInputs(env app.Env) app.Env {
 		"api": "LENSGATE_API", "headers": "LENSGATE_HEADERS",
 		"store": "LENSGATE_STORE", "github-token": "GITHUB_TOKEN",
 	} {
-		if value := input(env, name); value != "" {
+		value := input(env, name)
+		if value != "" {
 			env = append(env, variable+"="+value)
 		}
 	}
@@ -44,19 +45,22 @@ func fileList(value string) (names []string) {
 	return names
 }
 
-// parsed reads an input into its place, if it is set.
-func parsed[T any](env app.Env, name string, into *T, parse func(string) (T, error)) (err error) {
-	if value := input(env, name); value != "" {
-		if *into, err = parse(value); err != nil {
-			return fmt.Errorf("input %s: %w", name, err)
-		}
+// parseInput reads an input into its place, if it is set.
+func parseInput[T any](env app.Env, name string, into *T, parse func(string) (T, error)) (err error) {
+	value := input(env, name)
+	if value == "" {
+		return nil
+	}
+	*into, err = parse(value)
+	if err != nil {
+		return fmt.Errorf("input %s: %w", name, err)
 	}
 	return nil
 }
 
 func (j *job) isBuildOnly() (bool, error) {
 	var buildOnly bool
-	err := parsed(j.env, "build-only", &buildOnly, config.Flag)
+	err := parseInput(j.env, "build-only", &buildOnly, config.Flag)
 	return buildOnly, err
 }
 
@@ -65,31 +69,32 @@ func (j *job) choosePull(event *forge.Event) error {
 	if event.Kind != forge.Requested {
 		return nil
 	}
-	return parsed(j.env, "pull-request", &event.Number, func(s string) (int, error) {
-		if n, err := strconv.Atoi(strings.TrimPrefix(s, "#")); err == nil && n > 0 {
+	return parseInput(j.env, "pull-request", &event.Number, func(s string) (int, error) {
+		n, err := strconv.Atoi(strings.TrimPrefix(s, "#"))
+		if err == nil && n > 0 {
 			return n, nil
 		}
 		return 0, fmt.Errorf("%q is not the number of a pull request", s)
 	})
 }
 
-func (j *job) host() (*hosted.Host, error) {
+func (j *job) newHost() (*hosted.Host, error) {
 	env := j.env
 	h := &hosted.Host{Env: env, Log: j.progress, CheckName: cmp.Or(input(env, "check-name"), "lensgate")}
 	return h, errors.Join(
-		parsed(env, "comments", &h.Comments, config.Flag),
-		parsed(env, "describe", &h.Describe, config.Flag),
-		parsed(env, "approve", &h.Approve, config.Flag),
-		parsed(env, "max-spend", &h.Choices.MaxSpend, config.Dollars),
-		parsed(env, "execution", &h.Choices.Execution, func(s string) (string, error) {
+		parseInput(env, "comments", &h.Comments, config.Flag),
+		parseInput(env, "describe", &h.Describe, config.Flag),
+		parseInput(env, "approve", &h.Approve, config.Flag),
+		parseInput(env, "max-spend", &h.Choices.MaxSpend, config.Dollars),
+		parseInput(env, "execution", &h.Choices.Execution, func(s string) (string, error) {
 			return config.OneOf("execution", s, config.Executions)
 		}),
-		parsed(env, "overrides", &h.Overrides, config.OverrideRules),
-		parsed(env, "gate", &h.Never, func(s string) (bool, error) {
+		parseInput(env, "overrides", &h.Overrides, config.OverrideRules),
+		parseInput(env, "gate", &h.Never, func(s string) (bool, error) {
 			word, err := config.OneOf("gate", s, []string{"auto", "never"})
 			return word == "never", err
 		}),
-		parsed(env, "shared-config", &h.Shared, func(s string) (hosted.SharedConfig, error) {
+		parseInput(env, "shared-config", &h.Shared, func(s string) (hosted.SharedConfig, error) {
 			token := cmp.Or(input(env, "shared-config-token"), env.Get("GITHUB_TOKEN"))
 			return hosted.Shared(s, func(repository string) (*github.Client, error) {
 				return github.New(env.Get("GITHUB_API_URL"), token, repository)

@@ -88,7 +88,8 @@ func (c *carrier) Pack(ctx context.Context) hosted.Pointer {
 		pointer.SHA256 = Digest(data)
 		err = c.write(pointer.SHA256, data)
 		if len(data) <= largestInRecord {
-			pointer.Data, err = base64.StdEncoding.EncodeToString(data), nil
+			pointer.Data = base64.StdEncoding.EncodeToString(data)
+			err = nil // The record has the whole store, so the file is not needed.
 		}
 	}
 	if err != nil {
@@ -105,7 +106,7 @@ func (c *carrier) write(digest string, data []byte) error {
 	if err := os.MkdirAll(c.dir, 0o700); err != nil {
 		return err
 	}
-	entries, _ := os.ReadDir(c.dir) // or they stay
+	entries, _ := os.ReadDir(c.dir) // If this fails, the old files stay.
 	for _, entry := range entries {
 		info, err := entry.Info()
 		if err == nil && strings.HasSuffix(entry.Name(), stateSuffix) && time.Since(info.ModTime()) > keptFor {

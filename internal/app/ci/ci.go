@@ -92,7 +92,8 @@ func (j *Job) review(ctx context.Context, host *hosted.Host, bucket string) (hos
 	host.Objects = remote
 
 	if bucket != "" {
-		if host.Store, err = store.Open(ctx, bucket, host.Env.Get); err != nil {
+		host.Store, err = store.Open(ctx, bucket, host.Env.Get)
+		if err != nil {
 			return hosted.Result{}, err
 		}
 		host.Spend = &spend.Ledger{Store: host.Store}
@@ -112,7 +113,7 @@ func NotStarted(err error) hosted.Result {
 	return hosted.Result{Title: "the job could not start", Refusal: err, Gate: gate}
 }
 
-// ExitCode returns a job's.
+// ExitCode returns the exit code of a job with some result.
 func ExitCode(result *hosted.Result) int {
 	switch {
 	case result.Gate.Decision == "":

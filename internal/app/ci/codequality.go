@@ -42,7 +42,8 @@ func codeQuality(r *report.Report) []qualityIssue {
 		firstFile = r.Files[0].Path
 	}
 	issues := []qualityIssue{}
-	if r.Gate.Incomplete || r.Verdict == report.Failed || r.Model == report.NoModel { // or it would read as a clean review
+	// An incomplete review gets an entry of its own, so that it does not read as a clean one.
+	if r.Gate.Incomplete || r.Verdict == report.Failed || r.Model == report.NoModel {
 		issue := qualityIssue{
 			Description: "lensgate did not review all of this change; the job's log says why",
 			CheckName:   "lensgate/incomplete", Fingerprint: "lensgate-incomplete", Severity: "info",
@@ -50,7 +51,8 @@ func codeQuality(r *report.Report) []qualityIssue {
 		if r.Gate.Decision == report.Hold {
 			issue.Severity = "blocker"
 		}
-		issue.Location.Path, issue.Location.Lines.Begin = firstFile, 1
+		issue.Location.Path = firstFile
+		issue.Location.Lines.Begin = 1
 		issues = append(issues, issue)
 	}
 	for _, f := range r.Findings {
@@ -64,7 +66,8 @@ func codeQuality(r *report.Report) []qualityIssue {
 		if f.Holds() {
 			issue.Severity = "blocker"
 		}
-		issue.Location.Path, issue.Location.Lines.Begin = cmp.Or(f.File, firstFile), max(f.LineStart, 1)
+		issue.Location.Path = cmp.Or(f.File, firstFile)
+		issue.Location.Lines.Begin = max(f.LineStart, 1)
 		issues = append(issues, issue)
 	}
 	return issues
@@ -79,7 +82,10 @@ func writeGitLabReports(dir string, result *hosted.Result) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(replaceFile(filepath.Join(dir, codeQualityFile), issues), replaceFile(filepath.Join(dir, pageFile), result.Page))
+	return errors.Join(
+		replaceFile(filepath.Join(dir, codeQualityFile), issues),
+		replaceFile(filepath.Join(dir, pageFile), result.Page),
+	)
 }
 
 // replaceFile follows no link, since the change may have put one there.

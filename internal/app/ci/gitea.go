@@ -44,12 +44,13 @@ func Gitea(ctx context.Context, env app.Env) (*Job, error) {
 		return nil, err
 	}
 	if token == "" && event.Ignored == "" {
-		return nil, errors.New("there is no token for the server; give the step GITEA_TOKEN: ${{ secrets.LENSGATE_TOKEN || github.token }}")
+		return nil, errors.New("there is no token for the server; " +
+			"give the step GITEA_TOKEN: ${{ secrets.LENSGATE_TOKEN || github.token }}")
 	}
 	if event.Kind == forge.Commented && event.Ignored == "" {
 		// Unlike on GitHub, any comment on a fork's pull request starts a job without secrets.
 		pull, err := client.Pull(ctx, event.Number)
-		event.NoSecrets = err == nil && pull.Fork // or the host meets the same fault, and reports it
+		event.NoSecrets = err == nil && pull.Fork // The host meets any error again, and reports it.
 	}
 	cloneURL := gitea.CloneURL(server, event.Repository)
 	event.Repository = app.Gitea.Qualify(event.Repository)
@@ -57,7 +58,8 @@ func Gitea(ctx context.Context, env app.Env) (*Job, error) {
 		Name: name, Event: event, Forge: client, Secretless: true,
 		CloneURL: cloneURL, CloneToken: token, Checkout: get("WORKSPACE"),
 	}
-	if run := get("RUN_NUMBER"); run != "" {
+	run := get("RUN_NUMBER")
+	if run != "" {
 		job.DetailsURL = strings.TrimSuffix(job.CloneURL, ".git") + "/actions/runs/" + run
 	}
 	return job, nil

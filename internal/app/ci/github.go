@@ -66,7 +66,8 @@ func (s *GitHubStep) Open() (*Job, *github.Client, error) {
 		CloneURL:   github.CloneURL(cmp.Or(env.Get("GITHUB_SERVER_URL"), env.Get("GITHUB_API_URL")), event.Repository),
 		CloneToken: env.Get("GITHUB_TOKEN"), Checkout: env.Get("GITHUB_WORKSPACE"),
 	}
-	if server, id := env.Get("GITHUB_SERVER_URL"), env.Get("GITHUB_RUN_ID"); server != "" && id != "" {
+	server, id := env.Get("GITHUB_SERVER_URL"), env.Get("GITHUB_RUN_ID")
+	if server != "" && id != "" {
 		job.DetailsURL = server + "/" + event.Repository + "/actions/runs/" + id
 	}
 	return job, client, nil

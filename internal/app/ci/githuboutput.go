@@ -25,39 +25,52 @@ func (s *GitHubStep) HandOver(result *hosted.Result, log io.Writer) error {
 	outputs := map[string]string{"decision": string(result.Gate.Decision), "verdict": "", "findings": "0", "blockers": "0"}
 	cost, costUnknown := result.Explained.CostUSD, result.Explained.CostUnknown
 	var err error
-	if r := result.Report; r != nil {
-		err = errors.Join(s.describe(r, outputs), s.Write("report/report.html", result.Page))
+	r := result.Report
+	if r != nil {
+		err = errors.Join(s.writeReport(r, outputs), s.Write("report/report.html", result.Page))
 		outputs["html"] = filepath.Join(s.Dir, "report/report.html")
-		cost, costUnknown = cost+r.Usage.CostUSD, costUnknown || r.CostUnknown()
+		cost += r.Usage.CostUSD
+		costUnknown = costUnknown || r.CostUnknown()
 	}
-	outputs["cost-usd"], outputs["cost-unknown"] = strconv.FormatFloat(cost, 'f', -1, 64), strconv.FormatBool(costUnknown)
+	outputs["cost-usd"] = strconv.FormatFloat(cost, 'f', -1, 64)
+	outputs["cost-unknown"] = strconv.FormatBool(costUnknown)
 	if !result.Annotated {
 		annotate(log, result)
 	}
 	if _, statErr := os.Stat(filepath.Join(s.Dir, GitHubStateFile)); statErr == nil {
 		outputs["state"] = filepath.Dir(filepath.Join(s.Dir, GitHubStateFile))
 	}
-	if outputs["state"]+outputs["report"] != "" {
+	if outputs["state"] != "" || outputs["report"] != "" {
 		outputs["artifact"] = s.Artifact
 	}
+	return errors.Join(
+		err,
+		s.appendTo("GITHUB_OUTPUT", formatOutputs(outputs)),
+		s.appendTo("GITHUB_STEP_SUMMARY", result.Markdown(github.MaxJobSummary)),
+	)
+}
 
+// formatOutputs returns the text for GITHUB_OUTPUT. A value of several lines ends at a random word, which it cannot imitate.
+func formatOutputs(outputs map[string]string) string {
 	var lines strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {
-		if value := outputs[name]; strings.ContainsAny(value, "\r\n") {
+		value := outputs[name]
+		if strings.ContainsAny(value, "\r\n") {
 			fmt.Fprintf(&lines, "%s<<%[2]s\n%[3]s\n%[2]s\n", name, rand.Text(), value)
 		} else {
 			fmt.Fprintf(&lines, "%s=%s\n", name, value)
 		}
 	}
-	return errors.Join(err, s.appendTo("GITHUB_OUTPUT", lines.String()), s.appendTo("GITHUB_STEP_SUMMARY", result.Markdown(github.MaxJobSummary)))
+	return lines.String()
 }
 
-// describe writes a report's files, and adds its outputs.
-func (s *GitHubStep) describe(r *report.Report, outputs map[string]string) error {
+// writeReport writes a report's files, and adds its outputs.
+func (s *GitHubStep) writeReport(r *report.Report, outputs map[string]string) error {
 	outputs["review-id"], outputs["verdict"] = r.ID, string(r.Verdict)
 	for name, n := range map[string]int{
-		"findings": len(r.Findings), "blockers": len(r.Blockers()), "files-reviewed": r.Count(report.FileReviewed) + r.Count(report.FileReused),
-		"files-skipped": r.Count(report.FileSkipped), "files-failed": r.Count(report.FileFailed),
+		"findings": len(r.Findings), "blockers": len(r.Blockers()),
+		"files-reviewed": r.Count(report.FileReviewed) + r.Count(report.FileReused),
+		"files-skipped":  r.Count(report.FileSkipped), "files-failed": r.Count(report.FileFailed),
 	} {
 		outputs[name] = strconv.Itoa(n)
 	}
@@ -105,17 +118,21 @@ func annotate(log io.Writer, result *hosted.Result) {
 	shown, left := map[string]int{}, 0
 	for _, a := range result.Annotations() {
 		command := strings.Replace(a.Level, "failure", "error", 1)
-		if shown[command]++; shown[command] > github.MaxLogNotes {
+		shown[command]++
+		if shown[command] > github.MaxLogNotes {
 			left++
 			continue
 		}
 		_, _ = fmt.Fprintf(log, "::%s file=%s,line=%d,endLine=%d,title=%s::%s\n",
-			command, escapeProperty.Replace(render.Inert(a.Path)), a.Start, a.End, escapeProperty.Replace(a.Title), escapeData.Replace(a.Message))
+			command, escapeProperty.Replace(render.Inert(a.Path)), a.Start, a.End,
+			escapeProperty.Replace(a.Title), escapeData.Replace(a.Message))
 	}
 	if left > 0 {
-		_, _ = fmt.Fprintf(log, "%d more annotations are past what a step may show; they are in the job summary and the report\n", left)
+		_, _ = fmt.Fprintf(log, "%d more annotations are past what a step may show; "+
+			"they are in the job summary and the report\n", left)
 	}
-	if g := result.Gate; g.Decision == report.Hold && shown["error"] == 0 {
+	g := result.Gate
+	if g.Decision == report.Hold && shown["error"] == 0 {
 		_, _ = fmt.Fprintf(log, "::error title=lensgate::%s\n", escapeData.Replace(render.Inert(g.Reasons[0])))
 	}
 }

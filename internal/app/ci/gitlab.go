@@ -18,8 +18,9 @@ import (
 )
 
 const (
-	onlyJobToken = "This job has only CI_JOB_TOKEN, so its exit code is the whole gate. A token with the scope api and the role Developer, " +
-		"in the variable GITLAB_TOKEN, adds the status, threads and the summary, /lensgate commands, and a memory of earlier runs."
+	onlyJobToken = "This job has only CI_JOB_TOKEN, so its exit code is the whole gate. " +
+		"A token with the scope api and the role Developer, in the variable GITLAB_TOKEN, " +
+		"adds the status, threads and the summary, /lensgate commands, and a memory of earlier runs."
 	noStatus = "GITLAB_TOKEN may not set a status in this pipeline, " +
 		"so this run neither knows earlier blockers nor records its own. " +
 		"It needs the scope api and the role Developer, and for a protected branch the right to merge into it."
@@ -38,24 +39,29 @@ func GitLab(ctx context.Context, env app.Env) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	token, gitUser := gitlab.Token{Secret: strings.TrimSpace(env.Get("GITLAB_TOKEN"))}, "oauth2"
+	token := gitlab.Token{Secret: strings.TrimSpace(env.Get("GITLAB_TOKEN"))}
+	gitUser := "oauth2"
 	if token.Secret == "" || token.Secret == env.Get("CI_JOB_TOKEN") {
-		token, gitUser = gitlab.Token{Secret: env.Get("CI_JOB_TOKEN"), OfJob: true}, "gitlab-ci-token"
+		token = gitlab.Token{Secret: env.Get("CI_JOB_TOKEN"), OfJob: true}
+		gitUser = "gitlab-ci-token"
 	}
 	client, err := gitlab.New(cmp.Or(env.Get("GITLAB_SERVER_URL"), started.Server), token, started.Event.Repository)
 	if err != nil {
 		return nil, err
 	}
 	client.Pipeline = &started.Pipeline
-	if path := env.Get("CI_SERVER_TLS_CA_FILE"); path != "" {
-		certificates, _ := os.ReadFile(path) // without them, the system's decide
+	authorities := env.Get("CI_SERVER_TLS_CA_FILE")
+	if authorities != "" {
+		certificates, _ := os.ReadFile(authorities) // If this fails, only the system's are trusted.
 		client.Trust(certificates)
 	}
-	if pull := started.Event.Pull; pull != nil {
+	pull := started.Event.Pull
+	if pull != nil {
 		pull.Draft = pull.Draft && client.CanHoldADraft()
 	}
 	job := &Job{
-		Name: "GitLab CI", Event: started.Event, Forge: client, Checkout: env.Get("CI_PROJECT_DIR"), DetailsURL: env.Get("CI_JOB_URL"),
+		Name: "GitLab CI", Event: started.Event, Forge: client,
+		Checkout: env.Get("CI_PROJECT_DIR"), DetailsURL: env.Get("CI_JOB_URL"),
 		CloneURL: client.CloneURL(), CloneToken: gitUser + ":" + token.Secret, Retried: true,
 	}
 	job.Event.Repository = app.GitLab.Qualify(job.Event.Repository)
@@ -77,9 +83,10 @@ func GitLab(ctx context.Context, env app.Env) (*Job, error) {
 		case result.Gate.Decision == report.Hold && job.Event.Number > 0:
 			_, _ = fmt.Fprintln(log, afterACommand)
 		}
-		if request := job.Event.Comment; request != nil && result.Report != nil {
-			// Even with comments off, or each retry would review again.
-			_ = client.React(context.WithoutCancel(ctx), job.Event.Number, request.Ref(), forge.Done) // or one does
+		request := job.Event.Comment
+		if request != nil && result.Report != nil {
+			// The reaction keeps each retry from reviewing again, so it is added even with comments off.
+			_ = client.React(context.WithoutCancel(ctx), job.Event.Number, request.Ref(), forge.Done)
 		}
 		if requestErr != nil {
 			_, _ = fmt.Fprintf(log, "warning: a /lensgate review, if there is one, is left to the next retry (%v)\n", requestErr)
@@ -104,7 +111,8 @@ func waitingReviewRequest(ctx context.Context, client forge.Forge, event forge.E
 		}
 		pull, pullErr := client.Pull(ctx, event.Number)
 		allowed, memberErr := client.CanWrite(ctx, comment.Author)
-		if err := errors.Join(pullErr, memberErr); err != nil || pull.HeadRepoPushed.After(comment.At) {
+		err := errors.Join(pullErr, memberErr)
+		if err != nil || pull.HeadRepoPushed.After(comment.At) {
 			return nil, err
 		}
 		if allowed {

@@ -9,6 +9,6 @@ import (
 )
 
 func TestAnAnswerSaysWhatDidNotReachTheForge(t *testing.T) {
-	text, _ := json.Marshal(new(invocation).answer("job", hosted.Result{Warnings: []string{"the status was not set"}}))
+	text, _ := json.Marshal(new(invocation).newAnswer("job", hosted.Result{Warnings: []string{"the status was not set"}}))
 	assert.Contains(t, string(text), `"warnings":["the status was not set"]`)
 }

@@ -37,7 +37,8 @@ func (inv *invocation) loadSecrets(ctx context.Context) error {
 	}
 	var secrets map[string]any
 	decoder := json.NewDecoder(strings.NewReader(text))
-	if decoder.UseNumber(); decoder.Decode(&secrets) != nil { // its error could quote the secret
+	decoder.UseNumber()
+	if decoder.Decode(&secrets) != nil { // The error is not passed on, since it could quote the secret.
 		return fmt.Errorf("the secret %s must be a JSON object with some of %s", id, strings.Join(secretNames, ", "))
 	}
 	for _, name := range slices.Sorted(maps.Keys(secrets)) {
@@ -97,7 +98,11 @@ func (inv *invocation) enqueue(ctx context.Context, m message) error {
 
 // retrySoon brings a failed message back before its long visibility timeout ends.
 func (inv *invocation) retrySoon(ctx context.Context, receipt string, after time.Duration) {
-	if client, url, err := inv.queue(ctx); err == nil {
-		_, _ = client.ChangeMessageVisibility(ctx, &sqs.ChangeMessageVisibilityInput{QueueUrl: url, ReceiptHandle: &receipt, VisibilityTimeout: int32(after.Seconds())})
+	client, url, err := inv.queue(ctx)
+	if err != nil {
+		return
 	}
+	_, _ = client.ChangeMessageVisibility(ctx, &sqs.ChangeMessageVisibilityInput{
+		QueueUrl: url, ReceiptHandle: &receipt, VisibilityTimeout: int32(after.Seconds()),
+	})
 }

@@ -23,13 +23,15 @@ type sender struct {
 	parse   func(event string, body []byte) (forge.Event, error)
 }
 
-// senderOf asks after GitHub last, since Gitea and Forgejo send its headers beside their own.
+// senderOf checks for GitHub last, since Gitea and Forgejo send its headers beside their own.
 func senderOf(header http.Header) sender {
-	if event := gitea.EventName(header.Get); event != "" {
+	event := gitea.EventName(header.Get)
+	if event != "" {
 		isValid := func(body []byte, secret string) bool { return gitea.ValidSignature(header.Get, body, secret) }
 		return sender{app.Gitea, event, "GITEA_WEBHOOK_SECRET", isValid, gitea.ParseEvent}
 	}
-	if event := header.Get(gitlab.EventHeader); event != "" {
+	event = header.Get(gitlab.EventHeader)
+	if event != "" {
 		isValid := func(body []byte, secret string) bool { return gitlab.ValidDelivery(header, body, secret, time.Now()) }
 		return sender{app.GitLab, event, "GITLAB_WEBHOOK_SECRET", isValid, gitlab.ParseEvent}
 	}
@@ -48,22 +50,22 @@ func (s sender) refuse(status int, why error) (int, string) {
 	return status, why.Error()
 }
 
-// A link is the way to one repository, for one job.
-type link struct {
+// A connection is one job's access to one repository.
+type connection struct {
 	client          app.Client
 	cloneURL, token string
 	// secondStatus is set where a check is expected, and the token may not make one.
 	secondStatus bool
 }
 
-// A tokenFailure is a GitHub App's failure to get a token, which may pass.
+// A tokenFailure is a GitHub App's failure to get a token, which may be temporary.
 type tokenFailure struct{ error }
 
 // connect takes a repository's qualified name. The server is the deployment's, whatever a delivery said.
-func (inv *invocation) connect(ctx context.Context, qualified string) (link, error) {
+func (inv *invocation) connect(ctx context.Context, qualified string) (connection, error) {
 	kind, repository, err := app.SplitRepository(qualified)
 	if err != nil {
-		return link{}, err
+		return connection{}, err
 	}
 	if kind == app.GitHub {
 		return inv.connectToGitHub(ctx, repository)
@@ -71,25 +73,25 @@ func (inv *invocation) connect(ctx context.Context, qualified string) (link, err
 	for _, site := range app.Sites(inv.env) {
 		if site.Kind == kind && site.Token != "" {
 			client, cloneURL, err := site.Open(repository)
-			return link{client: client, cloneURL: cloneURL, token: site.Token}, err
+			return connection{client: client, cloneURL: cloneURL, token: site.Token}, err
 		}
 	}
-	return link{}, fmt.Errorf("%s cannot be reached; set %s_SERVER_URL, and put %[2]s_TOKEN in the worker's secret",
+	return connection{}, fmt.Errorf("%s cannot be reached; set %s_SERVER_URL, and put %[2]s_TOKEN in the worker's secret",
 		qualified, strings.ToUpper(string(kind)))
 }
 
-func (inv *invocation) connectToGitHub(ctx context.Context, repository string) (link, error) {
+func (inv *invocation) connectToGitHub(ctx context.Context, repository string) (connection, error) {
 	api, appID, token := inv.env.Get("GITHUB_API_URL"), inv.env.Get("GITHUB_APP_ID"), inv.env.Get("GITHUB_TOKEN")
 	if appID != "" {
 		var err error
 		token, err = github.AppToken(ctx, api, appID, inv.env.Get("GITHUB_APP_PRIVATE_KEY"), repository)
 		if err != nil {
-			return link{}, tokenFailure{err}
+			return connection{}, tokenFailure{err}
 		}
 	}
 	client, err := github.New(api, token, repository)
 	if err != nil {
-		return link{}, err
+		return connection{}, err
 	}
-	return link{client: client, cloneURL: github.CloneURL(api, repository), token: token, secondStatus: appID == ""}, nil
+	return connection{client: client, cloneURL: github.CloneURL(api, repository), token: token, secondStatus: appID == ""}, nil
 }

@@ -1,4 +1,4 @@
-// Package lambda is the AWS Lambda door. One handler takes a function URL's
+// Package lambda runs lensgate on AWS Lambda. One handler takes a function URL's
 // webhooks, the queue's messages and direct invocations. It keeps nothing from one
 // invocation to the next.
 package lambda
@@ -28,7 +28,8 @@ import (
 // Main serves invocations until the process is ended.
 func Main() int {
 	if os.Getenv("AWS_LAMBDA_RUNTIME_API") == "" {
-		_, _ = fmt.Fprintln(os.Stderr, "This is lensgate's Lambda function, which needs Lambda or its runtime interface emulator; see docs/lambda.md.")
+		_, _ = fmt.Fprintln(os.Stderr, "This is lensgate's Lambda function, "+
+			"which needs Lambda or its runtime interface emulator; see docs/lambda.md.")
 		return app.ExitRefused
 	}
 	runtime.Start(func(ctx context.Context, payload json.RawMessage) (any, error) {
@@ -56,31 +57,33 @@ func handle(ctx context.Context, payload []byte, env app.Env, scratch string, ou
 	defer func() { _ = os.RemoveAll(scratch) }()
 	inv := &invocation{env: slices.Clone(env), scratch: scratch, out: out, log: slog.New(slog.NewJSONHandler(out, nil))}
 	if deadline, ok := ctx.Deadline(); ok {
-		inv.deadline = deadline.Add(-time.Second) // to answer in
+		inv.deadline = deadline.Add(-time.Second) // The last second is kept for returning the answer.
 	}
 
 	var shape struct {
 		RequestContext json.RawMessage
 		Records        []events.SQSMessage
 	}
-	_ = json.NewDecoder(bytes.NewReader(payload)).Decode(&shape) // what is neither is a request, and is checked as one
+	// A payload that is neither a webhook nor the queue's is a direct request, and is checked as one.
+	_ = json.NewDecoder(bytes.NewReader(payload)).Decode(&shape)
 	if err := inv.loadSecrets(ctx); err != nil {
 		return nil, err
 	}
 	if shape.RequestContext != nil {
-		return inv.webhook(ctx, payload), nil
+		return inv.serveWebhook(ctx, payload), nil
 	}
 	where := inv.env.Get("LENSGATE_STORE")
 	if where == "" {
 		return nil, errors.New("LENSGATE_STORE is not set; set it to s3://BUCKET/PREFIX")
 	}
-	if inv.store, err = store.Open(ctx, where, inv.env.Get); err != nil {
+	inv.store, err = store.Open(ctx, where, inv.env.Get)
+	if err != nil {
 		return nil, err
 	}
 	if shape.Records != nil {
-		return inv.work(ctx, shape.Records), nil
+		return inv.processMessages(ctx, shape.Records), nil
 	}
-	return inv.demand(ctx, payload)
+	return inv.serveDirect(ctx, payload)
 }
 
 // checkRepository applies the allow-list, which is globs such as "acme/*" or "gitlab:acme/**".
@@ -90,7 +93,8 @@ func (inv *invocation) checkRepository(repository string) error {
 	if err != nil {
 		return err
 	}
-	patterns := strings.FieldsFunc(strings.ToLower(inv.env.Get("LENSGATE_REPOSITORIES")), func(r rune) bool { return strings.ContainsRune(", \t\r\n", r) })
+	isSeparator := func(r rune) bool { return strings.ContainsRune(", \t\r\n", r) }
+	patterns := strings.FieldsFunc(strings.ToLower(inv.env.Get("LENSGATE_REPOSITORIES")), isSeparator)
 	allows := func(pattern string) bool {
 		pattern, forThisForge := strings.CutPrefix(pattern, kind.Qualify(""))
 		ok, _ := doublestar.Match(pattern, strings.ToLower(name)) // a malformed one allows nothing

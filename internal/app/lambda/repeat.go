@@ -31,9 +31,9 @@ func (c call) isRepeatedAt(now time.Time) bool {
 	return c.Ended.Sub(c.Started) > patience && now.Sub(c.Ended) < pause
 }
 
-// join returns the job of a request: a new one, or that of the call which it repeats, whose
+// joinOrStartJob returns the job of a request: a new one, or that of the call which it repeats, whose
 // review it then shares. If the store fails, the job is new, and the review will say so.
-func (inv *invocation) join(ctx context.Context, req request) (job string, end func()) {
+func (inv *invocation) joinOrStartJob(ctx context.Context, req request) (job string, end func()) {
 	text, _ := json.Marshal(req) // plain values cannot fail
 	prefix := fmt.Sprintf("jobs/calls/%.12x/", sha256.Sum256(text))
 	for {
@@ -45,11 +45,11 @@ func (inv *invocation) join(ctx context.Context, req request) (job string, end f
 			return journal.NewID(), func() {}
 		}
 		if !c.Ended.IsZero() {
-			return c.Job, func() {} // a new end would have each further request pass for a repeat too
+			return c.Job, func() {} // Recording a later end would make each further request count as a repeat too.
 		}
 		return c.Job, func() {
 			c.Ended = time.Now()
-			_ = inv.put(ctx, key, c) // or it counts as under way until an invocation's time is up
+			_ = inv.putJSON(ctx, key, c) // If this fails, the call counts as under way until an invocation's time is up.
 		}
 	}
 }
@@ -63,14 +63,17 @@ func (inv *invocation) claim(ctx context.Context, prefix string) (c call, key st
 	number := 0
 	if len(keys) > 0 {
 		key = keys[len(keys)-1]
-		if err := inv.get(ctx, key, &c); err != nil || c.isRepeatedAt(time.Now()) {
+		err := inv.getJSON(ctx, key, &c)
+		if err != nil || c.isRepeatedAt(time.Now()) {
 			return c, key, err
 		}
-		if number, err = strconv.Atoi(path.Base(key)); err != nil {
+		number, err = strconv.Atoi(path.Base(key))
+		if err != nil {
 			return c, "", err
 		}
 	}
-	c, key = call{Job: journal.NewID(), Started: time.Now()}, fmt.Sprintf("%s%09d", prefix, number+1)
+	c = call{Job: journal.NewID(), Started: time.Now()}
+	key = fmt.Sprintf("%s%09d", prefix, number+1)
 	data, _ := json.Marshal(c)
 	return c, key, inv.store.Create(ctx, key, data)
 }

@@ -28,19 +28,19 @@ func TestARequestIsARepeatOnlyIfItsCallerCannotHaveHadTheAnswer(t *testing.T) {
 func TestARepeatDoesNotKeepAnEndedCallAlive(t *testing.T) {
 	ctx, req := t.Context(), request{Repository: "example/shop", PullRequest: 7, Fresh: true}
 	inv := &invocation{store: store.Disk(t.TempDir())}
-	first, end := inv.join(ctx, req)
+	first, end := inv.joinOrStartJob(ctx, req)
 	end()
-	second, _ := inv.join(ctx, req)
+	second, _ := inv.joinOrStartJob(ctx, req)
 	assert.Equal(t, "a call that was answered in time is shared", second == first, false)
 
 	keys, err := inv.store.List(ctx, "jobs/calls/")
 	assert.Equal(t, "error", err, nil)
 	slow := call{Job: second, Started: time.Now().Add(-time.Hour), Ended: time.Now().Add(-time.Second)}
-	assert.Equal(t, "error", inv.put(ctx, keys[1], slow), nil)
-	third, end := inv.join(ctx, req)
+	assert.Equal(t, "error", inv.putJSON(ctx, keys[1], slow), nil)
+	third, end := inv.joinOrStartJob(ctx, req)
 	end()
 	var after call
-	assert.Equal(t, "error", inv.get(ctx, keys[1], &after), nil)
+	assert.Equal(t, "error", inv.getJSON(ctx, keys[1], &after), nil)
 	assert.Equal(t, "the repeat's job", third, second)
 	assert.Equal(t, "its end is unchanged", after.Ended.Equal(slow.Ended), true)
 }

@@ -51,7 +51,7 @@ func (w *worker) over(s store.Store) *invocation {
 // queue returns a new store that holds a request, and a patch that it may name.
 func (w *worker) queue(req request) store.Disk {
 	disk := store.Disk(w.t.TempDir())
-	assert.Equal(w.t, "error", w.over(disk).put(w.t.Context(), requestKey(queuedJob), req), nil)
+	assert.Equal(w.t, "error", w.over(disk).putJSON(w.t.Context(), requestKey(queuedJob), req), nil)
 	assert.Equal(w.t, "error", disk.Put(w.t.Context(), "patches/p.diff", []byte(cleanDiff)), nil)
 	return disk
 }
@@ -59,7 +59,7 @@ func (w *worker) queue(req request) store.Disk {
 // deliver returns an error if the message is to come back.
 func (w *worker) deliver(s store.Store, received int) error {
 	body, _ := json.Marshal(message{Version: messageVersion, Job: queuedJob})
-	return w.over(s).process(w.t.Context(), string(body), received)
+	return w.over(s).processMessage(w.t.Context(), string(body), received)
 }
 
 // expireLeases dates every event back, as if the lease had run out before the retry.
@@ -87,7 +87,7 @@ func (w *worker) spoilEachCall(req request, faultName string, done func(when str
 			}
 			assert.Equal(t, when+": the retry", w.deliver(disk, 2), nil)
 		}
-		a, err := w.over(disk).status(ctx, queuedJob)
+		a, err := w.over(disk).jobStatus(ctx, queuedJob)
 		assert.Equal(t, when, fmt.Sprintln(a.Status, a.Verdict, a.Gate.Decision, a.Error, err), "done clean pass  <nil>\n")
 		_, err = journal.Find(ctx, disk, a.ID)
 		assert.Equal(t, when+": the stored report", err, nil)
@@ -155,7 +155,7 @@ func TestARefusalIsNotRetried(t *testing.T) {
 		disk := w.queue(req)
 		_ = disk.Put(t.Context(), "spend/"+time.Now().UTC().Format("2006-01")+"/000000001.json", nil)
 		assert.Equal(t, "error", w.deliver(disk, 1), nil)
-		a, _ := w.over(disk).status(t.Context(), queuedJob)
+		a, _ := w.over(disk).jobStatus(t.Context(), queuedJob)
 		assert.Contains(t, a.Status+": "+a.Error, "refused: ", want)
 		assert.Equal(t, "calls", len(w.model.Calls()), 0)
 	}

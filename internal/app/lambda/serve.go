@@ -30,7 +30,7 @@ func refused(err error, retryable bool) hosted.Result {
 
 // serve works on a webhook's event, or else on the request.
 func (inv *invocation) serve(ctx context.Context, m message, req request, resume *app.Resume) hosted.Result {
-	host, settingsErr := inv.host(req, resume)
+	host, settingsErr := inv.newHost(req, resume)
 	event := forge.Event{Kind: forge.Requested, Repository: req.Repository, Number: req.PullRequest}
 	switch {
 	case m.Event != nil:
@@ -49,42 +49,45 @@ func (inv *invocation) serve(ctx context.Context, m message, req request, resume
 		return refused(err, false)
 	}
 
-	link, err := inv.connect(ctx, event.Repository)
+	conn, err := inv.connect(ctx, event.Repository)
 	if err != nil {
 		return refused(err, errors.As(err, new(tokenFailure)))
 	}
-	host.Forge, host.Statuses = link.client, link.secondStatus
-	if limited, ok := link.client.(interface{ LimitedFor() time.Duration }); ok {
+	host.Forge, host.Statuses = conn.client, conn.secondStatus
+	if limited, ok := conn.client.(interface{ LimitedFor() time.Duration }); ok {
 		defer func() { inv.limitedFor = limited.LimitedFor() }()
 	}
 	if settingsErr != nil {
 		return host.Refuse(ctx, event, settingsErr)
 	}
 	dir := filepath.Join(inv.scratch, journal.NewID())
-	remote := objects.Open(dir, link.cloneURL, link.token, link.client)
+	remote := objects.Open(dir, conn.cloneURL, conn.token, conn.client)
 	defer func() {
 		remote.Close()
 		_ = os.RemoveAll(dir)
 	}()
-	if host.Objects = remote; m.giveUp != "" {
+	host.Objects = remote
+	if m.giveUp != "" {
 		return host.GiveUp(ctx, event, m.giveUp)
 	}
 	if req.Head != "" {
 		event.Kind, event.Branch = forge.Compared, req.Head
-		if event.Before, err = remote.Resolve(ctx, req.Base); err != nil {
+		event.Before, err = remote.Resolve(ctx, req.Base)
+		if err != nil {
 			return refused(fmt.Errorf("base: %w", err), false)
 		}
-		if event.Head, err = remote.Resolve(ctx, req.Head); err != nil {
+		event.Head, err = remote.Resolve(ctx, req.Head)
+		if err != nil {
 			return refused(fmt.Errorf("head: %w", err), false)
 		}
 	}
 	return host.Serve(ctx, event)
 }
 
-// host returns a host even with an error, so that the error can be published.
-func (inv *invocation) host(req request, resume *app.Resume) (*hosted.Host, error) {
+// newHost returns a host even with an error, so that the error can be published.
+func (inv *invocation) newHost(req request, resume *app.Resume) (*hosted.Host, error) {
 	h := &hosted.Host{
-		Store: inv.store, Env: inv.env, Log: func(pipeline.Event) {}, // progress can quote a model, and so the code
+		Store: inv.store, Env: inv.env, Log: func(pipeline.Event) {}, // Progress is not logged, since it can quote code.
 		CheckName: cmp.Or(inv.env.Get("LENSGATE_CHECK_NAME"), "lensgate"),
 		Spend:     &spend.Ledger{Store: inv.store}, Resume: resume, Deadline: inv.deadline,
 		Choices: app.Choices{Lenses: req.Lenses, Profile: req.Profile, Fresh: req.Fresh}, Paths: req.Files, DryRun: req.DryRun,
@@ -94,24 +97,30 @@ func (inv *invocation) host(req request, resume *app.Resume) (*hosted.Host, erro
 		"LENSGATE_MAX_SPEND": &h.Choices.MaxSpend, "LENSGATE_DAILY_CAP": &caps.Daily, "LENSGATE_MONTHLY_CAP": &caps.Monthly,
 		"LENSGATE_REPOSITORY_DAILY_CAP": &caps.RepositoryDaily, "LENSGATE_REPOSITORY_MONTHLY_CAP": &caps.RepositoryMonthly,
 	} {
-		if value := inv.env.Get(name); value != "" {
-			var err error
-			if *limit, err = config.Dollars(value); err != nil {
-				return h, fmt.Errorf("%s: %w", name, err)
-			}
+		value := inv.env.Get(name)
+		if value == "" {
+			continue
+		}
+		var err error
+		*limit, err = config.Dollars(value)
+		if err != nil {
+			return h, fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	if value := inv.env.Get("LENSGATE_COMMENTS"); value != "" {
+	comments := inv.env.Get("LENSGATE_COMMENTS")
+	if comments != "" {
 		var err error
-		if h.Comments, err = config.Flag(value); err != nil {
+		h.Comments, err = config.Flag(comments)
+		if err != nil {
 			return h, fmt.Errorf("LENSGATE_COMMENTS: %w", err)
 		}
 	}
-	if location := inv.env.Get("LENSGATE_SHARED_CONFIG"); location != "" {
+	location := inv.env.Get("LENSGATE_SHARED_CONFIG")
+	if location != "" {
 		h.Shared = func(ctx context.Context) (config.File, error) {
 			fetch, err := hosted.Shared(location, func(repository string) (app.Client, error) {
-				link, err := inv.connect(ctx, repository)
-				return link.client, err
+				conn, err := inv.connect(ctx, repository)
+				return conn.client, err
 			})
 			if err != nil {
 				return config.File{}, fmt.Errorf("LENSGATE_SHARED_CONFIG: %w", err)
@@ -124,7 +133,7 @@ func (inv *invocation) host(req request, resume *app.Resume) (*hosted.Host, erro
 
 // servePatch reviews a patch, which has no repository's config and gets no check.
 func (inv *invocation) servePatch(ctx context.Context, h *hosted.Host, req request) hosted.Result {
-	patch, err := inv.patch(ctx, req)
+	patch, err := inv.readPatch(ctx, req)
 	if err != nil {
 		return refused(err, store.IsFailure(err))
 	}
@@ -140,20 +149,14 @@ func (inv *invocation) servePatch(ctx context.Context, h *hosted.Host, req reque
 		return refused(err, false)
 	}
 	repository := cmp.Or(req.Repository, "patches")
+	name := fmt.Sprintf("patch %x", sha256.Sum256([]byte(patch)))
 	e := &app.Engine{
-		Config: settings, Env: inv.env, Journal: journal.Open(inv.store, repository, fmt.Sprintf("patch %x", sha256.Sum256([]byte(patch)))),
-		Change: report.Change{Repository: repository}, DefaultMode: gate.Separate, Untrusted: true, Spend: h.Spend, Resume: h.Resume,
+		Config: settings, Env: inv.env, Journal: journal.Open(inv.store, repository, name), Spend: h.Spend, Resume: h.Resume,
+		Change: report.Change{Repository: repository}, DefaultMode: gate.Separate, Untrusted: true,
 		Ways: gate.Ways{Review: "invoke it again with no lenses, profile or files"},
 	}
 	job := app.Job{Target: app.Patch("patch", bytes.NewReader([]byte(patch)), nil), Choices: h.Choices, Paths: h.Paths}
-	var r *report.Report
-	if !req.DryRun {
-		r, err = e.Review(ctx, job)
-	} else if plan, planErr := e.Plan(ctx, job); plan != nil {
-		r, err = plan.Report(), planErr
-	} else {
-		err = planErr
-	}
+	r, err := reviewOrPlan(ctx, e, job, req.DryRun)
 	switch {
 	case errors.Is(err, app.ErrPaused), err != nil && h.Resume.PausedBy(context.Cause(ctx)):
 		return hosted.Result{Paused: true}
@@ -162,8 +165,20 @@ func (inv *invocation) servePatch(ctx context.Context, h *hosted.Host, req reque
 	case err != nil:
 		return refused(err, store.IsFailure(err))
 	}
-	if page, err := app.HTML(ctx, r, job.Target); err == nil && !r.DryRun {
-		_ = inv.store.Put(ctx, journal.PageKey(r.ID), page) // the JSON is the record
+	page, err := app.HTML(ctx, r, job.Target)
+	if err == nil && !r.DryRun {
+		_ = inv.store.Put(ctx, journal.PageKey(r.ID), page) // The page is only a copy of the stored report.
 	}
 	return hosted.Result{Report: r, Gate: r.Gate}
+}
+
+func reviewOrPlan(ctx context.Context, e *app.Engine, job app.Job, dryRun bool) (*report.Report, error) {
+	if !dryRun {
+		return e.Review(ctx, job)
+	}
+	plan, err := e.Plan(ctx, job)
+	if plan == nil {
+		return nil, err
+	}
+	return plan.Report(), err
 }

@@ -19,15 +19,16 @@ import (
 	"github.com/lensgate/lensgate/internal/forge/github"
 )
 
-// webhook checks a delivery and queues it. A forge waits a few seconds, and does not try again.
-func (inv *invocation) webhook(ctx context.Context, payload []byte) events.LambdaFunctionURLResponse {
+// serveWebhook checks a delivery and queues it. A forge waits a few seconds, and does not try again.
+func (inv *invocation) serveWebhook(ctx context.Context, payload []byte) events.LambdaFunctionURLResponse {
 	status, text := inv.receive(ctx, payload)
 	inv.log.Info("webhook", "status", status, "outcome", text)
 	if status >= http.StatusInternalServerError {
-		inv.metrics(map[string]float64{"Errors": 1})
+		inv.writeMetrics(map[string]float64{"Errors": 1})
 		text = "the event could not be queued; deliver it again"
 	}
-	return events.LambdaFunctionURLResponse{StatusCode: status, Body: text + "\n", Headers: map[string]string{"Content-Type": "text/plain; charset=utf-8"}}
+	headers := map[string]string{"Content-Type": "text/plain; charset=utf-8"}
+	return events.LambdaFunctionURLResponse{StatusCode: status, Body: text + "\n", Headers: headers}
 }
 
 func (inv *invocation) receive(ctx context.Context, payload []byte) (status int, text string) {

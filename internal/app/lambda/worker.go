@@ -21,7 +21,7 @@ const (
 	// attempts is how often a message is worked on. The queue must deliver it at
 	// least once more before its dead-letter queue takes it, for giving up.
 	attempts = 3
-	// mostContinuations bounds a chain of invocations, as Lambda has been told not to.
+	// mostContinuations bounds a chain of invocations, since the deployment turns Lambda's own loop detection off.
 	mostContinuations = 40
 	// longestDelay bounds the wait for a rate limit, which GitHub resets each hour.
 	longestDelay = 61 * time.Minute
@@ -34,41 +34,43 @@ type message struct {
 	Continuation int          `json:"continuation,omitempty"`
 	Event        *forge.Event `json:"event,omitempty"`
 
-	giveUp string // why, if it is only to be ended
+	giveUp string // if set, the job is only to be ended as failed, for this reason
 }
 
-func (inv *invocation) work(ctx context.Context, records []events.SQSMessage) events.SQSEventResponse {
+func (inv *invocation) processMessages(ctx context.Context, records []events.SQSMessage) events.SQSEventResponse {
 	response := events.SQSEventResponse{BatchItemFailures: []events.SQSBatchItemFailure{}}
 	for _, record := range records {
 		received, _ := strconv.Atoi(record.Attributes["ApproximateReceiveCount"])
-		if err := inv.process(ctx, record.Body, received); err != nil {
-			inv.log.Error("the message failed", "message", record.MessageId, "received", received, "error", fmt.Sprintf("%.500v", err))
-			inv.metrics(map[string]float64{"Errors": 1})
+		if err := inv.processMessage(ctx, record.Body, received); err != nil {
+			inv.log.Error("the message failed", "message", record.MessageId, "received", received,
+				"error", fmt.Sprintf("%.500v", err))
+			inv.writeMetrics(map[string]float64{"Errors": 1})
 			backoff := time.Duration(min(max(received, 1), 20)) * 30 * time.Second
 			inv.retrySoon(ctx, record.ReceiptHandle, max(backoff, min(inv.limitedFor, longestDelay)))
-			response.BatchItemFailures = append(response.BatchItemFailures, events.SQSBatchItemFailure{ItemIdentifier: record.MessageId})
+			failure := events.SQSBatchItemFailure{ItemIdentifier: record.MessageId}
+			response.BatchItemFailures = append(response.BatchItemFailures, failure)
 		}
 	}
 	return response
 }
 
-func (inv *invocation) process(ctx context.Context, body string, received int) error {
+func (inv *invocation) processMessage(ctx context.Context, body string, received int) error {
 	inv.limitedFor = 0
 	var m message
 	if json.Unmarshal([]byte(body), &m) != nil || m.Version != messageVersion || !jobID.MatchString(m.Job) {
 		return errors.New("it is not a message that this lensgate reads")
 	}
-	// Whatever ended the earlier attempts, even running out of memory, is not met again.
+	// Giving up fetches nothing, so it gets past whatever ended the earlier attempts, even running out of memory.
 	if received > attempts {
 		m.giveUp = fmt.Sprintf("lensgate gave up after %d attempts; the function's log has job %s", attempts, m.Job)
 	}
 	var req request
 	if m.Event == nil {
-		if err := inv.get(ctx, requestKey(m.Job), &req); err != nil {
+		if err := inv.getJSON(ctx, requestKey(m.Job), &req); err != nil {
 			return err
 		}
 	}
-	result, err := inv.step(ctx, m, req)
+	result, err := inv.advanceJob(ctx, m, req)
 	switch {
 	case err != nil || result.Paused:
 		return err
@@ -78,13 +80,13 @@ func (inv *invocation) process(ctx context.Context, body string, received int) e
 		// Never on the last attempt: giving up would fail a review that went well.
 		return errors.New("not all of the result reached the forge")
 	case m.Event == nil:
-		return inv.put(ctx, answerKey(m.Job), inv.answer(m.Job, result))
+		return inv.putJSON(ctx, answerKey(m.Job), inv.newAnswer(m.Job, result))
 	}
 	return nil
 }
 
-// step does as much of a job as this invocation has time for, and queues the rest.
-func (inv *invocation) step(ctx context.Context, m message, req request) (hosted.Result, error) {
+// advanceJob does as much of a job as this invocation has time for, and queues the rest.
+func (inv *invocation) advanceJob(ctx context.Context, m message, req request) (hosted.Result, error) {
 	started, work := time.Now(), ctx
 	resume := &app.Resume{Job: m.Job}
 	if deadline, ok := ctx.Deadline(); ok {
@@ -99,12 +101,12 @@ func (inv *invocation) step(ctx context.Context, m message, req request) (hosted
 		}
 	}
 	result := inv.serve(work, m, req, resume)
-	inv.record(m, req, result, time.Since(started))
+	inv.logJob(m, req, result, time.Since(started))
 	if !result.Paused {
 		return result, nil
 	}
 	if m.Event == nil && m.Continuation == 0 {
-		if err := inv.put(ctx, requestKey(m.Job), req); err != nil {
+		if err := inv.putJSON(ctx, requestKey(m.Job), req); err != nil {
 			return result, err
 		}
 	}
@@ -112,31 +114,47 @@ func (inv *invocation) step(ctx context.Context, m message, req request) (hosted
 	return result, inv.enqueue(ctx, m)
 }
 
-// record logs names and numbers only: never code, a finding or a model's words.
-func (inv *invocation) record(m message, req request, result hosted.Result, took time.Duration) {
+// logJob logs names and numbers only: never code, a finding or a model's words.
+func (inv *invocation) logJob(m message, req request, result hosted.Result, took time.Duration) {
 	if m.Event != nil {
 		req.Repository, req.PullRequest = m.Event.Repository, m.Event.Number
 	}
-	log := inv.log.With("job", m.Job, "repository", req.Repository, "pull_request", req.PullRequest, "continuation", m.Continuation,
-		"paused", result.Paused, "refused", result.Refusal != nil, "decision", result.Gate.Decision, "warnings", len(result.Warnings))
-	count := map[bool]float64{true: 1}
-	values := map[string]float64{"Seconds": took.Seconds(), "Continuations": count[result.Paused], "Refusals": count[result.Refusal != nil]}
-	if r := result.Report; r != nil && !r.DryRun {
-		log = log.With("review", r.ID, "verdict", r.Verdict, "files", len(r.Files), "calls", r.Usage.Calls, "cost_usd", r.Usage.CostUSD)
+	log := inv.log.With(
+		"job", m.Job, "repository", req.Repository, "pull_request", req.PullRequest, "continuation", m.Continuation,
+		"paused", result.Paused, "refused", result.Refusal != nil, "decision", result.Gate.Decision,
+		"warnings", len(result.Warnings),
+	)
+	values := map[string]float64{
+		"Seconds": took.Seconds(), "Continuations": oneIf(result.Paused), "Refusals": oneIf(result.Refusal != nil),
+	}
+	r := result.Report
+	if r != nil && !r.DryRun {
+		log = log.With("review", r.ID, "verdict", r.Verdict, "files", len(r.Files),
+			"calls", r.Usage.Calls, "cost_usd", r.Usage.CostUSD)
 		if r.CostUnknown() {
 			log = log.With("cost_unknown", true)
 		}
-		values["Results"], values["Holds"], values["FailedReviews"] = 1, count[result.Gate.Decision == report.Hold], count[r.Verdict == report.Failed]
+		values["Results"] = 1
+		values["Holds"] = oneIf(result.Gate.Decision == report.Hold)
+		values["FailedReviews"] = oneIf(r.Verdict == report.Failed)
 	}
 	log.Info("job")
-	inv.metrics(values)
+	inv.writeMetrics(values)
 }
 
-// metrics writes one line in CloudWatch's embedded metric format.
-func (inv *invocation) metrics(values map[string]float64) {
+func oneIf(happened bool) float64 {
+	if happened {
+		return 1
+	}
+	return 0
+}
+
+// writeMetrics writes one line in CloudWatch's embedded metric format.
+func (inv *invocation) writeMetrics(values map[string]float64) {
 	line, names := map[string]any{"Service": "lensgate"}, []map[string]string{}
 	for name, value := range values {
-		line[name], names = value, append(names, map[string]string{"Name": name})
+		line[name] = value
+		names = append(names, map[string]string{"Name": name})
 	}
 	line["_aws"] = map[string]any{"Timestamp": time.Now().UnixMilli(), "CloudWatchMetrics": []any{
 		map[string]any{"Namespace": "lensgate", "Dimensions": [][]string{{"Service"}}, "Metrics": names},

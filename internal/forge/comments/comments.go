@@ -17,7 +17,7 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// A Poster speaks on one pull request.
+// A Poster writes on one pull request.
 type Poster struct {
 	Forge  forge.Forge
 	Number int
@@ -92,21 +92,22 @@ type posting struct {
 // Post brings the pull request up to date. It goes on after a failure, and returns them all.
 func (p *Poster) Post(ctx context.Context, u Update) error {
 	w := &posting{Poster: p, Update: u}
-	current, err := w.add(ctx)
+	current, err := w.postNew(ctx)
 	if w.page == nil {
 		return err
 	}
 	// What follows can be repeated without harm, and so needs no lock.
 	err = errors.Join(err, w.react(ctx))
 	if current {
-		err = errors.Join(err, w.keepThreads(ctx), w.removeDoubles(ctx))
+		err = errors.Join(err, w.updateThreads(ctx), w.removeDuplicates(ctx))
 	}
 	return err
 }
 
-// add posts what is new, and reports whether the head is still the pull request's.
-func (w *posting) add(ctx context.Context) (current bool, err error) {
-	if w.page, err = w.readAll(ctx); err != nil {
+// postNew posts what is new, and reports whether the head is still the pull request's.
+func (w *posting) postNew(ctx context.Context) (current bool, err error) {
+	w.page, err = w.readAll(ctx)
+	if err != nil {
 		return false, err
 	}
 	if w.hasAnythingToAdd() {
@@ -116,7 +117,9 @@ func (w *posting) add(ctx context.Context) (current bool, err error) {
 		} else {
 			defer unlock()
 		}
-		if w.page, err = w.readAll(ctx); err != nil {
+		// Another run may have posted while this one waited.
+		w.page, err = w.readAll(ctx)
+		if err != nil {
 			return false, err
 		}
 	}
@@ -129,7 +132,7 @@ func (w *posting) add(ctx context.Context) (current bool, err error) {
 }
 
 func (w *posting) hasAnythingToAdd() bool {
-	return len(w.news()) > 0 || len(w.page.summaries) == 0 && !w.Quiet || slices.ContainsFunc(w.Answers, w.needsReply)
+	return len(w.newFindings()) > 0 || len(w.page.summaries) == 0 && !w.Quiet || slices.ContainsFunc(w.Answers, w.needsReply)
 }
 
 // once makes a write through [Once]. If it reads the pull request again, it keeps what it read.
@@ -153,18 +156,20 @@ func (w *posting) postSummary(ctx context.Context) error {
 	}
 	body := mark{Kind: summaryMark, Scope: w.Scope}.on(overview.Markdown(w.Forge.MaxText() - markSize))
 	var err error
-	switch summaries := w.page.summaries; {
+	summaries := w.page.summaries
+	switch {
 	case len(summaries) == 0 && !w.Quiet:
-		err = w.once(ctx, func() error { return w.Forge.AddComment(ctx, w.Number, body) }, func(p *Page) bool { return len(p.summaries) > 0 })
+		write := func() error { return w.Forge.AddComment(ctx, w.Number, body) }
+		err = w.once(ctx, write, func(p *Page) bool { return len(p.summaries) > 0 })
 	case len(summaries) > 0 && strings.TrimSpace(summaries[0].Body) != strings.TrimSpace(body):
 		err = w.Forge.Edit(ctx, w.Number, forge.Ref{ID: summaries[0].ID}, body)
 	}
-	return during("write the summary", err)
+	return wrapError("write the summary", err)
 }
 
 func (w *posting) needsReply(a Answer) bool { return a.Reply != "" && !w.page.HasReplyTo(a.To) }
 
-// reply takes the reaction from an answer that it could not post, so that a later run takes the command up.
+// reply posts the replies to commands. A command whose reply fails is marked only as seen, so that a later run takes it up.
 func (w *posting) reply(ctx context.Context) (failures error) {
 	w.Answers = slices.Clone(w.Answers)
 	for i, a := range w.Answers {
@@ -178,7 +183,7 @@ func (w *posting) reply(ctx context.Context) (failures error) {
 		}
 		if err := w.once(ctx, write, func(p *Page) bool { return p.HasReplyTo(a.To) }); err != nil {
 			w.Answers[i].Reaction = forge.Seen
-			failures = errors.Join(failures, during("reply to "+a.To.Author, err))
+			failures = errors.Join(failures, wrapError("reply to "+a.To.Author, err))
 		}
 	}
 	return failures
@@ -186,35 +191,36 @@ func (w *posting) reply(ctx context.Context) (failures error) {
 
 func (w *posting) react(ctx context.Context) (failures error) {
 	for _, a := range w.Answers {
-		failures = errors.Join(failures, during("react to "+a.To.Author, w.Forge.React(ctx, w.Number, a.To.Ref(), a.Reaction)))
+		err := w.Forge.React(ctx, w.Number, a.To.Ref(), a.Reaction)
+		failures = errors.Join(failures, wrapError("react to "+a.To.Author, err))
 	}
 	return failures
 }
 
-// removeDoubles is the last guard, for a write that landed late or a run that had no
+// removeDuplicates is the last guard, for a write that landed late or a run that had no
 // lock. It keeps the first of each, and any thread that someone has answered.
-func (w *posting) removeDoubles(ctx context.Context) (failures error) {
-	var doubles []forge.Ref
+func (w *posting) removeDuplicates(ctx context.Context) (failures error) {
+	var duplicates []forge.Ref
 	for _, summary := range w.page.summaries[min(len(w.page.summaries), 1):] {
-		doubles = append(doubles, forge.Ref{ID: summary.ID})
+		duplicates = append(duplicates, forge.Ref{ID: summary.ID})
 	}
 	for _, replies := range w.page.replies {
-		doubles = append(doubles, replies[1:]...)
+		duplicates = append(duplicates, replies[1:]...)
 	}
 	seen := map[string]bool{}
 	for _, t := range w.page.threads {
 		if seen[t.mark.ID] && len(t.Remarks) == 1 {
-			doubles = append(doubles, t.ref())
+			duplicates = append(duplicates, t.ref())
 		}
 		seen[t.mark.ID] = true
 	}
-	for _, double := range doubles {
-		failures = errors.Join(failures, during("remove a double", w.Forge.Delete(ctx, w.Number, double)))
+	for _, duplicate := range duplicates {
+		failures = errors.Join(failures, wrapError("remove a double", w.Forge.Delete(ctx, w.Number, duplicate)))
 	}
 	return failures
 }
 
-func during(what string, err error) error {
+func wrapError(what string, err error) error {
 	if err == nil {
 		return nil
 	}

@@ -33,7 +33,8 @@ func (t *thread) ref() forge.Ref { return forge.Ref{ID: t.ID, InThread: true} }
 
 // markOf returns a remark's mark if our own login wrote it, since anyone can type one.
 func (p *Poster) markOf(r forge.Remark) (m mark, text string, ok bool) {
-	if !strings.EqualFold(r.Author, p.Self) && (p.Self != "" || !r.Bot) {
+	ours := strings.EqualFold(r.Author, p.Self) || p.Self == "" && r.Bot
+	if !ours {
 		return mark{}, "", false
 	}
 	return readMark(r.Body)
@@ -72,7 +73,8 @@ func (p *Poster) Read(ctx context.Context) (*Page, error) {
 
 func (p *Poster) addRemark(page *Page, remark forge.Remark, thread int64) {
 	comment := remark.Comment(thread)
-	switch m, _, ours := p.markOf(remark); {
+	m, _, ours := p.markOf(remark)
+	switch {
 	case len(comment.Commands) > 0:
 		page.Commands = append(page.Commands, comment)
 	case !ours || m.Scope != p.Scope:
@@ -94,7 +96,8 @@ func (p *Poster) readAll(ctx context.Context) (*Page, error) {
 		return nil, fmt.Errorf("read the reviews: %w", err)
 	}
 	for _, review := range reviews {
-		switch m, _, _ := p.markOf(review.Remark); {
+		m, _, _ := p.markOf(review.Remark)
+		switch {
 		case m.Kind != reviewMark || m.Scope != p.Scope:
 		case review.Draft:
 			page.drafts = append(page.drafts, review.ID)

@@ -19,7 +19,8 @@ func WithKeys(text string, keys ...string) string {
 func cutKeys(body string) (text string, keys []string) {
 	body = strings.TrimRight(body, " \r\n")
 	lastLine := strings.LastIndexByte(body, '\n') + 1
-	if m, _, _ := readMark(body[lastLine:]); m.Kind == sentMark {
+	m, _, _ := readMark(body[lastLine:])
+	if m.Kind == sentMark {
 		return strings.TrimRight(body[:lastLine], "\r\n"), m.Keys
 	}
 	return body, nil

@@ -23,18 +23,20 @@ func (w *posting) unthreaded() []Finding {
 	for _, f := range match(w.page.threads, w.Findings) {
 		threaded[f.ID] = true
 	}
-	return slices.DeleteFunc(slices.Clone(w.Findings), func(f Finding) bool { return !f.Listed || f.State != Open || threaded[f.ID] })
+	return slices.DeleteFunc(slices.Clone(w.Findings), func(f Finding) bool {
+		return !f.Listed || f.State != Open || threaded[f.ID]
+	})
 }
 
 // leftKeys identify a finding that a review left to the summary, by its id and by its code.
-// One that has since become a blocker has other keys, and so is news.
+// One that has since become a blocker has other keys, and so counts as new.
 func leftKeys(f Finding) []string {
 	blocks := fmt.Sprint(f.Blocks())
 	return []string{digest.Short(f.ID, blocks)[:8], digest.Short(f.File, f.Anchor.Digest, fmt.Sprint(f.Lenses), blocks)[:8]}
 }
 
-// news returns the findings that this run may start threads for.
-func (w *posting) news() []Finding {
+// newFindings returns the findings that this run may start threads for.
+func (w *posting) newFindings() []Finding {
 	left := map[string]bool{}
 	for _, review := range w.page.reviews {
 		if review.Head == w.Head && !review.Partial && !w.ByHand {
@@ -72,16 +74,20 @@ type draft struct {
 }
 
 // draftThreads anchors what it can, up to the limits, and returns the keys of what is past those.
-func (w *posting) draftThreads(news []Finding, hunks map[string][]forge.Hunk) (drafts []draft, left []string) {
+func (w *posting) draftThreads(findings []Finding, hunks map[string][]forge.Hunk) (drafts []draft, left []string) {
 	const mostKeys = 3000 // that a mark has room for
-	room := map[bool]int{true: mostBlockers, false: mostOthers}
-	for _, f := range news {
+	roomForBlockers, roomForOthers := mostBlockers, mostOthers
+	for _, f := range findings {
 		lines, whole, ok := anchor(f, hunks[f.File])
 		if !ok {
 			continue
 		}
-		room[f.Blocks()]--
-		if room[f.Blocks()] < 0 {
+		room := &roomForOthers
+		if f.Blocks() {
+			room = &roomForBlockers
+		}
+		*room--
+		if *room < 0 {
 			left = append(left, leftKeys(f)...)
 			continue
 		}
@@ -90,7 +96,8 @@ func (w *posting) draftThreads(news []Finding, hunks map[string][]forge.Hunk) (d
 			suggestion = w.Forge.SuggestionInfo(lines.Last - lines.First + 1)
 		}
 		body := w.markFor(f).on(w.findingText(f, suggestion))
-		drafts = append(drafts, draft{forge.LineRemark{File: f.File, Start: lines.First, Line: lines.Last, Old: f.InBase, Body: body}, f})
+		remark := forge.LineRemark{File: f.File, Start: lines.First, Line: lines.Last, Old: f.InBase, Body: body}
+		drafts = append(drafts, draft{remark, f})
 	}
 	return drafts, left[:min(len(left), mostKeys)]
 }
@@ -99,34 +106,37 @@ func (w *posting) draftThreads(news []Finding, hunks map[string][]forge.Hunk) (d
 func (w *posting) postReview(ctx context.Context) error {
 	for _, id := range w.page.drafts {
 		if err := w.Forge.DiscardDraft(ctx, w.Number, id); err != nil {
-			return during("discard an earlier run's draft", err)
+			return wrapError("discard an earlier run's draft", err)
 		}
 	}
-	news := w.news()
-	if len(news) == 0 {
+	findings := w.newFindings()
+	if len(findings) == 0 {
 		return nil
 	}
 	hunks, err := w.Forge.Hunks(ctx, w.Number)
 	if err != nil {
-		return during("list the files", err)
+		return wrapError("list the files", err)
 	}
-	drafts, left := w.draftThreads(news, hunks)
+	drafts, left := w.draftThreads(findings, hunks)
 	err = w.submit(ctx, drafts, left)
 	if errors.Is(err, forge.ErrRejected) {
 		w.Log(fmt.Sprintf("a review was rejected, so what cannot be anchored is left to the summary (%v)", err))
 		trials := mostTrials
-		if drafts, err = w.sift(ctx, drafts, &trials); err == nil {
+		drafts, err = w.dropRejected(ctx, drafts, &trials)
+		if err == nil {
 			err = w.submit(ctx, drafts, left)
 		}
 	}
-	return during("post the review", err)
+	return wrapError("post the review", err)
 }
 
 func (w *posting) review(drafts []draft, left []string) (review forge.Review, key string) {
 	review = forge.Review{Commit: w.Head, Kind: forge.Commenting}
-	parts, blockers := []string{w.Head, fmt.Sprint(len(w.page.reviews))}, 0
+	parts := []string{w.Head, fmt.Sprint(len(w.page.reviews))}
+	blockers := 0
 	for _, d := range drafts {
-		review.Remarks, parts = append(review.Remarks, d.LineRemark), append(parts, d.finding.ID)
+		review.Remarks = append(review.Remarks, d.LineRemark)
+		parts = append(parts, d.finding.ID)
 		if d.finding.Blocks() {
 			blockers++
 		}
@@ -161,9 +171,9 @@ func (w *posting) submit(ctx context.Context, drafts []draft, left []string) err
 // mostTrials bounds the search for bad anchors. It finds three among a hundred.
 const mostTrials = 40
 
-// sift returns those of some drafts, known to be rejected together, that the forge takes. It
-// does not say which is at fault, so each half is tried in turn, where nobody sees it.
-func (w *posting) sift(ctx context.Context, drafts []draft, trials *int) (good []draft, err error) {
+// dropRejected takes drafts that the forge has rejected together, and returns those that it accepts. The forge
+// does not say which is at fault, so each half is tried in turn, in a review that nobody else sees.
+func (w *posting) dropRejected(ctx context.Context, drafts []draft, trials *int) (good []draft, err error) {
 	if len(drafts) < 2 {
 		return nil, nil
 	}
@@ -175,7 +185,7 @@ func (w *posting) sift(ctx context.Context, drafts []draft, trials *int) (good [
 		review, _ := w.review(half, nil)
 		err := w.Forge.TryReview(ctx, w.Number, review)
 		if errors.Is(err, forge.ErrRejected) {
-			half, err = w.sift(ctx, half, trials)
+			half, err = w.dropRejected(ctx, half, trials)
 		}
 		if err != nil {
 			return nil, err

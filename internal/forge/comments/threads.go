@@ -23,8 +23,9 @@ func match(threads []*thread, findings []Finding) map[*thread]Finding {
 	}
 	matched, taken := map[*thread]Finding{}, map[string]bool{}
 	for _, t := range threads {
-		if f, known := byID[t.mark.ID]; known {
-			matched[t], taken[f.ID] = f, true
+		if f, ok := byID[t.mark.ID]; ok {
+			matched[t] = f
+			taken[f.ID] = true
 		}
 	}
 	for least := surely; least > unlike; least-- {
@@ -34,7 +35,8 @@ func match(threads []*thread, findings []Finding) map[*thread]Finding {
 			}
 			i := slices.IndexFunc(findings, func(f Finding) bool { return f.Listed && !taken[f.ID] && t.likeness(f) >= least })
 			if i >= 0 {
-				matched[t], taken[findings[i].ID] = findings[i], true
+				matched[t] = findings[i]
+				taken[findings[i].ID] = true
 			}
 		}
 	}
@@ -85,13 +87,13 @@ func (w *posting) findingText(f Finding, suggestion string) string {
 	if w.NoThreadCommands {
 		id, how = " "+f.ID, "Comment on the pull request"
 	}
-	ways := fmt.Sprintf("`/lensgate waive%s REASON` or `/lensgate ask%[1]s QUESTION`", id)
+	commands := fmt.Sprintf("`/lensgate waive%s REASON` or `/lensgate ask%[1]s QUESTION`", id)
 	byLinter := slices.ContainsFunc(f.Origins, func(o report.Origin) bool { return o.Kind == report.FromLinter })
 	if f.Blocks() && !slices.Contains(f.Lenses, report.RulesLens) && !byLinter {
-		ways = fmt.Sprintf("`/lensgate dispute%s REASON`, ", id) + ways
+		commands = fmt.Sprintf("`/lensgate dispute%s REASON`, ", id) + commands
 	}
 	about := render.MarkdownText(f.ID + ", " + strings.Join(f.Lenses, ", "))
-	return render.FindingComment(f.Finding, suggestion) + "\n\n<sub>" + about + " · " + how + " with " + ways + ".</sub>"
+	return render.FindingComment(f.Finding, suggestion) + "\n\n<sub>" + about + " · " + how + " with " + commands + ".</sub>"
 }
 
 // bannerEnd parts what has become of a finding from the text that was first posted.
@@ -100,8 +102,9 @@ const bannerEnd = "<!-- lensgate:was -->"
 func (w *posting) banner(f Finding) string {
 	at := fmt.Sprintf("%.7s", w.Head)
 	why := render.CommentText(shorten.Text(f.Why, 600))
+	place := render.MarkdownText(shorten.Text(render.Place(f.Finding), markedTitle))
 	return map[State]string{
-		Open:    "**Open again** at " + at + ", in " + render.MarkdownText(shorten.Text(render.Place(f.Finding), markedTitle)) + ".",
+		Open:    "**Open again** at " + at + ", in " + place + ".",
 		Fixed:   "**Fixed** at " + at + ".",
 		Waived:  "**Waived** by " + why,
 		Refuted: "**Refuted** by the second check: " + why,
@@ -110,9 +113,10 @@ func (w *posting) banner(f Finding) string {
 	}[f.State]
 }
 
-// keepThreads has each thread say what has become of its finding.
-func (w *posting) keepThreads(ctx context.Context) (failures error) {
-	matched, mayResolve := match(w.page.threads, w.Findings), true
+// updateThreads has each thread say what has become of its finding.
+func (w *posting) updateThreads(ctx context.Context) (failures error) {
+	matched := match(w.page.threads, w.Findings)
+	mayResolve := true
 	for _, t := range w.page.threads {
 		f, known := matched[t]
 		if !known {
@@ -133,20 +137,21 @@ func (w *posting) keepThreads(ctx context.Context) (failures error) {
 				}
 				w.Log(fmt.Sprintf("threads are not resolved, since %s (%v)", cause, err))
 			} else {
-				failures = errors.Join(failures, during("resolve a thread", err))
+				failures = errors.Join(failures, wrapError("resolve a thread", err))
 			}
 			m.Unsettled = err != nil
 		}
 		m.Unsettled = m.Unsettled && mayResolve
-		if body := m.on(text); body != t.mark.on(t.text) {
-			failures = errors.Join(failures, during("update a thread", w.Forge.Edit(ctx, w.Number, t.ref(), body)))
+		body := m.on(text)
+		if body != t.mark.on(t.text) {
+			failures = errors.Join(failures, wrapError("update a thread", w.Forge.Edit(ctx, w.Number, t.ref(), body)))
 		}
 	}
 	return failures
 }
 
-// formerOnceAbout returns the thread's former findings, once it is about the one with some id.
-func (t *thread) formerOnceAbout(id string) []former {
+// formerFindings returns what the thread's list of former findings becomes when it passes to the finding with some id.
+func (t *thread) formerFindings(id string) []former {
 	if id == t.mark.ID || len(t.Remarks) < 2 {
 		return t.mark.Former
 	}
@@ -162,14 +167,15 @@ func (t *thread) formerOnceAbout(id string) []former {
 func (w *posting) rewrite(t *thread, f Finding) (mark, string) {
 	m := t.mark
 	banner, text, hasBanner := strings.Cut(t.text, "\n\n"+bannerEnd+"\n\n")
-	if !hasBanner || strings.Contains(banner, "\n") { // then it was part of the finding's own code
+	if !hasBanner || strings.Contains(banner, "\n") { // A banner is one line, so this is the finding's own text.
 		banner, text = "", t.text
 	}
 	if f.Listed && (f.ID != m.ID || f.Severity != m.Severity) {
 		// The thread's lines may not be the finding's any more, so no click may replace them.
-		m, text = w.markFor(f), w.findingText(f, "")
+		m = w.markFor(f)
+		text = w.findingText(f, "")
 		m.State, m.Why, m.Unsettled = t.mark.State, t.mark.Why, t.mark.Unsettled
-		m.Former = t.formerOnceAbout(f.ID)
+		m.Former = t.formerFindings(f.ID)
 	}
 	why := ""
 	if f.Why != "" {
@@ -177,7 +183,9 @@ func (w *posting) rewrite(t *thread, f Finding) (mark, string) {
 	}
 	if f.State != m.State || why != m.Why {
 		m.Unsettled = m.Unsettled || (f.State == Open) != (m.State == Open)
-		m.State, m.Why, banner = f.State, why, w.banner(f)
+		m.State = f.State
+		m.Why = why
+		banner = w.banner(f)
 	}
 	if banner == "" {
 		return m, text

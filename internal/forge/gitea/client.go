@@ -48,7 +48,8 @@ var repositoryName = regexp.MustCompile(`^(\w[\w.-]{0,99})/([\w.-]{1,100})$`)
 
 // CheckName returns an error unless repository is of the form owner/name.
 func CheckName(repository string) error {
-	if m := repositoryName.FindStringSubmatch(repository); m == nil || strings.Trim(m[2], ".") == "" {
+	m := repositoryName.FindStringSubmatch(repository)
+	if m == nil || strings.Trim(m[2], ".") == "" {
 		return fmt.Errorf("%q is not a repository of the form owner/name", repository)
 	}
 	return nil
@@ -61,7 +62,8 @@ func New(serverURL, token, repository string) (*Client, error) {
 	}
 	server, err := url.Parse(siteOf(serverURL))
 	if err != nil || server.Host == "" || server.User != nil || server.Scheme != "https" && server.Scheme != "http" {
-		return nil, fmt.Errorf("the server's address must be a URL such as https://gitea.example.com, with no password; set GITEA_SERVER_URL")
+		return nil, fmt.Errorf("the server's address must be a URL such as https://gitea.example.com, " +
+			"with no password; set GITEA_SERVER_URL")
 	}
 	c := &Client{server: server.String(), kept: map[string]string{}}
 	c.http = &http.Client{Transport: &transport{server: server, token: token}, CheckRedirect: checkRedirect}
@@ -114,9 +116,9 @@ func (c *Client) get(ctx context.Context, path string, into any) error {
 	return json.NewDecoder(body).Decode(into)
 }
 
-// all follows a listing to its first empty page. Not every listing has links, and a server may
+// listAll follows a listing to its first empty page. Not every listing has links, and a server may
 // give fewer items than were asked for. An item that moved to the next page meanwhile is listed once.
-func all[T any](id func(T) int64, list func(api.ListOptions) ([]T, error)) ([]T, error) {
+func listAll[T any](id func(T) int64, list func(api.ListOptions) ([]T, error)) ([]T, error) {
 	var items []T
 	seen := map[int64]bool{}
 	for page := 1; ; page++ {
@@ -142,7 +144,7 @@ func checked[T any](value T, response *api.Response, err error) (T, error) {
 	return value, classify(response, err)
 }
 
-// errorOf is checked for a call whose value is not needed.
+// errorOf returns the classified error of a call whose value is not needed.
 func errorOf[T any](_ T, response *api.Response, err error) error { return classify(response, err) }
 
 // File returns a file's content at ref, or on the default branch if ref is "".

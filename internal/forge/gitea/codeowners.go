@@ -37,7 +37,8 @@ func (*Client) ParseOwners(text string) forge.Owners {
 			continue
 		}
 		source, negated := strings.CutPrefix(escaped.ReplaceAllString(words[0], "$1"), "!")
-		if pattern, err := regexp.Compile("^" + source + "$"); err == nil {
+		pattern, err := regexp.Compile("^" + source + "$")
+		if err == nil {
 			rules = append(rules, ownerRule{pattern: pattern, negated: negated, owners: words[1:]})
 		}
 	}

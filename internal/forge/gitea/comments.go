@@ -19,8 +19,8 @@ func newRemark(id int64, author *api.User, body string, created, updated time.Ti
 	}
 }
 
-// noteReactions costs a request, so it is made only for a remark that gives commands.
-func (c *Client) noteReactions(ctx context.Context, remark *forge.Remark) error {
+// readAcknowledgement costs a request, so it asks only for a remark that gives commands.
+func (c *Client) readAcknowledgement(ctx context.Context, remark *forge.Remark) error {
 	if len(remark.Comment(0).Commands) == 0 {
 		return nil
 	}
@@ -28,18 +28,19 @@ func (c *Client) noteReactions(ctx context.Context, remark *forge.Remark) error 
 	remark.Acknowledged = slices.ContainsFunc(reactions, func(r *api.Reaction) bool {
 		return r.Reaction == emoji[forge.Done] || r.Reaction == emoji[forge.Mistaken] || r.Reaction == emoji[forge.Denied]
 	})
-	return unlessGone(err)
+	return ignoreNotFound(err)
 }
 
 // Comments implements [forge.Comments].
 func (c *Client) Comments(ctx context.Context, number int) ([]forge.Remark, error) {
-	comments, err := all(func(c *api.Comment) int64 { return c.ID }, func(o api.ListOptions) ([]*api.Comment, error) {
-		return checked(c.sdk(ctx).ListIssueComments(c.owner, c.name, int64(number), api.ListIssueCommentOptions{ListOptions: o}))
+	comments, err := listAll(func(c *api.Comment) int64 { return c.ID }, func(o api.ListOptions) ([]*api.Comment, error) {
+		options := api.ListIssueCommentOptions{ListOptions: o}
+		return checked(c.sdk(ctx).ListIssueComments(c.owner, c.name, int64(number), options))
 	})
 	var remarks []forge.Remark
 	for _, comment := range comments {
 		remark := newRemark(comment.ID, comment.Poster, comment.Body, comment.Created, comment.Updated)
-		if err := c.noteReactions(ctx, &remark); err != nil {
+		if err := c.readAcknowledgement(ctx, &remark); err != nil {
 			return nil, err
 		}
 		remarks = append(remarks, remark)
@@ -59,7 +60,7 @@ func (c *Client) Edit(ctx context.Context, _ int, remark forge.Ref, body string)
 
 // Delete implements [forge.Comments].
 func (c *Client) Delete(ctx context.Context, _ int, remark forge.Ref) error {
-	return unlessGone(classify(c.sdk(ctx).DeleteIssueComment(c.owner, c.name, remark.ID)))
+	return ignoreNotFound(classify(c.sdk(ctx).DeleteIssueComment(c.owner, c.name, remark.ID)))
 }
 
 // React implements [forge.Comments].
@@ -82,7 +83,7 @@ func (c *Client) Lock(ctx context.Context, number int) (unlock func(), err error
 			return response.StatusCode == http.StatusCreated, now.Sub(reaction.Created), nil
 		},
 		Remove: func() error {
-			return unlessGone(classify(c.sdk(ctx).DeleteIssueReaction(c.owner, c.name, int64(number), emoji[forge.Seen])))
+			return ignoreNotFound(classify(c.sdk(ctx).DeleteIssueReaction(c.owner, c.name, int64(number), emoji[forge.Seen])))
 		},
 	}.Take(ctx)
 }

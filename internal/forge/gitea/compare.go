@@ -15,8 +15,8 @@ type comparedCommit struct {
 
 type parent struct{ SHA string }
 
-// ahead lists the commits that head has and base lacks, newest first.
-func (c *Client) ahead(ctx context.Context, base, head string) ([]comparedCommit, error) {
+// commitsAhead lists the commits that head has and base lacks, newest first.
+func (c *Client) commitsAhead(ctx context.Context, base, head string) ([]comparedCommit, error) {
 	var answer struct{ Commits []comparedCommit }
 	err := c.get(ctx, "/compare/"+base+"..."+head+"?files=false&verification=false", &answer)
 	return answer.Commits, err
@@ -25,7 +25,7 @@ func (c *Client) ahead(ctx context.Context, base, head string) ([]comparedCommit
 // Compare implements [forge.Comparer]. The server does not name the merge base. It is a parent
 // of the commits that it lists: of those that are not listed themselves, the latest.
 func (c *Client) Compare(ctx context.Context, base, head string) (fork string, commits []forge.Commit, err error) {
-	listed, err := c.ahead(ctx, base, head)
+	listed, err := c.commitsAhead(ctx, base, head)
 	if err != nil {
 		return "", nil, err
 	}
@@ -51,7 +51,7 @@ func (c *Client) Compare(ctx context.Context, base, head string) (fork string, c
 	}
 	fork = shared[0]
 	for _, other := range shared[1:] { // the base was merged in
-		behind, err := c.ahead(ctx, other, fork)
+		behind, err := c.commitsAhead(ctx, other, fork)
 		if err != nil {
 			return "", nil, err
 		}
@@ -65,7 +65,7 @@ func (c *Client) Compare(ctx context.Context, base, head string) (fork string, c
 // ifAncestor returns a commit if another is or descends from it, and else "". The server also lists
 // no commits for two that share no history, which must not be taken for an empty change.
 func (c *Client) ifAncestor(ctx context.Context, commit, other string) (string, error) {
-	later, err := c.ahead(ctx, commit, other)
+	later, err := c.commitsAhead(ctx, commit, other)
 	isChild := func(listed comparedCommit) bool { return slices.Contains(listed.Parents, parent{commit}) }
 	if commit == other || slices.ContainsFunc(later, isChild) {
 		return commit, nil

@@ -70,7 +70,8 @@ func ParseEvent(name string, data []byte) (forge.Event, error) {
 	case "issue_comment", "pull_request_comment", "pull_request_review_comment":
 		e = p.comment()
 	default:
-		return e, fmt.Errorf("the event %q is %w: push, pull_request, pull_request_target, issue_comment, workflow_dispatch", name, ErrOtherEvent)
+		return e, fmt.Errorf("the event %q is %w: push, pull_request, pull_request_target, issue_comment, workflow_dispatch",
+			name, ErrOtherEvent)
 	}
 	e.Repository, e.DefaultBranch = p.Repository.FullName, p.Repository.DefaultBranch
 	if e.Ignored == "" && (e.Kind == forge.Pushed || e.Kind == forge.Proposed) && !forge.IsCommit(e.Head) {
@@ -82,7 +83,8 @@ func ParseEvent(name string, data []byte) (forge.Event, error) {
 func (p payload) push(kind forge.EventKind) forge.Event {
 	branch, isBranch := strings.CutPrefix(p.Ref, "refs/heads/")
 	e := forge.Event{Kind: kind, Branch: branch, Head: forge.CommitOrNone(p.After), Before: forge.CommitOrNone(p.Before)}
-	if n := len(p.Commits); n > 0 && n == p.TotalCommits {
+	n := len(p.Commits)
+	if n > 0 && n == p.TotalCommits {
 		e.FirstCommit = forge.CommitOrNone(p.Commits[n-1].ID)
 	}
 	switch {
@@ -114,7 +116,8 @@ func (p payload) comment() forge.Event {
 	c := p.Comment
 	comment := newRemark(c.ID, c.Poster, c.Body, c.Created, c.Updated).Comment(0)
 	comment.ThreadUnknown = true
-	e := forge.Event{Kind: forge.Commented, Number: p.Issue.Number, Comment: &comment, Blocks: (&forge.Pull{Body: p.Issue.Body}).Blocks()}
+	described := forge.Pull{Body: p.Issue.Body}
+	e := forge.Event{Kind: forge.Commented, Number: p.Issue.Number, Comment: &comment, Blocks: described.Blocks()}
 	if p.Action != "created" || !p.IsPull || len(comment.Commands) == 0 || e.Number <= 0 {
 		e.Ignored = "it is not a new /lensgate command on a pull request"
 	}

@@ -122,7 +122,7 @@ func (c *Client) IsOwner(ctx context.Context, login, owner string) (bool, error)
 }
 
 func (c *Client) teamMembers(ctx context.Context, organisation, name string) ([]*api.User, error) {
-	teams, err := all(func(team *api.Team) int64 { return team.ID }, func(o api.ListOptions) ([]*api.Team, error) {
+	teams, err := listAll(func(team *api.Team) int64 { return team.ID }, func(o api.ListOptions) ([]*api.Team, error) {
 		return checked(c.sdk(ctx).ListOrgTeams(organisation, api.ListTeamsOptions{ListOptions: o}))
 	})
 	if err != nil {
@@ -136,7 +136,7 @@ func (c *Client) teamMembers(ctx context.Context, organisation, name string) ([]
 }
 
 func (c *Client) membersOf(ctx context.Context, team *api.Team) ([]*api.User, error) {
-	return all(func(user *api.User) int64 { return user.ID }, func(o api.ListOptions) ([]*api.User, error) {
+	return listAll(func(user *api.User) int64 { return user.ID }, func(o api.ListOptions) ([]*api.User, error) {
 		return checked(c.sdk(ctx).ListTeamMembers(team.ID, api.ListTeamMembersOptions{ListOptions: o}))
 	})
 }

@@ -43,7 +43,9 @@ func (c *Client) Pull(ctx context.Context, number int) (*forge.Pull, error) {
 }
 
 // findPull looks from the newest pull request back. The listing cannot be narrowed to a branch.
-func (c *Client) findPull(ctx context.Context, state api.StateType, pages int, wanted func(*forge.Pull) bool) (*forge.Pull, error) {
+func (c *Client) findPull(
+	ctx context.Context, state api.StateType, pages int, wanted func(*forge.Pull) bool,
+) (*forge.Pull, error) {
 	for page := 1; page <= pages; page++ {
 		options := api.ListPullRequestsOptions{State: state, ListOptions: api.ListOptions{Page: page, PageSize: perPage}}
 		listed, err := checked(c.sdk(ctx).ListRepoPullRequests(c.owner, c.name, options))
@@ -51,7 +53,8 @@ func (c *Client) findPull(ctx context.Context, state api.StateType, pages int, w
 			return nil, err
 		}
 		for _, p := range listed {
-			if pull := newPull(p); wanted(pull) {
+			pull := newPull(p)
+			if wanted(pull) {
 				return pull, nil
 			}
 		}

@@ -47,7 +47,7 @@ func spansOf(hunk diff.Hunk) forge.Hunk {
 }
 
 func (c *Client) listReviews(ctx context.Context, number int) ([]*api.PullReview, error) {
-	return all(func(r *api.PullReview) int64 { return r.ID }, func(o api.ListOptions) ([]*api.PullReview, error) {
+	return listAll(func(r *api.PullReview) int64 { return r.ID }, func(o api.ListOptions) ([]*api.PullReview, error) {
 		return checked(c.sdk(ctx).ListPullReviews(c.owner, c.name, int64(number), api.ListPullReviewsOptions{ListOptions: o}))
 	})
 }
@@ -91,7 +91,9 @@ func (c *Client) TryReview(ctx context.Context, number int, review forge.Review)
 }
 
 var reviewStates = map[forge.ReviewKind]api.ReviewStateType{
-	forge.Commenting: api.ReviewStateComment, forge.Approving: api.ReviewStateApproved, forge.RequestingChanges: api.ReviewStateRequestChanges,
+	forge.Commenting:        api.ReviewStateComment,
+	forge.Approving:         api.ReviewStateApproved,
+	forge.RequestingChanges: api.ReviewStateRequestChanges,
 }
 
 // Review implements [forge.Threads]. A remark has one line, so a range is given its last.
@@ -135,8 +137,10 @@ func (c *Client) clearDraft(ctx context.Context, number int) error {
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(comments, func(comment *api.PullReviewComment) bool { return !strings.Contains(comment.Body, ownMark) }) {
-			return fmt.Errorf("%w: %s has a pending review, which this would publish; submit or discard that first", forge.ErrForbidden, review.Author)
+		isByHand := func(comment *api.PullReviewComment) bool { return !strings.Contains(comment.Body, ownMark) }
+		if slices.ContainsFunc(comments, isByHand) {
+			return fmt.Errorf("%w: %s has a pending review, which this would publish; submit or discard that first",
+				forge.ErrForbidden, review.Author)
 		}
 		if err := c.DiscardDraft(ctx, number, review.ID); err != nil {
 			return err
@@ -147,7 +151,7 @@ func (c *Client) clearDraft(ctx context.Context, number int) error {
 
 // DiscardDraft implements [forge.Threads].
 func (c *Client) DiscardDraft(ctx context.Context, number int, id int64) error {
-	return unlessGone(classify(c.sdk(ctx).DeletePullReview(c.owner, c.name, int64(number), id)))
+	return ignoreNotFound(classify(c.sdk(ctx).DeletePullReview(c.owner, c.name, int64(number), id)))
 }
 
 const approvalMark = ownMark + "approval -->"
@@ -172,7 +176,8 @@ func (c *Client) Approve(ctx context.Context, number int, commit, text string) e
 
 // Withdraw implements [forge.Approvals]. Only an administrator may dismiss a review, but its author may delete it.
 func (c *Client) Withdraw(ctx context.Context, number int, a forge.Approval, why string) error {
-	err := classify(c.sdk(ctx).DismissPullReview(c.owner, c.name, int64(number), a.ID, api.DismissPullReviewOptions{Message: why}))
+	options := api.DismissPullReviewOptions{Message: why}
+	err := classify(c.sdk(ctx).DismissPullReview(c.owner, c.name, int64(number), a.ID, options))
 	if forge.IsRefusal(err) {
 		return c.DiscardDraft(ctx, number, a.ID)
 	}

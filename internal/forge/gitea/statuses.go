@@ -30,7 +30,10 @@ func (c *Client) addStatus(ctx context.Context, commit string, status forge.Stat
 	}
 	for attempt := 1; ; attempt++ {
 		added, err := checked(c.sdk(ctx).CreateStatus(c.owner, c.name, commit, option))
-		if err == nil || forge.IsRefusal(err) || attempt == attempts || forge.Sleep(ctx, 200*time.Millisecond<<attempt) != nil {
+		if err == nil || forge.IsRefusal(err) || attempt == attempts {
+			return added, err
+		}
+		if forge.Sleep(ctx, 200*time.Millisecond<<attempt) != nil {
 			return added, err
 		}
 	}
@@ -42,9 +45,10 @@ func (c *Client) ownStatuses(ctx context.Context, commit string) ([]*api.Status,
 	if err != nil {
 		return nil, err
 	}
-	statuses, err := all(func(s *api.Status) int64 { return s.ID }, func(o api.ListOptions) (page []*api.Status, err error) {
+	statuses, err := listAll(func(s *api.Status) int64 { return s.ID }, func(o api.ListOptions) (page []*api.Status, err error) {
 		// The default order, by time, is not stable across pages.
-		err = c.get(ctx, fmt.Sprintf("/commits/%s/statuses?sort=highestindex&page=%d&limit=%d", commit, o.Page, o.PageSize), &page)
+		path := fmt.Sprintf("/commits/%s/statuses?sort=highestindex&page=%d&limit=%d", commit, o.Page, o.PageSize)
+		err = c.get(ctx, path, &page)
 		return page, err
 	})
 	statuses = slices.DeleteFunc(statuses, func(s *api.Status) bool {
@@ -92,13 +96,13 @@ func (c *Client) Kept(ctx context.Context, commit, address string) (string, erro
 		text, known := c.kept[commit+" "+address]
 		return text, known
 	}
-	if text, known := lookUp(); known {
+	if text, ok := lookUp(); ok {
 		return text, nil
 	}
 	if _, err := c.ownStatuses(ctx, commit); err != nil {
 		return "", err
 	}
-	if text, known := lookUp(); known {
+	if text, ok := lookUp(); ok {
 		return text, nil
 	}
 	return "", forge.ErrGone

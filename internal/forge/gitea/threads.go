@@ -37,13 +37,13 @@ func (c *Client) lineComments(ctx context.Context, number int) ([]*api.PullRevie
 	return comments, nil
 }
 
-// conversations sorts comments into threads, which Gitea has only on its pages. A reply that was
+// groupIntoThreads sorts comments into threads, which Gitea has only on its pages. A reply that was
 // made there has the line and the review of what it answers. Any other comment joins the thread
 // on its line if that line is still the same, which its commit shows.
 //
 // Each finding has a thread of its own. A reply that could be to either of two belongs to
 // neither, so that a waiver which names no finding cannot release the wrong one.
-func conversations(comments []*api.PullReviewComment) (threads [][]*api.PullReviewComment) {
+func groupIntoThreads(comments []*api.PullReviewComment) (threads [][]*api.PullReviewComment) {
 	type place struct {
 		path      string
 		line, old uint64
@@ -79,15 +79,15 @@ func conversations(comments []*api.PullReviewComment) (threads [][]*api.PullRevi
 func (c *Client) Threads(ctx context.Context, number int) ([]forge.Thread, error) {
 	comments, err := c.lineComments(ctx, number)
 	var threads []forge.Thread
-	for _, conversation := range conversations(comments) {
+	for _, conversation := range groupIntoThreads(comments) {
 		first := conversation[0]
 		thread := forge.Thread{
-			ID: first.ID, File: first.Path, Line: int(first.LineNum + first.OldLineNum), Old: first.OldLineNum != 0, Hunk: first.DiffHunk,
-			Resolved: first.Resolver != nil,
+			ID: first.ID, File: first.Path, Line: int(first.LineNum + first.OldLineNum), Old: first.OldLineNum != 0,
+			Hunk: first.DiffHunk, Resolved: first.Resolver != nil,
 		}
 		for _, comment := range conversation {
 			remark := newRemark(comment.ID, comment.Reviewer, comment.Body, comment.Created, comment.Updated)
-			if err := c.noteReactions(ctx, &remark); err != nil {
+			if err := c.readAcknowledgement(ctx, &remark); err != nil {
 				return nil, err
 			}
 			thread.Remarks = append(thread.Remarks, remark)
@@ -110,7 +110,8 @@ func (c *Client) Reply(ctx context.Context, number int, thread int64, body strin
 	reply := api.CreatePullReviewComment{
 		Path: comments[i].Path, NewLineNum: int64(comments[i].LineNum), OldLineNum: int64(comments[i].OldLineNum), Body: body,
 	}
-	return c.submit(ctx, number, api.CreatePullReviewOptions{State: api.ReviewStateComment, Comments: []api.CreatePullReviewComment{reply}})
+	options := api.CreatePullReviewOptions{State: api.ReviewStateComment, Comments: []api.CreatePullReviewComment{reply}}
+	return c.submit(ctx, number, options)
 }
 
 // Resolve implements [forge.Threads]. Gitea 1.25 has no such call, and its answer is a refusal.

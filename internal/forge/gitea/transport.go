@@ -13,7 +13,7 @@ import (
 	"github.com/lensgate/lensgate/internal/forge"
 )
 
-// transport signs requests to one server, refuses all others, and waits out passing faults.
+// transport signs requests to one server, refuses all others, and waits out temporary faults.
 type transport struct {
 	server *url.URL
 	token  string
@@ -112,8 +112,8 @@ func statusOf(err error) int {
 	return 0
 }
 
-// unlessGone takes a deletion for done if there was nothing left to delete.
-func unlessGone(err error) error {
+// ignoreNotFound is for a deletion, which has succeeded if there was nothing left to delete.
+func ignoreNotFound(err error) error {
 	if statusOf(err) == http.StatusNotFound {
 		return nil
 	}

@@ -110,12 +110,13 @@ func grantsWrite(mode api.AccessMode) bool {
 }
 
 func writesCode(team *api.Team) bool {
-	if mode, listed := team.UnitsMap["repo.code"]; listed {
+	if mode, ok := team.UnitsMap["repo.code"]; ok {
 		return grantsWrite(api.AccessMode(mode))
 	}
 	return team.Permission == api.AccessModeAdmin || team.Permission == api.AccessModeOwner
 }
 
 func includes(users []*api.User, login string) bool {
-	return login != "" && slices.ContainsFunc(users, func(user *api.User) bool { return strings.EqualFold(loginOf(user), login) })
+	hasLogin := func(user *api.User) bool { return strings.EqualFold(loginOf(user), login) }
+	return login != "" && slices.ContainsFunc(users, hasLogin)
 }

@@ -14,7 +14,7 @@ import (
 // ArtifactFile returns one file, of at most limit bytes, from an artifact of a
 // workflow run. Any run can make an artifact of any name, so check what it holds.
 func (c *Client) ArtifactFile(ctx context.Context, run int64, artifact, file string, limit int64) ([]byte, error) {
-	artifacts, err := all(func(o api.ListOptions) ([]*api.Artifact, *api.Response, error) {
+	artifacts, err := listAll(func(o api.ListOptions) ([]*api.Artifact, *api.Response, error) {
 		page, response, err := c.api.Actions.ListWorkflowRunArtifacts(ctx, c.owner, c.name, run, &o)
 		if err != nil {
 			return nil, nil, err

@@ -12,11 +12,13 @@ import (
 
 func newCheck(run *api.CheckRun) forge.Check {
 	check := forge.Check{
-		ID: run.GetID(), Name: run.GetName(), App: run.GetApp().GetID(), URL: run.GetHTMLURL(), Started: run.GetStartedAt().Time,
-		Job: run.GetExternalID(), Done: run.GetStatus() == "completed", Conclusion: forge.Conclusion(run.GetConclusion()),
+		ID: run.GetID(), Name: run.GetName(), App: run.GetApp().GetID(), URL: run.GetHTMLURL(),
+		Started: run.GetStartedAt().Time, Job: run.GetExternalID(),
+		Done: run.GetStatus() == "completed", Conclusion: forge.Conclusion(run.GetConclusion()),
 		Title: run.GetOutput().GetTitle(), Text: run.GetOutput().GetText(),
 	}
-	if slug := run.GetApp().GetSlug(); slug != "" {
+	slug := run.GetApp().GetSlug()
+	if slug != "" {
 		check.Bot = slug + "[bot]"
 	}
 	return check
@@ -39,7 +41,7 @@ func (c *Client) StartCheck(ctx context.Context, name, commit, detailsURL, job s
 
 // Checks lists a commit's check runs of one name, newest first.
 func (c *Client) Checks(ctx context.Context, name, commit string) ([]forge.Check, error) {
-	runs, err := all(func(o api.ListOptions) ([]*api.CheckRun, *api.Response, error) {
+	runs, err := listAll(func(o api.ListOptions) ([]*api.CheckRun, *api.Response, error) {
 		page, response, err := c.api.Checks.ListCheckRunsForRef(ctx, c.owner, c.name, commit,
 			&api.ListCheckRunsOptions{CheckName: &name, Filter: api.String("all"), ListOptions: o})
 		if err != nil {
@@ -64,7 +66,8 @@ func (c *Client) FinishCheck(ctx context.Context, check forge.Check, o forge.Out
 	}
 	options := api.UpdateCheckRunOptions{Name: check.Name, Status: api.String("completed"), Output: output}
 	options.Conclusion = api.String(string(o.Conclusion))
-	for rest := o.Annotations; !finished || len(rest) > 0; finished = true {
+	rest := o.Annotations
+	for !finished || len(rest) > 0 {
 		output.Annotations = nil
 		for _, a := range rest[:min(len(rest), maxAnnotations)] {
 			output.Annotations = append(output.Annotations, &api.CheckRunAnnotation{
@@ -81,6 +84,7 @@ func (c *Client) FinishCheck(ctx context.Context, check forge.Check, o forge.Out
 		if err != nil {
 			return finished, err
 		}
+		finished = true
 	}
 	return true, nil
 }

@@ -47,7 +47,8 @@ var repositoryName = regexp.MustCompile(`^([A-Za-z0-9][\w-]{0,99})/([\w.-]{1,100
 
 // CheckName returns an error unless repository is of the form owner/name.
 func CheckName(repository string) error {
-	if m := repositoryName.FindStringSubmatch(repository); m == nil || strings.Trim(m[2], ".") == "" {
+	m := repositoryName.FindStringSubmatch(repository)
+	if m == nil || strings.Trim(m[2], ".") == "" {
 		return fmt.Errorf("%q is not a repository of the form owner/name", repository)
 	}
 	return nil
@@ -78,15 +79,17 @@ func CloneURL(apiURL, repository string) string {
 	return strings.Replace(server, "://api.", "://", 1) + "/" + repository
 }
 
-// all follows a listing through its pages.
-func all[T any](list func(api.ListOptions) ([]T, *api.Response, error)) ([]T, error) {
+// listAll follows a listing through its pages.
+func listAll[T any](list func(api.ListOptions) ([]T, *api.Response, error)) ([]T, error) {
 	var items []T
-	for options := (api.ListOptions{PerPage: perPage}); ; {
+	options := api.ListOptions{PerPage: perPage}
+	for {
 		page, response, err := list(options)
 		if err != nil {
 			return nil, err
 		}
-		if items = append(items, page...); response.NextPage <= options.Page {
+		items = append(items, page...)
+		if response.NextPage <= options.Page {
 			return items, nil
 		}
 		options.Page = response.NextPage
@@ -111,8 +114,9 @@ func (r refusal) Unwrap() []error { return []error{r.error, r.kind} }
 
 // classify marks the errors of a write that trying again cannot mend.
 func classify(err error) error {
-	switch status := statusOf(err); {
-	case status == 0 || speaksOfLimit(err.Error()):
+	status := statusOf(err)
+	switch {
+	case status == 0 || mentionsRateLimit(err.Error()):
 		return err
 	case status == http.StatusForbidden || status == http.StatusNotFound:
 		return refusal{err, forge.ErrForbidden}
@@ -137,11 +141,13 @@ func (c *Client) File(ctx context.Context, path, ref string) ([]byte, error) {
 
 // Self implements [forge.Forge]. Only GraphQL tells an App's token its login.
 func (c *Client) Self(ctx context.Context) string {
-	if user, _, err := c.api.Users.Get(ctx, ""); err == nil {
+	user, _, err := c.api.Users.Get(ctx, "")
+	if err == nil {
 		return user.GetLogin()
 	}
 	var answer struct{ Viewer struct{ Login string } }
-	if c.graphQL(ctx, `query { viewer { login } }`, nil, &answer) != nil || !strings.HasSuffix(answer.Viewer.Login, "[bot]") {
+	err = c.graphQL(ctx, `query { viewer { login } }`, nil, &answer)
+	if err != nil || !strings.HasSuffix(answer.Viewer.Login, "[bot]") {
 		return ""
 	}
 	return answer.Viewer.Login

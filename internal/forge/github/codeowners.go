@@ -30,7 +30,8 @@ func (*Client) ParseOwners(text string) forge.Owners {
 	var rules []ownerRule
 	for line := range strings.Lines(text) {
 		words := forge.OwnerWords(line)
-		if comment := slices.IndexFunc(words, func(word string) bool { return word[0] == '#' }); comment >= 0 {
+		comment := slices.IndexFunc(words, func(word string) bool { return word[0] == '#' })
+		if comment >= 0 {
 			words = words[:comment]
 		}
 		if len(words) > 0 && words[0][0] != '!' {

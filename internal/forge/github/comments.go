@@ -31,7 +31,7 @@ func newRemark(c posted) forge.Remark {
 
 // Comments implements [forge.Comments].
 func (c *Client) Comments(ctx context.Context, number int) ([]forge.Remark, error) {
-	comments, err := all(func(o api.ListOptions) ([]*api.IssueComment, *api.Response, error) {
+	comments, err := listAll(func(o api.ListOptions) ([]*api.IssueComment, *api.Response, error) {
 		return c.api.Issues.ListComments(ctx, c.owner, c.name, number, &api.IssueListCommentsOptions{ListOptions: o})
 	})
 	var remarks []forge.Remark
@@ -64,20 +64,22 @@ func (c *Client) Delete(ctx context.Context, _ int, remark forge.Ref) (err error
 	} else {
 		_, err = c.api.Issues.DeleteComment(ctx, c.owner, c.name, remark.ID)
 	}
-	return unlessGone(err)
+	return ignoreNotFound(err)
 }
 
-// unlessGone takes a deletion for done if there was nothing left to delete.
-func unlessGone(err error) error {
+// ignoreNotFound is for a deletion, which has succeeded if there was nothing left to delete.
+func ignoreNotFound(err error) error {
 	if statusOf(err) == http.StatusNotFound {
 		return nil
 	}
 	return classify(err)
 }
 
+var emojis = map[forge.Reaction]string{forge.Seen: "eyes", forge.Done: "+1", forge.Mistaken: "confused", forge.Denied: "-1"}
+
 // React implements [forge.Comments].
 func (c *Client) React(ctx context.Context, _ int, remark forge.Ref, reaction forge.Reaction) (err error) {
-	emoji := map[forge.Reaction]string{forge.Seen: "eyes", forge.Done: "+1", forge.Mistaken: "confused", forge.Denied: "-1"}[reaction]
+	emoji := emojis[reaction]
 	if remark.InThread {
 		_, _, err = c.api.Reactions.CreatePullRequestCommentReaction(ctx, c.owner, c.name, remark.ID, emoji)
 	} else {
@@ -96,7 +98,7 @@ func (c *Client) Lock(ctx context.Context, number int) (unlock func(), err error
 		},
 		Remove: func() error {
 			_, err := c.api.Reactions.DeleteIssueReaction(ctx, c.owner, c.name, number, lock.ID)
-			return unlessGone(err)
+			return ignoreNotFound(err)
 		},
 	}.Take(ctx)
 }
@@ -119,6 +121,7 @@ func (c *Client) addLock(ctx context.Context, number int) (lock lockReaction, er
 	if err != nil {
 		now = time.Now()
 	}
-	lock.isNew, lock.age = response.StatusCode == http.StatusCreated, now.Sub(lock.Created)
+	lock.isNew = response.StatusCode == http.StatusCreated
+	lock.age = now.Sub(lock.Created)
 	return lock, nil
 }

@@ -19,7 +19,9 @@ var (
 	// queueBranch has the base branch, the pull request and the commit that it was queued on.
 	queueBranch = regexp.MustCompile(`(?:gh-readonly-queue/(.+))?/pr-(\d+)-([0-9a-f]+)$`)
 	// pullActions are those after which the check may need another answer.
-	pullActions = []string{"opened", "reopened", "synchronize", "ready_for_review", "converted_to_draft", "labeled", "unlabeled", "edited", ""}
+	pullActions = []string{
+		"opened", "reopened", "synchronize", "ready_for_review", "converted_to_draft", "labeled", "unlabeled", "edited", "",
+	}
 )
 
 // ErrOtherEvent is returned for an event of any other name.
@@ -80,7 +82,7 @@ func ParseEvent(name string, data []byte) (forge.Event, error) {
 		e = p.mergeGroup()
 	case "issue_comment":
 		e = p.comment(p.Issue.Number, p.Issue.Body, 0)
-		if len(p.Issue.Pull) <= len("null") {
+		if len(p.Issue.Pull) <= len("null") { // The comment is on a plain issue.
 			e.Ignored = notACommand
 		}
 	case "pull_request_review_comment":
@@ -139,7 +141,8 @@ func (p payload) pullRequest() forge.Event {
 func (p payload) mergeGroup() forge.Event {
 	e := forge.Event{Kind: forge.Queued, Head: p.Group.GetHeadSHA(), Before: forge.CommitOrNone(p.Group.GetBaseSHA())}
 	e.Branch = strings.TrimPrefix(p.Group.GetBaseRef(), "refs/heads/")
-	if m := queueBranch.FindStringSubmatch(p.Group.GetHeadRef()); m != nil {
+	m := queueBranch.FindStringSubmatch(p.Group.GetHeadRef())
+	if m != nil {
 		e.Number, _ = strconv.Atoi(m[2])
 	}
 	if cmp.Or(p.Action, "checks_requested") != "checks_requested" {
@@ -168,7 +171,9 @@ func (p payload) rerun(suite checkSuite) forge.Event {
 	case p.Action != "rerequested":
 		e.Ignored = "nobody asked for the check to be run again"
 	case m != nil && m[1] != "":
-		e.Kind, e.Branch, e.Before = forge.Queued, m[1], forge.CommitOrNone(m[3])
+		e.Kind = forge.Queued
+		e.Branch = m[1]
+		e.Before = forge.CommitOrNone(m[3])
 		e.Number, _ = strconv.Atoi(m[2])
 	case e.Branch == p.Repository.DefaultBranch:
 		e.Before = forge.CommitOrNone(suite.Before)

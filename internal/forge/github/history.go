@@ -41,7 +41,7 @@ func (c *Client) MovedSince(ctx context.Context, number int, since forge.Moment)
 
 // listIssueEvents lists what has happened to a pull request, oldest first.
 func (c *Client) listIssueEvents(ctx context.Context, number int) ([]*api.IssueEvent, error) {
-	return all(func(o api.ListOptions) ([]*api.IssueEvent, *api.Response, error) {
+	return listAll(func(o api.ListOptions) ([]*api.IssueEvent, *api.Response, error) {
 		return c.api.Issues.ListIssueEvents(ctx, c.owner, c.name, number, &o)
 	})
 }

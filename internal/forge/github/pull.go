@@ -12,8 +12,10 @@ import (
 
 func newPull(p *api.PullRequest) *forge.Pull {
 	pull := &forge.Pull{
-		Number: p.GetNumber(), Title: p.GetTitle(), Body: p.GetBody(), Author: p.GetUser().GetLogin(), Bot: p.GetUser().GetType() == "Bot",
-		Merged: !p.GetMergedAt().IsZero(), Draft: p.GetDraft(), Closed: p.GetState() == "closed", Fork: p.GetHead().GetRepo().GetFullName() != p.GetBase().GetRepo().GetFullName(),
+		Number: p.GetNumber(), Title: p.GetTitle(), Body: p.GetBody(),
+		Author: p.GetUser().GetLogin(), Bot: p.GetUser().GetType() == "Bot",
+		Merged: !p.GetMergedAt().IsZero(), Draft: p.GetDraft(), Closed: p.GetState() == "closed",
+		Fork: p.GetHead().GetRepo().GetFullName() != p.GetBase().GetRepo().GetFullName(),
 		Head: p.GetHead().GetSHA(), Branch: p.GetHead().GetRef(), BaseTip: p.GetBase().GetSHA(), Base: p.GetBase().GetRef(),
 		HeadRepoPushed: p.GetHead().GetRepo().GetPushedAt().Time,
 	}
@@ -46,9 +48,11 @@ func (c *Client) PullFor(ctx context.Context, branch string) (*forge.Pull, error
 }
 
 func (c *Client) pullFor(ctx context.Context, branch, state string) (*forge.Pull, error) {
-	pulls, _, err := c.api.PullRequests.List(ctx, c.owner, c.name, &api.PullRequestListOptions{State: state, Head: c.owner + ":" + branch})
+	options := &api.PullRequestListOptions{State: state, Head: c.owner + ":" + branch}
+	pulls, _, err := c.api.PullRequests.List(ctx, c.owner, c.name, options)
 	for _, p := range pulls {
-		if pull := newPull(p); pull.Branch == branch && !pull.Fork {
+		pull := newPull(p)
+		if pull.Branch == branch && !pull.Fork {
 			return pull, nil
 		}
 	}
@@ -57,7 +61,7 @@ func (c *Client) pullFor(ctx context.Context, branch, state string) (*forge.Pull
 
 // PullAt implements [forge.Pulls].
 func (c *Client) PullAt(ctx context.Context, commit string) (*forge.Pull, error) {
-	pulls, err := all(func(o api.ListOptions) ([]*api.PullRequest, *api.Response, error) {
+	pulls, err := listAll(func(o api.ListOptions) ([]*api.PullRequest, *api.Response, error) {
 		return c.api.PullRequests.List(ctx, c.owner, c.name, &api.PullRequestListOptions{State: "open", ListOptions: o})
 	})
 	for _, p := range pulls {
@@ -86,7 +90,8 @@ func (c *Client) Approvals(ctx context.Context, number int, login string) ([]for
 	reviews, err := c.listReviews(ctx, number)
 	var ours []forge.Approval
 	for _, r := range reviews {
-		if r.GetState() == "APPROVED" && strings.Contains(r.GetBody(), approvalMark) && (login == "" || strings.EqualFold(r.GetUser().GetLogin(), login)) {
+		byLensgate := r.GetState() == "APPROVED" && strings.Contains(r.GetBody(), approvalMark)
+		if byLensgate && (login == "" || strings.EqualFold(r.GetUser().GetLogin(), login)) {
 			ours = append(ours, forge.Approval{ID: r.GetID(), Commit: r.GetCommitID()})
 		}
 	}
@@ -95,13 +100,16 @@ func (c *Client) Approvals(ctx context.Context, number int, login string) ([]for
 
 // Approve submits an approving review of one commit.
 func (c *Client) Approve(ctx context.Context, number int, commit, text string) error {
-	_, _, err := c.api.PullRequests.CreateReview(onlyOnce(ctx), c.owner, c.name, number,
-		&api.PullRequestReviewRequest{CommitID: &commit, Event: api.String("APPROVE"), Body: api.String(text + "\n" + approvalMark)})
+	request := &api.PullRequestReviewRequest{
+		CommitID: &commit, Event: api.String("APPROVE"), Body: api.String(text + "\n" + approvalMark),
+	}
+	_, _, err := c.api.PullRequests.CreateReview(onlyOnce(ctx), c.owner, c.name, number, request)
 	return err
 }
 
 // Withdraw dismisses an approval.
 func (c *Client) Withdraw(ctx context.Context, number int, a forge.Approval, why string) error {
-	_, _, err := c.api.PullRequests.DismissReview(ctx, c.owner, c.name, number, a.ID, &api.PullRequestReviewDismissalRequest{Message: &why})
+	request := &api.PullRequestReviewDismissalRequest{Message: &why}
+	_, _, err := c.api.PullRequests.DismissReview(ctx, c.owner, c.name, number, a.ID, request)
 	return err
 }

@@ -21,7 +21,9 @@ func AppToken(ctx context.Context, apiURL, appID, privateKey, repository string)
 	}
 	now := time.Now()
 	signed, err := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
-		Issuer: appID, IssuedAt: jwt.NewNumericDate(now.Add(-time.Minute)), ExpiresAt: jwt.NewNumericDate(now.Add(5 * time.Minute)),
+		Issuer:    appID,
+		IssuedAt:  jwt.NewNumericDate(now.Add(-time.Minute)),
+		ExpiresAt: jwt.NewNumericDate(now.Add(5 * time.Minute)),
 	}).SignedString(key)
 	if err != nil {
 		return "", err
@@ -34,7 +36,8 @@ func AppToken(ctx context.Context, apiURL, appID, privateKey, repository string)
 	if err != nil {
 		return "", fmt.Errorf("find the App's installation on %s: %w", repository, err)
 	}
-	token, _, err := c.api.Apps.CreateInstallationToken(ctx, installation.GetID(), &api.InstallationTokenOptions{Repositories: []string{c.name}})
+	options := &api.InstallationTokenOptions{Repositories: []string{c.name}}
+	token, _, err := c.api.Apps.CreateInstallationToken(ctx, installation.GetID(), options)
 	return token.GetToken(), err
 }
 
@@ -49,7 +52,8 @@ func (c *Client) Compare(ctx context.Context, base, head string) (fork string, c
 	comparison, _, err := c.api.Repositories.CompareCommits(ctx, c.owner, c.name, base, head, nil)
 	if statusOf(err) == http.StatusNotFound && strings.Contains(err.Error(), "No common ancestor") {
 		return "", nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", nil, err
 	}
 	for _, commit := range comparison.Commits {

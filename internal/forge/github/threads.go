@@ -12,7 +12,7 @@ import (
 
 // Threads implements [forge.Threads].
 func (c *Client) Threads(ctx context.Context, number int) ([]forge.Thread, error) {
-	comments, err := all(func(o api.ListOptions) ([]*api.PullRequestComment, *api.Response, error) {
+	comments, err := listAll(func(o api.ListOptions) ([]*api.PullRequestComment, *api.Response, error) {
 		options := &api.PullRequestListCommentsOptions{Sort: "created", Direction: "asc", ListOptions: o}
 		return c.api.PullRequests.ListComments(ctx, c.owner, c.name, number, options)
 	})
@@ -21,11 +21,15 @@ func (c *Client) Threads(ctx context.Context, number int) ([]forge.Thread, error
 	for _, comment := range comments {
 		i, known := threadOf[comment.GetInReplyTo()]
 		if !known { // the first, or a reply to one that was deleted
-			t := forge.Thread{ID: comment.GetID(), File: comment.GetPath(), Old: comment.GetSide() == "LEFT", Hunk: comment.GetDiffHunk()}
-			if comment.GetSubjectType() != "file" {
-				t.Line, t.Outdated = comment.GetLine(), comment.Line == nil
+			t := forge.Thread{
+				ID: comment.GetID(), File: comment.GetPath(), Old: comment.GetSide() == "LEFT", Hunk: comment.GetDiffHunk(),
 			}
-			i, threads = len(threads), append(threads, t)
+			if comment.GetSubjectType() != "file" {
+				t.Line = comment.GetLine()
+				t.Outdated = comment.Line == nil
+			}
+			i = len(threads)
+			threads = append(threads, t)
 		}
 		threadOf[comment.GetID()] = i
 		if comment.InReplyTo != nil {
@@ -38,7 +42,7 @@ func (c *Client) Threads(ctx context.Context, number int) ([]forge.Thread, error
 
 // Hunks implements [forge.Threads]. GitHub lists 3,000 files at most.
 func (c *Client) Hunks(ctx context.Context, number int) (map[string][]forge.Hunk, error) {
-	files, err := all(func(o api.ListOptions) ([]*api.CommitFile, *api.Response, error) {
+	files, err := listAll(func(o api.ListOptions) ([]*api.CommitFile, *api.Response, error) {
 		return c.api.PullRequests.ListFiles(ctx, c.owner, c.name, number, &o)
 	})
 	hunks := map[string][]forge.Hunk{}
@@ -66,7 +70,7 @@ func hunksOf(patch string) (hunks []forge.Hunk) {
 }
 
 func (c *Client) listReviews(ctx context.Context, number int) ([]*api.PullRequestReview, error) {
-	return all(func(o api.ListOptions) ([]*api.PullRequestReview, *api.Response, error) {
+	return listAll(func(o api.ListOptions) ([]*api.PullRequestReview, *api.Response, error) {
 		return c.api.PullRequests.ListReviews(ctx, c.owner, c.name, number, &o)
 	})
 }
@@ -76,8 +80,10 @@ func (c *Client) Reviews(ctx context.Context, number int) ([]forge.PostedReview,
 	listed, err := c.listReviews(ctx, number)
 	var reviews []forge.PostedReview
 	for _, r := range listed {
-		remark := forge.Remark{ID: r.GetID(), Author: r.GetUser().GetLogin(), Body: r.GetBody(), Bot: r.GetUser().GetType() == "Bot"}
-		remark.At = r.GetSubmittedAt().UTC()
+		remark := forge.Remark{
+			ID: r.GetID(), Author: r.GetUser().GetLogin(), Body: r.GetBody(), At: r.GetSubmittedAt().UTC(),
+			Bot: r.GetUser().GetType() == "Bot",
+		}
 		reviews = append(reviews, forge.PostedReview{Remark: remark, Draft: r.GetState() == "PENDING"})
 	}
 	return reviews, err
@@ -122,12 +128,13 @@ func (c *Client) TryReview(ctx context.Context, number int, review forge.Review)
 // DiscardDraft implements [forge.Threads].
 func (c *Client) DiscardDraft(ctx context.Context, number int, id int64) error {
 	_, _, err := c.api.PullRequests.DeletePendingReview(ctx, c.owner, c.name, number, id)
-	return unlessGone(err)
+	return ignoreNotFound(err)
 }
 
 // Reply implements [forge.Threads].
 func (c *Client) Reply(ctx context.Context, number int, thread int64, body string) error {
-	_, err := c.post(onlyOnce(ctx), c.path("pulls/%d/comments/%d/replies", number, thread), map[string]string{"body": body}, nil)
+	path := c.path("pulls/%d/comments/%d/replies", number, thread)
+	_, err := c.post(onlyOnce(ctx), path, map[string]string{"body": body}, nil)
 	return err
 }
 

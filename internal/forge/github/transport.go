@@ -23,7 +23,7 @@ const (
 	unpacedWrites = 20
 )
 
-// transport signs requests, and waits out rate limits and passing faults.
+// transport signs requests, and waits out rate limits and temporary faults.
 type transport struct {
 	host, token string
 	network     http.RoundTripper
@@ -39,7 +39,8 @@ var network = func() http.RoundTripper {
 }()
 
 func newTransport(host, token string) *transport {
-	return &transport{host: host, token: token, network: network, writes: rate.NewLimiter(rate.Every(time.Second), unpacedWrites)}
+	writes := rate.NewLimiter(rate.Every(time.Second), unpacedWrites)
+	return &transport{host: host, token: token, network: network, writes: writes}
 }
 
 type onceKey struct{}
@@ -96,7 +97,8 @@ func rateLimit(response *http.Response, attempt int) (wait time.Duration, limite
 	if response == nil || response.StatusCode != http.StatusForbidden && response.StatusCode != http.StatusTooManyRequests {
 		return 0, false
 	}
-	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
+	seconds, err := strconv.Atoi(response.Header.Get("Retry-After"))
+	if err == nil {
 		return time.Duration(min(seconds, 1<<20)) * time.Second, true
 	}
 	reset, err := strconv.ParseInt(response.Header.Get("X-Ratelimit-Reset"), 10, 64)
@@ -107,10 +109,11 @@ func rateLimit(response *http.Response, attempt int) (wait time.Duration, limite
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 1<<16))
 	_ = response.Body.Close()
 	response.Body = io.NopCloser(bytes.NewReader(body))
-	return time.Duration(attempt) * time.Minute, response.StatusCode == http.StatusTooManyRequests || speaksOfLimit(string(body))
+	limited = response.StatusCode == http.StatusTooManyRequests || mentionsRateLimit(string(body))
+	return time.Duration(attempt) * time.Minute, limited
 }
 
-func speaksOfLimit(message string) bool {
+func mentionsRateLimit(message string) bool {
 	message = strings.ToLower(message)
 	return strings.Contains(message, "rate limit") || strings.Contains(message, "abuse detection") ||
 		strings.Contains(message, "submitted too quickly")

@@ -30,7 +30,8 @@ func (c *Client) Approvals(ctx context.Context, number int, login string) ([]for
 			continue
 		}
 		for _, note := range slices.Backward(notes) {
-			if mark := approvalMark.FindStringSubmatch(note.Body); mark != nil && note.Author.ID == approver.User.ID {
+			mark := approvalMark.FindStringSubmatch(note.Body)
+			if mark != nil && note.Author.ID == approver.User.ID {
 				ours = append(ours, forge.Approval{ID: note.ID, Commit: mark[1]})
 				break
 			}
@@ -59,7 +60,8 @@ func (c *Client) approve(ctx context.Context, number int, commit string) error {
 	if err := c.unapprove(ctx, number); err != nil {
 		return err
 	}
-	_, err := create[struct{}](ctx, c, c.path("merge_requests/%d/approve", number), api.ApproveMergeRequestOptions{SHA: &commit})
+	path := c.path("merge_requests/%d/approve", number)
+	_, err := create[struct{}](ctx, c, path, api.ApproveMergeRequestOptions{SHA: &commit})
 	return err
 }
 

@@ -80,9 +80,11 @@ func Server(address string) (string, error) {
 	server := strings.TrimRight(cmp.Or(strings.TrimSpace(address), DefaultServer), "/")
 	server = strings.TrimSuffix(server, "/api/v4")
 	u, err := url.Parse(server)
-	if err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" || u.User != nil || strings.ContainsAny(server, "?#") {
+	isWebAddress := err == nil && u.Host != "" && (u.Scheme == "https" || u.Scheme == "http")
+	if !isWebAddress || u.User != nil || strings.ContainsAny(server, "?#") {
 		// The address is not repeated, since it may hold a password.
-		return "", fmt.Errorf("GitLab's address must be a URL with no user in it, such as %s or https://example.com/gitlab", DefaultServer)
+		return "", fmt.Errorf("GitLab's address must be a URL with no user in it, such as %s or https://example.com/gitlab",
+			DefaultServer)
 	}
 	return server, nil
 }
@@ -123,7 +125,8 @@ func (c *Client) Self(ctx context.Context) string {
 }
 
 func (c *Client) self(ctx context.Context) (api.BasicUser, error) {
-	if known := c.account.Load(); known != nil {
+	known := c.account.Load()
+	if known != nil {
 		return *known, nil
 	}
 	user, err := get[api.BasicUser](ctx, c, "v4/user", nil)
@@ -154,14 +157,15 @@ var botName = regexp.MustCompile(`^((project|group)_\d+_bot|service_account_)`)
 // File returns a file's content at ref, or on the default branch if ref is "".
 func (c *Client) File(ctx context.Context, path, ref string) ([]byte, error) {
 	query := url.Values{"ref": {cmp.Or(ref, "HEAD")}}
-	answer, err := c.send(ctx, request{method: http.MethodGet, path: c.path("repository/files/%s/raw", api.PathEscape(path)), query: query})
+	raw := c.path("repository/files/%s/raw", api.PathEscape(path))
+	answer, err := c.send(ctx, request{method: http.MethodGet, path: raw, query: query})
 	return answer.body, err
 }
 
 // Compare implements [forge.Comparer]. It lists the newest hundred commits.
 func (c *Client) Compare(ctx context.Context, base, head string) (fork string, commits []forge.Commit, err error) {
 	common, err := get[api.Commit](ctx, c, c.path("repository/merge_base"), url.Values{"refs[]": {base, head}})
-	if says(err, http.StatusNotFound, "Merge Base") {
+	if isAnswer(err, http.StatusNotFound, "Merge Base") {
 		return "", nil, nil
 	}
 	if err != nil {
@@ -170,7 +174,8 @@ func (c *Client) Compare(ctx context.Context, base, head string) (fork string, c
 	if !forge.IsCommit(common.ID) {
 		return "", nil, fmt.Errorf("GitLab's answer has no merge base for %.12s and %.12s", base, head)
 	}
-	listed, err := get[[]api.Commit](ctx, c, c.path("repository/commits"), url.Values{"ref_name": {base + ".." + head}, "per_page": {perPage}})
+	query := url.Values{"ref_name": {base + ".." + head}, "per_page": {perPage}}
+	listed, err := get[[]api.Commit](ctx, c, c.path("repository/commits"), query)
 	for _, commit := range slices.Backward(listed) {
 		commits = append(commits, forge.Commit{ID: commit.ID, Message: commit.Message})
 	}

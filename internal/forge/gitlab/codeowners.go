@@ -39,13 +39,15 @@ func (*Client) ParseOwners(text string) forge.Owners {
 	var defaults []string
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
-		if heading := sectionHeading.FindStringSubmatch(line); heading != nil {
+		heading := sectionHeading.FindStringSubmatch(line)
+		if heading != nil {
 			i := slices.IndexFunc(sections, func(s *ownerSection) bool { return strings.EqualFold(s.name, heading[2]) })
 			if i < 0 {
 				i = len(sections)
 				sections = append(sections, &ownerSection{name: heading[2]})
 			}
-			current, defaults = sections[i], mentions(strings.Fields(heading[3]))
+			current = sections[i]
+			defaults = mentions(strings.Fields(heading[3]))
 			current.required = current.required || heading[1] == ""
 			continue
 		}
@@ -62,7 +64,8 @@ func (*Client) ParseOwners(text string) forge.Owners {
 	}
 	return func(path string) (groups [][]string) {
 		for _, section := range sections {
-			if owners := section.ownersOf(path); section.required && len(owners) > 0 {
+			owners := section.ownersOf(path)
+			if section.required && len(owners) > 0 {
 				groups = append(groups, owners)
 			}
 		}

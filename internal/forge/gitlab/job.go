@@ -21,10 +21,12 @@ type Job struct {
 func ReadJob(getenv func(string) string) (Job, error) {
 	v := &variables{get: getenv}
 	job := Job{Server: cmp.Or(getenv("CI_API_V4_URL"), getenv("CI_SERVER_URL"))}
-	if job.Server == "" { // or the token would go to gitlab.com
+	if job.Server == "" { // The default would send the token to gitlab.com.
 		v.missing("CI_SERVER_URL", "GitLab's address")
 	}
-	job.Pipeline = Pipeline{Project: getenv("CI_PROJECT_ID"), Commit: v.commit("CI_COMMIT_SHA"), ID: int64(v.number("CI_PIPELINE_ID"))}
+	job.Pipeline = Pipeline{
+		Project: getenv("CI_PROJECT_ID"), Commit: v.commit("CI_COMMIT_SHA"), ID: int64(v.number("CI_PIPELINE_ID")),
+	}
 	if getenv("CI_MERGE_REQUEST_IID") != "" {
 		job.Event = v.mergeRequest(job.Pipeline.Commit)
 	} else {
@@ -36,7 +38,7 @@ func ReadJob(getenv func(string) string) (Job, error) {
 	return job, v.err
 }
 
-// variables remembers the first one that is not as GitLab sets it.
+// variables reads a job's variables, and keeps the error of the first one that is not as GitLab sets it.
 type variables struct {
 	get func(string) string
 	err error
@@ -67,8 +69,9 @@ func (v *variables) mergeRequest(commit string) forge.Event {
 	get := func(name string) string { return v.get(prefix + name) }
 	pull := &forge.Pull{
 		Number: v.number(prefix + "IID"), Title: get("TITLE"), Body: get("DESCRIPTION"), Draft: get("DRAFT") == "true",
-		Labels: strings.FieldsFunc(get("LABELS"), func(r rune) bool { return r == ',' }), Fork: get("SOURCE_PROJECT_ID") != get("PROJECT_ID"),
-		Head: commit, Branch: get("SOURCE_BRANCH_NAME"), Base: get("TARGET_BRANCH_NAME"),
+		Labels: strings.FieldsFunc(get("LABELS"), func(r rune) bool { return r == ',' }),
+		Fork:   get("SOURCE_PROJECT_ID") != get("PROJECT_ID"),
+		Head:   commit, Branch: get("SOURCE_BRANCH_NAME"), Base: get("TARGET_BRANCH_NAME"),
 		BaseTip: forge.CommitOrNone(get("TARGET_BRANCH_SHA")), HeadRepoPushed: time.Now(),
 	}
 	if pull.Base == "" {
@@ -80,8 +83,11 @@ func (v *variables) mergeRequest(commit string) forge.Event {
 		pull.Head = v.commit(prefix + "SOURCE_BRANCH_SHA")
 		e.Head = pull.Head
 	case "merge_train": // the pipeline's commit is what will land, on top of the cars ahead
-		pull.Head, pull.BaseTip = v.commit(prefix+"SOURCE_BRANCH_SHA"), ""
-		e.Kind, e.Branch, e.Before = forge.Queued, pull.Base, v.commit(prefix+"TARGET_BRANCH_SHA")
+		pull.Head = v.commit(prefix + "SOURCE_BRANCH_SHA")
+		pull.BaseTip = ""
+		e.Kind = forge.Queued
+		e.Branch = pull.Base
+		e.Before = v.commit(prefix + "TARGET_BRANCH_SHA")
 	}
 	return e
 }

@@ -15,13 +15,15 @@ import (
 
 // notes lists what people and bots have written outside the diff, oldest first.
 func (c *Client) notes(ctx context.Context, number int) ([]api.Note, error) {
-	notes, err := list[api.Note](ctx, c, c.path("merge_requests/%d/notes", number), url.Values{"order_by": {"created_at"}, "sort": {"asc"}})
+	oldestFirst := url.Values{"order_by": {"created_at"}, "sort": {"asc"}}
+	notes, err := list[api.Note](ctx, c, c.path("merge_requests/%d/notes", number), oldestFirst)
 	return slices.DeleteFunc(notes, func(note api.Note) bool { return note.System || note.Type == api.DiffNote }), err
 }
 
 // newRemark takes any note that was touched for edited, until [Client.addHistory] knows better.
 func newRemark(note api.Note) forge.Remark {
-	remark := forge.Remark{ID: note.ID, Author: note.Author.Username, Body: note.Body, Bot: botName.MatchString(note.Author.Username)}
+	author := note.Author.Username
+	remark := forge.Remark{ID: note.ID, Author: author, Body: note.Body, Bot: botName.MatchString(author)}
 	if note.CreatedAt != nil {
 		remark.At = note.CreatedAt.UTC()
 	}
@@ -46,7 +48,8 @@ func (c *Client) Comments(ctx context.Context, number int) ([]forge.Remark, erro
 
 // AddComment implements [forge.Comments].
 func (c *Client) AddComment(ctx context.Context, number int, body string) error {
-	_, err := create[api.Note](ctx, c, c.path("merge_requests/%d/notes", number), api.CreateMergeRequestNoteOptions{Body: &body})
+	path := c.path("merge_requests/%d/notes", number)
+	_, err := create[api.Note](ctx, c, path, api.CreateMergeRequestNoteOptions{Body: &body})
 	return err
 }
 
@@ -61,10 +64,12 @@ func (c *Client) Delete(ctx context.Context, number int, remark forge.Ref) error
 	return c.remove(ctx, c.path("merge_requests/%d/notes/%d", number, remark.ID))
 }
 
-var emoji = map[forge.Reaction]string{forge.Seen: "eyes", forge.Done: "thumbsup", forge.Mistaken: "confused", forge.Denied: "thumbsdown"}
+var emoji = map[forge.Reaction]string{
+	forge.Seen: "eyes", forge.Done: "thumbsup", forge.Mistaken: "confused", forge.Denied: "thumbsdown",
+}
 
 // isTaken reports whether a reaction was refused because the same user has given it already.
-func isTaken(err error) bool { return says(err, http.StatusNotFound, "already been taken") }
+func isTaken(err error) bool { return isAnswer(err, http.StatusNotFound, "already been taken") }
 
 // React implements [forge.Comments].
 func (c *Client) React(ctx context.Context, number int, remark forge.Ref, reaction forge.Reaction) error {

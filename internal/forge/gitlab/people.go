@@ -83,7 +83,7 @@ var ownerRoles = map[string]api.AccessLevelValue{
 	"@@developer": api.DeveloperPermissions, "@@maintainer": api.MaintainerPermissions, "@@owner": api.OwnerPermissions,
 }
 
-// IsOwner implements [forge.People]. As in GitLab, only direct members count, and a role takes in no higher one.
+// IsOwner implements [forge.People]. As in GitLab, only direct members count, and a role does not include higher ones.
 func (c *Client) IsOwner(ctx context.Context, login, owner string) (bool, error) {
 	name, isName := strings.CutPrefix(owner, "@")
 	if isName && strings.EqualFold(name, login) {
@@ -96,12 +96,15 @@ func (c *Client) IsOwner(ctx context.Context, login, owner string) (bool, error)
 	if !isName {
 		return c.hasAddress(ctx, user, owner)
 	}
-	if role, isRole := ownerRoles[strings.TrimSuffix(strings.ToLower(owner), "s")]; isRole {
+	role, isRole := ownerRoles[strings.TrimSuffix(strings.ToLower(owner), "s")]
+	if isRole {
 		held, err := c.roleAt(ctx, c.path("members/%d", user))
 		return held == role, err
 	}
 	if !strings.Contains(name, "/") {
-		if other, err := c.findUser(ctx, name); err != nil || other != 0 {
+		// The name may be another user's, and not a group's.
+		other, err := c.findUser(ctx, name)
+		if err != nil || other != 0 {
 			return false, err
 		}
 	}

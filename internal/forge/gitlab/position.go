@@ -32,7 +32,8 @@ var hunkStart = regexp.MustCompile(`^@@ -(\d{1,9})(?:,\d+)? \+(\d{1,9})(?:,\d+)?
 func parseHunks(patch string) []hunk {
 	var hunks []hunk
 	for text := range strings.Lines(patch) {
-		if m := hunkStart.FindStringSubmatch(text); m != nil {
+		m := hunkStart.FindStringSubmatch(text)
+		if m != nil {
 			oldStart, _ := strconv.Atoi(m[1]) // the pattern allows only numbers that fit
 			newStart, _ := strconv.Atoi(m[2])
 			hunks = append(hunks, hunk{Hunk: forge.Hunk{
@@ -59,7 +60,10 @@ func parseHunks(patch string) []hunk {
 // find returns a line of the base, if old is set, or of the head.
 func (h hunk) find(number int, old bool) (diffLine, bool) {
 	i := slices.IndexFunc(h.lines, func(l diffLine) bool {
-		return old && l.op != '+' && l.old == number || !old && l.op != '-' && l.new == number
+		if old {
+			return l.op != '+' && l.old == number
+		}
+		return l.op != '-' && l.new == number
 	})
 	if i < 0 {
 		return diffLine{}, false
@@ -118,14 +122,16 @@ func (c *Client) versionAt(ctx context.Context, number int, head string) (versio
 	}
 	i := slices.IndexFunc(versions, func(v api.MergeRequestDiffVersion) bool { return v.HeadCommitSHA == head })
 	if i < 0 {
-		return version{}, fmt.Errorf("%w: merge request %d has never been at %.12s; push that commit first", forge.ErrRejected, number, head)
+		return version{}, fmt.Errorf("%w: merge request %d has never been at %.12s; push that commit first",
+			forge.ErrRejected, number, head)
 	}
 	v := version{base: versions[i].BaseCommitSHA, start: versions[i].StartCommitSHA, head: head}
 	if i == 0 {
 		v.files, err = c.newestFiles(ctx, number)
 		return v, err
 	}
-	older, err := get[struct{ Diffs []api.MergeRequestDiff }](ctx, c, c.path("merge_requests/%d/versions/%d", number, versions[i].ID), nil)
+	path := c.path("merge_requests/%d/versions/%d", number, versions[i].ID)
+	older, err := get[struct{ Diffs []api.MergeRequestDiff }](ctx, c, path, nil)
 	v.files = older.Diffs
 	return v, err
 }
@@ -153,5 +159,6 @@ func (v version) position(remark forge.LineRemark) (*api.PositionOptions, error)
 			return p, nil
 		}
 	}
-	return nil, fmt.Errorf("%w: GitLab's diff does not show the lines up to %s:%d in one hunk", forge.ErrRejected, remark.File, remark.Line)
+	return nil, fmt.Errorf("%w: GitLab's diff does not show the lines up to %s:%d in one hunk",
+		forge.ErrRejected, remark.File, remark.Line)
 }

@@ -18,7 +18,8 @@ func (c *Client) mergeRequest(ctx context.Context, number int) (api.MergeRequest
 
 // versions lists a merge request's diffs, one for each push, newest first. It leaves out the very old.
 func (c *Client) versions(ctx context.Context, number int) ([]api.MergeRequestDiffVersion, error) {
-	return get[[]api.MergeRequestDiffVersion](ctx, c, c.path("merge_requests/%d/versions", number), url.Values{"per_page": {perPage}})
+	path := c.path("merge_requests/%d/versions", number)
+	return get[[]api.MergeRequestDiffVersion](ctx, c, path, url.Values{"per_page": {perPage}})
 }
 
 // Pull implements [forge.Pulls].
@@ -79,7 +80,9 @@ func (c *Client) MovedSince(ctx context.Context, number int, since forge.Moment)
 }
 
 // findPull returns the newest merge request that passes a filter and a test, or nil.
-func (c *Client) findPull(ctx context.Context, filter url.Values, wanted func(api.BasicMergeRequest) bool) (*forge.Pull, error) {
+func (c *Client) findPull(
+	ctx context.Context, filter url.Values, wanted func(api.BasicMergeRequest) bool,
+) (*forge.Pull, error) {
 	listed, err := list[api.BasicMergeRequest](ctx, c, c.path("merge_requests"), filter)
 	for _, mr := range listed {
 		if wanted(mr) {

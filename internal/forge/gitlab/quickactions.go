@@ -42,7 +42,8 @@ func withoutAlteredSuggestions(text string) string {
 		trimmed := strings.TrimSpace(line)
 		switch {
 		case fence == nil:
-			fence, start = fenceStart.FindStringSubmatch(line), i
+			fence = fenceStart.FindStringSubmatch(line)
+			start = i
 		case strings.HasPrefix(trimmed, fence[2]) && strings.Trim(trimmed, fence[2]) == "":
 			fence = nil
 		case strings.HasPrefix(trimmed, escapedSlash) && strings.HasPrefix(strings.TrimSpace(fence[3]), "suggestion"):

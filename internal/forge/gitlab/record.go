@@ -42,8 +42,9 @@ func (c *Client) OwnStatuses(ctx context.Context, commit, name string) ([]forge.
 	}
 	var all []api.CommitStatus
 	for _, place := range append(merges, commit) {
-		some, err := list[api.CommitStatus](ctx, c, c.path("repository/commits/%s/statuses", place), url.Values{"name": {name}, "all": {"true"}})
-		if err != nil && !says(err, http.StatusNotFound, "Commit") { // GitLab has let go of that commit
+		path := c.path("repository/commits/%s/statuses", place)
+		some, err := list[api.CommitStatus](ctx, c, path, url.Values{"name": {name}, "all": {"true"}})
+		if err != nil && !isAnswer(err, http.StatusNotFound, "Commit") { // GitLab has let go of that commit
 			return nil, err
 		}
 		all = append(all, some...)
@@ -66,10 +67,12 @@ func (c *Client) testMerges(ctx context.Context, head string) ([]string, error) 
 	if number == 0 {
 		return nil, nil
 	}
-	pipelines, err := get[[]api.PipelineInfo](ctx, c, c.path("merge_requests/%d/pipelines", number), url.Values{"per_page": {perPage}})
+	path := c.path("merge_requests/%d/pipelines", number)
+	pipelines, err := get[[]api.PipelineInfo](ctx, c, path, url.Values{"per_page": {perPage}})
 	var merges []string
 	for _, p := range pipelines {
-		if !strings.HasPrefix(p.Ref, "refs/merge-requests/") || !strings.HasSuffix(p.Ref, "/merge") || slices.Contains(merges, p.SHA) {
+		isTestMerge := strings.HasPrefix(p.Ref, "refs/merge-requests/") && strings.HasSuffix(p.Ref, "/merge")
+		if !isTestMerge || slices.Contains(merges, p.SHA) {
 			continue
 		}
 		merged, err := c.mergedHead(ctx, strconv.FormatInt(p.ProjectID, 10), p.SHA)

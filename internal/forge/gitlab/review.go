@@ -21,7 +21,8 @@ func (c *Client) Reviews(ctx context.Context, number int) ([]forge.PostedReview,
 	notes, err := c.notes(ctx, number)
 	var reviews []forge.PostedReview
 	for _, note := range notes {
-		if body, isReview := strings.CutSuffix(note.Body, reviewMark); isReview {
+		body, isReview := strings.CutSuffix(note.Body, reviewMark)
+		if isReview {
 			note.Body = body
 			reviews = append(reviews, forge.PostedReview{Remark: newRemark(note)})
 		}
@@ -74,7 +75,7 @@ func (c *Client) Review(ctx context.Context, number int, review forge.Review) er
 	if err == nil && strings.TrimSpace(review.Body) != "" {
 		err = c.AddComment(ctx, number, review.Body+reviewMark)
 	}
-	if forge.IsRefusal(err) { // which promises that nothing was posted
+	if forge.IsRefusal(err) { // A refusal promises the caller that nothing was posted.
 		for _, note := range started {
 			err = errors.Join(err, c.Delete(ctx, number, note))
 		}
@@ -83,7 +84,9 @@ func (c *Client) Review(ctx context.Context, number int, review forge.Review) er
 }
 
 // startThreads returns the notes that it made, even with an error.
-func (c *Client) startThreads(ctx context.Context, number int, review forge.Review, at []*api.PositionOptions) ([]forge.Ref, error) {
+func (c *Client) startThreads(
+	ctx context.Context, number int, review forge.Review, at []*api.PositionOptions,
+) ([]forge.Ref, error) {
 	if len(review.Remarks) == 0 {
 		return nil, nil
 	}
@@ -97,7 +100,10 @@ func (c *Client) startThreads(ctx context.Context, number int, review forge.Revi
 		isThere := slices.ContainsFunc(threads, func(t forge.Thread) bool {
 			first := t.Remarks[0]
 			samePlace := !t.Outdated && t.File == remark.File && (t.Line == remark.Line || t.Line == 0)
-			return samePlace && first.Author == self && strings.TrimSpace(first.Body) == strings.TrimSpace(withoutQuickActions(remark.Body))
+			if !samePlace || first.Author != self {
+				return false
+			}
+			return strings.TrimSpace(first.Body) == strings.TrimSpace(withoutQuickActions(remark.Body))
 		})
 		if isThere {
 			continue
@@ -121,6 +127,7 @@ func (c *Client) startThread(ctx context.Context, number int, body string, at ap
 	if !errors.Is(err, forge.ErrRejected) {
 		return discussion, err
 	}
-	at.PositionType, at.OldLine, at.NewLine, at.LineRange = new("file"), nil, nil, nil
+	at.PositionType = new("file")
+	at.OldLine, at.NewLine, at.LineRange = nil, nil, nil
 	return create[api.Discussion](ctx, c, path, options)
 }

@@ -51,7 +51,8 @@ type answer struct {
 	body   []byte
 }
 
-var errRedirected = errors.New("GitLab sent the request on to another address, to which the token is not given; use that address")
+var errRedirected = errors.New("GitLab sent the request on to another address, " +
+	"to which the token is not given; use that address")
 
 // checkRedirect keeps the token on GitLab's own host, and keeps a write from turning into a read that succeeds.
 func (r request) checkRedirect(next *http.Request, earlier []*http.Request) error {
@@ -77,7 +78,7 @@ func (c *Client) Trust(certificates []byte) {
 	c.transport = &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{RootCAs: roots}}
 }
 
-// send is the one way out to GitLab. It waits out rate limits and passing faults.
+// send makes every request to GitLab. It waits out rate limits and temporary faults.
 func (c *Client) send(ctx context.Context, r request) (answer, error) {
 	body, isFile := r.body.(encoded)
 	if !isFile && r.body != nil {
@@ -89,12 +90,14 @@ func (c *Client) send(ctx context.Context, r request) (answer, error) {
 	}
 	for attempt := 1; ; attempt++ {
 		got, err := c.sendOnce(ctx, r, body)
-		status, wait := statusOf(err), 100*time.Millisecond<<attempt
+		status := statusOf(err)
+		wait := 100 * time.Millisecond << attempt
+		isPermanent := status != 0 && status < http.StatusInternalServerError || errors.Is(err, errRedirected)
 		switch {
 		case status == http.StatusTooManyRequests:
 			wait = limitWait(got.header)
 		case status == http.StatusConflict && !r.once: // another update of the same thing is under way
-		case err == nil || r.once || status != 0 && status < http.StatusInternalServerError || errors.Is(err, errRedirected):
+		case err == nil || r.once || isPermanent:
 			return got, classify(err)
 		}
 		deadline, bounded := ctx.Deadline()
@@ -143,7 +146,8 @@ func (c *Client) sendOnce(ctx context.Context, r request, body encoded) (answer,
 
 // limitWait returns how long GitLab wants us to wait. A limit on notes names no time, and lasts a minute.
 func limitWait(header http.Header) time.Duration {
-	if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil {
+	seconds, err := strconv.Atoi(header.Get("Retry-After"))
+	if err == nil {
 		return time.Duration(min(seconds, 1<<20)) * time.Second
 	}
 	return time.Minute
@@ -156,8 +160,8 @@ func statusOf(err error) int {
 	return 0
 }
 
-// says reports whether GitLab answered with a status, and a message that has some words.
-func says(err error, status int, words string) bool {
+// isAnswer reports whether GitLab answered with a status, and a message that has some words.
+func isAnswer(err error, status int, words string) bool {
 	return statusOf(err) == status && strings.Contains(err.Error(), words)
 }
 
@@ -220,7 +224,7 @@ func create[T any](ctx context.Context, c *Client, path string, body any) (T, er
 	return value, err
 }
 
-// remove takes a deletion for done if there was nothing left to delete.
+// remove deletes something. It is no error if that is already gone.
 func (c *Client) remove(ctx context.Context, path string) error {
 	err := c.write(ctx, http.MethodDelete, path, nil)
 	if statusOf(err) == http.StatusNotFound {

@@ -62,7 +62,8 @@ func (c *Client) pipelineOf(ctx context.Context, commit string) (Pipeline, error
 	if err != nil {
 		return Pipeline{}, err
 	}
-	if newest := mr.HeadPipeline; newest != nil && mr.SHA == commit {
+	newest := mr.HeadPipeline
+	if newest != nil && mr.SHA == commit {
 		current, err := c.isPipelineOf(ctx, newest, commit)
 		if current || err != nil {
 			return Pipeline{Project: strconv.FormatInt(newest.ProjectID, 10), Commit: newest.SHA, ID: newest.ID}, err
@@ -87,7 +88,7 @@ func (c *Client) isPipelineOf(ctx context.Context, pipeline *api.Pipeline, head 
 
 // mergedHead returns the head that a test merge was made of, or "" if the commit is no merge.
 func (c *Client) mergedHead(ctx context.Context, project, merge string) (string, error) {
-	if head, known := c.mergedHeads.Load(merge); known {
+	if head, ok := c.mergedHeads.Load(merge); ok {
 		return fmt.Sprint(head), nil
 	}
 	commit, err := get[api.Commit](ctx, c, "v4/projects/"+project+"/repository/commits/"+api.PathEscape(merge), nil)
@@ -98,14 +99,17 @@ func (c *Client) mergedHead(ctx context.Context, project, merge string) (string,
 	return commit.ParentIDs[1], nil
 }
 
+// buildStates has "running" for a pending status, since GitLab lets that follow either a success or a failure.
+var buildStates = map[forge.State]api.BuildStateValue{
+	forge.Pending: api.Running, forge.Passed: api.Success, forge.Failed: api.Failed,
+}
+
 func (c *Client) setStatusIn(ctx context.Context, pipeline Pipeline, status forge.Status) error {
-	// "running", unlike "pending", may follow either.
-	state := map[forge.State]api.BuildStateValue{forge.Pending: api.Running, forge.Passed: api.Success, forge.Failed: api.Failed}[status.State]
 	text := []rune(strings.Join(strings.Fields(status.Text), " "))
-	if len(text) >= maxStatusText { // one is kept spare for what sending adds
+	if len(text) >= maxStatusText { // One character is kept spare for the escaping of a quick action.
 		text = append(text[:maxStatusText-2], '…')
 	}
-	options := api.SetCommitStatusOptions{State: state, Name: &status.Name, Description: new(string(text))}
+	options := api.SetCommitStatusOptions{State: buildStates[status.State], Name: &status.Name, Description: new(string(text))}
 	if status.URL != "" && len(status.URL) <= maxStatusText {
 		options.TargetURL = &status.URL
 	}
@@ -115,7 +119,7 @@ func (c *Client) setStatusIn(ctx context.Context, pipeline Pipeline, status forg
 		options.Ref = &pipeline.Branch
 	}
 	err := c.write(ctx, http.MethodPost, "v4/projects/"+api.PathEscape(pipeline.Project)+"/statuses/"+pipeline.Commit, options)
-	if status.State == forge.Pending && says(err, http.StatusBadRequest, "Cannot transition") {
+	if status.State == forge.Pending && isAnswer(err, http.StatusBadRequest, "Cannot transition") {
 		return nil // a run that was cut short left it running
 	}
 	return err

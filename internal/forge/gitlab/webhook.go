@@ -107,8 +107,8 @@ func ParseEvent(name string, data []byte) (forge.Event, error) {
 	return e, nil
 }
 
-// lacks completes the sentence "the payload …".
-func lacks(what string) error { return fmt.Errorf("has no %s", what) }
+// missing returns an error that completes the sentence "the payload …".
+func missing(what string) error { return fmt.Errorf("has no %s", what) }
 
 func (d delivery) push() (forge.Event, error) {
 	branch, isBranch := strings.CutPrefix(d.Ref, "refs/heads/")
@@ -122,7 +122,7 @@ func (d delivery) push() (forge.Event, error) {
 	case d.After != "" && strings.Trim(d.After, "0") == "":
 		e.Ignored = "the branch " + branch + " was deleted"
 	case e.Head == "":
-		return e, lacks("head commit")
+		return e, missing("head commit")
 	}
 	return e, nil
 }
@@ -138,12 +138,13 @@ func (d delivery) mergeRequest() (forge.Event, error) {
 		pull.Labels = append(pull.Labels, label.Title)
 	}
 	e := forge.Event{Kind: forge.Proposed, Pull: pull, Number: o.IID, Head: pull.Head, Before: forge.CommitOrNone(o.OldRev)}
-	matters := o.Action == "open" || o.Action == "reopen" || o.Action == "update" && (e.Before != "" || d.changesTheGate(pull))
+	opened := o.Action == "open" || o.Action == "reopen"
+	matters := opened || o.Action == "update" && (e.Before != "" || d.changesTheGate(pull))
 	switch {
 	case !matters || pull.Closed:
 		e.Ignored = fmt.Sprintf("the merge request's %.30s changes nothing to be reviewed", cmp.Or(o.Action, "event"))
 	case e.Head == "" || e.Number <= 0:
-		return e, lacks("head commit, or no number")
+		return e, missing("head commit, or no number")
 	}
 	return e, nil
 }
@@ -157,20 +158,21 @@ func (d delivery) changesTheGate(pull *forge.Pull) bool {
 	}
 	description, changed := d.Changes["description"]
 	var before forge.Pull
-	_ = json.Unmarshal(description.Previous, &before.Body) // or there was none
+	_ = json.Unmarshal(description.Previous, &before.Body) // If this fails, there was no description.
 	return changed && before.Blocks() != pull.Blocks()
 }
 
-// pipeline has a new pipeline given the status too, or running one would be a way round the gate.
+// pipeline reads the start of a pipeline. Each new one must get the status too, or running one would get round the gate.
 func (d delivery) pipeline() (forge.Event, error) {
 	o := d.Object
 	switch {
 	case o.Status != "pending" || o.Source == "external" || o.Tag:
-		return forge.Event{Kind: forge.Proposed, Ignored: "it is not the start of a pipeline that could let a merge through"}, nil
+		const why = "it is not the start of a pipeline that could let a merge through"
+		return forge.Event{Kind: forge.Proposed, Ignored: why}, nil
 	case d.MergeRequest.IID > 0:
 		return forge.Event{Kind: forge.Proposed, Number: d.MergeRequest.IID}, nil
 	case !forge.IsCommit(o.SHA):
-		return forge.Event{}, lacks("commit")
+		return forge.Event{}, missing("commit")
 	}
 	// A branch's pipeline names no merge request, and yet decides for one that has none of its own.
 	// The event names no branch, so that a commit with no merge request is not reviewed.
@@ -181,7 +183,8 @@ func (d delivery) note() (forge.Event, error) {
 	o := d.Object
 	remark := forge.Remark{ID: o.ID, Author: d.User.Username, Body: o.Note, Bot: botName.MatchString(d.User.Username)}
 	for _, layout := range []string{time.RFC3339, "2006-01-02 15:04:05 UTC", "2006-01-02 15:04:05 -0700"} {
-		if at, err := time.Parse(layout, o.Created); err == nil {
+		at, err := time.Parse(layout, o.Created)
+		if err == nil {
 			remark.At = at.UTC()
 		}
 	}
@@ -193,7 +196,7 @@ func (d delivery) note() (forge.Event, error) {
 	case cmp.Or(o.Action, "create") != "create" || o.System || len(comment.Commands) == 0 || e.Number <= 0:
 		e.Ignored = "it is not a new /lensgate command on a merge request"
 	case remark.At.IsZero() || remark.ID == 0:
-		return e, lacks("time for the note, or no id")
+		return e, missing("time for the note, or no id")
 	}
 	return e, nil
 }

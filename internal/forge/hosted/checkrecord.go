@@ -4,24 +4,20 @@ import (
 	"bytes"
 	"cmp"
 	"compress/flate"
-	"context"
 	"encoding/base64"
 	"encoding/json"
-	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/app"
-	"github.com/lensgate/lensgate/internal/forge"
 	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/report"
 )
 
-// A checkRecord is what must outlast a lost store. It rides, unseen, in the text of each
+// A checkRecord is what must outlast a lost store. It is hidden in the text of each
 // check run, which a forge keeps far longer than a cache and which no fork can write.
 type checkRecord struct {
 	Version int `json:"version"`
@@ -38,12 +34,12 @@ type checkRecord struct {
 	Blockers []report.TrackedFinding `json:"blockers,omitempty"`
 	// Summary says what the change does, so that a lost store does not have it paid for again.
 	Summary journal.Explanation `json:"summary,omitzero"`
-	// Overflowed is set if some that are open did not fit.
+	// Overflowed is set if some open blockers did not fit.
 	Overflowed bool `json:"overflowed,omitempty"`
 
 	checksRead bool      // earlier checks have been read
-	checks     []int64   // those whose records were
-	firstCheck time.Time // on this head, other than this run's
+	checks     []int64   // the ids of the checks whose records were read
+	firstCheck time.Time // when the first other check on this head started
 }
 
 // A Pointer says where a run left its store, and vouches for the content.
@@ -80,9 +76,11 @@ func (m checkRecord) encode() string {
 	}
 }
 
-// smaller gives up what matters least. No loss lets an open blocker or a question through.
+// smaller returns the record without the part that matters least. No loss lets an open blocker or a question through.
 func (m checkRecord) smaller() checkRecord {
-	open := slices.DeleteFunc(slices.Clone(m.Blockers), func(t report.TrackedFinding) bool { return t.Status != report.StatusOpen })
+	open := slices.DeleteFunc(slices.Clone(m.Blockers), func(t report.TrackedFinding) bool {
+		return t.Status != report.StatusOpen
+	})
 	switch {
 	case m.State.Data != "":
 		m.State.Data = ""
@@ -94,13 +92,15 @@ func (m checkRecord) smaller() checkRecord {
 		m.Blockers = m.Blockers[:(len(open)+len(m.Blockers))/2]
 	case slices.ContainsFunc(open, func(t report.TrackedFinding) bool { return t.History != nil }):
 		for i := range open {
+			open[i].History = nil
 			f := &open[i].Finding
-			open[i].History, f.Detail, f.Suggestion, f.AlsoTitled, f.Check = nil, "", "", nil, nil
-			f.Replacement, f.Replaces = "", ""
+			f.Detail, f.Suggestion, f.Replacement, f.Replaces = "", "", "", ""
+			f.AlsoTitled, f.Check = nil, nil
 		}
 		m.Blockers = open
 	case len(open) > len(m.Decisions):
-		m.Blockers, m.Overflowed = open[:len(open)/2], true
+		m.Blockers = open[:len(open)/2]
+		m.Overflowed = true
 	case len(m.Decisions) > 0:
 		m.Decisions = m.Decisions[(len(m.Decisions)+1)/2:]
 	default:
@@ -116,36 +116,6 @@ func decodeCheckRecord(text string) (m checkRecord, ok bool) {
 	return m, ok
 }
 
-// restoreState reads the records of earlier checks, restores the store, and adds to it
-// whatever it has lost.
-func (r *run) restoreState(ctx context.Context) error {
-	if r.pull != nil && r.check.ID != 0 {
-		err := r.readChecks(ctx)
-		r.earlier.checksRead = err == nil
-		if err != nil && r.Carrier != nil && r.recordsInStatuses() {
-			return fmt.Errorf("read the records of earlier runs, which alone know what is still open: %w", err)
-		}
-		if err != nil {
-			r.warn("earlier checks could not be read, so decisions are rebuilt from comments alone (%v)", err)
-		}
-	}
-	// A push to the default branch is a change of its own, with nothing to inherit.
-	if r.Carrier != nil && (r.pull != nil || r.event.Branch != r.event.DefaultBranch) {
-		r.Carrier.Restore(ctx, r.earlier.State)
-	}
-	state, err := r.engine.Journal.Load(ctx)
-	if err != nil {
-		return err
-	}
-	lost := r.earlier.Decisions
-	for _, question := range r.earlier.Questions {
-		if !slices.Contains(state.OpenQuestions(), question) {
-			lost = append(lost, journal.Asked{Question: question})
-		}
-	}
-	return r.record(ctx, state, append(lost, r.earlier.lostBlockers(state)...))
-}
-
 // lostBlockers returns the events that give a store back the blockers that it lacks.
 func (m checkRecord) lostBlockers(state *journal.State) (events []journal.Event) {
 	behind := m.Review != "" && !slices.ContainsFunc(state.Events, func(e journal.Event) bool {
@@ -153,7 +123,9 @@ func (m checkRecord) lostBlockers(state *journal.State) (events []journal.Event)
 		return ok && start.ID == m.Review
 	})
 	have := trackedOf(state)
-	lost := slices.DeleteFunc(slices.Clone(m.Blockers), func(t report.TrackedFinding) bool { return !behind && tracks(have, t) })
+	lost := slices.DeleteFunc(slices.Clone(m.Blockers), func(t report.TrackedFinding) bool {
+		return !behind && containsFinding(have, t)
+	})
 	if len(lost) > 0 {
 		events = append(events, journal.Recovered{Review: m.Review, Findings: lost})
 	}
@@ -167,28 +139,15 @@ func (m checkRecord) lostBlockers(state *journal.State) (events []journal.Event)
 // trackedOf returns a change's findings as its last review left them.
 func trackedOf(state *journal.State) []report.TrackedFinding {
 	var subject gate.Subject
-	if r := state.Latest(); r != nil {
+	r := state.Latest()
+	if r != nil {
 		subject = gate.Subject{Content: r.Change.Content, State: r.Change.State, Files: r.Files}
 	}
 	return state.Tracked(gate.Policy{}, subject)
 }
 
-func tracks(list []report.TrackedFinding, t report.TrackedFinding) bool {
+func containsFinding(list []report.TrackedFinding, t report.TrackedFinding) bool {
 	return slices.ContainsFunc(list, func(other report.TrackedFinding) bool { return other.Finding.ID == t.Finding.ID })
-}
-
-// record appends the events that the journal lacks.
-func (r *run) record(ctx context.Context, state *journal.State, events []journal.Event) error {
-	for _, e := range events {
-		if slices.ContainsFunc(state.Events, func(have journal.Event) bool { return sameDecision(have, e) }) {
-			continue
-		}
-		if err := r.engine.Journal.Append(ctx, e); err != nil {
-			return err
-		}
-		state.Events = append(state.Events, e)
-	}
-	return nil
 }
 
 func sameDecision(a, b journal.Event) bool {
@@ -222,65 +181,8 @@ func subjectOf(event journal.Event) string {
 	return ""
 }
 
-// readChecks looks at the head, at the head before it, and then back through the
-// change's commits until it finds a record.
-func (r *run) readChecks(ctx context.Context) error {
-	commits := []string{r.pull.Head, r.head}
-	if r.event.Kind != forge.Queued && r.event.Before != "" {
-		commits = append(commits, r.event.Before)
-	}
-	commits = slices.Compact(commits)
-	always := len(commits)
-	if lister, ok := r.Forge.(forge.HeadLister); ok {
-		former, err := lister.FormerHeads(ctx, r.pull.Number)
-		if err != nil {
-			return err
-		}
-		for _, head := range former {
-			if !slices.Contains(commits, head) && len(commits) < commitsSearched {
-				commits = append(commits, head)
-			}
-		}
-		always = min(always+formerHeadsRead, len(commits))
-	}
-	log, err := r.Objects.Log(ctx, r.base, r.head)
-	if err != nil {
-		return err
-	}
-	for _, c := range slices.Backward(log[max(len(log)-commitsSearched, 0):]) {
-		if !slices.Contains(commits, c.ID) {
-			commits = append(commits, c.ID)
-		}
-	}
-
-	found := map[int64]checkRecord{} // by check, whose ids rise with time
-	for i := 0; i < len(commits) && (i < always || len(found) == 0); i++ {
-		checks, err := r.checker.Checks(ctx, r.CheckName, commits[i])
-		gone := commits[i] != r.head && (forge.IsRefusal(err) || !r.recordsInStatuses()) // as another commit may be
-		if err != nil && !gone {
-			return err
-		}
-		for _, check := range checks {
-			if check.ID == r.check.ID || check.App != r.check.App {
-				continue
-			}
-			if commits[i] == r.head {
-				r.earlier.firstCheck = check.Started
-			}
-			if m, ok := decodeCheckRecord(check.Text); ok && m.Pull == r.pull.Number {
-				found[check.ID] = m
-			}
-		}
-	}
-	r.earlier.checks = slices.Sorted(maps.Keys(found))
-	for _, id := range r.earlier.checks {
-		r.earlier.absorb(found[id])
-	}
-	return nil
-}
-
-// absorb adds a later record. Runs can overlap, so neither need hold all of the other.
-func (m *checkRecord) absorb(later checkRecord) {
+// merge adds a later record. Runs can overlap, so neither need hold all of the other.
+func (m *checkRecord) merge(later checkRecord) {
 	for _, e := range later.Decisions {
 		if isDecision(e) && !slices.ContainsFunc(m.Decisions, func(have journal.Event) bool { return sameDecision(have, e) }) {
 			m.Decisions = append(m.Decisions, e)
@@ -290,14 +192,20 @@ func (m *checkRecord) absorb(later checkRecord) {
 	m.ByHand = m.ByHand || later.ByHand
 	m.Summary = cmp.Or(later.Summary, m.Summary)
 	if later.Review != "" {
-		m.Review, m.Findings, m.State = later.Review, later.Findings, later.State
-		unknown := slices.DeleteFunc(slices.Clone(m.Blockers), func(t report.TrackedFinding) bool { return tracks(later.Blockers, t) })
-		m.Blockers, m.Overflowed = slices.Concat(later.Blockers, unknown), later.Overflowed
-		slices.SortStableFunc(m.Blockers, func(a, b report.TrackedFinding) int { return closedness(a) - closedness(b) })
+		m.Review = later.Review
+		m.Findings = later.Findings
+		m.State = later.State
+		m.Overflowed = later.Overflowed
+		unknown := slices.DeleteFunc(slices.Clone(m.Blockers), func(t report.TrackedFinding) bool {
+			return containsFinding(later.Blockers, t)
+		})
+		m.Blockers = slices.Concat(later.Blockers, unknown)
+		slices.SortStableFunc(m.Blockers, func(a, b report.TrackedFinding) int { return sortRank(a) - sortRank(b) })
 	}
 }
 
-func closedness(t report.TrackedFinding) int {
+// sortRank sorts open findings before all others.
+func sortRank(t report.TrackedFinding) int {
 	if t.Status == report.StatusOpen {
 		return 0
 	}
@@ -312,40 +220,19 @@ func isDecision(e journal.Event) bool {
 	return false
 }
 
-// checkText returns the text for this run's check, and packs the store.
-func (r *run) checkText(ctx context.Context) string {
-	m, now := r.earlier, checkRecord{}
-	if r.engine != nil {
-		if state, err := r.engine.Journal.Load(ctx); err == nil {
-			now = summarise(state)
-			m.Questions = slices.DeleteFunc(m.Questions, func(q string) bool {
-				return slices.ContainsFunc(state.Answers, func(a gate.Answer) bool { return a.Question == q })
-			})
-		}
-	}
-	if r.Carrier != nil {
-		now.State = r.Carrier.Pack(ctx)
-	}
-	if r.Report == nil {
-		now.Review = "" // an older store must not pass for the latest
-	}
-	if !m.checksRead {
-		return "" // so that the next run looks further back
-	}
-	now.Summary = r.summary
-	m.absorb(now)
-	m.Pull = r.pull.Number
-	return m.encode()
-}
-
-func summarise(state *journal.State) checkRecord {
+// recordOf returns the record of a store's state.
+func recordOf(state *journal.State) checkRecord {
 	m := checkRecord{Decisions: state.Events, Questions: state.OpenQuestions()}
 	m.ByHand = slices.ContainsFunc(state.Reviews, func(r *report.Report) bool { return !r.Automatic })
-	if latest := state.Latest(); latest != nil {
+	latest := state.Latest()
+	if latest != nil {
 		m.Review = latest.ID
-		m.Blockers = slices.DeleteFunc(slices.Clone(trackedOf(state)), func(t report.TrackedFinding) bool { return !t.HasBlocked })
+		m.Blockers = slices.DeleteFunc(slices.Clone(trackedOf(state)), func(t report.TrackedFinding) bool {
+			return !t.HasBlocked
+		})
 		for _, f := range app.Unwaived(latest, state) {
-			m.Findings = append(m.Findings, report.Finding{ID: f.ID, File: f.File, Title: f.Title, Anchor: f.Anchor, Severity: f.Severity})
+			brief := report.Finding{ID: f.ID, File: f.File, Title: f.Title, Anchor: f.Anchor, Severity: f.Severity}
+			m.Findings = append(m.Findings, brief)
 		}
 	}
 	return m

@@ -17,7 +17,8 @@ func (r *run) canWrite(ctx context.Context, login string) (bool, error) {
 	allowed, asked := r.writers[login]
 	if !asked && login != "" {
 		var err error
-		if allowed, err = r.Forge.CanWrite(ctx, login); err != nil {
+		allowed, err = r.Forge.CanWrite(ctx, login)
+		if err != nil {
 			return false, fmt.Errorf("ask for the permission of %s: %w", login, err)
 		}
 		r.writers[login] = allowed
@@ -28,18 +29,18 @@ func (r *run) canWrite(ctx context.Context, login string) (bool, error) {
 	return allowed, nil
 }
 
-// A heard comment is one whose commands this run has read.
-type heard struct {
+// A receivedComment is one whose commands this run has read.
+type receivedComment struct {
 	forge.Comment
 	denied bool    // its author has no write access
 	errors []error // for each command, why it was not carried out
 }
 
-// A mistake is a command that no run could carry out.
-type mistake struct{ error }
+// An invalidCommand is the error of a command that no run could carry out.
+type invalidCommand struct{ error }
 
-// isFresh reports whether a comment is the one that started this run.
-func (r *run) isFresh(c forge.Comment) bool {
+// isTrigger reports whether a comment is the one that started this run.
+func (r *run) isTrigger(c forge.Comment) bool {
 	return r.event.Comment != nil && r.event.Comment.Ref() == c.Ref()
 }
 
@@ -59,18 +60,19 @@ func (r *run) readCommands(ctx context.Context) (all []forge.Comment, err error)
 			all = append(all, remark.Comment(0))
 		}
 	}
-	fresh := r.event.Comment
-	if err != nil && fresh != nil && fresh.Thread != 0 {
-		r.Unposted = true // without its thread, it is not known what it is about
+	trigger := r.event.Comment
+	if err != nil && trigger != nil && trigger.Thread != 0 {
+		r.Unposted = true // Without its thread, it is not known which finding the command is about.
 		return nil, err
 	}
-	if fresh != nil && !r.page.IsForAnother(*fresh) {
-		written := *fresh // whatever has been done to it since
-		reacted := slices.ContainsFunc(all, func(c forge.Comment) bool { return r.isFresh(c) && c.Acknowledged })
+	if trigger != nil && !r.page.IsForAnother(*trigger) {
+		written := *trigger // The event has the comment as it was written, even if it has been edited since.
+		reacted := slices.ContainsFunc(all, func(c forge.Comment) bool { return r.isTrigger(c) && c.Acknowledged })
 		written.Acknowledged = reacted && r.page.HasReplyTo(written) // a reaction alone may be anyone's
-		all = append(slices.DeleteFunc(all, r.isFresh), written)
+		all = append(slices.DeleteFunc(all, r.isTrigger), written)
 	}
-	return slices.DeleteFunc(all, func(c forge.Comment) bool { return len(c.Commands) == 0 || c.Bot && c.Thread != 0 }), err
+	isIgnored := func(c forge.Comment) bool { return len(c.Commands) == 0 || c.Bot && c.Thread != 0 }
+	return slices.DeleteFunc(all, isIgnored), err
 }
 
 // recordCommands records the decisions in the pull request's comments that are not
@@ -92,13 +94,14 @@ func (r *run) recordCommands(ctx context.Context, first bool) (*journal.State, e
 			r.warn("the commands of %s were left to a later run (%v)", comment.Author, err)
 			continue
 		}
-		i := slices.IndexFunc(r.heard, func(h heard) bool { return h.Ref() == comment.Ref() })
+		i := slices.IndexFunc(r.received, func(h receivedComment) bool { return h.Ref() == comment.Ref() })
 		if i < 0 {
-			i = len(r.heard)
-			r.heard = append(r.heard, heard{Comment: comment, denied: !allowed, errors: make([]error, len(comment.Commands))})
+			i = len(r.received)
+			added := receivedComment{Comment: comment, denied: !allowed, errors: make([]error, len(comment.Commands))}
+			r.received = append(r.received, added)
 		}
 		if allowed {
-			if err := r.carryOut(ctx, state, r.heard[i], first); err != nil {
+			if err := r.carryOut(ctx, state, r.received[i], first); err != nil {
 				return nil, err
 			}
 		}
@@ -107,8 +110,8 @@ func (r *run) recordCommands(ctx context.Context, first bool) (*journal.State, e
 }
 
 // carryOut carries out a comment's commands, and notes in h why any was not. Only the store's failure is an error.
-func (r *run) carryOut(ctx context.Context, state *journal.State, h heard, first bool) error {
-	if h.Edited && !r.isFresh(h.Comment) {
+func (r *run) carryOut(ctx context.Context, state *journal.State, h receivedComment, first bool) error {
+	if h.Edited && !r.isTrigger(h.Comment) {
 		return nil
 	}
 	for i, command := range h.Commands {
@@ -129,7 +132,7 @@ func (r *run) carryOut(ctx context.Context, state *journal.State, h heard, first
 		if err != nil {
 			continue
 		}
-		if err := r.record(ctx, state, events); err != nil {
+		if err := r.appendMissing(ctx, state, events); err != nil {
 			return err
 		}
 	}
@@ -140,15 +143,16 @@ func (r *run) carryOut(ctx context.Context, state *journal.State, h heard, first
 // A retry that holds may have been meant for any of them.
 func (r *run) warnOfCommands() {
 	forAll := r.Retried && r.Gate.Decision == report.Hold
-	for _, h := range r.heard {
+	for _, h := range r.received {
 		switch {
 		case forAll && h.denied:
 			r.warn("/lensgate %.40s by %s was not carried out: they have no write access", h.Commands[0].Verb, h.Author)
 		case forAll && h.Edited:
-			r.warn("/lensgate %.40s by %s is not read, since its comment was edited; write a new one", h.Commands[0].Verb, h.Author)
+			r.warn("/lensgate %.40s by %s is not read, since its comment was edited; write a new one",
+				h.Commands[0].Verb, h.Author)
 		}
 		for i, err := range h.errors {
-			if err != nil && (forAll || r.isFresh(h.Comment)) {
+			if err != nil && (forAll || r.isTrigger(h.Comment)) {
 				r.warn("/lensgate %s by %s was not carried out: %v", h.Commands[i].Verb, h.Author, err)
 			}
 		}

@@ -36,17 +36,20 @@ func (r *run) poster(ctx context.Context) *comments.Poster {
 	}
 }
 
-// speaks reports whether this run may write on a pull request.
-func (r *run) speaks() bool { return r.pull != nil && r.event.Kind != forge.Queued && !r.DryRun }
+// mayWriteOnPull reports whether this run may write on a pull request.
+func (r *run) mayWriteOnPull() bool {
+	return r.pull != nil && r.event.Kind != forge.Queued && !r.DryRun
+}
 
 // explain makes the calls whose words are only for people. Whatever comes of them, the gate stays as it is.
 func (r *run) explain(ctx context.Context) {
-	if !r.speaks() || r.judgement.Content == "" {
+	if !r.mayWriteOnPull() || r.judgement.Content == "" {
 		return
 	}
 	x := &app.Explainer{Engine: r.engine, Job: r.job(), Content: r.judgement.Content, Insist: r.byHand}
 	rep := r.Report
-	if (r.Comments || r.Describe) && rep != nil && rep.Model != report.NoModel && rep.Verdict != report.Failed && hasReadAny(rep) {
+	readByModel := rep != nil && rep.Model != report.NoModel && rep.Verdict != report.Failed && hasReadAny(rep)
+	if (r.Comments || r.Describe) && readByModel {
 		x.SpentUSD = rep.Usage.CostUSD
 		r.summary = x.Summary(ctx, r.pull.Title, r.earlier.Summary)
 		if r.summary.Failure != "" {
@@ -63,8 +66,8 @@ func (r *run) explain(ctx context.Context) {
 
 func hasReadAny(r *report.Report) bool { return r.Count(report.FileSkipped) < len(r.Files) }
 
-// comment brings the threads and the summary up to date, and answers commands.
-func (r *run) comment(ctx context.Context) {
+// postComments brings the threads and the summary up to date, and answers commands.
+func (r *run) postComments(ctx context.Context) {
 	u := comments.Update{
 		Head: r.head, ByHand: r.byHand, Partial: true, Answers: r.answers(),
 		NoThreadCommands: r.Secretless && r.pull.Fork,
@@ -75,16 +78,18 @@ func (r *run) comment(ctx context.Context) {
 		},
 		IsCurrent: func(ctx context.Context) (bool, error) {
 			now, err := r.Forge.Pull(ctx, r.pull.Number)
-			return err == nil && !now.Closed && !r.superseded(now) && !r.overtaken, err
+			return err == nil && !now.Closed && !r.isSuperseded(now) && !r.overtaken, err
 		},
 	}
 	// A mistaken command has a reply of its own.
-	u.Overview.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), func(text string) bool { return strings.HasPrefix(text, "/lensgate ") })
-	judged := r.judgement.Content != "" // or else it is not known what has become of any finding
+	isAboutCommand := func(text string) bool { return strings.HasPrefix(text, "/lensgate ") }
+	u.Overview.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), isAboutCommand)
+	judged := r.judgement.Content != "" // Until the gate has been asked, no finding's state is known.
 	if judged {
 		u.Findings = r.findings()
 	}
-	if rep := r.Report; rep != nil {
+	rep := r.Report
+	if rep != nil {
 		u.Overview.Warnings = append(u.Overview.Warnings, rep.Warnings...)
 		if judged && rep.Verdict != report.Failed && len(rep.Scope.LeftOut) == 0 {
 			u.ReadBy = readersOf(rep)
@@ -94,7 +99,7 @@ func (r *run) comment(ctx context.Context) {
 	err := r.poster(ctx).Post(ctx, u)
 	switch {
 	case errors.Is(err, forge.ErrForbidden):
-		r.warn("not all comments were posted; that needs %s (%v)", r.rightTo("the permission pull-requests: write"), err)
+		r.warn("not all comments were posted; that needs %s (%v)", r.nameMissingRight("the permission pull-requests: write"), err)
 	case err != nil:
 		r.Unposted = true
 		r.warn("not all comments were posted; the next run makes up for that (%v)", err)
@@ -127,8 +132,11 @@ func (r *run) findings() []comments.Finding {
 	var all []comments.Finding
 	for _, f := range rep.Findings {
 		status := report.StatusOpen
-		if t := tracked[f.ID]; t.HasBlocked {
-			status, f.Check, f.LapsedWaiver = t.Status, t.Finding.Check, t.Finding.LapsedWaiver
+		t := tracked[f.ID]
+		if t.HasBlocked {
+			status = t.Status
+			f.Check = t.Finding.Check
+			f.LapsedWaiver = t.Finding.LapsedWaiver
 		}
 		all = append(all, r.withState(comments.Finding{Finding: f, Listed: true, InBase: deleted[f.File]}, status))
 		delete(tracked, f.ID)
@@ -149,11 +157,13 @@ func (r *run) withState(f comments.Finding, status report.Status) comments.Findi
 	case status == report.StatusAbsent:
 		f.State = comments.Absent
 	case waiver >= 0:
-		f.State, f.Why = comments.Waived, r.waivers[waiver].By+": "+r.waivers[waiver].Reason
+		f.State = comments.Waived
+		f.Why = r.waivers[waiver].By + ": " + r.waivers[waiver].Reason
 	case status == report.StatusWithdrawn:
 		f.State = comments.Dropped
 	case f.Refuted():
-		f.State, f.Why = comments.Refuted, fmt.Sprintf("%s (%s:%d)", f.Check.Reason, f.Check.File, f.Check.Line)
+		f.State = comments.Refuted
+		f.Why = fmt.Sprintf("%s (%s:%d)", f.Check.Reason, f.Check.File, f.Check.Line)
 	}
 	return f
 }

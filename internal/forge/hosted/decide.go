@@ -51,12 +51,13 @@ func (r *run) decide(ctx context.Context) error {
 		if store.IsFailure(refusal) {
 			return refusal
 		}
-		// Someone may have spoken while it ran, and a waiver may name what it found.
+		// Someone may have given a command during the review, and a waiver may name a finding that it has just made.
 		ctx = context.WithoutCancel(ctx)
 		if err := r.recordNewerDecisions(ctx); err != nil {
 			return err
 		}
-		if state, err = r.recordCommands(ctx, false); err != nil {
+		state, err = r.recordCommands(ctx, false)
+		if err != nil {
 			return err
 		}
 	}
@@ -68,9 +69,10 @@ func (r *run) decide(ctx context.Context) error {
 	case skip != "":
 		r.skip(skip, state)
 	case refusal != nil && r.Gate.Decision == report.Hold:
-		return final{fmt.Errorf("%w. To accept it unread: %s", refusal, r.engine.Ways.Allow)}
+		return permanentError{fmt.Errorf("%w. To accept it unread: %s", refusal, r.engine.Ways.Allow)}
 	case refusal != nil:
-		r.Title, r.Gate.Notes = "the change was not reviewed", append(r.Gate.Notes, refusal.Error())
+		r.Title = "the change was not reviewed"
+		r.Gate.Notes = append(r.Gate.Notes, refusal.Error())
 	case r.Report == nil:
 		r.Title = "no review was started"
 	default:
@@ -85,17 +87,21 @@ func (r *run) decide(ctx context.Context) error {
 }
 
 func (r *run) judge(ctx context.Context, state *journal.State) (err error) {
-	if r.judgement, err = r.engine.Judge(ctx, r.target); err != nil {
+	r.judgement, err = r.engine.Judge(ctx, r.target)
+	if err != nil {
 		return err
 	}
-	r.Gate, r.OverriddenBy, r.waivers = r.judgement.Gate, r.judgement.OverriddenBy, state.Waivers
+	r.Gate = r.judgement.Gate
+	r.OverriddenBy = r.judgement.OverriddenBy
+	r.waivers = state.Waivers
 	r.noteWhoCan()
 	return nil
 }
 
 func (r *run) job() app.Job {
 	job := app.Job{Target: r.target, Choices: r.Choices, Paths: r.Paths, SARIF: r.sarif}
-	if job.Fresh = job.Fresh || r.fresh; r.pull != nil {
+	job.Fresh = job.Fresh || r.fresh
+	if r.pull != nil {
 		job.Notes = []string{strings.TrimSpace(fmt.Sprintf("Pull request: %s\n%.3000s", r.pull.Title, r.pull.Description()))}
 	}
 	return job
@@ -104,7 +110,7 @@ func (r *run) job() app.Job {
 func (r *run) plan(ctx context.Context) error {
 	plan, err := r.engine.Plan(ctx, r.job())
 	if err != nil && !errors.Is(err, app.ErrNothing) {
-		return final{err}
+		return permanentError{err}
 	}
 	r.Report = plan.Report()
 	return nil
@@ -114,7 +120,7 @@ func (r *run) plan(ctx context.Context) error {
 func (r *run) review(ctx context.Context, state *journal.State) (rep *report.Report, err error) {
 	job := r.job()
 	if r.pull != nil && r.event.Kind != forge.Queued && r.Carrier == nil {
-		r.supersede(ctx, state, &job)
+		r.keepToNewestHead(ctx, state, &job)
 	}
 	// A fork's job gets no secret. Without one the rules still run.
 	secretless := r.Secretless && r.event.NoSecrets
@@ -125,9 +131,10 @@ func (r *run) review(ctx context.Context, state *journal.State) (rep *report.Rep
 		}
 	}
 
-	// What is here may be older than the last review, whose result must not be undone.
-	behind := r.earlier.Review != "" && !slices.ContainsFunc(state.Reviews, func(rep *report.Report) bool { return rep.ID == r.earlier.Review })
-	job.Fresh = job.Fresh || behind // and neither may its answers be reused
+	// The store may be older than the last review. Its reviews and answers must then not undo that one's result.
+	isLastReview := func(rep *report.Report) bool { return rep.ID == r.earlier.Review }
+	behind := r.earlier.Review != "" && !slices.ContainsFunc(state.Reviews, isLastReview)
+	job.Fresh = job.Fresh || behind
 	separate := r.engine.Mode(state) == gate.Separate
 	switch {
 	case r.byHand || !separate && behind && r.earlier.ByHand:
@@ -135,11 +142,12 @@ func (r *run) review(ctx context.Context, state *journal.State) (rep *report.Rep
 	case separate && behind:
 		job.Automatic = true
 		rep, err = r.engine.Review(ctx, job)
-	case separate && !r.settled(ctx):
+	case separate && !r.isSettledByCommand(ctx):
 		rep, err = r.engine.Declare(ctx, job)
 	default:
 		subject, err := r.engine.Subject(ctx, r.target)
-		if latest := state.Latest(); latest != nil && latest.Change.Content == subject.Content {
+		latest := state.Latest()
+		if latest != nil && latest.Change.Content == subject.Content {
 			return latest, nil
 		}
 		return nil, err
@@ -150,23 +158,29 @@ func (r *run) review(ctx context.Context, state *journal.State) (rep *report.Rep
 	return rep, err
 }
 
-// supersede is for a store that runs share. It stops a review of an older head,
+// keepToNewestHead is for a store that runs share. It stops a review of an older head,
 // and withdraws this one if a newer head has come while it waited for its turn.
-func (r *run) supersede(ctx context.Context, state *journal.State, job *app.Job) {
-	if h := state.Holder; h != nil && h.Review != nil && r.head == r.pull.Head && h.Review.Change.Head != "" && h.Review.Change.Head != r.head {
-		_ = r.engine.Journal.Stop(ctx, h, fmt.Sprintf("superseded by %.7s", r.head)) // or it simply ends first
+func (r *run) keepToNewestHead(ctx context.Context, state *journal.State, job *app.Job) {
+	holder := state.Holder
+	if holder != nil && holder.Review != nil && r.head == r.pull.Head {
+		reviewed := holder.Review.Change.Head
+		if reviewed != "" && reviewed != r.head {
+			// If it cannot be stopped, this review waits for it to end.
+			_ = r.engine.Journal.Stop(ctx, holder, fmt.Sprintf("superseded by %.7s", r.head))
+		}
 	}
 	job.Admit = func(*report.Report) error {
-		if now, err := r.Forge.Pull(ctx, r.pull.Number); err == nil && r.superseded(now) {
+		now, err := r.Forge.Pull(ctx, r.pull.Number)
+		if err == nil && r.isSuperseded(now) {
 			return fmt.Errorf("superseded by %.7s", now.Head)
 		}
 		return nil
 	}
 }
 
-// settled reports whether a decision has left nothing for a review to add. A
-// command is no declaration, so it pays for one only if the gate still wants one.
-func (r *run) settled(ctx context.Context) bool {
+// isSettledByCommand reports whether a command started this run, and the gate needs no further review.
+// Unlike a push, a command does not ask for a review, so it pays for one only if the gate lacks one.
+func (r *run) isSettledByCommand(ctx context.Context) bool {
 	if r.event.Kind != forge.Commented {
 		return false
 	}
@@ -186,7 +200,8 @@ func (r *run) skipReason(ctx context.Context) string {
 		return "its author, " + r.pull.Author + ", is a bot (skip.bots)"
 	}
 	for _, label := range r.pull.Labels {
-		if slices.ContainsFunc(c.Labels, func(skip string) bool { return strings.EqualFold(skip, label) }) && r.labelCounts(ctx, label) {
+		skips := slices.ContainsFunc(c.Labels, func(skip string) bool { return strings.EqualFold(skip, label) })
+		if skips && r.labelCounts(ctx, label) {
 			return fmt.Sprintf("it has the label %q (skip.labels)", label)
 		}
 	}
@@ -205,9 +220,12 @@ func (r *run) skip(reason string, state *journal.State) {
 		return
 	}
 	r.OverriddenBy = ""
-	r.Title, r.Skipped = "skipped, because "+reason, true
-	r.Gate = report.Gate{Decision: report.Pass, Reasons: []string{"no model read this change. To have it read: " + r.engine.Ways.Review}}
+	r.Title = "skipped, because " + reason
+	r.Skipped = true
+	unread := "no model read this change. To have it read: " + r.engine.Ways.Review
+	r.Gate = report.Gate{Decision: report.Pass, Reasons: []string{unread}}
 	if held.Decision == report.Hold && len(state.Reviews) > 0 {
-		r.Gate.Notes = append([]string{"skipping passes over review " + state.Latest().ID + ", which would hold:"}, held.Reasons...)
+		note := "skipping passes over review " + state.Latest().ID + ", which would hold:"
+		r.Gate.Notes = append([]string{note}, held.Reasons...)
 	}
 }

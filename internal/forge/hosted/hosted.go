@@ -1,5 +1,5 @@
-// Package hosted takes a forge's event through to a published result. It is what
-// the doors that serve a forge share, and it knows no forge by name.
+// Package hosted takes a forge's event through to a published result. The Action, lensgate ci and
+// the Lambda all use it, and it knows no forge by name.
 package hosted
 
 import (
@@ -52,7 +52,7 @@ type Host struct {
 	Choices                     app.Choices
 	// Overrides has rules for who may override, which apply as well as those of review.overrides.
 	Overrides []string
-	// Own is the config of whoever runs the door, which all others override.
+	// Own is the config of whoever runs lensgate, which all others override.
 	Own config.File
 	// Shared, if set, is an organisation's config, which a repository's own overrides.
 	Shared SharedConfig
@@ -68,7 +68,7 @@ type Host struct {
 	Deadline time.Time
 	// Statuses sets a status under the check's own name too, if the token may not make a check run.
 	Statuses bool
-	// Secretless is set on a door to which the forge gives no secrets for a fork.
+	// Secretless is set in a CI system that gives a fork's job no secrets.
 	Secretless bool
 	// Retried is set where neither a comment nor marking a draft ready starts a run, so that a person retries the job.
 	Retried bool
@@ -102,9 +102,9 @@ type run struct {
 	engine     *app.Engine
 	target     app.Target
 
-	earlier checkRecord
-	byHand  bool // a person asked for a review
-	fresh   bool // and for nothing to be reused
+	earlier checkRecord // what the records of earlier runs say
+	byHand  bool        // a person asked for a review
+	fresh   bool        // they asked for nothing to be reused
 
 	conversation
 	vetting   vetting
@@ -121,7 +121,7 @@ type conversation struct {
 	login    string // our own, once it is known
 	writers  map[string]bool
 	page     *comments.Page
-	heard    []heard
+	received []receivedComment
 	requests []*request
 }
 
@@ -135,7 +135,8 @@ func (h *Host) Serve(ctx context.Context, event forge.Event) Result {
 func (h *Host) GiveUp(ctx context.Context, event forge.Event, why string) Result {
 	return h.serve(ctx, event, func(r *run, ctx context.Context) (err error) {
 		r.makeEngine(nil)
-		if r.Report, err = r.engine.Abandon(ctx, why); r.Report == nil {
+		r.Report, err = r.engine.Abandon(ctx, why)
+		if r.Report == nil {
 			return errors.New(why + "; nor could that be recorded: " + err.Error())
 		}
 		r.Gate = r.Report.Gate
@@ -143,11 +144,11 @@ func (h *Host) GiveUp(ctx context.Context, event forge.Event, why string) Result
 	})
 }
 
-// Refuse reports that an event cannot be served for a fault in the door's own settings, so
+// Refuse reports that an event cannot be served for a fault in the job's own settings, so
 // that nothing is left waiting for a result. It needs no objects and no store.
 func (h *Host) Refuse(ctx context.Context, event forge.Event, why error) Result {
 	h.Never = false // a setting that is wrong must be seen
-	return h.serve(ctx, event, func(*run, context.Context) error { return final{why} })
+	return h.serve(ctx, event, func(*run, context.Context) error { return permanentError{why} })
 }
 
 func (h *Host) serve(ctx context.Context, event forge.Event, work func(*run, context.Context) error) Result {
@@ -155,11 +156,12 @@ func (h *Host) serve(ctx context.Context, event forge.Event, work func(*run, con
 	r.conversation = conversation{writers: map[string]bool{}, page: &comments.Page{}}
 	r.checker = h.checkerOf()
 	r.byHand = event.Kind == forge.Requested || event.Kind == forge.Compared
-	if err := r.placeComment(ctx); err != nil {
+	if err := r.findCommentThread(ctx); err != nil {
 		r.refuse(err)
 		return r.Result
 	}
-	if why := cmp.Or(event.Ignored, r.whyNotForUs()); why != "" {
+	why := cmp.Or(event.Ignored, r.reasonToIgnore())
+	if why != "" {
 		r.Title = "nothing to do: " + why
 		return r.Result
 	}
@@ -175,7 +177,7 @@ func (h *Host) serve(ctx context.Context, event forge.Event, work func(*run, con
 		if !quiet {
 			r.start(ctx)
 		}
-		if r.isPowerless() {
+		if r.cannotReport() {
 			return Result{Title: "nothing to do: this job is for a fork, and can write nothing. " +
 				"The next run for the pull request carries the command out"}
 		}
@@ -201,7 +203,7 @@ func (h *Host) serve(ctx context.Context, event forge.Event, work func(*run, con
 	if err := r.reconsiderPass(ctx); err != nil {
 		r.refuse(err)
 	}
-	r.keepPage(ctx)
+	r.storeHTML(ctx)
 	if !quiet {
 		r.publish(ctx)
 	}
@@ -211,9 +213,10 @@ func (h *Host) serve(ctx context.Context, event forge.Event, work func(*run, con
 // publishingTime allows for some rate limits to be waited out.
 const publishingTime = 10 * time.Minute
 
-// whyNotForUs says why a command in a thread is passed over, or is "".
-func (r *run) whyNotForUs() string {
-	switch c := r.event.Comment; {
+// reasonToIgnore says why a command in a thread is passed over, or is "".
+func (r *run) reasonToIgnore() string {
+	c := r.event.Comment
+	switch {
 	case c == nil || c.Thread == 0:
 		return ""
 	case !r.Comments:
@@ -224,27 +227,29 @@ func (r *run) whyNotForUs() string {
 	return ""
 }
 
-// isPowerless reports whether a command's run could only fail, with nowhere to say so.
-func (r *run) isPowerless() bool {
+// cannotReport reports whether a command's run could only fail, with nowhere to say so.
+func (r *run) cannotReport() bool {
 	return r.Secretless && r.event.NoSecrets && r.event.Comment != nil && r.statusForbidden && r.check.ID == 0
 }
 
-// A final error is one that trying again cannot mend, unless it came from a failure of the store.
-type final struct{ error }
+// A permanentError is one that trying again cannot mend, unless it came from a failure of the store.
+type permanentError struct{ error }
 
 func (r *run) refuse(err error) {
 	r.Title = "the change was not reviewed"
 	r.Refusal = err
 	r.Report = nil
-	r.Retryable = store.IsFailure(err) || !errors.As(err, new(final))
+	r.Retryable = store.IsFailure(err) || !errors.As(err, new(permanentError))
 	r.Gate = app.Unreviewed(err.Error())
 	if r.Never {
-		r.Gate = report.Gate{Decision: report.Pass, Reasons: []string{"the gate is switched off (gate: never)"}, Notes: r.Gate.Reasons}
+		reasons := []string{"the gate is switched off (gate: never)"}
+		r.Gate = report.Gate{Decision: report.Pass, Reasons: reasons, Notes: r.Gate.Reasons}
 	}
 }
 
 func (r *run) warn(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(r.Warnings, text) {
+	text := fmt.Sprintf(format, args...)
+	if !slices.Contains(r.Warnings, text) {
 		r.Warnings = append(r.Warnings, text)
 		r.Log(pipeline.Event{Warning: text})
 	}

@@ -16,7 +16,7 @@ type otherRun struct {
 	record checkRecord
 }
 
-// otherRuns returns them newest first.
+// otherRuns returns the other runs on this head, newest first.
 func (r *run) otherRuns(ctx context.Context) (others []otherRun) {
 	if r.check.ID == 0 {
 		return nil
@@ -57,15 +57,15 @@ func (r *run) newestRun(others []otherRun) (newest otherRun, ok bool) {
 	return otherRun{}, false
 }
 
-// heldTwin returns the number of another open pull request that has this head and is held, or 0.
+// findHeldPullAtHead returns the number of another open pull request that has this head and is held, or 0.
 // A status belongs to a commit, so a pass for this change would let that one merge too.
-func (r *run) heldTwin(ctx context.Context, others []otherRun) int {
+func (r *run) findHeldPullAtHead(ctx context.Context, others []otherRun) int {
 	seen := map[int]bool{0: true, r.pullNumber(): true}
 	for _, other := range others {
 		number := other.record.Pull
 		if !seen[number] && other.Conclusion.State() == forge.Failed {
-			twin, err := r.Forge.Pull(ctx, number)
-			if err != nil || !twin.Closed && twin.Head == r.head {
+			pull, err := r.Forge.Pull(ctx, number)
+			if err != nil || !pull.Closed && pull.Head == r.head {
 				return number
 			}
 		}
@@ -83,7 +83,7 @@ func (r *run) recordNewerDecisions(ctx context.Context) error {
 	var newer checkRecord
 	for _, other := range slices.Backward(r.otherRuns(ctx)) {
 		if other.ID > r.check.ID && other.record.Pull == r.pull.Number {
-			newer.absorb(other.record)
+			newer.merge(other.record)
 		}
 	}
 	if len(newer.Decisions) == 0 {
@@ -93,7 +93,7 @@ func (r *run) recordNewerDecisions(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return r.record(ctx, state, newer.Decisions)
+	return r.appendMissing(ctx, state, newer.Decisions)
 }
 
 // reconsiderPass asks the gate again if a run that overlapped this one has found a blocker, or asked
@@ -105,7 +105,7 @@ func (r *run) reconsiderPass(ctx context.Context) error {
 	var unseen checkRecord
 	for _, other := range slices.Backward(r.otherRuns(ctx)) {
 		if other.record.Pull == r.pull.Number && !slices.Contains(r.earlier.checks, other.ID) {
-			unseen.absorb(other.record)
+			unseen.merge(other.record)
 		}
 	}
 	if len(unseen.Blockers)+len(unseen.Questions) == 0 {
@@ -115,10 +115,11 @@ func (r *run) reconsiderPass(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := r.record(ctx, state, append(unseen.holdsUnknownTo(state), unseen.Decisions...)); err != nil {
+	if err := r.appendMissing(ctx, state, append(unseen.holdsUnknownTo(state), unseen.Decisions...)); err != nil {
 		return err
 	}
-	if state, err = r.loadVetted(ctx); err != nil {
+	state, err = r.loadVetted(ctx)
+	if err != nil {
 		return err
 	}
 	if err := r.judge(ctx, state); err != nil {
@@ -134,7 +135,7 @@ func (r *run) reconsiderPass(ctx context.Context) error {
 func (m checkRecord) holdsUnknownTo(state *journal.State) (events []journal.Event) {
 	have := trackedOf(state)
 	blockers := slices.DeleteFunc(slices.Clone(m.Blockers), func(t report.TrackedFinding) bool {
-		return t.Status != report.StatusOpen || tracks(have, t)
+		return t.Status != report.StatusOpen || containsFinding(have, t)
 	})
 	if len(blockers) > 0 {
 		events = append(events, journal.Recovered{Review: m.Review, Findings: slices.Concat(state.Recovered, blockers)})

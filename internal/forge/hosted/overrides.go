@@ -23,10 +23,13 @@ type vetting struct {
 	subject   *gate.Subject        // once it is needed
 }
 
-// limitOverrides puts the rules of the config and of the door in force. Neither can loosen the other.
+// limitOverrides puts the rules of the config and of the job in force. Neither can loosen the other.
 func (r *run) limitOverrides() {
 	names := slices.Concat(r.engine.Config.Review.Overrides, r.Overrides)
-	rules := overrides.Rules{NotAuthor: slices.Contains(names, config.NotAuthor), CodeOwners: slices.Contains(names, config.CodeOwners)}
+	rules := overrides.Rules{
+		NotAuthor:  slices.Contains(names, config.NotAuthor),
+		CodeOwners: slices.Contains(names, config.CodeOwners),
+	}
 	if rules == (overrides.Rules{}) {
 		return
 	}
@@ -46,7 +49,7 @@ func (r *run) admitDecisions(ctx context.Context, state *journal.State, events [
 			err = r.admitDecision(ctx, event, files)
 		}
 		if errors.As(err, new(overrides.Refusal)) {
-			return mistake{err}
+			return invalidCommand{err}
 		}
 		if err != nil {
 			return err
@@ -60,7 +63,7 @@ func (r *run) admitDecision(ctx context.Context, event journal.Event, files []st
 	if stamp.Comment == 0 || r.pull == nil {
 		return errors.New("review.overrides takes only a comment on the pull request, whose author is known")
 	}
-	byBot := slices.ContainsFunc(r.heard, func(h heard) bool { return h.Author == stamp.By && h.Bot })
+	byBot := slices.ContainsFunc(r.received, func(h receivedComment) bool { return h.Author == stamp.By && h.Bot })
 	byBot = byBot || strings.HasSuffix(stamp.By, "[bot]") // its comment may have been deleted since
 	return r.vetting.authority.Admit(ctx, forge.Person{Login: stamp.By, Bot: byBot}, files)
 }
@@ -126,17 +129,20 @@ func (r *run) vet(ctx context.Context, joint []journal.Event, files []string) []
 			problem = err
 			continue
 		}
-		admitted, logins = append(admitted, event), append(logins, event.Stamped().By)
+		admitted = append(admitted, event)
+		logins = append(logins, event.Stamped().By)
 	}
 	last := joint[len(joint)-1]
 	if len(admitted) > 0 {
 		last = admitted[len(admitted)-1]
-		problem = r.vetting.authority.Suffice(ctx, logins, files)
+		problem = r.vetting.authority.CheckEnough(ctx, logins, files)
 	}
 	if problem == nil {
 		return admitted
 	}
-	if allowed, ok := last.(journal.Allowed); !ok || allowed.Content == r.vetting.subject.Content {
+	// An override of other content would not have counted anyway, so it needs no warning.
+	allowed, isOverride := last.(journal.Allowed)
+	if !isOverride || allowed.Content == r.vetting.subject.Content {
 		r.warn("%s by %s does not count: %v", nameOf(last), last.Stamped().By, problem)
 	}
 	return nil
@@ -175,7 +181,7 @@ func (r *run) filesOf(ctx context.Context, state *journal.State, event journal.E
 	return withOldNames(files, changed), nil
 }
 
-// withOldNames takes no files to mean all that are changed.
+// withOldNames adds the other name of each renamed file. If files is empty, it returns all that are changed.
 func withOldNames(files []string, changed []report.File) []string {
 	wanted := map[string]bool{}
 	for _, file := range files {
@@ -215,7 +221,8 @@ func (r *run) vetLabel(ctx context.Context, label string) error {
 		return fmt.Errorf("review.overrides needs to know who set it: %w", err)
 	}
 	person := set.Person
-	switch writes, err := r.Forge.CanWrite(ctx, person.Login); {
+	writes, err := r.Forge.CanWrite(ctx, person.Login)
+	switch {
 	case err != nil:
 		return fmt.Errorf("ask for the permission of %s: %w", person.Login, err)
 	case !writes:
@@ -234,7 +241,7 @@ func (r *run) vetLabel(ctx context.Context, label string) error {
 			return err
 		}
 	}
-	return r.vetting.authority.Suffice(ctx, []string{person.Login}, files)
+	return r.vetting.authority.CheckEnough(ctx, []string{person.Login}, files)
 }
 
 // checkUnmovedSinceLabel returns an error unless the change is the one that a label's setter was looking at.

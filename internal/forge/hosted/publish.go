@@ -21,8 +21,9 @@ func (r *run) rejoinCheck(ctx context.Context) {
 	if r.Resume == nil || r.head == "" || r.checker == nil {
 		return
 	}
-	checks, _ := r.checker.Checks(ctx, r.CheckName, r.head) // or a new one is made
-	if i := slices.IndexFunc(checks, func(c forge.Check) bool { return c.Job == r.Resume.Job && !c.Done }); i >= 0 {
+	checks, _ := r.checker.Checks(ctx, r.CheckName, r.head) // If this fails, a new check is made.
+	i := slices.IndexFunc(checks, func(c forge.Check) bool { return c.Job == r.Resume.Job && !c.Done })
+	if i >= 0 {
 		r.check = checks[i]
 	}
 }
@@ -38,7 +39,7 @@ func (r *run) start(ctx context.Context) {
 	r.acknowledge(ctx)
 }
 
-// startRecord sets the gate's status first, so that a commit never has only one that succeeds.
+// startRecord sets the gate's status first. The record's status always succeeds, and must never be a commit's only one.
 func (r *run) startRecord(ctx context.Context) {
 	r.setStatus(ctx, forge.Pending, "Reviewing")
 	if !r.statusForbidden {
@@ -61,13 +62,14 @@ func (r *run) startCheck(ctx context.Context) {
 	}
 }
 
-// keepPage renders the report, and stores that beside it in a store that lasts.
-func (r *run) keepPage(ctx context.Context) {
+// storeHTML renders the report, and stores that beside it in a store that lasts.
+func (r *run) storeHTML(ctx context.Context) {
 	if r.Report == nil || r.Report.DryRun {
 		return
 	}
 	var err error
-	if r.Page, err = app.HTML(ctx, r.Report, r.target); err == nil && r.Carrier == nil {
+	r.Page, err = app.HTML(ctx, r.Report, r.target)
+	if err == nil && r.Carrier == nil {
 		err = r.Store.Put(ctx, journal.PageKey(r.Report.ID), r.Page)
 	}
 	if err != nil {
@@ -79,47 +81,59 @@ func (r *run) keepPage(ctx context.Context) {
 func (r *run) publish(ctx context.Context) {
 	record := r.checkText(ctx)
 	if r.check.ID != 0 {
-		finished, err := r.checker.FinishCheck(ctx, r.check, forge.Outcome{
-			Conclusion: r.conclusion(), Title: render.Inert(r.Headline()), Summary: r.Markdown(r.Forge.MaxText()), Text: record, Annotations: r.Annotations(),
-		})
-		r.Annotated, r.Retryable = err == nil && !r.recordsInStatuses(), r.Retryable || !finished
-		switch {
-		case err == nil:
-		case r.recordsInStatuses():
-			r.warn("this run's record was not kept, so the next run may have to ask what is still open (%v)", err)
-		case finished:
-			r.warn("not every annotation reached the check (%v)", err)
-		default:
-			r.warn("the check could not be finished, and shows as running until lensgate runs again (%v)", err)
-		}
+		r.finishCheck(ctx, record)
 	}
 	r.finishStatus(ctx)
-	if r.speaks() && r.Comments {
-		r.comment(ctx)
-	}
-	if !r.speaks() || r.pull.Closed || r.overtaken || !r.Describe && !r.Approve {
+	if !r.mayWriteOnPull() {
 		return
 	}
+	if r.Comments {
+		r.postComments(ctx)
+	}
+	if (r.Describe || r.Approve) && !r.pull.Closed && !r.overtaken {
+		r.updateDescriptionAndApproval(ctx)
+	}
+}
 
-	// A check belongs to its commit, but these belong to whichever head is newest.
+func (r *run) finishCheck(ctx context.Context, record string) {
+	finished, err := r.checker.FinishCheck(ctx, r.check, forge.Outcome{
+		Conclusion: r.conclusion(), Title: render.Inert(r.Headline()), Summary: r.Markdown(r.Forge.MaxText()),
+		Text: record, Annotations: r.Annotations(),
+	})
+	r.Annotated = err == nil && !r.recordsInStatuses()
+	r.Retryable = r.Retryable || !finished
+	switch {
+	case err == nil:
+	case r.recordsInStatuses():
+		r.warn("this run's record was not kept, so the next run may have to ask what is still open (%v)", err)
+	case finished:
+		r.warn("not every annotation reached the check (%v)", err)
+	default:
+		r.warn("the check could not be finished, and shows as running until lensgate runs again (%v)", err)
+	}
+}
+
+// updateDescriptionAndApproval does nothing if the head has moved. A check belongs to its commit,
+// but these two belong to whichever head is newest.
+func (r *run) updateDescriptionAndApproval(ctx context.Context) {
 	now, err := r.Forge.Pull(ctx, r.pull.Number)
 	if err != nil {
 		r.warn("the description and the approval were left as they were (%v)", err)
 		return
 	}
-	if r.superseded(now) {
+	if r.isSuperseded(now) {
 		r.warn("the pull request has moved on to %.7s, so its description and approval are left to that run", now.Head)
 		return
 	}
 	if r.Describe {
 		if err := r.describe(ctx, now); err != nil {
-			r.warn("the description was not updated; that needs %s (%v)", r.rightTo("pull-requests: write"), err)
+			r.warn("the description was not updated; that needs %s (%v)", r.nameMissingRight("pull-requests: write"), err)
 		}
 	}
 	if r.Approve {
 		if err := r.approve(ctx, now); err != nil {
 			r.warn("the approval was not brought up to date; that needs %s (%v)",
-				r.rightTo("pull-requests: write, and a repository that lets workflows approve"), err)
+				r.nameMissingRight("pull-requests: write, and a repository that lets workflows approve"), err)
 		}
 	}
 }
@@ -127,7 +141,7 @@ func (r *run) publish(ctx context.Context) {
 // describe keeps our section of a description that has just been read.
 func (r *run) describe(ctx context.Context, pull *forge.Pull) error {
 	const limit = 4000
-	text := r.top(limit)
+	text := r.shortMarkdown(limit)
 	if r.summary.Text != "" {
 		text += render.CommentText(r.summary.Text) + "\n\n"
 	}
@@ -141,11 +155,11 @@ func (r *run) describe(ctx context.Context, pull *forge.Pull) error {
 	return r.Forge.SetBody(ctx, pull.Number, body)
 }
 
-// conclusion never holds with a word that would let the merge through.
+// conclusion returns how the check ends. A hold never gets one that a forge would let a merge through on.
 func (r *run) conclusion() forge.Conclusion {
 	switch {
 	case r.Skipped && r.pull.Draft && r.engine.Config.Review.Gate != "never":
-		return forge.ActionRequired // or marking it ready would open a moment to merge in
+		return forge.ActionRequired // Otherwise it could be merged between being marked ready and the next run.
 	case r.Skipped:
 		return forge.Skipped
 	case r.Gate.Decision == report.Pass:
@@ -160,12 +174,13 @@ func (r *run) approve(ctx context.Context, pull *forge.Pull) error {
 	if err != nil {
 		return err
 	}
-	// A pass with a note was helped: an author could otherwise waive their way to an approval.
-	earned := r.Report != nil && r.Gate.Decision == report.Pass && len(r.Gate.Notes) == 0 && r.Report.Count(report.FileSkipped) < len(r.Report.Files)
+	// A note means that a decision helped the change to pass. An author must not get an approval by waiving findings.
+	earned := r.Report != nil && r.Gate.Decision == report.Pass && len(r.Gate.Notes) == 0 && hasReadAny(r.Report)
 	switch {
 	case !earned:
 		for _, approval := range approvals {
-			err = cmp.Or(err, r.Forge.Withdraw(ctx, pull.Number, approval, fmt.Sprintf("lensgate does not approve %.7s; see its check.", r.head)))
+			why := fmt.Sprintf("lensgate does not approve %.7s; see its check.", r.head)
+			err = cmp.Or(err, r.Forge.Withdraw(ctx, pull.Number, approval, why))
 		}
 	case self == "" || pull.Author == "":
 		r.warn("not approved: it is not known who opened the pull request, or whose token this is")

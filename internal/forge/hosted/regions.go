@@ -13,7 +13,7 @@ import (
 	"github.com/lensgate/lensgate/pipeline"
 )
 
-// fileWalkthrough files the one in the description, if it is not the one last filed.
+// fileWalkthrough records the description's walkthrough, unless it is the one that was recorded last.
 // A description can be edited by several people, so nobody is named as its author.
 func (r *run) fileWalkthrough(ctx context.Context) error {
 	if r.pull == nil || r.event.Kind == forge.Queued && r.Carrier == nil {
@@ -23,7 +23,8 @@ func (r *run) fileWalkthrough(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	switch file, found := config.WalkthroughIn(r.pull.Description()); {
+	file, found := config.WalkthroughIn(r.pull.Description())
+	switch {
 	case !found && state.Regions.Source != "":
 		return r.engine.Journal.Append(ctx, journal.Declared{})
 	case !found:
@@ -44,14 +45,22 @@ func (r *run) fileWalkthrough(ctx context.Context) error {
 	return nil
 }
 
-// mark returns the event of a command about a region.
-func (r *run) mark(ctx context.Context, state *journal.State, verb app.MarkVerb, id, text string, comment forge.Comment, fresh bool) ([]journal.Event, error) {
-	// An id may have come to mean other files since the comment was written.
-	refiled := slices.ContainsFunc(state.Events, func(e journal.Event) bool {
+// walkthroughChangedSince reports whether a region's id may have come to mean other files since a comment was written.
+func (r *run) walkthroughChangedSince(state *journal.State, comment forge.Comment) bool {
+	if r.isTrigger(comment) {
+		return !sameWalkthrough(r.event.Blocks, r.pull.Description())
+	}
+	return slices.ContainsFunc(state.Events, func(e journal.Event) bool {
 		declared, ok := e.(journal.Declared)
 		return ok && declared.At.After(comment.At)
 	})
-	if verb == app.MarkSignOff && (refiled && !fresh || fresh && !sameWalkthrough(r.event.Blocks, r.pull.Description())) {
+}
+
+// markRegion returns the event of a command about a region.
+func (r *run) markRegion(
+	ctx context.Context, state *journal.State, verb app.MarkVerb, id, text string, comment forge.Comment,
+) ([]journal.Event, error) {
+	if verb == app.MarkSignOff && r.walkthroughChangedSince(state, comment) {
 		return nil, errors.New("the walkthrough changed after the comment was written; read it, and comment again")
 	}
 	m, err := r.engine.Regions(ctx, r.target)

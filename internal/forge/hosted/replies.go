@@ -28,7 +28,7 @@ type request struct {
 	err   error
 }
 
-// mostRequests bounds what one run pays for on behalf of runs that never came. The next takes up the rest.
+// mostRequests bounds how many requests one run answers that their own runs did not. The next run takes up the rest.
 const mostRequests = 5
 
 // takeRequest notes an ask or a dispute, before the review. Every dispute is told to every
@@ -38,23 +38,23 @@ func (r *run) takeRequest(ctx context.Context, state *journal.State, comment for
 	f, known := r.findFinding(ctx, state, id)
 	switch {
 	case !r.Comments:
-		return mistake{errors.New("it needs comments to be switched on")}
+		return invalidCommand{errors.New("it needs comments to be switched on")}
 	case id == "" || !known && id != r.page.FindingOf(comment):
-		return mistake{errors.New("write it in a finding's thread, or start it with the finding's id")}
+		return invalidCommand{errors.New("write it in a finding's thread, or start it with the finding's id")}
 	case text == "":
 		missing := map[string]string{"ask": "question", "dispute": "reason"}[command.Verb]
-		return mistake{fmt.Errorf("it needs a %s; comment again with one", missing)}
+		return invalidCommand{fmt.Errorf("it needs a %s; comment again with one", missing)}
 	case known:
 		id = f.ID
 	}
 	if command.Verb == "dispute" {
 		if err := r.checkDisputable(state, f); err != nil {
-			return mistake{err}
+			return invalidCommand{err}
 		}
 		r.engine.Disputes[id] = text
 	}
 	// Only our reply shows that it was answered, since a reaction may be anyone's.
-	if r.page.HasReplyTo(comment) || len(r.requests) >= mostRequests && !r.isFresh(comment) {
+	if r.page.HasReplyTo(comment) || len(r.requests) >= mostRequests && !r.isTrigger(comment) {
 		return nil
 	}
 	r.byHand = r.byHand || command.Verb == "dispute"
@@ -76,7 +76,7 @@ func (r *run) checkDisputable(state *journal.State, f report.Finding) error {
 	return nil
 }
 
-// answerRequests words the answers, once the review has ended.
+// answerRequests writes the replies, once the review has ended.
 func (r *run) answerRequests(ctx context.Context, x *app.Explainer) {
 	if len(r.requests) == 0 {
 		return
@@ -93,9 +93,10 @@ func (r *run) answerRequests(ctx context.Context, x *app.Explainer) {
 		default:
 			q.reply, q.err = r.ask(ctx, x, findings[i].Finding, q)
 		}
-		// What time ran out for is left to another run.
+		// A request that there was no time for is left to another run.
 		if ctx.Err() != nil && q.reply == "" {
-			q.err, r.Unposted = nil, true
+			q.err = nil
+			r.Unposted = true
 		}
 	}
 }
@@ -136,52 +137,59 @@ func (r *run) acknowledge(ctx context.Context) {
 	c := r.event.Comment
 	slow := func(command forge.Command) bool { return command.Verb == "review" || command.IsRequest() }
 	if r.Comments && c != nil && !c.Bot && slices.ContainsFunc(c.Commands, slow) {
-		_ = r.Forge.React(ctx, r.event.Number, c.Ref(), forge.Seen) // another follows at the end
+		_ = r.Forge.React(ctx, r.event.Number, c.Ref(), forge.Seen) // Another reaction follows at the end.
 	}
 }
 
-// answers returns what this run's own comment gets, and those whose run never came.
+// answers returns the reaction and the reply for the comment that started this run, and for any that no run has answered.
 func (r *run) answers() (answers []comments.Answer) {
 	const mostLate = 20
-	for _, h := range r.heard {
-		fresh := r.isFresh(h.Comment)
+	for _, h := range r.received {
+		isTrigger := r.isTrigger(h.Comment)
 		takenUp := slices.ContainsFunc(r.requests, func(q *request) bool { return q.comment.Ref() == h.Ref() })
-		if h.Bot || h.Acknowledged && !takenUp || !fresh && (h.Edited || len(answers) >= mostLate) {
+		alreadyAnswered := h.Acknowledged && !takenUp
+		passedOver := !isTrigger && (h.Edited || len(answers) >= mostLate)
+		if h.Bot || alreadyAnswered || passedOver {
 			continue
 		}
-		if answer, settled := r.answer(h); settled || fresh {
+		answer, settled := r.answer(h)
+		if settled || isTrigger {
 			answers = append(answers, answer)
 		}
 	}
 	c := r.event.Comment
-	if c == nil || c.Bot || r.page.IsForAnother(*c) || slices.ContainsFunc(r.heard, func(h heard) bool { return r.isFresh(h.Comment) }) {
+	wasRead := slices.ContainsFunc(r.received, func(h receivedComment) bool { return r.isTrigger(h.Comment) })
+	if c == nil || c.Bot || r.page.IsForAnother(*c) || wasRead {
 		return answers
 	}
 	answer := comments.Answer{To: *c, Reaction: forge.Seen} // the run ended before it read the comments
 	if r.Refusal != nil && !r.Retryable {
-		answer.Reaction, answer.Reply = forge.Mistaken, notCarriedOut(c.Commands[0], r.Refusal)
+		answer.Reaction = forge.Mistaken
+		answer.Reply = notCarriedOut(c.Commands[0], r.Refusal)
 	}
 	return append(answers, answer)
 }
 
-// answer is not settled if another run could come to another result.
-func (r *run) answer(h heard) (a comments.Answer, settled bool) {
-	const mostParts, longest = 5, 60_000
+// answer returns the reaction and the reply for one comment. It is not settled if another run could come to another result.
+func (r *run) answer(h receivedComment) (a comments.Answer, settled bool) {
 	a = comments.Answer{To: h.Comment, Reaction: forge.Done}
 	if h.denied {
 		a.Reaction = forge.Denied
 		return a, true
 	}
 	var parts []string
-	fresh, unanswered := r.isFresh(h.Comment), 0
+	isTrigger := r.isTrigger(h.Comment)
+	unanswered := 0
 	fail := func(command forge.Command, err error) {
-		a.Reaction, parts = forge.Mistaken, append(parts, notCarriedOut(command, err))
+		a.Reaction = forge.Mistaken
+		parts = append(parts, notCarriedOut(command, err))
 	}
 	for i, command := range h.Commands {
-		switch err := h.errors[i]; {
-		case err != nil && (fresh || r.Retried || errors.As(err, new(mistake))):
+		err := h.errors[i]
+		switch {
+		case err != nil && (isTrigger || r.Retried || errors.As(err, new(invalidCommand))):
 			fail(command, err)
-		case err != nil, command.Verb == "review" && (!fresh || r.Refusal != nil && r.Retryable):
+		case err != nil, command.Verb == "review" && (!isTrigger || r.Refusal != nil && r.Retryable):
 			unanswered++
 		case command.Verb == "review" && r.Refusal != nil:
 			fail(command, r.Refusal)
@@ -203,14 +211,21 @@ func (r *run) answer(h heard) (a comments.Answer, settled bool) {
 	if unanswered > 0 {
 		return comments.Answer{To: h.Comment, Reaction: forge.Seen}, false
 	}
+	a.Reply = joinReply(parts)
+	return a, true
+}
+
+// joinReply makes one comment of the replies to several commands, and leaves out those that do not fit.
+func joinReply(parts []string) string {
+	const mostParts, longest = 5, 60_000
+	var reply string
 	parts = slices.Compact(parts)
 	for _, part := range parts[:min(len(parts), mostParts)] {
-		if len(a.Reply)+len(part) < longest {
-			a.Reply += part + "\n\n"
+		if len(reply)+len(part) < longest {
+			reply += part + "\n\n"
 		}
 	}
-	a.Reply = strings.TrimSpace(a.Reply)
-	return a, true
+	return strings.TrimSpace(reply)
 }
 
 func notCarriedOut(command forge.Command, err error) string {

@@ -49,7 +49,7 @@ func (r *Result) Headline() string {
 	return fmt.Sprintf("%s (%s)", r.Gate.Decision, render.Headline(r.Report))
 }
 
-// heading is for a page, on which the decision follows.
+// heading is the headline without the decision, for a page that gives the decision below it.
 func (r *Result) heading() string {
 	switch {
 	case r.OverriddenBy != "" && r.Report != nil:
@@ -69,7 +69,8 @@ func withoutVerdict(r *report.Report) string {
 	return strings.TrimPrefix(render.Headline(r), string(report.NeedsWork)+": ")
 }
 
-func (r *Result) top(limit int) string {
+// shortMarkdown returns the heading and the gate's decision, in at most limit bytes.
+func (r *Result) shortMarkdown(limit int) string {
 	if r.Report != nil {
 		return render.Verdict(r.heading(), r.Report, limit)
 	}
@@ -85,8 +86,11 @@ func (r *Result) Markdown(limit int) string {
 	}
 	shown := *r.Report
 	shown.Warnings = slices.Concat(r.Warnings, shown.Warnings)
-	if n := len(shown.Findings) - len(r.Annotations()); n > 0 {
-		shown.Warnings = slices.Insert(shown.Warnings, 0, fmt.Sprintf("%d finding(s) have no annotation, being on no line of the head or past the first %d", n, mostAnnotations))
+	n := len(shown.Findings) - len(r.Annotations())
+	if n > 0 {
+		warning := fmt.Sprintf("%d finding(s) have no annotation, being on no line of the head or past the first %d",
+			n, mostAnnotations)
+		shown.Warnings = slices.Insert(shown.Warnings, 0, warning)
 	}
 	return render.Titled(r.heading(), &shown, limit)
 }

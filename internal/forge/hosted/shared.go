@@ -31,7 +31,8 @@ func Shared[R FileReader](location string, open func(repository string) (R, erro
 	return func(ctx context.Context) (config.File, error) {
 		data, err := client.File(ctx, parts[2], ref)
 		if err != nil {
-			err = fmt.Errorf("read the shared config %s, for which a private repository needs a token of its own: %w", location, err)
+			err = fmt.Errorf("read the shared config %s, for which a private repository needs a token of its own: %w",
+				location, err)
 		}
 		return config.File{Name: location, Data: data}, err
 	}, nil

@@ -15,14 +15,14 @@ import (
 // a check and a status of one name must both pass.
 func (r *run) statusName() string { return r.CheckName + "/gate" }
 
-// setStatus reports whether there is nothing to be gained by trying again.
+// setStatus sets the gate's status. done is false only if it failed, and trying again could help.
 func (r *run) setStatus(ctx context.Context, state forge.State, text string) (done bool) {
 	status := forge.Status{Name: r.statusName(), State: state, Text: render.Inert(text), URL: r.resultURL()}
 	err := r.Forge.SetStatus(ctx, r.head, status)
 	switch {
 	case errors.Is(err, forge.ErrForbidden):
 		r.statusForbidden = true
-		needed := r.rightTo("the permission statuses: write")
+		needed := r.nameMissingRight("the permission statuses: write")
 		if r.Secretless && r.event.NoSecrets && r.pull != nil && r.pull.Fork {
 			needed += ", which a fork's job does not get"
 		}
@@ -37,8 +37,8 @@ func (r *run) setStatus(ctx context.Context, state forge.State, text string) (do
 	return err == nil || forge.IsRefusal(err)
 }
 
-// rightTo names what a token lacks. Only a forge with check runs gives a job's token permissions by these names.
-func (r *run) rightTo(permission string) string {
+// nameMissingRight names what a token lacks. Only a forge with check runs gives a job's token permissions by these names.
+func (r *run) nameMissingRight(permission string) string {
 	if _, named := r.Forge.(forge.Checker); named {
 		return permission
 	}
@@ -57,7 +57,8 @@ func (r *run) finishStatus(ctx context.Context) {
 	state, text := r.conclusion().State(), r.Headline()
 	others := r.otherRuns(ctx)
 	// The last status to be set counts, so a slow run must not undo a later one, unless it found a cause to hold.
-	switch newest, ok := r.newestRun(others); {
+	newest, ok := r.newestRun(others)
+	switch {
 	case !ok:
 	case !newest.Done && state == forge.Passed:
 		return // that run may yet hold, and will set it either way
@@ -68,9 +69,11 @@ func (r *run) finishStatus(ctx context.Context) {
 		state, text = newest.Conclusion.State(), newest.Title
 	}
 	if state == forge.Passed {
-		if twin := r.heldTwin(ctx, others); twin != 0 {
+		held := r.findHeldPullAtHead(ctx, others)
+		if held != 0 {
 			state = forge.Failed
-			text = fmt.Sprintf("pull request %d has the same commit, and is held. Settle or close it, then comment /lensgate review", twin)
+			text = fmt.Sprintf("pull request %d has the same commit, and is held. "+
+				"Settle or close it, then comment /lensgate review", held)
 			r.warn("the status %s fails, since %s", r.statusName(), text)
 		}
 	}

@@ -30,8 +30,10 @@ type statusChecks struct {
 
 // The texts of those statuses. People see the last one, so each opens with what it is.
 const (
-	beganFormat = "Kept for lensgate's next run: %d began %s"          // the run, its job
-	endedFormat = "Kept for lensgate's next run: %d ended %s %d %s %s" // the run, its conclusion, pull request, address, digest
+	// beganFormat has the run's id and its job.
+	beganFormat = "Kept for lensgate's next run: %d began %s"
+	// endedFormat has the run's id, conclusion and pull request, and its record's address and digest.
+	endedFormat = "Kept for lensgate's next run: %d ended %s %d %s %s"
 )
 
 // checkerOf returns nil for a forge on which a run can leave nothing.
@@ -53,7 +55,7 @@ func (r *run) recordsInStatuses() bool {
 
 func recordStatus(check string) string { return check + "/record" }
 
-// mark always succeeds as a status, so that it holds no merge where every status must pass.
+// mark leaves a text in a status. That status always succeeds, so that it holds no merge where every status must pass.
 func (s *statusChecks) mark(ctx context.Context, check forge.Check, text string) error {
 	return s.SetStatus(ctx, check.Commit, forge.Status{Name: recordStatus(check.Name), State: forge.Passed, Text: text})
 }
@@ -63,12 +65,13 @@ func (s *statusChecks) mark(ctx context.Context, check forge.Check, text string)
 func (s *statusChecks) StartCheck(ctx context.Context, name, commit, _, job string) (forge.Check, error) {
 	const longestJob = 150
 	check := forge.Check{ID: time.Now().UnixMicro(), Name: name, Commit: commit, Job: job}
-	earlier, _ := s.runs(ctx, name, commit) // reading them fails again where it matters
+	earlier, _ := s.runs(ctx, name, commit) // Checks reports a failure, when the records are read.
 	if len(earlier) > 0 {
 		check.ID = max(check.ID, earlier[0].ID+1)
 	}
-	if job = url.QueryEscape(job); job == "" || len(job) > longestJob {
-		job = "+"
+	job = url.QueryEscape(job)
+	if job == "" || len(job) > longestJob {
+		job = "+" // An escaped space keeps the field from being empty.
 	}
 	err := s.mark(ctx, check, fmt.Sprintf(beganFormat, check.ID, job))
 	if forge.IsRefusal(err) {
@@ -110,7 +113,7 @@ type markedRun struct {
 	address, digest string
 }
 
-// runs returns them newest first.
+// runs returns the runs on a commit, newest first.
 func (s *statusChecks) runs(ctx context.Context, name, commit string) ([]*markedRun, error) {
 	statuses, err := s.recorder.OwnStatuses(ctx, commit, recordStatus(name))
 	var runs []*markedRun
@@ -155,10 +158,11 @@ func (s *statusChecks) Checks(ctx context.Context, name, commit string) ([]forge
 	hasLater := map[int]bool{} // by pull request: a later record has all that an earlier one had
 	for _, run := range runs {
 		if run.Done {
-			run.Title, run.Text = "see the summary, or the last run's log", checkRecord{Pull: run.pull}.encode()
+			run.Title = "see the summary, or the last run's log"
+			run.Text = checkRecord{Pull: run.pull}.encode()
 		}
 		if run.Done && run.digest != noRecord && !s.marksOnly {
-			err := s.fill(ctx, run)
+			err := s.loadRecord(ctx, run)
 			if err != nil && !errors.Is(err, forge.ErrGone) {
 				return nil, err
 			}
@@ -172,11 +176,12 @@ func (s *statusChecks) Checks(ctx context.Context, name, commit string) ([]forge
 	return checks, nil
 }
 
-// fill gives a run its title and its record, or returns [forge.ErrGone].
-func (s *statusChecks) fill(ctx context.Context, run *markedRun) (err error) {
+// loadRecord gives a run its title and its record, or returns [forge.ErrGone].
+func (s *statusChecks) loadRecord(ctx context.Context, run *markedRun) (err error) {
 	kept, known := s.fetched[run.digest]
 	if !known && run.address != noAddress {
-		if kept, err = s.recorder.Kept(ctx, run.Commit, run.address); err != nil {
+		kept, err = s.recorder.Kept(ctx, run.Commit, run.address)
+		if err != nil {
 			return err
 		}
 	}
@@ -190,7 +195,7 @@ func (s *statusChecks) fill(ctx context.Context, run *markedRun) (err error) {
 	return nil
 }
 
-// lostRecord stands for that of a hold, which is gone. A review that comes out clean this time must
+// lostRecord replaces the missing record of a run that held. A review that comes out clean this time must
 // not clear what that run held for, so a person is asked.
 func lostRecord(run *markedRun) checkRecord {
 	question := fmt.Sprintf("lensgate held %.7s, and its record of why (run %d) is missing or altered. "+

@@ -61,7 +61,7 @@ func (s *shelf) read(t *testing.T) string {
 	var all checkRecord
 	for i := range checks {
 		record, _ := decodeCheckRecord(checks[len(checks)-1-i].Text)
-		all.absorb(record)
+		all.merge(record)
 	}
 	return fmt.Sprintf("review %s, %d question(s)", all.Review, len(all.Questions))
 }

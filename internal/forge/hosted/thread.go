@@ -8,8 +8,8 @@ import (
 	"github.com/lensgate/lensgate/internal/forge"
 )
 
-// placeComment finds the thread of a comment whose event does not name it.
-func (r *run) placeComment(ctx context.Context) error {
+// findCommentThread finds the thread of a comment whose event does not name it.
+func (r *run) findCommentThread(ctx context.Context) error {
 	if r.event.Ignored != "" || r.event.Comment == nil || !r.event.Comment.ThreadUnknown {
 		return nil
 	}

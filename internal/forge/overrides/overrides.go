@@ -34,9 +34,9 @@ type Authority struct {
 	pull   *forge.Pull
 	base   diff.Tree
 
-	pushers  *answer[[]string]
-	owners   *answer[forge.Owners]
-	verdicts map[membership]answer[bool]
+	pushers     *answer[[]string]
+	owners      *answer[forge.Owners]
+	memberships map[membership]answer[bool]
 }
 
 type answer[T any] struct {
@@ -49,7 +49,7 @@ type membership struct{ login, owner string }
 // New returns the authority of a pull request. CODEOWNERS is read from base, the tip of
 // the branch that it merges into.
 func New(rules Rules, people forge.People, pull *forge.Pull, base diff.Tree) *Authority {
-	return &Authority{rules: rules, people: people, pull: pull, base: base, verdicts: map[membership]answer[bool]{}}
+	return &Authority{rules: rules, people: people, pull: pull, base: base, memberships: map[membership]answer[bool]{}}
 }
 
 // Admit returns nil if a person with write access has a say on at least one of the files.
@@ -81,8 +81,8 @@ func (a *Authority) Admit(ctx context.Context, person forge.Person, files []stri
 	return leastCertain(reasons)
 }
 
-// Suffice returns nil if some admitted people have, between them, a say on all of the files.
-func (a *Authority) Suffice(ctx context.Context, logins, files []string) error {
+// CheckEnough returns nil if some admitted people have, between them, a say on all of the files.
+func (a *Authority) CheckEnough(ctx context.Context, logins, files []string) error {
 	shares, err := a.shares(files)
 	if err != nil {
 		return err
@@ -123,7 +123,8 @@ func (a *Authority) checkNotAuthor(ctx context.Context, login string) error {
 		a.pushers = &answer[[]string]{logins, err}
 	}
 	if a.pushers.err != nil {
-		return fmt.Errorf("review.overrides needs to know who pushed to this change, and that could not be read: %w", a.pushers.err)
+		return fmt.Errorf("review.overrides needs to know who pushed to this change, and that could not be read: %w",
+			a.pushers.err)
 	}
 	if slices.ContainsFunc(a.pushers.value, func(pusher string) bool { return strings.EqualFold(pusher, login) }) {
 		return refuse("%s pushed to this change; by review.overrides, it takes %s", login, anyOtherWriter)

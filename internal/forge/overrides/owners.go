@@ -74,7 +74,8 @@ func (a *Authority) readOwners() (forge.Owners, error) {
 		}
 		return a.people.ParseOwners(typed.Text(data)), nil
 	}
-	return nil, refuse("review.overrides asks for code owners, and the base branch names none; add one of %s there", strings.Join(places, ", "))
+	return nil, refuse("review.overrides asks for code owners, and the base branch names none; add one of %s there",
+		strings.Join(places, ", "))
 }
 
 // checkShare returns nil if a person may speak for a share.
@@ -85,14 +86,14 @@ func (a *Authority) checkShare(ctx context.Context, login string, s share) error
 	var unknown error
 	for _, owner := range s.owners {
 		key := membership{login, owner}
-		verdict, asked := a.verdicts[key]
+		isOwner, asked := a.memberships[key]
 		if !asked {
-			verdict.value, verdict.err = a.people.IsOwner(ctx, login, owner)
-			a.verdicts[key] = verdict
+			isOwner.value, isOwner.err = a.people.IsOwner(ctx, login, owner)
+			a.memberships[key] = isOwner
 		}
-		if verdict.err != nil {
-			unknown = fmt.Errorf("it takes %s, and whether %s is one could not be checked: %w", s.whoCan(), login, verdict.err)
-		} else if verdict.value {
+		if isOwner.err != nil {
+			unknown = fmt.Errorf("it takes %s, and whether %s is one could not be checked: %w", s.whoCan(), login, isOwner.err)
+		} else if isOwner.value {
 			return nil
 		}
 	}

@@ -88,7 +88,8 @@ func pulls(t *testing.T, s Site) {
 		must(s.Forge.LatestPull(ctx, s.Branch)), must(s.Forge.PullAt(ctx, s.Head)),
 	} {
 		got := fmt.Sprintln(pull.Number, pull.Head, pull.Branch, pull.Closed, pull.Fork, pull.Body)
-		assert.Equal(t, "the pull request", got, fmt.Sprintln(s.Number, s.Head, s.Branch, false, false, "Why, and <!-- hidden -->."))
+		want := fmt.Sprintln(s.Number, s.Head, s.Branch, false, false, "Why, and <!-- hidden -->.")
+		assert.Equal(t, "the pull request", got, want)
 	}
 	assert.Equal(t, "that of another branch", must(s.Forge.PullFor(ctx, "other")), nil)
 	assert.Equal(t, "that of another commit", must(s.Forge.PullAt(ctx, strings.Repeat("1", 40))), nil)
@@ -150,7 +151,8 @@ func threads(t *testing.T, s Site) {
 	removed.Old = true
 	succeed(s.Forge.Review(ctx, s.Number, s.review(onLines(4, 6), removed)))
 	reviews := must(s.Forge.Reviews(ctx, s.Number))
-	assert.Equal(t, "reviews", fmt.Sprintln(len(reviews), reviews[0].Author, reviews[0].Body), fmt.Sprintln(1, s.Login, "A review."))
+	assert.Equal(t, "reviews", fmt.Sprintln(len(reviews), reviews[0].Author, reviews[0].Body),
+		fmt.Sprintln(1, s.Login, "A review."))
 
 	all := must(s.Forge.Threads(ctx, s.Number))
 	first := all[0]
@@ -166,7 +168,8 @@ func threads(t *testing.T, s Site) {
 			said = append(said, remark.Author, remark.Body)
 		}
 	}
-	assert.Equal(t, "the thread", fmt.Sprint(said), fmt.Sprint([]string{s.Login, "Fixed.", s.Writer, "Why?", s.Login, "Because."}))
+	want := []string{s.Login, "Fixed.", s.Writer, "Why?", s.Login, "Because."}
+	assert.Equal(t, "the thread", fmt.Sprint(said), fmt.Sprint(want))
 
 	if s.Resolved == nil {
 		assert.Equal(t, "resolving is refused", forge.IsRefusal(s.Forge.Resolve(ctx, s.Number, first.ID, true)), true)

@@ -106,7 +106,8 @@ func Start(t testing.TB) *Server {
 
 	create := command("admin", "user", "create", "--admin", "--must-change-password=false",
 		"--username", Admin, "--password", Password, "--email", Admin+"@example.com")
-	if out, err := create.CombinedOutput(); err != nil {
+	out, err := create.CombinedOutput()
+	if err != nil {
 		t.Fatalf("make the first account: %v\n%s", err, out)
 	}
 	s.Tokens[Admin] = s.NewToken(t, Admin, "all")

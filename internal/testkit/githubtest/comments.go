@@ -64,7 +64,8 @@ func (s *Server) commentRoutes() map[string]handler {
 // withBody admits only a body that GitHub would.
 func (s *Server) withBody(handle handler) handler {
 	return func(c call) (int, any) {
-		if body, _ := c.body["body"].(string); body == "" || len(body) > longestBody {
+		body, _ := c.body["body"].(string)
+		if body == "" || len(body) > longestBody {
 			return s.refuse("a comment of %d bytes", len(body))
 		}
 		return handle(c)
@@ -102,7 +103,8 @@ func (s *Server) nextID(first int) int {
 func (s *Server) comment(number int, user Object, body any) Object {
 	at := now()
 	comment := Object{
-		"id": s.nextID(1000), "pull": number, "user": user, "body": body, "created_at": at, "updated_at": at, "author_association": "OWNER",
+		"id": s.nextID(1000), "pull": number, "user": user, "body": body, "created_at": at, "updated_at": at,
+		"author_association": "OWNER",
 	}
 	s.Comments = append(s.Comments, comment)
 	return comment

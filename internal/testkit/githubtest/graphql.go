@@ -19,11 +19,13 @@ func (s *Server) graphQL(c call) (int, any) {
 	case strings.Contains(query, "viewer"):
 		return http.StatusOK, Object{"data": Object{"viewer": c.user()}}
 	case strings.Contains(query, "reviewThreads"):
-		return http.StatusOK, Object{"data": Object{"repository": Object{"pullRequest": Object{"reviewThreads": s.threadPage(variables)}}}}
+		pull := Object{"reviewThreads": s.threadPage(variables)}
+		return http.StatusOK, Object{"data": Object{"repository": Object{"pullRequest": pull}}}
 	case !strings.Contains(query, "resolveReviewThread"):
 		return s.refuse("the query %q", query)
 	case !s.mayWrite(c, "contents") || !s.mayWrite(c, "pull-requests"):
-		return http.StatusOK, Object{"errors": []Object{{"type": "FORBIDDEN", "message": "Resource not accessible by integration"}}}
+		forbidden := Object{"type": "FORBIDDEN", "message": "Resource not accessible by integration"}
+		return http.StatusOK, Object{"errors": []Object{forbidden}}
 	}
 	id, _ := strconv.Atoi(strings.TrimPrefix(fmt.Sprint(variables["threadId"]), "PRRT_"))
 	first := byID(s.Remarks, id)

@@ -77,7 +77,8 @@ func (s *Server) reply(c call) (int, any) {
 func (s *Server) diffOf(c call, commit any) ([]*diff.File, error) {
 	base := s.Pulls[c.number("pull_number")]["base"].(Object)["ref"]
 	dir := s.Dir(c.PathValue("owner") + "/" + c.PathValue("repo"))
-	patch, err := exec.Command("git", "-C", dir, "diff", "--no-ext-diff", "--find-renames", fmt.Sprint(base, "...", commit)).Output()
+	commits := fmt.Sprint(base, "...", commit)
+	patch, err := exec.Command("git", "-C", dir, "diff", "--no-ext-diff", "--find-renames", commits).Output()
 	if err != nil || len(patch) == 0 {
 		return nil, err
 	}
@@ -161,7 +162,8 @@ func (s *Server) review(c call) (int, any) {
 		return s.reject("The commit is not part of the pull request")
 	}
 	for _, comment := range comments {
-		if n := len(fmt.Sprint(comment.(Object)["body"])); n > longestBody {
+		n := len(fmt.Sprint(comment.(Object)["body"]))
+		if n > longestBody {
 			return s.refuse("a comment of %d bytes", n)
 		}
 		if err == nil && !s.anchors(files, comment.(Object)) {
@@ -169,7 +171,9 @@ func (s *Server) review(c call) (int, any) {
 		}
 	}
 
-	states := map[any]string{nil: "PENDING", "COMMENT": "COMMENTED", "APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED"}
+	states := map[any]string{
+		nil: "PENDING", "COMMENT": "COMMENTED", "APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED",
+	}
 	review := overlay(Object{"id": s.nextID(1), "pull": number, "state": states[event], "user": c.user()}, c.body)
 	s.Reviews = append(s.Reviews, review)
 	for _, comment := range comments {

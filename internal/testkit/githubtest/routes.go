@@ -42,7 +42,8 @@ func (s *Server) routes() map[string]handler {
 		"GET" + repo + "compare/{basehead}": s.compare,
 		"GET" + repo + "installation":       s.asApp(func(call) (int, any) { return http.StatusOK, Object{"id": 1} }),
 		"POST /app/installations/{installation_id}/access_tokens": s.asApp(func(c call) (int, any) {
-			if repositories, _ := c.body["repositories"].([]any); len(repositories) != 1 {
+			repositories, _ := c.body["repositories"].([]any)
+			if len(repositories) != 1 {
 				return s.refuse("a token for more than the one repository: %v", c.body)
 			}
 			return http.StatusCreated, Object{"token": Token}
@@ -53,7 +54,8 @@ func (s *Server) routes() map[string]handler {
 			return http.StatusOK, Object{}
 		},
 		"GET" + repo + "collaborators/{username}/permission": func(c call) (int, any) {
-			if level := s.Permissions[c.PathValue("username")]; level != "" {
+			level := s.Permissions[c.PathValue("username")]
+			if level != "" {
 				return http.StatusOK, Object{"permission": level}
 			}
 			return http.StatusNotFound, notFound
@@ -95,7 +97,8 @@ func (s *Server) States(commit, name string) (states []string, text string) {
 func (s *Server) asApp(handle handler) handler {
 	return func(c call) (int, any) {
 		signed := strings.TrimPrefix(c.Request.Header.Get("Authorization"), "Bearer ")
-		if _, err := jwt.Parse(signed, func(*jwt.Token) (any, error) { return s.AppKey, nil }, jwt.WithExpirationRequired()); err != nil {
+		appKey := func(*jwt.Token) (any, error) { return s.AppKey, nil }
+		if _, err := jwt.Parse(signed, appKey, jwt.WithExpirationRequired()); err != nil {
 			return http.StatusUnauthorized, Object{"message": err.Error()}
 		}
 		return handle(c)
@@ -104,7 +107,8 @@ func (s *Server) asApp(handle handler) handler {
 
 func (s *Server) compare(c call) (int, any) {
 	git := func(args ...string) ([]string, error) {
-		out, err := exec.Command("git", append([]string{"-C", s.Dir(c.PathValue("owner") + "/" + c.PathValue("repo"))}, args...)...).Output()
+		dir := s.Dir(c.PathValue("owner") + "/" + c.PathValue("repo"))
+		out, err := exec.Command("git", append([]string{"-C", dir}, args...)...).Output()
 		return strings.Fields(string(out)), err
 	}
 	base, head, _ := strings.Cut(c.PathValue("basehead"), "...")
@@ -125,7 +129,8 @@ func (s *Server) createCheck(c call) (int, any) {
 		return http.StatusForbidden, Object{"message": "You must authenticate via a GitHub App."}
 	}
 	check := Object{
-		"id": len(s.Checks) + 1, "app": Object{"id": 15368, "slug": "github-actions"}, "started_at": time.Now().UTC().Format(time.RFC3339),
+		"id": len(s.Checks) + 1, "app": Object{"id": 15368, "slug": "github-actions"},
+		"started_at": time.Now().UTC().Format(time.RFC3339),
 		"repository": c.PathValue("owner") + "/" + c.PathValue("repo"), "annotations": []any{},
 	}
 	maps.Copy(check, c.body)
@@ -141,7 +146,8 @@ func (s *Server) updateCheck(c call) (int, any) {
 		return s.refuse("%d annotations, or a summary or text that is too long", len(annotations))
 	}
 	for _, a := range annotations {
-		if a := a.(Object); len(fmt.Sprint(a["title"])) > 255 || len(fmt.Sprint(a["message"])) > 64<<10 || a["start_line"].(float64) < 1 {
+		a := a.(Object)
+		if len(fmt.Sprint(a["title"])) > 255 || len(fmt.Sprint(a["message"])) > 64<<10 || a["start_line"].(float64) < 1 {
 			return s.refuse("the annotation %.200v", a)
 		}
 	}
@@ -167,8 +173,10 @@ func (s *Server) SetPull(number int, fields Object) Object {
 	defer s.mu.Unlock()
 	if s.Pulls[number] == nil {
 		s.Pulls[number] = overlay(s.Payload("pull_request", nil)["pull_request"].(Object), Object{
-			"number": number, "state": "open", "draft": false, "labels": []Object{}, "user": Object{"login": "author", "type": "User"},
-			"head": Object{"ref": "topic", "repo": Object{"full_name": Repository}}, "base": Object{"ref": "main", "repo": Object{"full_name": Repository}},
+			"number": number, "state": "open", "draft": false, "labels": []Object{},
+			"user": Object{"login": "author", "type": "User"},
+			"head": Object{"ref": "topic", "repo": Object{"full_name": Repository}},
+			"base": Object{"ref": "main", "repo": Object{"full_name": Repository}},
 		})
 	}
 	return overlay(Object{}, overlay(s.Pulls[number], fields))
@@ -190,7 +198,8 @@ func (s *Server) pull(c call) (int, any) {
 	if pull == nil {
 		return http.StatusNotFound, notFound
 	}
-	if body, _ := c.body["body"].(string); len(body) > 65535 {
+	body, _ := c.body["body"].(string)
+	if len(body) > 65535 {
 		return s.refuse("a description of %d bytes", len(body))
 	}
 	maps.Copy(pull, c.body)

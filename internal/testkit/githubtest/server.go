@@ -79,7 +79,10 @@ type Artifact struct {
 
 // Start runs a server until the test ends.
 func Start(t testing.TB) *Server {
-	s := &Server{t: t, Pulls: map[int]Object{}, Permissions: map[string]string{"maintainer": "write", "reader": "read"}, Files: map[string]string{}}
+	s := &Server{
+		t: t, Pulls: map[int]Object{}, Files: map[string]string{},
+		Permissions: map[string]string{"maintainer": "write", "reader": "read"},
+	}
 	routes := s.routes()
 	load(t, slices.Collect(maps.Keys(routes)))
 	s.root, s.Author = t.TempDir(), gittest.New(t)
@@ -136,7 +139,8 @@ type handler func(call) (int, any)
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request, handle handler) {
 	var intercept func(http.ResponseWriter, *http.Request) bool
-	if s.Edit(func() { intercept = s.Intercept }); intercept != nil && intercept(w, r) {
+	s.Edit(func() { intercept = s.Intercept })
+	if intercept != nil && intercept(w, r) {
 		return
 	}
 	data, _ := io.ReadAll(r.Body)
@@ -149,7 +153,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, handle handler) {
 	var status int
 	var value any
 	token := c.token()
-	switch err := validate(r, c.body); {
+	err := validate(r, c.body)
+	switch {
 	case err != nil:
 		status, value = s.refuse("%s: %.300v", r.Pattern, err)
 	case !slices.Contains([]string{Token, ReadToken, UserToken}, token) && !strings.Contains(r.Pattern, "installation"):
@@ -203,12 +208,15 @@ func (c call) page(items []Object) []Object {
 	query := c.URL.Query()
 	size, _ := strconv.Atoi(query.Get("per_page"))
 	number, _ := strconv.Atoi(query.Get("page"))
-	if size, number = min(size, 100), max(number, 1); size == 0 {
+	size = min(size, 100)
+	number = max(number, 1)
+	if size == 0 {
 		size = 30
 	}
 	if number*size < len(items) {
 		query.Set("page", strconv.Itoa(number+1))
-		c.ResponseWriter.Header().Set("Link", fmt.Sprintf(`<http://%s/api/v3%s?%s>; rel="next"`, c.Host, c.URL.Path, query.Encode()))
+		next := fmt.Sprintf(`<http://%s/api/v3%s?%s>; rel="next"`, c.Host, c.URL.Path, query.Encode())
+		c.ResponseWriter.Header().Set("Link", next)
 	}
 	return append([]Object{}, items[min((number-1)*size, len(items)):min(number*size, len(items))]...)
 }

@@ -13,7 +13,8 @@ func (s *Server) attributes(number int) (attributes object) {
 	s.Edit(func() {
 		mr := s.MergeRequests[number]
 		attributes = object{
-			"iid": mr.IID, "title": mr.Title, "description": mr.Description, "state": mr.State, "last_commit": object{"id": mr.SHA},
+			"iid": mr.IID, "title": mr.Title, "description": mr.Description, "state": mr.State,
+			"last_commit":   object{"id": mr.SHA},
 			"source_branch": mr.SourceBranch, "source_project_id": mr.SourceProjectID,
 			"target_branch": mr.TargetBranch, "target_project_id": mr.TargetProjectID,
 		}

@@ -31,11 +31,13 @@ func (s *Server) createDiscussion(c call, options api.CreateMergeRequestDiscussi
 	var position api.NotePosition
 	data, _ := json.Marshal(options.Position)
 	_ = json.Unmarshal(data, &position) // the two have the same fields
-	if fault := c.mr.faultIn(position); fault != "" {
+	fault := c.mr.faultIn(position)
+	if fault != "" {
 		return s.refuse("%s: %s", fault, data)
 	}
 	if position.PositionType == "text" && slices.Contains(s.Undisplayable, position.NewPath) {
-		return failure(http.StatusBadRequest, `400 Bad request - Note {:line_code=>["can't be blank", "must be a valid line code"]}`)
+		return failure(http.StatusBadRequest,
+			`400 Bad request - Note {:line_code=>["can't be blank", "must be a valid line code"]}`)
 	}
 	note := s.addNote(c.mr, Bot, *options.Body, nil)
 	note.Type, note.Position, note.Resolvable = api.DiffNote, &position, true
@@ -63,7 +65,8 @@ func (mr *MergeRequest) faultIn(p api.NotePosition) string {
 	if p.PositionType != "text" || at < 0 {
 		return "the numbers are not those of a line"
 	}
-	if r := p.LineRange; r != nil && (value(r.EndRange) != lines[at] || !slices.Contains(lines[:at], value(r.StartRange))) {
+	r := p.LineRange
+	if r != nil && (value(r.EndRange) != lines[at] || !slices.Contains(lines[:at], value(r.StartRange))) {
 		return "the range does not run from an earlier line to this one"
 	}
 	return ""

@@ -22,7 +22,8 @@ func (s *Server) Variables(p *Pipeline) (env []string) {
 	set := func(name string, value any) { env = append(env, fmt.Sprint(name, "=", value)) }
 	set("GITLAB_CI", true)
 	for name, value := range (object{
-		"SERVER_URL": s.URL, "API_V4_URL": s.URL + "/api/v4", "JOB_TOKEN": JobToken, "JOB_URL": s.URL + "/" + Project + "/-/jobs/1",
+		"SERVER_URL": s.URL, "API_V4_URL": s.URL + "/api/v4",
+		"JOB_TOKEN": JobToken, "JOB_URL": s.URL + "/" + Project + "/-/jobs/1",
 		"PROJECT_ID": p.ProjectID, "PROJECT_PATH": map[int64]string{ProjectID: Project, ForkID: "stranger/shop"}[p.ProjectID],
 		"PIPELINE_ID": p.ID, "PIPELINE_SOURCE": "merge_request_event", "COMMIT_SHA": p.SHA, "DEFAULT_BRANCH": "main",
 		"COMMIT_BEFORE_SHA": strings.Repeat("0", 40),
@@ -36,8 +37,10 @@ func (s *Server) Variables(p *Pipeline) (env []string) {
 	}
 	for name, value := range (object{
 		"IID": mr.IID, "EVENT_TYPE": p.kind, "TITLE": mr.Title, "DESCRIPTION": mr.Description, "DRAFT": mr.Draft,
-		"LABELS": strings.Join(mr.Labels, ","), "PROJECT_ID": ProjectID, "PROJECT_PATH": Project, "SOURCE_PROJECT_ID": mr.SourceProjectID,
-		"SOURCE_BRANCH_NAME": mr.SourceBranch, "SOURCE_BRANCH_SHA": source, "TARGET_BRANCH_NAME": mr.TargetBranch, "TARGET_BRANCH_SHA": target,
+		"LABELS":     strings.Join(mr.Labels, ","),
+		"PROJECT_ID": ProjectID, "PROJECT_PATH": Project, "SOURCE_PROJECT_ID": mr.SourceProjectID,
+		"SOURCE_BRANCH_NAME": mr.SourceBranch, "SOURCE_BRANCH_SHA": source,
+		"TARGET_BRANCH_NAME": mr.TargetBranch, "TARGET_BRANCH_SHA": target,
 	}) {
 		set("CI_MERGE_REQUEST_"+name, value)
 	}

@@ -35,7 +35,8 @@ func (s *Server) Propose(number int, fork bool) string {
 		if mr == nil {
 			mr = &MergeRequest{}
 			mr.BasicMergeRequest = api.BasicMergeRequest{
-				IID: int64(number), Title: "A change", State: "opened", Author: user("stranger"), SourceBranch: branch, TargetBranch: "main",
+				IID: int64(number), Title: "A change", State: "opened", Author: user("stranger"),
+				SourceBranch: branch, TargetBranch: "main",
 				ProjectID: ProjectID, SourceProjectID: source, TargetProjectID: ProjectID, CreatedAt: s.now(),
 			}
 			s.MergeRequests[number] = mr
@@ -48,11 +49,14 @@ func (s *Server) Propose(number int, fork bool) string {
 func (s *Server) addVersion(mr *MergeRequest, head string) {
 	start := strings.TrimSpace(s.git("rev-parse", "main"))
 	base := strings.TrimSpace(s.git("merge-base", start, head))
-	v := api.MergeRequestDiffVersion{ID: s.newID(), HeadCommitSHA: head, BaseCommitSHA: base, StartCommitSHA: start, CreatedAt: s.now()}
+	v := api.MergeRequestDiffVersion{
+		ID: s.newID(), HeadCommitSHA: head, BaseCommitSHA: base, StartCommitSHA: start, CreatedAt: s.now(),
+	}
 	v.Diffs = s.diffs(base, head)
 	for _, note := range mr.Notes {
 		// GitLab follows each line through the push. This moves only threads whose file is as it was.
-		if p := note.Position; p != nil && p.HeadSHA == mr.SHA && s.git("diff", "--name-only", mr.SHA, head, "--", p.NewPath) == "" {
+		p := note.Position
+		if p != nil && p.HeadSHA == mr.SHA && s.git("diff", "--name-only", mr.SHA, head, "--", p.NewPath) == "" {
 			p.BaseSHA, p.StartSHA, p.HeadSHA = base, start, head
 		}
 	}
@@ -65,7 +69,9 @@ func (s *Server) diffs(base, head string) (diffs []*api.Diff) {
 	patches := strings.Split("\n"+s.git("diff", "-M", base, head), "\ndiff --git ")[1:]
 	for _, patch := range patches {
 		kind := fields[0][0]
-		d := &api.Diff{OldPath: fields[1], NewPath: fields[1], NewFile: kind == 'A', DeletedFile: kind == 'D', RenamedFile: kind == 'R'}
+		d := &api.Diff{
+			OldPath: fields[1], NewPath: fields[1], NewFile: kind == 'A', DeletedFile: kind == 'D', RenamedFile: kind == 'R',
+		}
 		fields = fields[2:]
 		if d.RenamedFile {
 			d.NewPath, fields = fields[0], fields[1:]
@@ -95,7 +101,8 @@ func (s *Server) listMergeRequests(c call, _ api.ListProjectMergeRequestsOptions
 
 func (s *Server) getMergeRequest(c call, _ api.GetMergeRequestsOptions) (int, any) {
 	mr := c.mr.MergeRequest
-	if p := s.headPipeline(c.mr); p != nil {
+	p := s.headPipeline(c.mr)
+	if p != nil {
 		mr.HeadPipeline = &p.Pipeline
 	}
 	// The client's type writes labels as one string, and GitLab as a list.

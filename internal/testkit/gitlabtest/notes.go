@@ -36,7 +36,8 @@ func (s *Server) runQuickActions(text string) string {
 func (s *Server) addNote(mr *MergeRequest, login, body string, discussion *Note) *Note {
 	at := s.now()
 	note := &Note{Note: api.Note{
-		ID: s.newID(), Body: s.runQuickActions(body), Author: api.NoteAuthor{ID: userID(login), Username: login}, CreatedAt: at, UpdatedAt: at,
+		ID: s.newID(), Body: s.runQuickActions(body), Author: api.NoteAuthor{ID: userID(login), Username: login},
+		CreatedAt: at, UpdatedAt: at,
 	}}
 	note.Discussion = fmt.Sprintf("%.20x", sha256.Sum256(fmt.Append(nil, note.ID)))
 	if discussion != nil {
@@ -69,7 +70,8 @@ func (mr *MergeRequest) Note(id int64) *Note {
 }
 
 func (mr *MergeRequest) findNote(wanted func(*Note) bool) *Note {
-	if i := slices.IndexFunc(mr.Notes, wanted); i >= 0 {
+	i := slices.IndexFunc(mr.Notes, wanted)
+	if i >= 0 {
 		return mr.Notes[i]
 	}
 	return nil
@@ -150,6 +152,8 @@ func (s *Server) award(c call, options api.CreateAwardEmojiOptions) (int, any) {
 	*awards = append(*awards, added)
 	return http.StatusCreated, added
 }
+
+func listAwards(c call, _ api.ListAwardEmojiOptions) (int, any) { return page(c, c.mr.Awards) }
 
 func removeAward(c call, _ nothing) (int, any) {
 	i := slices.IndexFunc(c.mr.Awards, func(a api.AwardEmoji) bool { return a.ID == c.number("id") })

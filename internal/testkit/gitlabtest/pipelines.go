@@ -33,10 +33,12 @@ func (s *Server) StartPipeline(number int, kind string, project int64) *Pipeline
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	commit := s.MergeRequests[number].SHA
-	ref := fmt.Sprintf("refs/merge-requests/%d/%s", number, map[string]string{Detached: "head", MergedResult: "merge", Train: "train"}[kind])
+	suffix := map[string]string{Detached: "head", MergedResult: "merge", Train: "train"}[kind]
+	ref := fmt.Sprintf("refs/merge-requests/%d/%s", number, suffix)
 	if kind != Detached {
 		tree := strings.TrimSpace(s.git("merge-tree", "--write-tree", "main", commit))
-		commit = strings.TrimSpace(s.git("commit-tree", "-m", fmt.Sprint("Test merge ", s.newID()), "-p", "main", "-p", commit, tree))
+		message := fmt.Sprint("Test merge ", s.newID())
+		commit = strings.TrimSpace(s.git("commit-tree", "-m", message, "-p", "main", "-p", commit, tree))
 		s.git("update-ref", ref, commit)
 	}
 	p := &Pipeline{Pipeline: api.Pipeline{ID: s.newID(), ProjectID: project, SHA: commit, Ref: ref}, number: number, kind: kind}
@@ -60,7 +62,8 @@ func (s *Server) headPipeline(mr *MergeRequest) *Pipeline {
 	for _, p := range slices.Backward(s.Pipelines) {
 		if p.number == int(mr.IID) {
 			commit, _ := s.commit(p.SHA)
-			if ofBranch == nil || p.SHA == mr.SHA || slices.Contains(commit.ParentIDs, mr.SHA) && !strings.HasSuffix(p.Ref, "/head") {
+			isTestMerge := slices.Contains(commit.ParentIDs, mr.SHA) && !strings.HasSuffix(p.Ref, "/head")
+			if ofBranch == nil || p.SHA == mr.SHA || isTestMerge {
 				return p
 			}
 		} else if p.Ref == mr.SourceBranch && p.ProjectID == mr.SourceProjectID {
@@ -85,8 +88,9 @@ func (s *Server) Status(number int, name string) (status api.CommitStatus) {
 func (s *Server) setStatus(c call, o api.SetCommitStatusOptions) (int, any) {
 	sha := c.PathValue("sha")
 	_, exists := s.commit(sha)
+	states := []api.BuildStateValue{api.Pending, api.Running, api.Success, api.Failed, api.Canceled, api.Skipped}
 	switch {
-	case !slices.Contains([]api.BuildStateValue{api.Pending, api.Running, api.Success, api.Failed, api.Canceled, api.Skipped}, o.State):
+	case !slices.Contains(states, o.State):
 		return s.refuse("the state %q", o.State)
 	case utf8.RuneCountInString(value(o.Description)) > 255 || len(value(o.TargetURL)) > 255:
 		return s.refuse("a status's text or address is too long")
@@ -98,7 +102,8 @@ func (s *Server) setStatus(c call, o api.SetCommitStatusOptions) (int, any) {
 	}
 	var pipeline *Pipeline
 	for _, p := range s.Pipelines {
-		if p.ProjectID == c.project && p.SHA == sha && cmp.Or(value(o.Ref), p.Ref) == p.Ref && cmp.Or(value(o.PipelineID), p.ID) == p.ID {
+		isNamed := cmp.Or(value(o.Ref), p.Ref) == p.Ref && cmp.Or(value(o.PipelineID), p.ID) == p.ID
+		if p.ProjectID == c.project && p.SHA == sha && isNamed {
 			pipeline = p
 		}
 	}
@@ -110,7 +115,8 @@ func (s *Server) setStatus(c call, o api.SetCommitStatusOptions) (int, any) {
 		if o.Ref == nil && branch == "" {
 			return notFound("References for commit")
 		}
-		pipeline = &Pipeline{Pipeline: api.Pipeline{ID: s.newID(), ProjectID: c.project, SHA: sha, Ref: cmp.Or(value(o.Ref), branch)}}
+		ref := cmp.Or(value(o.Ref), branch)
+		pipeline = &Pipeline{Pipeline: api.Pipeline{ID: s.newID(), ProjectID: c.project, SHA: sha, Ref: ref}}
 		s.Pipelines = append(s.Pipelines, pipeline)
 	}
 	return s.addStatus(pipeline, o)
@@ -146,7 +152,8 @@ func (s *Server) listStatuses(c call, _ api.GetCommitStatusesOptions) (int, any)
 			statuses = slices.Concat(p.Replaced, p.Statuses)
 		}
 		for _, status := range statuses {
-			if p.ProjectID == c.project && p.SHA == c.PathValue("sha") && cmp.Or(c.FormValue("name"), status.Name) == status.Name {
+			isNamed := cmp.Or(c.FormValue("name"), status.Name) == status.Name
+			if p.ProjectID == c.project && p.SHA == c.PathValue("sha") && isNamed {
 				listed = append(listed, status)
 			}
 		}

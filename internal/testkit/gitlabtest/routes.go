@@ -49,7 +49,7 @@ func (s *Server) routes() map[string]route {
 		"PUT " + mr + "/discussions/{discussion}":        takes(s, s.resolveDiscussion),
 		"POST " + mr + "/discussions/{discussion}/notes": takes(s, s.addToDiscussion),
 
-		"GET " + mr + "/award_emoji":               takes(s, func(c call, _ api.ListAwardEmojiOptions) (int, any) { return page(c, c.mr.Awards) }),
+		"GET " + mr + "/award_emoji":               takes(s, listAwards),
 		"POST " + mr + "/award_emoji":              takes(s, s.award),
 		"DELETE " + mr + "/award_emoji/{id}":       takes(s, removeAward),
 		"POST " + mr + "/notes/{note}/award_emoji": takes(s, s.award),

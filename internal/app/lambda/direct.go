@@ -53,8 +53,9 @@ type answer struct {
 }
 
 const (
-	linkLife = time.Hour
-	fields   = "repository, pull_request, base, head, patch, lenses, profile, files, fresh, dry_run, comments, async, status"
+	linkLife      = time.Hour
+	requestFields = "repository, pull_request, base, head, patch, " +
+		"lenses, profile, files, fresh, dry_run, comments, async, status"
 )
 
 var jobID = regexp.MustCompile(`^[a-z0-9-]{8,40}$`)
@@ -62,47 +63,50 @@ var jobID = regexp.MustCompile(`^[a-z0-9-]{8,40}$`)
 func requestKey(job string) string { return "jobs/" + job + "/request.json" }
 func answerKey(job string) string  { return "jobs/" + job + "/answer.json" }
 
-func (inv *invocation) demand(ctx context.Context, payload []byte) (answer, error) {
-	req, err := inv.parse(payload)
+// serveDirect serves a direct invocation: it reviews, queues a review, or says how far a queued one has come.
+func (inv *invocation) serveDirect(ctx context.Context, payload []byte) (answer, error) {
+	req, err := inv.parseRequest(payload)
 	if err != nil {
 		return answer{}, err
 	}
 	if req.Status != "" {
-		return inv.status(ctx, req.Status)
+		return inv.jobStatus(ctx, req.Status)
 	}
 	m := message{Job: journal.NewID()}
 	if !req.Async && !req.DryRun {
 		var end func()
-		m.Job, end = inv.join(ctx, req)
+		m.Job, end = inv.joinOrStartJob(ctx, req)
 		defer end()
 	}
 	running := answer{Status: "running", Job: m.Job}
 	if req.Async {
-		if err := inv.put(ctx, requestKey(m.Job), req); err != nil {
+		if err := inv.putJSON(ctx, requestKey(m.Job), req); err != nil {
 			return answer{}, err
 		}
 		return running, inv.enqueue(ctx, m)
 	}
-	result, err := inv.step(ctx, m, req)
+	result, err := inv.advanceJob(ctx, m, req)
 	if err != nil || result.Paused {
 		return running, err
 	}
-	return inv.withLink(ctx, inv.answer(m.Job, result)), result.Refusal
+	return inv.withLink(ctx, inv.newAnswer(m.Job, result)), result.Refusal
 }
 
-func (inv *invocation) parse(payload []byte) (req request, err error) {
+func (inv *invocation) parseRequest(payload []byte) (req request, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(payload))
 	decoder.DisallowUnknownFields()
+	err = decoder.Decode(&req)
 	var mistyped *json.UnmarshalTypeError
-	if err := decoder.Decode(&req); errors.As(err, &mistyped) && mistyped.Field != "" {
+	if errors.As(err, &mistyped) && mistyped.Field != "" {
 		return req, fmt.Errorf("%s: want %s, not %s", mistyped.Field, mistyped.Type, mistyped.Value)
-	} else if err != nil {
-		return req, fmt.Errorf("%.200s; the event is an object with some of %s", strings.TrimPrefix(err.Error(), "json: "), fields)
+	}
+	if err != nil {
+		cause := strings.TrimPrefix(err.Error(), "json: ")
+		return req, fmt.Errorf("%.200s; the event is an object with some of %s", cause, requestFields)
 	}
 
-	count := map[bool]int{true: 1}
-	switch ways := count[req.PullRequest != 0] + count[req.Base+req.Head != ""] + count[req.Patch != ""] + count[req.Status != ""]; {
-	case ways != 1:
+	switch {
+	case countTrue(req.PullRequest != 0, req.Base != "" || req.Head != "", req.Patch != "", req.Status != "") != 1:
 		return req, errors.New("give exactly one of pull_request, base and head, patch, and status")
 	case req.PullRequest < 0:
 		return req, errors.New("pull_request: want a pull request's number")
@@ -113,18 +117,29 @@ func (inv *invocation) parse(payload []byte) (req request, err error) {
 	case req.Lenses != nil && len(req.Lenses) == 0:
 		return req, errors.New("lenses: the list may not be empty; leave it out for the configured ones")
 	}
-	if req.Repository != "" || req.Patch+req.Status == "" {
+	needsRepository := req.Patch == "" && req.Status == ""
+	if req.Repository != "" || needsRepository {
 		if err := inv.checkRepository(req.Repository); err != nil {
 			return req, fmt.Errorf("repository: %w", err)
 		}
 	}
 	for i, file := range req.Files {
-		if req.Files[i] = path.Clean(file); file == "" || !fs.ValidPath(req.Files[i]) {
+		req.Files[i] = path.Clean(file)
+		if file == "" || !fs.ValidPath(req.Files[i]) {
 			return req, fmt.Errorf("files: %.200q is not a path from the repository's root", file)
 		}
 	}
 	_, err = inv.patchKey(req)
 	return req, err
+}
+
+func countTrue(conditions ...bool) (n int) {
+	for _, condition := range conditions {
+		if condition {
+			n++
+		}
+	}
+	return n
 }
 
 // patchKey returns "" for a patch that is inline. Every patch has a line break,
@@ -140,7 +155,7 @@ func (inv *invocation) patchKey(req request) (string, error) {
 	return key, nil
 }
 
-func (inv *invocation) patch(ctx context.Context, req request) (string, error) {
+func (inv *invocation) readPatch(ctx context.Context, req request) (string, error) {
 	key, err := inv.patchKey(req)
 	if key == "" {
 		return req.Patch, err
@@ -155,44 +170,53 @@ func (inv *invocation) patch(ctx context.Context, req request) (string, error) {
 	return string(data), nil
 }
 
-func (inv *invocation) answer(job string, result hosted.Result) answer {
+func (inv *invocation) newAnswer(job string, result hosted.Result) answer {
 	const most = 50
 	a := answer{Status: "done", Job: job, Gate: result.Gate, Warnings: result.Warnings[:min(len(result.Warnings), most)]}
 	for _, list := range []*[]string{&a.Gate.Reasons, &a.Gate.Notes} {
-		if n := len(*list) - most; n > 0 {
+		n := len(*list) - most
+		if n > 0 {
 			*list = append((*list)[:most:most], fmt.Sprintf("%d more are in the report", n))
 		}
 	}
 	for _, list := range []*[]report.Cause{&a.Gate.Causes, &a.Gate.Released} {
 		*list = (*list)[:min(len(*list), most)]
 	}
-	switch r := result.Report; {
+	r := result.Report
+	switch {
 	case result.Refusal != nil:
-		a.Status, a.Error = "refused", result.Refusal.Error()
+		a.Status = "refused"
+		a.Error = result.Refusal.Error()
 	case r != nil && r.DryRun:
-		if a.Plan = &r.Plan; len(r.Files) > 5000 {
+		const mostListedFiles = 5000
+		a.Plan = &r.Plan
+		if len(r.Files) > mostListedFiles {
 			for i := range r.Plan.Batches {
 				r.Plan.Batches[i].Files = []string{}
 			}
 		}
 	case r != nil:
-		a.ID, a.Verdict, a.Usage, a.Location = r.ID, r.Verdict, &r.Usage, inv.store.Locate(journal.ReportKey(r.ID))
+		a.ID = r.ID
+		a.Verdict = r.Verdict
+		a.Usage = &r.Usage
+		a.Location = inv.store.Locate(journal.ReportKey(r.ID))
 	}
 	return a
 }
 
 func (inv *invocation) withLink(ctx context.Context, a answer) answer {
 	if bucket, ok := inv.store.(*store.S3); ok && a.ID != "" {
-		a.URL, _ = bucket.Link(ctx, journal.ReportKey(a.ID), linkLife) // the location is still there
+		a.URL, _ = bucket.Link(ctx, journal.ReportKey(a.ID), linkLife) // Without a link, the answer still has the location.
 	}
 	return a
 }
 
-func (inv *invocation) status(ctx context.Context, job string) (answer, error) {
+func (inv *invocation) jobStatus(ctx context.Context, job string) (answer, error) {
 	var a answer
-	err := inv.get(ctx, answerKey(job), &a)
+	err := inv.getJSON(ctx, answerKey(job), &a)
 	if errors.Is(err, fs.ErrNotExist) {
-		a, err = answer{Status: "running", Job: job}, inv.get(ctx, requestKey(job), &request{})
+		a = answer{Status: "running", Job: job}
+		err = inv.getJSON(ctx, requestKey(job), &request{})
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("status: no job %s was queued, or it is too old to be kept", job)
@@ -200,7 +224,7 @@ func (inv *invocation) status(ctx context.Context, job string) (answer, error) {
 	return inv.withLink(ctx, a), err
 }
 
-func (inv *invocation) put(ctx context.Context, key string, value any) error {
+func (inv *invocation) putJSON(ctx context.Context, key string, value any) error {
 	data, err := json.Marshal(value)
 	if err != nil {
 		return err
@@ -208,7 +232,7 @@ func (inv *invocation) put(ctx context.Context, key string, value any) error {
 	return inv.store.Put(ctx, key, data)
 }
 
-func (inv *invocation) get(ctx context.Context, key string, into any) error {
+func (inv *invocation) getJSON(ctx context.Context, key string, into any) error {
 	data, err := inv.store.Get(ctx, key)
 	if err != nil {
 		return err

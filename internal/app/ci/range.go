@@ -49,10 +49,12 @@ func CompleteRange(ctx context.Context, dir, span string, env app.Env) (base, wh
 	}
 	defer repo.Close()
 	origin := repo.OriginRemote()
-	if base, err = findBase(ctx, origin, baseName); err != nil {
+	base, err = findBase(ctx, origin, baseName)
+	if err != nil {
 		return "", "", fmt.Errorf("--range: %q is not a commit here, and could not be fetched from origin: %w", baseName, err)
 	}
-	if head := repo.Commit(ctx, headName); head != "" { // or else the review says what is wrong
+	head := repo.Commit(ctx, headName)
+	if head != "" { // An unknown head is left for the review to report.
 		if _, err := origin.Fork(ctx, base, head); err != nil {
 			return "", "", fmt.Errorf("--range: the clone is too shallow, and could not be deepened from origin: %w", err)
 		}
@@ -63,12 +65,14 @@ func CompleteRange(ctx context.Context, dir, span string, env app.Env) (base, wh
 // findBase returns the commit of a range's base. Git would sooner take a tag or a local branch of that name,
 // which the change's author can point at the head, so that the range is empty and passes.
 func findBase(ctx context.Context, origin *git.Remote, name string) (string, error) {
-	if i := strings.IndexAny(name, "~^"); i > 0 {
+	i := strings.IndexAny(name, "~^")
+	if i > 0 {
 		commit, err := findBase(ctx, origin, name[:i])
 		if err != nil {
 			return "", err
 		}
-		if commit = origin.Commit(ctx, commit+name[i:]); commit == "" {
+		commit = origin.Commit(ctx, commit+name[i:])
+		if commit == "" {
 			return "", errors.New("the clone's history does not go back that far")
 		}
 		return commit, nil
@@ -79,8 +83,9 @@ func findBase(ctx context.Context, origin *git.Remote, name string) (string, err
 	if forge.IsCommit(name) {
 		return origin.Named(ctx, name)
 	}
-	if commit := origin.Ref(ctx, "refs/remotes/"+name); commit != "" {
-		return commit, nil
+	remote := origin.Ref(ctx, "refs/remotes/"+name)
+	if remote != "" {
+		return remote, nil
 	}
 	if branch, ok := strings.CutPrefix(name, "origin/"); ok {
 		return origin.Tip(ctx, branch)
@@ -89,13 +94,14 @@ func findBase(ctx context.Context, origin *git.Remote, name string) (string, err
 	if local != "" && name != origin.Branch(ctx) { // a fork's branch may have the name of its base
 		return local, nil
 	}
-	if commit := origin.Ref(ctx, "refs/remotes/origin/"+name); commit != "" {
-		return commit, nil
+	remote = origin.Ref(ctx, "refs/remotes/origin/"+name)
+	if remote != "" {
+		return remote, nil
 	}
 	tip, err := origin.Tip(ctx, name)
 	other := cmp.Or(local, origin.Commit(ctx, name))
 	if err != nil && other != "" {
-		return other, nil // it is no branch of origin's, but such as a tag or a short id
+		return other, nil // It is not a branch of origin's, but a tag, a short id or the like.
 	}
 	return tip, err
 }

@@ -14,7 +14,7 @@ func FuzzRequest(f *testing.F) {
 		`{"repository": "acme/shop", "base": "main", "head": "v2", "async": true}`, `{"patch": "/kept/patches/a/../b.diff"}`, `{"status": "20260102-030405-abcdef"}`)
 	inv := &invocation{env: []string{"LENSGATE_REPOSITORIES=acme/*"}, store: store.Disk("/kept")}
 	f.Fuzz(func(t *testing.T, payload string) {
-		req, err := inv.parse([]byte(payload))
+		req, err := inv.parseRequest([]byte(payload))
 		if err != nil {
 			return
 		}
