@@ -41,3 +41,24 @@ func TestAFindingOutsideTheDiffHasItsFilesThresholdOrElseTheStrictest(t *testing
 	thresholds = byFolder().Thresholds([]report.File{demo, {Path: "pay/b.go"}, {Path: "c.go"}})
 	assert.Equal(t, "no file, among stricter ones", thresholds(""), report.Medium)
 }
+
+func TestARowNeedsLensesOnlyIfItIsReadUnderPoliciesByPath(t *testing.T) {
+	needs := func(p Policy, f report.File) string {
+		f.Needs = []string{"earlier"}
+		return fmt.Sprint(p.Apply([]report.File{f})[0].Needs)
+	}
+	noModel := byFolder()
+	noModel.Lenses = nil
+	assert.Equal(t, "skipped", needs(byFolder(), report.File{Path: "pay/a.png", Status: report.FileSkipped}), "[]")
+	assert.Equal(t, "no policies by path", needs(required(), report.File{Path: "pay/a.go"}), "[]")
+	assert.Equal(t, "no model", needs(noModel, report.File{Path: "pay/a.go"}), "[]")
+}
+
+func TestAFindingInARenamedFileHasTheStricterThresholdOfItsNames(t *testing.T) {
+	thresholds := byFolder().Thresholds([]report.File{{Path: "a.go", OldPath: "pay/a.go"}})
+	assert.Equal(t, "threshold", thresholds("a.go"), report.Medium)
+}
+
+func TestAThresholdOfHighIsRecordedAsTheDefault(t *testing.T) {
+	assert.Equal(t, "threshold", Policy{BlockAt: report.High}.Thresholds(nil)("a.go"), "")
+}

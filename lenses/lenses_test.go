@@ -57,6 +57,7 @@ func TestStatements(t *testing.T) {
 		"the token is written to the log", "No check on the path before it is opened", "No authentication is required for /admin",
 		"None found, but the token is printed", "None found. The password is logged.", "None of the inputs are escaped",
 		"No issues except the missing transaction", "Nothing stops a second write", "Clean-up deletes the wrong rows", "true",
+		"None found. No input is trusted; the password is logged",
 	} {
 		if !describesProblem(problem) {
 			t.Errorf("%q was taken for an all-clear", problem)

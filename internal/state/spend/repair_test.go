@@ -91,7 +91,8 @@ func TestARepairNeverLeavesATotalBelowTheTruth(t *testing.T) {
 		}
 		live := func(label string) {
 			for range rapid.IntRange(1, 8).Draw(rt, label) {
-				switch action := rapid.IntRange(0, 5).Draw(rt, "action"); {
+				action := rapid.IntRange(0, 5).Draw(rt, "action")
+				switch {
 				case action == 0:
 					endAll()
 					today++
@@ -176,4 +177,96 @@ func TestARepairDoesNotGuessACost(t *testing.T) {
 	_, err := l.Repair(ctx, december, evidenceOf(died), nil)
 	assert.Contains(t, fmt.Sprint(err), "r3 of r: it died", "--unknown-cost")
 	assert.Equal(t, "still damaged", errors.Is(l.Check(ctx, december), ErrDamaged), true)
+}
+
+// charge is a review of known cost on one day of December.
+func charge(n int, usd float64) Charge {
+	return Charge{Repository: "r", Model: "m", Start: day(n), End: day(n), CostUSD: usd}
+}
+
+// repair repairs December, and says what that did.
+func repair(t *testing.T, l *Ledger, unknownUSD *float64, charges ...Charge) string {
+	t.Helper()
+	done, err := l.Repair(t.Context(), december, evidenceOf(charges...), unknownUSD)
+	assert.Equal(t, "error", err, nil)
+	return fmt.Sprintf("%d damaged, $%v added", len(done.Damaged), done.AddedUSD)
+}
+
+func TestARepairRaisesARowToItsReportsAndSaysByHowMuch(t *testing.T) {
+	l := fourRecords(t)
+	_ = l.Store.Delete(t.Context(), key(december, 4))
+	unpriced := charge(1, 2)
+	unpriced.CostUnknown = true
+	assert.Equal(t, "repair", repair(t, l, nil, charge(1, 1), unpriced), "1 damaged, $2 added")
+	assert.Equal(t, "rows", usage(t, l), "[{2026-12-01 r m 2 3 true 5}]")
+}
+
+func TestARepairOfSoundAccountsAddsOnlyWhatWasNeverRecorded(t *testing.T) {
+	l := fourRecords(t)
+	running := charge(1, 0)
+	running.Unknown = "it is running"
+	nextMonth := charge(32, 7)
+	assert.Equal(t, "with all recorded", repair(t, l, nil, charge(1, 1), charge(1, 2), running, nextMonth), "0 damaged, $0 added")
+	numbers, _ := l.listNumbers(t.Context(), december)
+	assert.Equal(t, "records", len(numbers), 4)
+
+	assert.Equal(t, "with one more", repair(t, l, nil, charge(1, 3), charge(1, 4)), "0 damaged, $4 added")
+	assert.Equal(t, "rows", usage(t, l), "[{2026-12-01 r m 2 7 false 0}]")
+}
+
+func TestARepairFindsAReviewThatEndedWhileItReadTheReports(t *testing.T) {
+	l := fourRecords(t)
+	_ = l.Store.Delete(t.Context(), key(december, 4))
+	var charges []Charge
+	growing := func(context.Context, time.Time) ([]Charge, error) {
+		charges = append(charges, charge(1, 3))
+		return charges, nil
+	}
+	done, err := l.Repair(t.Context(), december, growing, nil)
+	assert.Equal(t, "added", fmt.Sprint(done.AddedUSD, err), "5 <nil>")
+}
+
+func TestSettlingALostReservationDoesNotReleaseAnothers(t *testing.T) {
+	l, ctx := fourRecords(t), t.Context()
+	lost, _ := l.Reserve(ctx, day(1), "r", "m", 4, 4)
+	_ = l.Store.Delete(ctx, key(december, 5))
+	assert.Equal(t, "repair", repair(t, l, nil), "1 damaged, $0 added")
+	later, _ := l.Reserve(ctx, day(1), "r", "m", 6, 6)
+
+	_ = l.Settle(ctx, lost, 1, true)
+	assert.Equal(t, "while the later one runs", usage(t, l), "[{2026-12-01 r m 3 4 false 6}]")
+	_ = l.Settle(ctx, later, 1, true)
+	assert.Equal(t, "after it", usage(t, l), "[{2026-12-01 r m 4 5 false 0}]")
+}
+
+func TestAnEarlierDaysLostRowsAreRebuiltAndNotChargedTwice(t *testing.T) {
+	l, ctx := fourRecords(t), t.Context()
+	_, _ = l.Reserve(ctx, day(9), "r", "m", 4, 4)
+	_ = l.Store.Delete(ctx, key(december, 4)) // the last with the first day's rows
+	assert.Contains(t, fmt.Sprint(l.Check(ctx, december)), "000000004.json is missing")
+
+	assert.Equal(t, "repair", repair(t, l, nil, charge(1, 1), charge(1, 2)), "1 damaged, $0 added")
+	assert.Equal(t, "rows", usage(t, l), "[{2026-12-01 r m 2 3 false 5} {2026-12-09 r m 0 0 false 4}]")
+	newest, _, _ := l.readNewest(ctx, december)
+	assert.Equal(t, "the month's total", newest.Month["r"], 7)
+}
+
+func TestARepairThatCannotWriteItsRecordFails(t *testing.T) {
+	l := fourRecords(t)
+	_ = l.Store.Delete(t.Context(), key(december, 4))
+	l.Store = withoutCreate{l.Store}
+	_, err := l.Repair(t.Context(), december, evidenceOf(), nil)
+	assert.Equal(t, "the store failed", store.IsFailure(err), true)
+}
+
+type withoutCreate struct{ store.Store }
+
+func (withoutCreate) Create(context.Context, string, []byte) error { return errors.ErrUnsupported }
+
+func TestARecordThatTwoDaysNeededIsNamedOnce(t *testing.T) {
+	l, ctx := fourRecords(t), t.Context()
+	_, _ = l.Reserve(ctx, day(2), "r", "m", 1, 1)
+	_, _ = l.Reserve(ctx, day(9), "r", "m", 1, 1)
+	_ = l.Store.Delete(ctx, key(december, 5))
+	assert.Equal(t, "repair", repair(t, l, nil), "1 damaged, $0 added")
 }

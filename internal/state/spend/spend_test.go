@@ -70,3 +70,41 @@ func TestUsageKeepsEveryDayAndSettlesAcrossMidnight(t *testing.T) {
 	assert.Equal(t, "rows", fmt.Sprint(rows, err),
 		"[{2026-12-01 r m 1 0.25 false 0} {2026-12-02 r m 0 0 false 2} {2026-12-09 r other 0 0 false 3}] <nil>")
 }
+
+func TestARepositorysDailyCapCountsReviewsThatAreStillRunning(t *testing.T) {
+	l := &Ledger{store.Disk(t.TempDir()), Caps{RepositoryDaily: new(3.0)}}
+	_, _ = l.Reserve(t.Context(), day(1), "r", "m", 2, 2)
+	_, err := l.Reserve(t.Context(), day(1), "r", "m", 2, 2)
+	assert.Contains(t, fmt.Sprint(err), "$2.00 is spent or reserved")
+}
+
+func TestAFreeReviewRunsThoughTheCapIsExceeded(t *testing.T) {
+	l := fourRecords(t)
+	l.Caps.Daily = new(1.0)
+	reservation, err := l.Reserve(t.Context(), day(1), "r", "m", 0, 5)
+	assert.Equal(t, "reserved", fmt.Sprint(reservation.USD, err), "0 <nil>")
+}
+
+func TestTheDayIsThatOfUTC(t *testing.T) {
+	l := &Ledger{Store: store.Disk(t.TempDir())}
+	_, _ = l.Reserve(t.Context(), day(1).In(time.FixedZone("", 13*60*60)), "r", "m", 1, 1)
+	assert.Equal(t, "rows", usage(t, l), "[{2026-12-01 r m 0 0 false 1}]")
+}
+
+func TestOneUnknownCostMarksItsRowForGood(t *testing.T) {
+	l := &Ledger{Store: store.Disk(t.TempDir())}
+	for _, unknown := range []bool{true, false} {
+		reservation, _ := l.Reserve(t.Context(), day(1), "r", "m", 1, 1)
+		reservation.CostUnknown = unknown
+		_ = l.Settle(t.Context(), reservation, 1, true)
+	}
+	assert.Equal(t, "rows", usage(t, l), "[{2026-12-01 r m 2 2 true 0}]")
+}
+
+// usage prints December's rows.
+func usage(t *testing.T, l *Ledger) string {
+	t.Helper()
+	rows, err := l.Usage(t.Context(), december)
+	assert.Equal(t, "error", err, nil)
+	return fmt.Sprint(rows)
+}
