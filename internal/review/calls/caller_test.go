@@ -153,3 +153,22 @@ func TestACacheThatServesUnderHalfOfTheRepeatsIsWarnedOf(t *testing.T) {
 		assert.Equal(t, fmt.Sprintf("warnings at %+v", test), len(c.Warnings()), test.want)
 	}
 }
+
+func TestWhatCameOfAFailedCallIsStillRead(t *testing.T) {
+	broken := failure(Error{})
+	broken.response.Text = "half"
+	var read Response
+	conversation := oneTurn()
+	conversation.Respond = func(_ int, reply Response) (string, error) {
+		read = reply
+		return "", nil
+	}
+	assert.Contains(t, fmt.Sprint(newTestCaller(Allowance{}, broken).converse(conversation)), "it broke")
+	assert.Equal(t, "the reply", read, Response{Text: "half", Problem: "it broke"})
+}
+
+func TestEachDoesAllTheWorkInOrderBeforeItReturns(t *testing.T) {
+	var done []int
+	newTestCaller(Allowance{}).Each(3, func(i int) { done = append(done, i) })
+	assert.Equal(t, "the work", fmt.Sprint(done), "[0 1 2]")
+}

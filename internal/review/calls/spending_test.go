@@ -253,3 +253,11 @@ func TestPromptsAreSizedForTheModelWithTheLeastRoom(t *testing.T) {
 	assert.Equal(t, "a turn", s.CountTurn("a", "b"), 4+2*messageTokens)
 	assert.Equal(t, "the answer to a long prompt", small.AnswerLimit(900, 1), 100)
 }
+
+func TestTheBoundCountsEstimatedUsageOfAModelWithNoPrice(t *testing.T) {
+	// At the usual price a prompt costs $0.0002, and the shortest answer $0.00032.
+	c := newTestCaller(Allowance{Bound: new(0.0007)}, outcome{})
+	c.Models.Main.Price = nil
+	assert.Equal(t, "the first call", c.converse(oneTurn()), nil)
+	assert.Equal(t, "the second is refused", errors.Is(c.converse(oneTurn()), errBound), true)
+}

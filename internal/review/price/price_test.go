@@ -98,7 +98,9 @@ func TestTheWorstCaseCountsTheDearestWayToMakeEachCall(t *testing.T) {
 			o.Checks = true
 			o.Models.ByLens = map[string]calls.Model{report.CheckLens: dear}
 		}, 1500},
-		{"that model, and no checks", func(o *Options) { o.Models.ByLens = map[string]calls.Model{report.CheckLens: dear} }, 1000},
+		{"that model, and no checks", func(o *Options) {
+			o.Models.ByLens = map[string]calls.Model{report.CheckLens: dear}
+		}, 1000},
 		{"that model, and no calls", func(o *Options) {
 			o.Checks = true
 			o.Calls = nil
@@ -162,4 +164,12 @@ func TestSeveralBatchesRaiseTheLimitsThatAreSetAndTooLow(t *testing.T) {
 		assert.Equal(t, "the limits", admit(t, o).Summary().Envelope, test.want)
 		assert.Equal(t, "warnings", warnings, test.warnings)
 	}
+}
+
+func TestTheWorstCaseIsNeverShownAboveTheCap(t *testing.T) {
+	// Writes to the cache would pass the cap, so the calls will be made without them.
+	o := newOptions(new(520.0))
+	o.Models.Main.CacheWritePrice = 2 * perToken
+	o.Calls[0].Shared = 1
+	assert.Equal(t, "the worst case", admit(t, o).Summary().MaxCostUSD, 520)
 }

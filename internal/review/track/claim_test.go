@@ -256,3 +256,29 @@ func TestARulesFindingClearsOnlyWhereTheRulesCouldLook(t *testing.T) {
 		c.want(test.name, test.want)
 	}
 }
+
+func TestARulesFindingIsNotPutToALens(t *testing.T) {
+	c := newChange(t)
+	c.review(report.RulesLens, blocker())
+	c.edit("a.go", badLine, goodLine)
+	c.wantAwaiting("edited", "")
+}
+
+func TestALensMustReadTheFileOfABlockerThatIsOutsideTheDiff(t *testing.T) {
+	c := newChange(t)
+	c.base["a.go"] = average
+	c.review("bugs", blocker())
+	c.inBoth("a.go", strings.Replace(average, "size()", "length()", 1))
+	c.edit("b.go", "first", "third")
+	c.review("bugs")
+	c.want("only another file is read", "open a.go:6")
+}
+
+func TestAWithdrawnFindingThatReturnsCanBeFixed(t *testing.T) {
+	c := newChange(t)
+	c.review("bugs", minor())
+	c.review("bugs")
+	c.review(report.RulesLens, minor())
+	c.review(report.RulesLens)
+	c.want("the rule no longer reports it", "fixed")
+}

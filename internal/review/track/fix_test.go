@@ -120,3 +120,24 @@ func TestTheSameUncommittedEditsAfterOtherCommitsAreNewContent(t *testing.T) {
 	c.inBoth("lib.go", "guard()\n")
 	c.wantAwaiting("another tree", "bugs")
 }
+
+func TestAFixThatRemovesTheLastLineIsUndoneWhenItReturns(t *testing.T) {
+	c := newChange(t)
+	c.head["a.go"] += "reset()\n"
+	c.review("bugs", blocker())
+	c.head["a.go"] = average
+	c.resolve("bugs")
+	c.want("removed", "fixed")
+	c.head["a.go"] = average + "more()\nreset()\n"
+	c.want("it ends the file again", "open a.go:6")
+}
+
+func TestALensThatWasAskedIsNotAskedAgainAfterACommitAndARebase(t *testing.T) {
+	c := newBlocked(t)
+	c.edit("b.go", "first", "third")
+	c.review("bugs")
+	c.base["b.go"] = c.head["b.go"]
+	c.now()
+	c.inBoth("lib.go", "guard()\n")
+	c.wantAwaiting("rebased", "")
+}

@@ -256,8 +256,9 @@ func (c *testChange) check(result report.CheckResult) {
 	c.result.Tracked[0] = WithCheck(c.result.Tracked[0], c, report.Check{Result: result, Reason: "guarded", File: "b.go"}, nil)
 }
 
-func (c *testChange) reminder(lens string) Reminder {
-	return Brief(c.result.Tracked, c.change(), false).Reminders[lens][0]
+// reminder returns the newest finding as the lens "bugs" is to be shown it.
+func (c *testChange) reminder() Reminder {
+	return Brief(c.result.Tracked, c.change(), false).Reminders["bugs"][0]
 }
 
 // filler returns n distinct lines of code.

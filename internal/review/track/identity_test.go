@@ -93,7 +93,8 @@ func TestAMilderReportChangesNeitherABlockersSeverityNorItsWords(t *testing.T) {
 	assert.Equal(t, "after high", c.first().Severity, report.Critical)
 	c.review("bugs", reworded(minor()))
 	assert.Equal(t, "after low", c.first().Severity, report.Critical)
-	assert.Equal(t, "the origin", c.first().Origins[0], report.Origin{Kind: report.FromLens, Name: "bugs", Severity: report.Critical})
+	origin := report.Origin{Kind: report.FromLens, Name: "bugs", Severity: report.Critical}
+	assert.Equal(t, "the origin", c.first().Origins[0], origin)
 	assert.Equal(t, "title", c.first().Title, "Division by zero")
 	assert.Equal(t, "other titles", fmt.Sprint(c.first().AlsoTitled), "[Currency rounding is lost]")
 }
@@ -169,4 +170,73 @@ func TestAFindingStaysFoldedOnlyWhileEveryReportIsLateAndMinor(t *testing.T) {
 	c = newChange(t)
 	c.review("bugs", withSeverity(late, report.High))
 	assert.Equal(t, "a blocker", c.first().Late, false)
+}
+
+func TestABlockerThatMergesWithAMinorFindingKeepsItsOwnRecord(t *testing.T) {
+	c := newBlocked(t)
+	c.review("security", reworded(minor()))
+	merged := withSeverity(reworded(blocker()), report.Critical)
+	c.review("bugs", merged)
+	assert.Equal(t, "the blocker", c.first().Severity, report.Critical)
+	assert.Equal(t, "the minor finding", c.result.Tracked[1].Finding.Severity, report.Low)
+}
+
+func TestAClosedFindingIsNotOpenedBesideTheOneThatTookItsPlace(t *testing.T) {
+	c := newBlocked(t)
+	c.edit("b.go", "first", "third")
+	c.resolve("bugs", reworded(blocker()))
+	c.review("bugs", blocker())
+	c.want("its old words", "fixed, open a.go:6")
+}
+
+func TestALensThatResolvesAFindingResolvesItsReusedWordsForItToo(t *testing.T) {
+	c := newBlocked(t)
+	c.edit("b.go", "first", "third")
+	review := c.newReview("bugs", reworded(blocker()))
+	review.Answers["r2/0"] = Answer{Reused: true}
+	review.Readings[0].Resolved = []string{c.first().ID}
+	c.apply(review)
+	c.want("resolved", "fixed")
+}
+
+func TestAMinorFindingKeepsItsIDInOtherWordsAndTakesOneReportsWording(t *testing.T) {
+	c := newChange(t)
+	c.review("bugs", minor())
+	c.review("security", minor())
+	review := c.newReview("bugs", reworded(minor()))
+	second := c.newReview("security", minor())
+	review.Findings = append(review.Findings, second.Findings...)
+	c.apply(review)
+	c.want("reworded", "open a.go:6")
+	assert.Equal(t, "title", c.first().Title, "Currency rounding is lost")
+}
+
+func TestAFindingRecordsThatAnAutomaticReviewMadeIt(t *testing.T) {
+	c := newChange(t)
+	review := c.newReview("bugs", blocker())
+	review.Automatic = true
+	c.apply(review)
+	assert.Equal(t, "automatic", c.result.Tracked[0].Automatic, true)
+}
+
+func TestAFindingIsShownWhereItIsWorstAndOneThatHoldsTheGateIsWorst(t *testing.T) {
+	for _, test := range []struct {
+		second, blockAt report.Severity
+		want            string
+	}{
+		{report.Critical, report.High, "b.go critical"},
+		{report.Low, report.High, "a.go high"},
+		{report.Low, report.Low, "b.go low"},
+	} {
+		c := newBlocked(t)
+		thresholds := map[string]report.Severity{"a.go": report.Critical, "b.go": test.blockAt}
+		c.options.BlockAt = func(file string) report.Severity { return thresholds[file] }
+		again := at(withSeverity(blocker(), test.second), "b.go", 2, 2)
+		again.Repeats = c.first().ID
+		c.review("bugs", again)
+		assert.Equal(t, fmt.Sprint(test), fmt.Sprint(c.first().File, " ", c.first().Severity), test.want)
+		assert.Equal(t, "lenses", fmt.Sprint(c.first().Lenses), "[bugs]")
+		assert.Equal(t, "the lens's worst", c.first().Origins[0].Severity, c.reminder().Finding.Severity)
+		assert.Equal(t, "the files to read", fmt.Sprint(c.reminder().Files), "[a.go b.go]")
+	}
 }

@@ -1,6 +1,7 @@
 package track
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/lensgate/lensgate/report"
@@ -91,4 +92,34 @@ func TestTwoRulesOfALinterOnOneLineAreTwoFindings(t *testing.T) {
 		c.apply(review)
 		c.want(rule, want)
 	}
+}
+
+func TestOnlyTheSameRuleAtTheSamePlaceKeepsALintersFindingOpen(t *testing.T) {
+	for _, test := range []struct {
+		rule string
+		line int
+		want string
+	}{{"V1", 6, "open a.go:6"}, {"V2", 6, "fixed"}, {"V1", 5, "fixed"}} {
+		c := newChange(t)
+		c.review("vet", blocker())
+		review := c.newReview("vet")
+		review.Imports[0].Others = []report.Finding{{File: "a.go", LineStart: test.line, LineEnd: test.line, Category: test.rule}}
+		c.apply(review)
+		c.want(fmt.Sprint(test), test.want)
+	}
+}
+
+func TestALintersFindingOutsideTheComparisonStaysOpen(t *testing.T) {
+	c := newChange(t)
+	c.review("vet", blocker())
+	c.base["a.go"] = average
+	c.review("vet")
+	c.want("its file is in the base", "open a.go:6")
+
+	c.base["a.go"] = average + other
+	c.edit("a.go", "size()", "length()")
+	review := c.newReview("vet")
+	review.Imports[0].Others = []report.Finding{{File: "a.go", LineStart: 6, Category: "V1"}}
+	c.apply(review)
+	c.want("its line is in the base, and the tool still reports it", "open a.go:6")
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lensgate/lensgate/internal/review/digest"
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
 	"github.com/lensgate/lensgate/report"
 )
@@ -28,7 +29,8 @@ func TestAFindingFollowsItsLinesDownTheFile(t *testing.T) {
 
 func TestAFindingIsNotTakenForACopyOfItsCode(t *testing.T) {
 	twin := strings.Replace(average, "average", "mean", 1)
-	for name, text := range map[string]string{"another function": average + twin, "a function of the same name": average + average} {
+	copies := map[string]string{"another function": average + twin, "a function of the same name": average + average}
+	for name, text := range copies {
 		c := newChange(t)
 		c.head["a.go"] = text
 		c.review("bugs", blocker())
@@ -136,7 +138,7 @@ func TestAFindingWithNoFileIsTiedToTheFilesThatItsCallRead(t *testing.T) {
 	c.move("b.go", "d.go")
 	c.review("bugs")
 	c.want("a file is added, and one renamed", "open :0")
-	assert.Equal(t, "the files to read", fmt.Sprint(c.reminder("bugs").Files), "[a.go d.go]")
+	assert.Equal(t, "the files to read", fmt.Sprint(c.reminder().Files), "[a.go d.go]")
 	c.review("bugs", at(reworded(blocker()), "", 0, 0))
 	c.want("reworded", "open :0")
 	c.edit("d.go", "first", "third")
@@ -182,11 +184,114 @@ func TestFindGivesALineOnlyIfThereIsOneUnchangedPlace(t *testing.T) {
 }
 
 func TestScopesGoByIndentationAndNoCommentOrBlankLineEndsOne(t *testing.T) {
-	const text = "func f(\n\ta int,\n) {\n\tone()\n\n// note\n\ttwo()\n\tif a {\n\t\tthree()\n\t}\n}\nfunc g(\n\ta int,\n) {\n\tone()"
+	const text = "func f(\n\ta int,\n) {\n\tone()\n\n// note\n\ttwo()\n\tif a {\n\t\tthree()\n\t}\n}\n" +
+		"func g(\n\ta int,\n) {\n\tone()"
 	scopes := scopesOf(strings.Split(text, "\n"))
 	var firstWithSameScope []int
 	for _, scope := range scopes {
 		firstWithSameScope = append(firstWithSameScope, slices.Index(scopes, scope)+1)
 	}
 	assert.Equal(t, "scopes", fmt.Sprint(firstWithSameScope), "[1 2 1 2 5 1 2 2 9 2 1 1 13 1 13]")
+}
+
+func TestAFindingAtAnEndOfItsFileIsTiedToItsLines(t *testing.T) {
+	for line, name := range map[int]string{1: "a0()", 8: "a7()"} {
+		c := newChange(t)
+		c.base["a.go"] = filler("a", 8) + other
+		c.head["a.go"] = filler("a", 8)
+		found := at(blocker(), "a.go", line, line)
+		found.Evidence = name
+		c.review("bugs", found)
+		c.edit("a.go", "a3()", "a3(1)")
+		c.review("bugs")
+		c.want("a line far off is edited", fmt.Sprint("open a.go:", line))
+		c.edit("a.go", name, "edited()")
+		c.head["a.go"] = "\n" + c.head["a.go"]
+		c.want("its line is edited and moved down", fmt.Sprint("open a.go:", line+1))
+	}
+}
+
+func TestAnAnchorIsMadeAsStoredOnesWere(t *testing.T) {
+	a := newBlocked(t).first().Anchor
+	assert.Equal(t, "the anchor", a, report.Anchor{
+		Digest: digest.Short(badLine), Lines: 1, Above: 2, Below: 2, Copies: 1,
+		Around: digest.Short("price := sum()", "count := size()", badLine, "log(total)", "store(total)")[:8],
+		Scope:  digest.Short("top", "func average() {")[:8],
+	})
+	c := newChange(t)
+	c.review("bugs", at(blocker(), "b.go", 3, 99))
+	assert.Equal(t, "lines past the end of the file", c.first().Anchor.Lines, 2)
+}
+
+func TestAFindingInAFileThatDoesNotExistIsTiedOnlyToWhatItsCallRead(t *testing.T) {
+	c := newChange(t)
+	review := c.newReview("bugs", at(blocker(), "invented.go", 0, 0))
+	review.Answers["r1/0"] = Answer{Files: []string{"a.go"}}
+	c.apply(review)
+	c.edit("b.go", "first", "third")
+	c.review("bugs")
+	c.want("a file of another call is edited", "open invented.go:0")
+}
+
+func TestARenamedFileIsTheMostSimilarOfTheNewOnes(t *testing.T) {
+	c := newBlocked(t)
+	delete(c.head, "a.go")
+	c.head["c.go"] = strings.Replace(average, badLine, goodLine, 1)
+	c.head["d.go"] = before + "}\n"
+	c.want("two are like it", "open c.go:6")
+}
+
+func TestABlockerFindsItsFileUnderTheNameThatAnotherBaseHas(t *testing.T) {
+	for _, wasInBase := range []bool{true, false} {
+		c := newChange(t)
+		if wasInBase {
+			c.base["a.go"] = filler("a", 1)
+		}
+		c.review("bugs", blocker())
+		c.base = files{"c.go": filler("a", 1)}
+		c.move("a.go", "c.go")
+		if wasInBase {
+			c.edit("c.go", badLine, goodLine)
+		}
+		c.want(fmt.Sprint("it was in the base: ", wasInBase), "open c.go:6")
+	}
+}
+
+func TestOnlyAnUnclearedBlockerWhoseLinesAreGoneFollowsThem(t *testing.T) {
+	c := newBlocked(t)
+	c.head["b.go"] += average
+	c.want("a copy", "open a.go:6")
+
+	c = newChange(t)
+	c.review("bugs", minor())
+	c.head = files{"a.go": filler("a", 11), "b.go": other + average}
+	c.want("a minor finding", "open a.go:6")
+
+	c = newBlocked(t)
+	c.head = files{"a.go": filler("a", 11), "b.go": other}
+	c.review("bugs")
+	c.head["b.go"] += average
+	c.want("a cleared blocker", "fixed")
+}
+
+func TestAShortLineIsNotFollowedToAnotherFile(t *testing.T) {
+	for line, want := range map[string]string{"x = y/z": "open a.go:6", "x = y/zz": "open b.go:5"} {
+		c := newChange(t)
+		c.edit("a.go", badLine, line)
+		c.review("bugs", blocker())
+		c.head = files{"a.go": filler("a", 11), "b.go": other + line + "\n"}
+		c.want(line, want)
+	}
+}
+
+func TestABlockerThatMovedReturnsIfItsFixThereIsTakenBack(t *testing.T) {
+	c := newBlocked(t)
+	c.head = files{"a.go": filler("a", 11), "b.go": other + average}
+	c.review("bugs")
+	assert.Equal(t, "its last line", c.first().LineEnd, 10)
+	c.edit("b.go", "\tsecond()\n", "")
+	c.resolve("bugs")
+	c.want("resolved", "fixed")
+	c.head["b.go"] = "var x\n" + other + average
+	c.want("the removed line is back", "open b.go:11")
 }

@@ -2,6 +2,8 @@ package track
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"testing"
 
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
@@ -28,7 +30,7 @@ func TestAWaiverHoldsOnlyAtItsPlace(t *testing.T) {
 		c.waive()
 		test.alter(c)
 		c.wantWaived(test.name, test.want)
-		assert.Equal(t, test.name+": the lens is told", c.reminder("bugs").Stance == Waived, test.want)
+		assert.Equal(t, test.name+": the lens is told", c.reminder().Stance == Waived, test.want)
 		c.waive()
 		c.wantWaived(test.name+", and it is waived again", true)
 	}
@@ -104,7 +106,7 @@ func TestARefutationHoldsWhileWhatItsCheckReadIsUnchanged(t *testing.T) {
 	assert.Equal(t, "at once", c.first().Refuted(), true)
 	c.wantAwaiting("on the same code", "")
 	assert.Equal(t, "on the same code", c.first().Refuted(), true)
-	assert.Equal(t, "the lens is told", c.reminder("bugs").Stance, Refuted)
+	assert.Equal(t, "the lens is told", c.reminder().Stance, Refuted)
 	assert.Equal(t, "before a recheck", Brief(c.result.Tracked, c.change(), true).Reminders["bugs"][0].Stance, Open)
 
 	c.edit("b.go", "first", "third")
@@ -132,7 +134,7 @@ func TestALensIsRemindedOfWhatHasBecomeOfItsFinding(t *testing.T) {
 	c := newBlocked(t)
 	want := func(when string, stance Stance, flags string) {
 		t.Helper()
-		m := c.reminder("bugs")
+		m := c.reminder()
 		assert.Equal(t, when, m.Stance, stance)
 		assert.Equal(t, when+": blocker, fixable, due, edited", fmt.Sprint(m.Blocker, m.Fixable, m.Due, m.Edited), flags)
 		assert.Equal(t, when+": settled", Brief(c.result.Tracked, c.change(), false).Settled["r1/0"], stance == Fixed)
@@ -149,4 +151,86 @@ func TestALensIsRemindedOfWhatHasBecomeOfItsFinding(t *testing.T) {
 	want("its line is edited", Open, "true true true true")
 	c.review("bugs")
 	want("cleared", Fixed, "false false false false")
+}
+
+func TestAWaiverDoesNotCoverItsFindingAtASecondPlace(t *testing.T) {
+	for _, line := range []int{5, 7} {
+		c := newBlocked(t)
+		c.waive()
+		waivers := c.options.Waivers
+		c.options.Waivers = nil
+		again := at(blocker(), "a.go", line, line)
+		again.Repeats = c.first().ID
+		c.review("bugs", again)
+		c.options.Waivers = waivers
+		c.wantWaived(fmt.Sprint("repeated at line ", line), false)
+	}
+}
+
+func TestAWaiverHoldsAgainWhenItsCodeIsPutBack(t *testing.T) {
+	c := newBlocked(t)
+	c.waive()
+	c.edit("a.go", "store", "keep")
+	c.wantWaived("edited", false)
+	c.head["a.go"] = average
+	c.wantWaived("put back", true)
+}
+
+func TestAWaiverPassesOnlyToTheWordsThatWereWaived(t *testing.T) {
+	for title, want := range map[string]int{"Division by zero": 1, "": 1, "Currency rounding is lost": 2} {
+		c := newBlocked(t)
+		c.waive()
+		c.options.Waivers[0].Title = title
+		c.review("bugs", blocker())
+		assert.Equal(t, "findings, with a waiver of "+title, len(c.result.Tracked), want)
+	}
+}
+
+func TestAWaiverWithNoRecordLendsItsIDToTheFindingAtItsPlace(t *testing.T) {
+	c := newBlocked(t)
+	c.waive()
+	c.options.Waivers[0].Finding = "waived"
+	c.result = Result{}
+	c.review("bugs", blocker())
+	assert.Equal(t, "its id", c.first().ID, "waived")
+}
+
+func TestAWaivedOrMinorFindingNeedsNoCheck(t *testing.T) {
+	waived := blocker()
+	waived.Waived = true
+	assert.Equal(t, "waived", NeedsCheck(waived), false)
+	assert.Equal(t, "minor", NeedsCheck(minor()), false)
+}
+
+func TestAClosedFindingShowsNoCheckAndIsNotCarried(t *testing.T) {
+	c := newBlocked(t)
+	c.check(report.Stands)
+	c.review("bugs")
+	c.edit("a.go", badLine, goodLine)
+	c.review("bugs")
+	assert.Equal(t, "its check", c.first().Check, nil)
+	assert.Equal(t, "carried", c.first().Carried, false)
+}
+
+func TestAFailedCheckTakesAwayAnEarlierRefutation(t *testing.T) {
+	c := newBlocked(t)
+	c.check(report.Refuted)
+	c.check(report.CheckFailed)
+	assert.Equal(t, "refuted", c.first().Refuted(), false)
+}
+
+func TestALensIsRemindedOnceOfEachFindingThatItAnswersFor(t *testing.T) {
+	c := newChange(t)
+	c.review("retired", blocker())
+	c.review("security", withSeverity(blocker(), report.Critical))
+	c.review("bugs", blocker())
+	reminders := Brief(c.result.Tracked, c.change(), false).Reminders
+	assert.Equal(t, "the lenses", fmt.Sprint(slices.Sorted(maps.Keys(reminders))), "[bugs security]")
+	assert.Equal(t, "reminders", len(reminders["bugs"]), 1)
+	assert.Equal(t, "its own severity", reminders["bugs"][0].Finding.Severity, report.High)
+
+	c = newChange(t)
+	c.review("bugs", minor())
+	c.resolve("bugs")
+	assert.Equal(t, "a closed minor finding", c.reminder().Stance, Fixed)
 }

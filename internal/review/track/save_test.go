@@ -152,3 +152,50 @@ func TestAWaiverOfTheFirstReleaseIsTiedToThePlaceAndSeverityThatItMeets(t *testi
 		c.wantWaived(name, false)
 	}
 }
+
+func TestRepeatsAndMovesOfAMinorFindingDoNotGrowItsHistory(t *testing.T) {
+	c := newChange(t)
+	for _, neighbour := range []string{"one()", "two()", "two()", "three()"} {
+		c.head["a.go"] = strings.Replace(average, "size()", neighbour, 1)
+		c.review("bugs", minor())
+		assert.Equal(t, "sightings", strings.Count(string(c.result.Tracked[0].History), `"anchor"`), 1)
+	}
+	c = newBlocked(t)
+	c.review("bugs", blocker())
+	assert.Equal(t, "claims of a repeated blocker", strings.Count(string(c.result.Tracked[0].History), `"severity"`), 1)
+}
+
+func TestAnOldWaiverIsPinnedOnlyToTheCodeThatItWasGivenFor(t *testing.T) {
+	for anchor, want := range map[string]bool{digest.Short(badLine): true, "": true, "other code": false} {
+		c := newFromFirstRelease(t, report.StatusOpen, unaltered)
+		c.waive()
+		c.options.Waivers[0].Anchor.Digest = anchor
+		c.wantWaived("with the digest "+anchor, want)
+	}
+}
+
+func TestAnOldFindingFollowsItsFileBackToTheNameBeforeARename(t *testing.T) {
+	c := newFromFirstRelease(t, report.StatusOpen, unaltered)
+	c.options.Reviews[0].Files = []report.File{{Path: "a.go", OldPath: "old.go"}, {Path: "b.go", OldPath: "other.go"}}
+	c.now()
+	c.base["old.go"] = other
+	c.move("a.go", "old.go")
+	c.edit("old.go", badLine, goodLine)
+	c.want("under its old name", "open old.go:6")
+}
+
+func TestAnOldFindingInADeletedFileIsNotClearedBySilence(t *testing.T) {
+	c := newFromFirstRelease(t, report.StatusOpen, unaltered)
+	c.base["a.go"] = average
+	delete(c.head, "a.go")
+	c.review("bugs")
+	c.want("the file is still deleted", "open a.go:6")
+}
+
+func TestAFindingWithNoFileThatLosesItsHistoryIsTiedToTheWholeChange(t *testing.T) {
+	c := newChange(t)
+	c.review("bugs", at(blocker(), "", 0, 0))
+	c.result.Tracked[0].History = nil
+	c.review("bugs")
+	c.want("the same content", "open :0")
+}
