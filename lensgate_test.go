@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -174,7 +175,8 @@ func TestTheManualsProgramWorksFromAnotherModule(t *testing.T) {
 	})
 	defer server.Close()
 	run := exec.CommandContext(t.Context(), filepath.Join(other.Dir, "program"))
-	run.Dir, run.Env = repo.Dir, append(repo.Env, "OPENAI_BASE_URL="+server.URL+"/v1", "LENSGATE_MODEL=gpt-4.1")
+	run.Dir = repo.Dir
+	run.Env = slices.Concat(repo.Env, []string{"OPENAI_BASE_URL=" + server.URL + "/v1", "LENSGATE_MODEL=gpt-4.1"})
 	out, _ := run.CombinedOutput()
 	assert.Contains(t, string(out), `high "a.py":1 "Broken"`, "held:")
 	assert.Equal(t, "its exit code", run.ProcessState.ExitCode(), 1)
