@@ -282,3 +282,27 @@ func TestAWithdrawnFindingThatReturnsCanBeFixed(t *testing.T) {
 	c.review(report.RulesLens)
 	c.want("the rule no longer reports it", "fixed")
 }
+
+func TestTheFirstAndLastLinesOfAFileCountAsNeighbours(t *testing.T) {
+	for _, neighbour := range []string{"a0()", "a4()"} {
+		c := newChange(t)
+		c.head["a.go"] = filler("a", 5)
+		c.review("bugs", at(blocker(), "a.go", 3, 3))
+		c.edit("a.go", neighbour, "edited()")
+		c.review("bugs")
+		c.want(neighbour+" is edited", "fixed")
+	}
+}
+
+func TestOnlyAReviewOfUncommittedEditsOverlooksARulesFindingInTheBase(t *testing.T) {
+	for _, outsideDiff := range []bool{false, true} {
+		c := newChange(t)
+		found := blocker()
+		found.OutsideDiff = outsideDiff
+		c.review(report.RulesLens, found)
+		c.base["a.go"] = average + other
+		c.options.Uncommitted = outsideDiff
+		c.review(report.RulesLens)
+		c.want(fmt.Sprint("it was outside the diff: ", outsideDiff), "fixed")
+	}
+}

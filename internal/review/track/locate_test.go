@@ -295,3 +295,29 @@ func TestABlockerThatMovedReturnsIfItsFixThereIsTakenBack(t *testing.T) {
 	c.head["b.go"] = "var x\n" + other + average
 	c.want("the removed line is back", "open b.go:11")
 }
+
+func TestABlockerDoesNotFollowToLinesThatTheBaseOrAnotherBlockerHas(t *testing.T) {
+	c := newChange(t)
+	c.inBoth("c.go", average)
+	c.review("bugs", blocker())
+	c.head["c.go"] += other
+	c.edit("a.go", badLine, goodLine)
+	c.review("bugs")
+	c.want("the base has them", "fixed")
+
+	c = newChange(t)
+	c.head["c.go"] = average
+	c.review("bugs", blocker(), at(blocker(), "c.go", 6, 6))
+	c.head["c.go"] += other
+	c.edit("a.go", badLine, goodLine)
+	c.review("bugs")
+	c.want("another blocker has them", "fixed, open c.go:6")
+}
+
+func TestABlockerFollowsToAFileThatHasAnotherBlocker(t *testing.T) {
+	c := newChange(t)
+	c.review("bugs", blocker(), at(reworded(blocker()), "b.go", 2, 2))
+	c.head = files{"a.go": filler("a", 11), "b.go": other + average}
+	c.review("bugs")
+	c.want("moved", "open b.go:10, open b.go:2")
+}

@@ -234,3 +234,15 @@ func TestALensIsRemindedOnceOfEachFindingThatItAnswersFor(t *testing.T) {
 	c.resolve("bugs")
 	assert.Equal(t, "a closed minor finding", c.reminder().Stance, Fixed)
 }
+
+func TestAWaiverMayNameItsFileAsItWasBeforeARename(t *testing.T) {
+	c := newBlocked(t)
+	c.waive()
+	c.move("a.go", "c.go")
+	c.now()
+	c.edit("c.go", "store", "keep")
+	c.review("bugs", at(blocker(), "c.go", 6, 6))
+	c.waive()
+	c.options.Waivers[1].File = "a.go"
+	c.wantWaived("under the old name", true)
+}
