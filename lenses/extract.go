@@ -3,6 +3,7 @@ package lenses
 import (
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -96,6 +97,8 @@ func looksLikeFinding(o fields) bool {
 	return report.Severity(normalizeWord(o.text("severity", "level"))).Blocks() && o.text("title", "message", "description") != ""
 }
 
+var severityMember = regexp.MustCompile(`(?i)"severity"\s*:`)
+
 // misplacedFindings returns the findings in a reply's other members, whatever those are called.
 func misplacedFindings(o fields, depth int) (findings []json.RawMessage) {
 	for _, key := range slices.Sorted(maps.Keys(o)) {
@@ -105,10 +108,14 @@ func misplacedFindings(o fields, depth int) (findings []json.RawMessage) {
 		}
 		for _, value := range values {
 			members := readFields(value)
-			if looksLikeFinding(members) {
+			switch {
+			case looksLikeFinding(members):
 				findings = append(findings, value)
-			} else if depth < deepestWrapping {
+			case depth < deepestWrapping:
 				findings = append(findings, misplacedFindings(members, depth+1)...)
+			case severityMember.Match(value):
+				// It is too deep to search. Returning it has the reply restated, so that no finding is lost.
+				findings = append(findings, value)
 			}
 		}
 	}

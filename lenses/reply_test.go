@@ -96,6 +96,7 @@ func TestAnIncompleteReplyHasNoVerdictAndKeepsWhatItFound(t *testing.T) {
 		"cut inside another item": {cutOff + `, "lo`, "cut off", "Crash"},
 		"a raw tab, and cut":      {strings.Replace(cutOff, "Crash", "Crash\t", 1), "cut off", "Crash"},
 		"wrapped four times":      {`{"a": {"b": {"c": {"d": ` + clean + `}}}}`, "no JSON object", ""},
+		"a finding too deep":      {answer("clean", `"a": `+strings.Repeat(`{"b": `, 9)+high+strings.Repeat("}", 9)), "a severity", "unreadable:1"},
 		"a list after the reply":  {clean + "{" + findings() + "}", "the verdict was", ""},
 		"no closing brace":        {strings.TrimSuffix(clean, "}"), "cut off", ""},
 		"two verdicts":            {answer("clean", `"verdict": "needs_work"`, `"security": "none"`), "malformed", ""},
