@@ -15,6 +15,7 @@ import (
 
 	"github.com/lensgate/lensgate/internal/app"
 	"github.com/lensgate/lensgate/internal/app/ci"
+	"github.com/lensgate/lensgate/internal/state/journal"
 	"github.com/lensgate/lensgate/lenses"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
@@ -26,6 +27,9 @@ type Options struct {
 	Dir string
 	// Range is the change, as in "main...HEAD". What a shallow clone lacks of it is fetched from origin.
 	Range string
+	// Change names the history of findings and decisions that the review joins. By default it is
+	// the local branch that ends the range, or else the one that is checked out.
+	Change string
 	// Lenses read every file, as well as the lenses that config names.
 	Lenses []lenses.Lens
 	// Model answers every call. If it is nil, config and the environment choose the model.
@@ -49,6 +53,9 @@ type Model struct {
 	InputPrice, OutputPrice float64
 }
 
+// ErrBusy is wrapped in the error of a review that did not start, because another of the same change is running.
+var ErrBusy = journal.ErrBusy
+
 // defaultMaxSpend keeps a program that nobody watches from running up a bill.
 const defaultMaxSpend = 5.0
 
@@ -59,8 +66,7 @@ const defaultMaxSpend = 5.0
 // A call that fails is no error, and nor is a context that ends during the review: each holds the gate, and
 // the report says why. With an error there is a report only if the review took place and could not be stored.
 //
-// A review is filed under the local branch that ends the range, or else under the one that is checked out.
-// Several branches can be reviewed at once. A second review of a branch, while one runs, is an error.
+// Several changes can be reviewed at once. A second review of a change, while one runs, returns [ErrBusy].
 func Review(ctx context.Context, o Options) (*report.Report, error) {
 	if o.Range == "" {
 		return nil, errors.New(`lensgate: Options.Range is empty; name the change, as in "main...HEAD"`)
@@ -76,7 +82,7 @@ func Review(ctx context.Context, o Options) (*report.Report, error) {
 		return nil, err
 	}
 	defer workspace.Close()
-	engine := workspace.Engine(branch)
+	engine := workspace.Engine(cmp.Or(o.Change, branch))
 	engine.GateStrictly(target)
 	if err := useModel(engine, o.Model); err != nil {
 		return nil, err

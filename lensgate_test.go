@@ -181,3 +181,29 @@ func TestTheManualsProgramWorksFromAnotherModule(t *testing.T) {
 	assert.Contains(t, string(out), `high "a.py":1 "Broken"`, "held:")
 	assert.Equal(t, "its exit code", run.ProcessState.ExitCode(), 1)
 }
+
+// interrupter runs a function during its first call, and answers every call as clean.
+type interrupter struct {
+	once      sync.Once
+	meanwhile func()
+}
+
+func (m *interrupter) Complete(ctx context.Context, call pipeline.Call) (pipeline.Response, error) {
+	m.once.Do(m.meanwhile)
+	return agreeable{}.Complete(ctx, call)
+}
+
+func TestOnlyTheSameChangeIsBusyDuringAReview(t *testing.T) {
+	_, same, _ := branch(t, "", "a.go", "package a\n")
+	other := same
+	other.Change = "another"
+	var sameErr, otherErr error
+	first := same
+	first.Model = &lensgate.Model{Name: "own", Client: &interrupter{meanwhile: func() {
+		_, sameErr = lensgate.Review(t.Context(), same)
+		_, otherErr = lensgate.Review(t.Context(), other)
+	}}}
+	assert.Equal(t, "the first review's gate", review(t, first).Gate.Decision, report.Pass)
+	assert.Equal(t, "the same change is busy", errors.Is(sameErr, lensgate.ErrBusy), true)
+	assert.Equal(t, "the other change's error", otherErr, nil)
+}
