@@ -65,7 +65,7 @@ outputs:
     description: The number of findings.
     value: ${{ steps.review.outputs.findings }}
   blockers:
-    description: The number of findings above medium that are not waived.
+    description: The number of findings that hold the gate.
     value: ${{ steps.review.outputs.blockers }}
   files-reviewed:
     description: The number of files that were read.

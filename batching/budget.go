@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// A Price is a model's charge in US formatDollars per million tokens.
+// A Price is a model's charge in US dollars per million tokens.
 type Price struct{ Input, CachedInput, Output float64 }
 
 // Cost prices a call. Cached tokens are a part of the input.

@@ -71,7 +71,7 @@ func TestTheImportGraph(t *testing.T) {
 	}
 }
 
-// Only app and the doors choose a forge. All else goes through package forge.
+// Only app and the entry points choose a forge. All else goes through package forge.
 func TestNoForgeIsKnownByNameBelowTheDoors(t *testing.T) {
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
 	if err != nil {
