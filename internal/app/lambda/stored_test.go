@@ -42,7 +42,9 @@ func newUpgrade(t *testing.T) *upgrade {
 	}
 	model := modeltest.Start(func(c *modeltest.Call) { c.Reply(modeltest.ByMarks(c.Lens, c.Prompt)) })
 	t.Cleanup(model.Close)
-	env := []string{"LENSGATE_STORE=" + dir, "OPENAI_BASE_URL=" + model.URL + "/v1", "OPENAI_API_KEY=test", "LENSGATE_MODEL=gpt-4.1"}
+	env := []string{
+		"LENSGATE_STORE=" + dir, "OPENAI_BASE_URL=" + model.URL + "/v1", "OPENAI_API_KEY=test", "LENSGATE_MODEL=gpt-4.1",
+	}
 	return &upgrade{t: t, store: store.Disk(dir), env: env}
 }
 

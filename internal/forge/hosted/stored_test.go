@@ -53,7 +53,8 @@ func TestARecordInGiteasStatusesStillHasItsBlocker(t *testing.T) {
 	record, _ := decodeCheckRecord(checks[0].Text)
 	var blockers []string
 	for _, b := range record.Blockers {
-		blockers = append(blockers, fmt.Sprintf("%s at %s:%d, %s", b.Finding.Title, b.Finding.File, b.Finding.LineStart, b.Status))
+		f := b.Finding
+		blockers = append(blockers, fmt.Sprintf("%s at %s:%d, %s", f.Title, f.File, f.LineStart, b.Status))
 	}
 	assert.Equal(t, "its blockers", fmt.Sprint(blockers), "[The total is always zero at pay.go:4, open]")
 	assert.Equal(t, "questions about a lost record", len(record.Questions), 0)
