@@ -16,10 +16,17 @@ import (
 	"github.com/chromedp/chromedp"
 
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
-	"github.com/lensgate/lensgate/internal/testkit/toolstest"
+	"github.com/lensgate/lensgate/internal/testkit/browsertest"
 )
 
-// browser is a real Chromium. A script error, or a request that leaves loopback, fails the test.
+var chromium browsertest.Browser
+
+func TestMain(m *testing.M) {
+	defer chromium.Close()
+	m.Run()
+}
+
+// browser is a window of a real Chromium. A script error, or a request that leaves loopback, fails the test.
 type browser struct {
 	t   testing.TB
 	ctx context.Context
@@ -34,13 +41,8 @@ type browser struct {
 }
 
 func newBrowser(t testing.TB) *browser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(toolstest.Browser(t)), chromedp.WindowSize(1200, 900), chromedp.DisableGPU,
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-	allocator, closeBrowser := chromedp.NewExecAllocator(context.Background(), options...)
 	b := &browser{t: t}
-	var closeTab func()
-	b.ctx, closeTab = chromedp.NewContext(allocator, chromedp.WithListener(func(event any) {
+	listener := chromedp.WithListener(func(event any) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		switch e := event.(type) {
@@ -51,10 +53,9 @@ func newBrowser(t testing.TB) *browser {
 		case *runtime.EventExceptionThrown:
 			b.trouble = append(b.trouble, fmt.Sprintf("%+v", e.ExceptionDetails.Exception))
 		}
-	}))
+	})
+	// Cleanups run in reverse, so the window has closed by the time of this one.
 	t.Cleanup(func() {
-		closeTab()
-		closeBrowser()
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		for _, url := range b.requests {
@@ -70,12 +71,7 @@ func newBrowser(t testing.TB) *browser {
 			t.Error("no request was seen, so one that left loopback would have been missed too")
 		}
 	})
-	// The browser lasts as long as the context of its first use, so that cannot have a deadline.
-	started := make(chan error, 1)
-	go func() { started <- chromedp.Do(b.ctx) }()
-	if err := receive(t, "Chromium to start", started); err != nil {
-		t.Fatal(err)
-	}
+	b.ctx = chromium.NewWindow(t, listener)
 	return b
 }
 
