@@ -245,7 +245,7 @@ func TestWithNoIndexThereIsNoOrder(t *testing.T) {
 func TestABuildWithoutCgoReviewsAndSaysWhatItLacks(t *testing.T) {
 	p := newProject(t, byMarks)
 	program := filepath.Join(t.TempDir(), "lensgate")
-	build := exec.Command("go", "build", "-o", program, "../../../cmd/lensgate")
+	build := exec.Command("go", "build", "-ldflags=-s", "-o", program, "../../../cmd/lensgate")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)

@@ -16,12 +16,23 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
+	"github.com/lensgate/lensgate/internal/testkit/browsertest"
 	"github.com/lensgate/lensgate/internal/testkit/gittest"
 	"github.com/lensgate/lensgate/internal/testkit/modeltest"
 )
 
+var chromium browsertest.Browser
+
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"lensgate": func() { os.Exit(Main()) }})
+	testscript.Main(suite{m}, map[string]func(){"lensgate": func() { os.Exit(Main()) }})
+}
+
+// A suite closes the browser after the tests, since testscript.Main never returns.
+type suite struct{ *testing.M }
+
+func (s suite) Run() int {
+	defer chromium.Close()
+	return s.M.Run()
 }
 
 // TestScripts runs the transcripts in testdata/script. Each starts in $WORK/repo,
@@ -52,7 +63,7 @@ func startRepository(env *testscript.Env) error {
 		return err
 	}
 	cmd := exec.Command("sh", "-c", "git init -q -b main && git add -A && git commit -q --allow-empty -m First && git checkout -q -b topic")
-	cmd.Dir, cmd.Env = env.Cd, env.Vars
+	cmd.Dir, cmd.Env = env.Cd, append(gittest.Quick(), env.Vars...)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}

@@ -14,22 +14,13 @@ import (
 	"github.com/lensgate/lensgate/internal/app/stats"
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
 	"github.com/lensgate/lensgate/internal/testkit/modeltest"
-	"github.com/lensgate/lensgate/internal/testkit/toolstest"
 	"github.com/lensgate/lensgate/report"
 )
 
 // openPage shows a file in Chromium, as wide as a phone, and returns a function that evaluates a script there.
 func (p *project) openPage(name string) (eval func(script string) string) {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(toolstest.Browser(p.t)), chromedp.DisableGPU,
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
-	ctx, closeBrowser := chromedp.NewExecAllocator(ctx, options...)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	p.t.Cleanup(func() {
-		closeTab()
-		closeBrowser()
-		cancel()
-	})
+	ctx, cancel := context.WithTimeout(chromium.NewWindow(p.t), 3*time.Minute)
+	p.t.Cleanup(cancel)
 	if err := chromedp.Do(ctx, chromedp.EmulateViewport(375, 800), chromedp.Navigate("file://"+filepath.Join(p.Dir, name))); err != nil {
 		p.t.Fatal(err)
 	}

@@ -108,8 +108,7 @@ func Start(t testing.TB) *Server {
 
 // Create makes an empty repository, and returns its directory.
 func (s *Server) Create(repository string) string {
-	s.Author.Git("init", "--quiet", "--bare", "--initial-branch=main", s.Dir(repository))
-	s.Author.Git("-C", s.Dir(repository), "config", "uploadpack.allowAnySHA1InWant", "true")
+	s.Author.InitServed(s.Dir(repository))
 	return s.Dir(repository)
 }
 

@@ -88,8 +88,7 @@ type Server struct {
 // Start runs a server until the test ends.
 func Start(t testing.TB) *Server {
 	s := &Server{t: t, root: t.TempDir(), Author: gittest.New(t), MergeRequests: map[int]*MergeRequest{}, lastID: 1000}
-	s.Author.Git("init", "--quiet", "--bare", "--initial-branch=main", s.Dir())
-	s.git("config", "uploadpack.allowAnySHA1InWant", "true")
+	s.Author.InitServed(s.Dir())
 	s.Author.Git("remote", "add", "origin", s.Dir())
 
 	mux := http.NewServeMux()

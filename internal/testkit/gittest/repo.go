@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -25,6 +26,17 @@ func Identity() []string {
 	}
 }
 
+// Quick is the environment that spares git the work that a test's set-up has no use for:
+// copying sample hooks, tidying up after each commit, and waiting for the disk.
+// It is not part of a Repo's Env, so that the code under test meets git as users have it.
+func Quick() []string {
+	return []string{
+		"GIT_TEMPLATE_DIR=", "GIT_CONFIG_COUNT=2",
+		"GIT_CONFIG_KEY_0=maintenance.auto", "GIT_CONFIG_VALUE_0=false",
+		"GIT_CONFIG_KEY_1=core.fsync", "GIT_CONFIG_VALUE_1=none",
+	}
+}
+
 // New returns a repository on the branch main, with no commit.
 func New(t testing.TB) *Repo {
 	t.Helper()
@@ -33,13 +45,24 @@ func New(t testing.TB) *Repo {
 	return r
 }
 
+// InitServed makes an empty bare repository in dir, as a forge keeps one: any commit can be fetched from it by id.
+func (r *Repo) InitServed(dir string) {
+	r.t.Helper()
+	r.Git("init", "--quiet", "--bare", "--initial-branch=main", dir)
+	path := filepath.Join(dir, "config")
+	config, err := os.ReadFile(path)
+	r.must(err)
+	config = append(config, "[uploadpack]\nallowAnySHA1InWant = true\n[receive]\nautogc = false\n[core]\nfsync = none\n"...)
+	r.must(os.WriteFile(path, config, 0o666))
+}
+
 // Git runs git, and returns its output.
 func (r *Repo) Git(args ...string) string {
 	r.t.Helper()
 	cmd := exec.Command("git", args...)
 	var stderr strings.Builder
 	cmd.Dir = r.Dir
-	cmd.Env = r.Env
+	cmd.Env = slices.Concat(Quick(), r.Env)
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {

@@ -144,7 +144,8 @@ func Build(dir, command, name string) (string, error) {
 		race = "-race"
 	}
 	pkg := "github.com/lensgate/lensgate/cmd/" + command
-	cmd := exec.CommandContext(context.Background(), "go", "build", race, "-o", path, pkg)
+	// Without debugging information it links much sooner, and its stack traces are the same.
+	cmd := exec.CommandContext(context.Background(), "go", "build", race, "-ldflags=-s", "-o", path, pkg)
 	cmd.Stderr = os.Stderr
 	return path, cmd.Run()
 }
