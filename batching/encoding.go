@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/pkoukk/tiktoken-go"
@@ -41,6 +42,9 @@ func readRanks(ranks map[string]int) error {
 	if err != nil {
 		return err
 	}
+	// The tokens are parts of one string, which spares the garbage collector an object for each.
+	var tokens strings.Builder
+	tokens.Grow(len(table) / 2)
 	var token []byte
 	for line := range bytes.Lines(table) {
 		encoded, rank, _ := bytes.Cut(bytes.TrimSpace(line), []byte(" "))
@@ -48,7 +52,9 @@ func readRanks(ranks map[string]int) error {
 		if err != nil {
 			return err
 		}
-		ranks[string(token)], err = strconv.Atoi(string(rank))
+		start := tokens.Len()
+		tokens.Write(token)
+		ranks[tokens.String()[start:]], err = strconv.Atoi(string(rank))
 		if err != nil {
 			return err
 		}
