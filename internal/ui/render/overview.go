@@ -81,9 +81,12 @@ func (o Overview) unthreaded(limit int) string {
 	size := 0
 	for _, f := range o.Unthreaded {
 		place := MarkdownText(clip(Place(f), longestTitle) + " (" + Labels(f) + ")")
-		block := place + "\n" + FindingComment(f, "") + "\n\n"
-		if size+len(block) > limit/2 {
-			block = place + " " + FindingTitle(f) + "\n\n"
+		block := place + " " + FindingTitle(f) + "\n\n"
+		if size < limit/2 { // Once the room is used up, there is no need to write a finding out to see if it fits.
+			whole := place + "\n" + FindingComment(f, "") + "\n\n"
+			if size+len(whole) <= limit/2 {
+				block = whole
+			}
 		}
 		blocks = append(blocks, block)
 		size += len(block)
