@@ -16,12 +16,13 @@ const longestWait = time.Minute
 func await(t testing.TB, what string, condition func() bool, describeState func() string) {
 	t.Helper()
 	deadline := time.Now().Add(longestWait)
-	for !condition() {
+	// Asking Chromium takes work, so the pauses grow.
+	for pause := 10 * time.Millisecond; !condition(); pause = min(2*pause, 100*time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("waited %v for %s\n%s", longestWait, what, describeState())
 			return
 		}
-		time.Sleep(10 * time.Millisecond)
+		time.Sleep(pause)
 	}
 }
 
