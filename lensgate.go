@@ -100,7 +100,7 @@ func Review(ctx context.Context, o Options) (*report.Report, error) {
 		r.Gate = report.Gate{Decision: report.Pass, Reasons: []string{"the range changes no file"}}
 		return r, nil
 	case r != nil && err != nil:
-		app.Unstored(r, err)
+		app.HoldUnstored(r, err)
 	}
 	return r, err
 }

@@ -59,7 +59,7 @@ func (p Policy) Thresholds(changed []report.File) func(file string) report.Sever
 }
 
 // forFile returns a file's policy. A renamed file must meet the policies of both its names,
-// so that moving it out of a strict folder is withThresholds as strictly as editing it there.
+// so that moving it out of a strict folder is judged as strictly as editing it there.
 func (p Policy) forFile(f report.File) PathPolicy {
 	own := p.forPath(f.Path)
 	if f.OldPath == "" {

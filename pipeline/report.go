@@ -74,7 +74,7 @@ func (p *Plan) coverage(all []answers.Reading) outcome.Coverage {
 
 // findingsOf returns what the rules and the given readings found.
 func (p *Plan) findingsOf(readings []answers.Reading) []report.Finding {
-	given, _ := outcome.Given(p.survey.code, p.survey.findings(), readings, p.briefing.Settled)
+	given, _ := outcome.GatherFindings(p.survey.code, p.survey.findings(), readings, p.briefing.Settled)
 	return given
 }
 
@@ -83,7 +83,7 @@ func (p *Plan) addFindings(rep *report.Report, all []answers.Reading) {
 	code, coverage := p.survey.code, p.coverage(all)
 	review := p.survey.review()
 	review.ID, review.Automatic = p.req.ID, p.req.Automatic
-	given, dropped := outcome.Given(code, review.Findings, all, p.briefing.Settled)
+	given, dropped := outcome.GatherFindings(code, review.Findings, all, p.briefing.Settled)
 	outcome.VerifyReplacements(rep, code, given)
 	review.Findings, rep.Tally = report.Merge(given, p.req.MinSeverity)
 	rep.Tally.Given += len(dropped)

@@ -67,7 +67,7 @@ func (p *Plan) reviewIssues(ctx context.Context, model Model) *report.Report {
 	rep.Usage = p.lenses.Cache.Paid
 	rep.Usage.ResumedUSD = rep.Usage.CostUSD
 	for _, reading := range readings {
-		outcome.AddAccount(rep, reading.Lens, caller.Models.For(reading.Lens).Name, reading.Account)
+		outcome.AddAccount(rep, reading.Lens, caller.Models.For(reading.Lens).Name, reading.Totals)
 	}
 	outcome.AddLookups(rep, readings, masker)
 	p.addFindings(rep, readings)
@@ -112,7 +112,7 @@ func (p *Plan) checkBlockers(ctx context.Context, caller *calls.Caller, rep *rep
 		f.Check = &result.Check.Check
 		i := slices.IndexFunc(rep.Tracked, func(t report.TrackedFinding) bool { return t.Finding.ID == f.ID })
 		rep.Tracked[i] = track.WithCheck(rep.Tracked[i], p.survey.code, *f.Check, result.Lookups)
-		outcome.AddAccount(rep, report.CheckLens, caller.Models.For(report.CheckLens).Name, result.Account)
+		outcome.AddAccount(rep, report.CheckLens, caller.Models.For(report.CheckLens).Name, result.Totals)
 	}
 }
 

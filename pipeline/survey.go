@@ -149,7 +149,7 @@ func (s *survey) credit(inDiff, anywhere []report.Finding) []report.Finding {
 		f.Evidence, f.Detail = s.code.Mask.Any(f.Evidence), s.code.Mask.Any(f.Detail)
 		all = append(all, f)
 	}
-	all = s.code.Credit(all, report.FromRule, report.RulesLens)
+	all = s.code.PrepareFindings(all, report.FromRule, report.RulesLens)
 	for i, f := range all {
 		all[i].OutsideDiff = !s.code.InDiff(f)
 	}

@@ -19,5 +19,5 @@ func (w *Workspace) RepairAccounts(ctx context.Context, month string, unknownUSD
 		}
 		return charges, err
 	}
-	return (&spend.Ledger{Store: w.Store}).Repair(ctx, month, evidence, unknownUSD)
+	return (&spend.Accounts{Store: w.Store}).Repair(ctx, month, evidence, unknownUSD)
 }

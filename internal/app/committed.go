@@ -31,11 +31,11 @@ func (w *Workspace) uncommittedFiles(ctx context.Context, t Target) (paths []str
 }
 
 // Unit returns the merged branch that a region was made from, or nil if it was declared.
-func (m *Map) Unit(region string) *provenance.Unit {
-	if m.Source != sourceMerges || m.carve == nil {
+func (m *RegionMap) Unit(region string) *provenance.Unit {
+	if m.Source != sourceMerges || m.breakdown == nil {
 		return nil
 	}
-	for _, u := range m.carve.Units {
+	for _, u := range m.breakdown.Units {
 		if u.ID == region {
 			return u
 		}

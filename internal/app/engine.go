@@ -43,15 +43,15 @@ type Engine struct {
 	Change  report.Change // its repository, and its branch or pull request
 
 	DefaultMode gate.Mode
-	Ways        gate.Ways
+	Commands    gate.Ways
 	NeedsImport bool      // the caller imports linters' results, so no review is whole without them
 	Untrusted   bool      // the change's author is not the one running lensgate
 	HouseRules  diff.Tree // nil for the change's base
 	Exclude     []string  // besides those in config
 	ConfigFile  string    // from the root, if a file of the repository was named as the user's own config
 	Progress    func(pipeline.Event)
-	Spend       *spend.Ledger // may be nil
-	Resume      *Resume       // set for a queued job
+	Spend       *spend.Accounts // may be nil
+	Resume      *Resume         // set for a queued job
 	// Head returns the content that the change puts forward. It may be nil.
 	Head       func(context.Context) (Target, error)
 	IndexCache *symbols.Cache // may be nil
@@ -82,7 +82,7 @@ type Job struct {
 	// By names what started the review, for the history, unless a person's own command did.
 	By string
 	// Map has the review go region by region, or read only Region.
-	Map    *Map
+	Map    *RegionMap
 	Region string
 
 	// Task, if set, names the work that this review is one attempt at. Its report then
@@ -246,7 +246,7 @@ func (e *Engine) acquire(ctx context.Context, start journal.Start, wait bool) (*
 
 func pause(ctx context.Context) error {
 	select {
-	case <-time.After(journal.Poll):
+	case <-time.After(journal.PollInterval):
 		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)

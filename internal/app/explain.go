@@ -67,7 +67,7 @@ func (x *Explainer) explain(ctx context.Context, key string, makeTask taskMaker)
 	}
 	ctx, cancel := context.WithTimeout(ctx, journal.ExplanationTime)
 	defer cancel()
-	var account calls.Account
+	var account calls.Totals
 	text, err := x.call(ctx, makeTask, &account)
 	made := journal.Explanation{Key: key, Text: text, Usage: account.Usage}
 	if err != nil {
@@ -80,7 +80,7 @@ func (x *Explainer) explain(ctx context.Context, key string, makeTask taskMaker)
 	return made
 }
 
-func (x *Explainer) call(ctx context.Context, makeTask taskMaker, account *calls.Account) (string, error) {
+func (x *Explainer) call(ctx context.Context, makeTask taskMaker, account *calls.Totals) (string, error) {
 	req, client, err := x.Engine.request(x.Job, false)
 	if err != nil {
 		return "", err

@@ -19,7 +19,7 @@ func (w *Workspace) List(ctx context.Context, branch string, r *Reading) *render
 	if w.Repo != nil && len(r.Outline.Files) > 0 {
 		var err error
 		if head := cmp.Or(r.Change.HeadCommit, w.Repo.Commit(ctx, "HEAD")); head != "" {
-			elsewhere, err = w.Repo.Elsewhere(ctx, branch, head, cmp.Or(w.Config.Review.Base, w.Repo.Trunk(ctx)))
+			elsewhere, err = w.Repo.BranchesByFile(ctx, branch, head, cmp.Or(w.Config.Review.Base, w.Repo.Trunk(ctx)))
 		}
 		if err == nil {
 			l.OtherBranches = "known"

@@ -43,7 +43,7 @@ func (w *Workspace) present(ctx context.Context, r *report.Report) (page.Present
 		return page.Present{}, err
 	}
 	target := w.Target(head.Source)
-	e.Ways.Review = "lensgate review " + head.Flags
+	e.Commands.Review = "lensgate review " + head.Flags
 	m, err := e.Regions(ctx, target)
 	if err != nil {
 		return page.Present{}, err

@@ -35,7 +35,7 @@ func (w *Workspace) ListRegions(ctx context.Context, e *Engine, t Target, proven
 }
 
 // Listing returns a page of the regions.
-func (m *Map) Listing(page Page) (*render.Regions, error) {
+func (m *RegionMap) Listing(page Page) (*render.Regions, error) {
 	l := &render.Regions{Source: m.Source, Files: len(m.Files), Notes: m.Notes}
 	all := m.Regions
 	if page.Region != "" {
@@ -82,9 +82,9 @@ func paged(l *render.Regions, page Page) *render.Regions {
 
 // Provenance lists the units of history that made the target, whatever its walkthrough says.
 func (w *Workspace) Provenance(ctx context.Context, e *Engine, t Target, page Page) (*render.Regions, error) {
-	carve, err := w.units(ctx, e, t)
+	breakdown, err := w.units(ctx, e, t)
 	if err == nil {
-		err = carve.Attribute(ctx)
+		err = breakdown.Attribute(ctx)
 	}
 	if err != nil {
 		return nil, err
@@ -94,11 +94,11 @@ func (w *Workspace) Provenance(ctx context.Context, e *Engine, t Target, page Pa
 		return nil, err
 	}
 	l := &render.Regions{
-		Source: "provenance", Files: len(m.Files), Unattributed: carve.Unattributed,
-		Notes: slices.Concat(provenanceNotes(carve), w.noteOpenBranches(ctx, carve)),
+		Source: "provenance", Files: len(m.Files), Unattributed: breakdown.Unattributed,
+		Notes: slices.Concat(provenanceNotes(breakdown), w.noteOpenBranches(ctx, breakdown)),
 		Commits: &render.CommitCounts{
-			Own: carve.Own, Inherited: carve.Inherited, UpstreamMerges: carve.Syncs,
-			Total: carve.Own + carve.Inherited + carve.Syncs,
+			Own: breakdown.Own, Inherited: breakdown.Inherited, UpstreamMerges: breakdown.Syncs,
+			Total: breakdown.Own + breakdown.Inherited + breakdown.Syncs,
 		},
 	}
 	areas := map[string][]string{}
@@ -111,9 +111,9 @@ func (w *Workspace) Provenance(ctx context.Context, e *Engine, t Target, page Pa
 	}
 
 	row := m.derivedRowMaker()
-	addUnits(l, carve, page, row)
-	if len(carve.Unowned) > 0 && (page.Region == "" || page.Region == report.OtherChanges) {
-		l.Regions = append(l.Regions, row(report.OtherChanges, "Other changes", carve.Unowned))
+	addUnits(l, breakdown, page, row)
+	if len(breakdown.Unowned) > 0 && (page.Region == "" || page.Region == report.OtherChanges) {
+		l.Regions = append(l.Regions, row(report.OtherChanges, "Other changes", breakdown.Unowned))
 	}
 	area := strings.TrimSuffix(page.Region, "/")
 	if l.Regions == nil && areas[area] != nil {
@@ -128,7 +128,7 @@ func (w *Workspace) Provenance(ctx context.Context, e *Engine, t Target, page Pa
 // A rowFunc makes the row of a region that nobody declared.
 type rowFunc func(id, title string, files []string) render.RegionRow
 
-func (m *Map) derivedRowMaker() rowFunc {
+func (m *RegionMap) derivedRowMaker() rowFunc {
 	makeRow := rowMaker(m.Files)
 	byPath := map[string]report.File{}
 	for _, f := range m.Files {
@@ -145,10 +145,10 @@ func (m *Map) derivedRowMaker() rowFunc {
 }
 
 // addUnits adds a row to a listing for each unit that the page asks for.
-func addUnits(l *render.Regions, carve *provenance.Carve, page Page, row rowFunc) {
+func addUnits(l *render.Regions, breakdown *provenance.Breakdown, page Page, row rowFunc) {
 	inside := map[*provenance.Unit]int{} // how far below the unit that was asked for
 	hidden := false                      // the top-level unit is superseded
-	carve.Walk(provenance.Levels, func(u, parent *provenance.Unit, depth int) {
+	breakdown.Walk(provenance.Levels, func(u, parent *provenance.Unit, depth int) {
 		if depth == 0 {
 			hidden = u.Superseded() && page.Region == ""
 		}
@@ -192,13 +192,13 @@ type Authorship struct {
 }
 
 // Authors returns each file's runs of lines. A change with no commits has none.
-func (w *Workspace) Authors(ctx context.Context, e *Engine, t Target, m *Map) (map[string][]Authorship, error) {
-	carve := m.carve
-	if carve == nil {
+func (w *Workspace) Authors(ctx context.Context, e *Engine, t Target, m *RegionMap) (map[string][]Authorship, error) {
+	breakdown := m.breakdown
+	if breakdown == nil {
 		var err error
-		carve, err = w.units(ctx, e, w.committedPart(ctx, t))
+		breakdown, err = w.units(ctx, e, w.committedPart(ctx, t))
 		if err == nil {
-			err = carve.Attribute(ctx)
+			err = breakdown.Attribute(ctx)
 		}
 		if errors.Is(err, errNoCommits) {
 			return nil, nil
@@ -207,7 +207,7 @@ func (w *Workspace) Authors(ctx context.Context, e *Engine, t Target, m *Map) (m
 		}
 	}
 	byFile := map[string][]Authorship{}
-	for _, u := range carve.Units {
+	for _, u := range breakdown.Units {
 		for _, run := range u.Runs {
 			byFile[run.File] = append(byFile[run.File], Authorship{run, u.ID, u.Title})
 		}
@@ -220,12 +220,12 @@ func (w *Workspace) Authors(ctx context.Context, e *Engine, t Target, m *Map) (m
 }
 
 // UnitMap returns one unit of history as a map, so that it can be named and owned.
-func (w *Workspace) UnitMap(ctx context.Context, e *Engine, t Target, name string) (*Map, error) {
+func (w *Workspace) UnitMap(ctx context.Context, e *Engine, t Target, name string) (*RegionMap, error) {
 	l, err := w.Provenance(ctx, e, t, Page{Region: name})
 	if err != nil {
 		return nil, err
 	}
-	return &Map{Source: sourceMerges, Regions: []report.Region{l.Regions[0].Region}}, nil
+	return &RegionMap{Source: sourceMerges, Regions: []report.Region{l.Regions[0].Region}}, nil
 }
 
 // isNameOf reports whether name is a unit's id, its pull request's number, or the start of its commit's id.
@@ -235,28 +235,29 @@ func isNameOf(name string, u *provenance.Unit) bool {
 	return isCommit || slices.Contains([]string{name, regions.Slug(name), "pr-" + strings.TrimPrefix(name, "#")}, u.ID)
 }
 
-func provenanceNotes(carve *provenance.Carve) []string {
-	notes := append([]string{}, carve.Notes...)
+func provenanceNotes(breakdown *provenance.Breakdown) []string {
+	notes := append([]string{}, breakdown.Notes...)
 	count := func(n int, format string, args ...any) {
 		if n > 0 {
 			notes = append(notes, fmt.Sprintf(format, append([]any{n}, args...)...))
 		}
 	}
 	superseded, alone := 0, 0
-	for _, u := range carve.Units {
+	for _, u := range breakdown.Units {
 		if u.Superseded() {
 			superseded++
 		} else if u.Source == provenance.FromCommit {
 			alone++
 		}
 	}
-	if len(carve.Units) == 0 {
+	if len(breakdown.Units) == 0 {
 		notes = append(notes, "the range has no work of its own to carve")
 	}
-	count(carve.Inherited, "%d commit(s) are inherited from %s, and are not carved", carve.Parent)
-	count(carve.Syncs, "%d merge(s) from upstream were skipped")
+	count(breakdown.Inherited, "%d commit(s) are inherited from %s, and are not carved", breakdown.Parent)
+	count(breakdown.Syncs, "%d merge(s) from upstream were skipped")
 	count(superseded, "%d unit(s) are superseded and not listed; --region ID says what became of one")
 	count(alone, "%d commit(s) belong to no tag, merge or branch that is still here, and stand alone")
-	count(carve.Unattributed, "%d added line(s) belong to no unit: a skipped merge wrote them, or blame finds them in the base")
+	count(breakdown.Unattributed,
+		"%d added line(s) belong to no unit: a skipped merge wrote them, or blame finds them in the base")
 	return notes
 }

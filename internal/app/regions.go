@@ -53,41 +53,41 @@ func SourceOf(file config.File) string {
 	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(strings.Join(strings.Fields(string(file.Data)), " "))))
 }
 
-// A Map is a change's regions.
-type Map struct {
+// A RegionMap is a change's regions.
+type RegionMap struct {
 	// Source is "walkthrough", "description" for the unfiled one of a pull request, "merges" for
 	// regions derived from merged children, or "none".
-	Source  string
-	Regions []report.Region
-	Files   []report.File
-	Notes   []string
-	book    regions.Book
-	subject gate.Subject
-	carve   *provenance.Carve // with its lines attributed, if that was needed
+	Source    string
+	Regions   []report.Region
+	Files     []report.File
+	Notes     []string
+	book      regions.Book
+	subject   gate.Subject
+	breakdown *provenance.Breakdown // with its lines attributed, if that was needed
 }
 
 // sourceMerges is the source of regions that nobody declared.
 const sourceMerges = "merges"
 
 // Regions returns the target's regions: its walkthrough's, or else its merged children.
-func (w *Workspace) Regions(ctx context.Context, e *Engine, t Target) (*Map, error) {
+func (w *Workspace) Regions(ctx context.Context, e *Engine, t Target) (*RegionMap, error) {
 	m, err := e.Regions(ctx, t)
 	if err != nil || m.Regions != nil {
 		return m, err
 	}
 	var groups []regions.Group
-	carve, err := w.units(ctx, e, w.committedPart(ctx, t))
+	breakdown, err := w.units(ctx, e, w.committedPart(ctx, t))
 	if err != nil && !errors.Is(err, errNoCommits) {
 		return nil, err
 	}
 	if err == nil {
-		groups, err = mergedBranchGroups(ctx, carve)
+		groups, err = mergedBranchGroups(ctx, breakdown)
 		if err != nil {
 			return nil, err
 		}
-		m.Notes = append(m.Notes, w.noteOpenBranches(ctx, carve)...)
+		m.Notes = append(m.Notes, w.noteOpenBranches(ctx, breakdown)...)
 		if groups != nil {
-			m.carve = carve
+			m.breakdown = breakdown
 		}
 	}
 	if groups == nil {
@@ -102,12 +102,12 @@ func (w *Workspace) Regions(ctx context.Context, e *Engine, t Target) (*Map, err
 }
 
 // Regions returns those of the target's walkthrough.
-func (e *Engine) Regions(ctx context.Context, t Target) (*Map, error) {
+func (e *Engine) Regions(ctx context.Context, t Target) (*RegionMap, error) {
 	subject, state, err := e.subjectAndState(ctx, t)
 	if err != nil {
 		return nil, err
 	}
-	m := &Map{
+	m := &RegionMap{
 		Source: "none", Regions: subject.Regions, Files: subject.Files, Notes: []string{},
 		book: state.Regions, subject: subject,
 	}
@@ -139,7 +139,7 @@ func partitionUnsigned(book regions.Book, groups []regions.Group, files []report
 
 var errNoCommits = errors.New("provenance comes from commits, and this change has none; name them with --range BASE...HEAD")
 
-func (w *Workspace) units(ctx context.Context, e *Engine, t Target) (*provenance.Carve, error) {
+func (w *Workspace) units(ctx context.Context, e *Engine, t Target) (*provenance.Breakdown, error) {
 	source, ok := t.Source.(*git.Source)
 	if !ok || source.Head == "" {
 		return nil, errNoCommits
@@ -152,11 +152,11 @@ func (w *Workspace) units(ctx context.Context, e *Engine, t Target) (*provenance
 }
 
 // mergedBranchGroups returns a group for each branch that was merged in and still has lines, or nil if there is none.
-func mergedBranchGroups(ctx context.Context, carve *provenance.Carve) (groups []regions.Group, err error) {
+func mergedBranchGroups(ctx context.Context, breakdown *provenance.Breakdown) (groups []regions.Group, err error) {
 	attributed := false
-	for _, u := range carve.Units {
+	for _, u := range breakdown.Units {
 		if u.Merged() && !attributed {
-			if err := carve.Attribute(ctx); err != nil {
+			if err := breakdown.Attribute(ctx); err != nil {
 				return nil, err
 			}
 			attributed = true
@@ -169,10 +169,10 @@ func mergedBranchGroups(ctx context.Context, carve *provenance.Carve) (groups []
 }
 
 // noteOpenBranches names the branches that were cut from this one, and are neither merged nor closed.
-func (w *Workspace) noteOpenBranches(ctx context.Context, carve *provenance.Carve) []string {
+func (w *Workspace) noteOpenBranches(ctx context.Context, breakdown *provenance.Breakdown) []string {
 	const most = 20
 	var open []string
-	for _, branch := range carve.Open {
+	for _, branch := range breakdown.Open {
 		if state, err := w.Engine(branch).Journal.Load(ctx); err != nil || !state.Closed {
 			open = append(open, branch)
 		}
@@ -196,7 +196,7 @@ const (
 )
 
 // Mark returns the event that names a region, sets its owner, signs it off or unsigns it.
-func (m *Map) Mark(verb MarkVerb, id, text string, stamp journal.Stamp) (journal.RegionEvent, error) {
+func (m *RegionMap) Mark(verb MarkVerb, id, text string, stamp journal.Stamp) (journal.RegionEvent, error) {
 	r, err := regions.Find(m.Regions, id)
 	if err != nil {
 		return nil, err

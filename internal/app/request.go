@@ -138,7 +138,7 @@ func (e *Engine) policy(state *journal.State) gate.Policy {
 	p.Mode = e.Mode(state)
 	p.Never = e.Config.Review.Gate == "never"
 	p.SignOff = e.Config.Review.SignOff
-	p.Ways = e.Ways
+	p.Ways = e.Commands
 	p.NeedsImport = e.NeedsImport
 	return p
 }

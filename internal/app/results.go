@@ -37,9 +37,9 @@ func Unreviewed(reason string) report.Gate {
 	}
 }
 
-// Unstored sets the gate of a report that could not be stored to hold. What was paid for is
+// HoldUnstored sets the gate of a report that could not be stored to hold. What was paid for is
 // still worth showing, but nothing can rely on it.
-func Unstored(r *report.Report, err error) report.Gate {
+func HoldUnstored(r *report.Report, err error) report.Gate {
 	r.Gate = Unreviewed(err.Error())
 	return r.Gate
 }
@@ -69,8 +69,8 @@ func DoneLine(done pipeline.Done) string {
 	return calls + ", " + render.Dollars(done.CostUSD) + " spent"
 }
 
-// Costly returns what to tell a person before a plan that needs their confirmation, or "".
-func Costly(plan *report.Report, c *config.Config) string {
+// ConfirmationText returns what to tell a person before a plan that needs their confirmation, or "".
+func ConfirmationText(plan *report.Report, c *config.Config) string {
 	const manyTokens = 500_000 // stands in for the threshold when no price is known
 	p := plan.Plan
 	cost := render.PlannedCost(p, "up to")

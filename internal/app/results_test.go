@@ -15,7 +15,7 @@ func TestAReviewAboveTheThresholdNeedsAPersonsWord(t *testing.T) {
 	}
 	question := func(least, likely float64) string {
 		plan := report.Plan{Priced: true, MaxCostUSD: 3, LeastCapUSD: least, LikelyCostUSD: likely}
-		return Costly(&report.Report{Plan: plan}, settings)
+		return ConfirmationText(&report.Report{Plan: plan}, settings)
 	}
 	assert.Equal(t, "only the room for reasoning is above it", question(0.9, 0.2), "")
 	assert.Contains(t, question(1.1, 0.2), "costs up to $3.00 and likely $0.20, assuming")

@@ -18,7 +18,7 @@ import (
 
 // A Status is where one content of a change stands, with all that has been recorded so far.
 type Status struct {
-	Map  *Map
+	Map  *RegionMap
 	Gate report.Gate
 	// Findings are those that are open on this content, at their lines in it, with the waivers applied.
 	Findings []report.Finding
@@ -31,7 +31,7 @@ type Status struct {
 }
 
 // Status returns the status of the content that a map was made from. It reads nothing.
-func (e *Engine) Status(m Map, state *journal.State) Status {
+func (e *Engine) Status(m RegionMap, state *journal.State) Status {
 	m.subject.Regions = state.Regions.Partition(m.Files)
 	if m.subject.Regions != nil && m.Source != "walkthrough" {
 		m.Source, m.Notes = "walkthrough", nil
@@ -116,7 +116,7 @@ func ReviewCommand(t Target, branch string) string {
 
 // Retrack returns a map with the change's findings followed onto its content anew, as is needed
 // after a review or a waiver. The target must still have the content that the map was made from.
-func (e *Engine) Retrack(ctx context.Context, m Map, t Target) (*Map, error) {
+func (e *Engine) Retrack(ctx context.Context, m RegionMap, t Target) (*RegionMap, error) {
 	subject, state, err := e.subjectAndState(ctx, t)
 	m.subject = subject
 	if err == nil {
@@ -127,7 +127,7 @@ func (e *Engine) Retrack(ctx context.Context, m Map, t Target) (*Map, error) {
 
 // WithDescription returns the map with the regions of the walkthrough in a pull request's
 // description, if it has one and none is filed here. Nothing is recorded.
-func (m Map) WithDescription(description string) *Map {
+func (m RegionMap) WithDescription(description string) *RegionMap {
 	file, found := config.WalkthroughIn(description)
 	if !found || m.Source == "walkthrough" {
 		return &m

@@ -29,8 +29,8 @@ import (
 // relative to it, as with git -C.
 type Place struct {
 	Dir, ConfigFile, Store string
-	// Loose accepts a directory that is in no repository, as a patch needs none.
-	Loose bool
+	// AllowNoRepository accepts a directory that is in no repository, as a patch needs none.
+	AllowNoRepository bool
 }
 
 // A Workspace is a repository on this machine, with its config and its store.
@@ -69,7 +69,7 @@ func Open(ctx context.Context, place Place, env Env) (*Workspace, error) {
 		if site, name := w.site(ctx); name != "" {
 			w.hostedName = site.Kind.Qualify(name)
 		}
-	case !place.Loose || !errors.Is(err, git.ErrNoRepository):
+	case !place.AllowNoRepository || !errors.Is(err, git.ErrNoRepository):
 		return nil, err
 	}
 	if err := w.openConfigAndStore(ctx, place); err != nil {
@@ -241,7 +241,7 @@ func (w *Workspace) Engine(branch string) *Engine {
 		Config: w.Config, Env: w.Env, Root: w.workTree(), ConfigFile: w.NamedConfig(),
 		Journal: journal.OpenLocal(w.Store, scope, change, w.renames),
 		Change:  report.Change{Repository: w.name, Branch: diff.Text(branch)}, DefaultMode: gate.LowHigh, HouseRules: w.files,
-		Spend: &spend.Ledger{Store: w.Store}, Lengths: &AnswerLengths{Store: w.Store},
+		Spend: &spend.Accounts{Store: w.Store}, Lengths: &AnswerLengths{Store: w.Store},
 	}
 	if w.Repo != nil {
 		// The index has a folder beside the store, because a dry run must write nothing to the store.
@@ -282,7 +282,7 @@ func (w *Workspace) Journals(ctx context.Context) ([]*journal.Journal, error) {
 
 // StoreJournals returns every journal in the store, whatever its repository.
 func (w *Workspace) StoreJournals(ctx context.Context) ([]*journal.Journal, error) {
-	return journal.Everything(ctx, w.Store, w.scope, w.renames)
+	return journal.AllInStore(ctx, w.Store, w.scope, w.renames)
 }
 
 // renames is a [journal.RenameSource].

@@ -20,7 +20,7 @@ func TestAFaultAtAnyRequestToGitHubLosesNoReportAndPassesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
 			s.env = []string{"INPUT_APPROVE=true", "INPUT_DESCRIBE=true"}
-			spoiler := &toolstest.Spoiler{Answer: answer}
+			spoiler := &toolstest.FaultInjector{Answer: answer}
 			github := s.Config.Handler
 			s.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				if _, token, _ := r.BasicAuth(); token == githubtest.ReadToken { // the checkout step

@@ -90,7 +90,7 @@ func (j *job) newHost() (*hosted.Host, error) {
 			return config.OneOf("execution", s, config.Executions)
 		}),
 		parseInput(env, "overrides", &h.Overrides, config.OverrideRules),
-		parseInput(env, "gate", &h.Never, func(s string) (bool, error) {
+		parseInput(env, "gate", &h.GateOff, func(s string) (bool, error) {
 			word, err := config.OneOf("gate", s, []string{"auto", "never"})
 			return word == "never", err
 		}),

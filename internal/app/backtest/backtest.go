@@ -137,7 +137,7 @@ func lastChanges(ctx context.Context, repo *git.Repo, branch string, last int) (
 	if tip == "" {
 		return nil, fmt.Errorf("%s is not a commit here; name a branch with --branch", branch)
 	}
-	entries, err := repo.Line(ctx, tip, last)
+	entries, err := repo.FirstParents(ctx, tip, last)
 	if err == nil && len(entries) == 0 {
 		err = fmt.Errorf("%s has no change after its first commit; in a shallow clone, run git fetch --unshallow", branch)
 	}

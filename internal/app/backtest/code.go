@@ -76,7 +76,7 @@ func (c *Change) withCode(findings []report.Finding) (all []FindingWithCode) {
 		shown := FindingWithCode{Finding: f}
 		if p, ok := c.code[f.ID]; ok {
 			steps := []order.Step{{Passages: []order.Passage{p}}}
-			laid, _ := page.Lay(steps, steps, []page.Finding{f})
+			laid, _ := page.LayOut(steps, steps, []page.Finding{f})
 			shown.Hunk = laid[0].Hunks[0]
 		}
 		all = append(all, shown)

@@ -56,7 +56,7 @@ type Job struct {
 // settings had a fault, the forge is told of that instead, so that nothing is left waiting.
 func (j *Job) Serve(ctx context.Context, host *hosted.Host, bucket string, fault error) hosted.Result {
 	host.Forge, host.DetailsURL, host.Secretless = j.Forge, j.DetailsURL, j.Secretless
-	host.Retried = j.Retried
+	host.NeedsManualRetry = j.Retried
 	switch {
 	case j.Event.Ignored != "" && fault != nil:
 		return NotStarted(fault)
@@ -96,7 +96,7 @@ func (j *Job) review(ctx context.Context, host *hosted.Host, bucket string) (hos
 		if err != nil {
 			return hosted.Result{}, err
 		}
-		host.Spend = &spend.Ledger{Store: host.Store}
+		host.Spend = &spend.Accounts{Store: host.Store}
 		return host.Serve(ctx, j.Event), nil
 	}
 	host.Store = store.Disk(filepath.Join(scratch, "store"))

@@ -55,7 +55,7 @@ func CompleteRange(ctx context.Context, dir, span string, env app.Env) (base, wh
 	}
 	head := repo.Commit(ctx, headName)
 	if head != "" { // An unknown head is left for the review to report.
-		if _, err := origin.Fork(ctx, base, head); err != nil {
+		if _, err := origin.FindMergeBase(ctx, base, head); err != nil {
 			return "", "", fmt.Errorf("--range: the clone is too shallow, and could not be deepened from origin: %w", err)
 		}
 	}

@@ -31,7 +31,7 @@ func (c *cli) addChangeFlags(cmd *cobra.Command, f *changeFlags) {
 	flags.StringVar(&f.patch, "patch", "", "take the patch in `FILE`, or - for standard input")
 	cmd.MarkFlagsMutuallyExclusive("work", "staged", "range", "patch")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		c.place.Loose = f.patch != ""
+		c.place.AllowNoRepository = f.patch != ""
 		return refuseEmpty(cmd.Flags())
 	}
 }

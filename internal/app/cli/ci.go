@@ -118,7 +118,7 @@ func (c *cli) ciHost(f ciFlags) (host *hosted.Host, bucket string, err error) {
 		CheckName: cmp.Or(strings.TrimSpace(f.name), "lensgate"), Comments: f.comments, Describe: f.describe, Approve: f.approve,
 	}
 	var gateErr, overridesErr, ownErr error
-	host.Never, gateErr = f.never()
+	host.GateOff, gateErr = f.never()
 	if f.overrides != "" {
 		host.Overrides, overridesErr = config.OverrideRules(f.overrides)
 		if overridesErr != nil {

@@ -90,7 +90,7 @@ func (c *cli) diff(ctx context.Context, w *app.Workspace, f diffFlags, typed []s
 		return c.result(s.Listing, s.Listing.Text(f.generated, c.colour()))
 	}
 	host := d.Conversation(ctx)
-	threads, text := d.Place(ctx, host, s.Steps), ""
+	threads, text := d.PlaceThreads(ctx, host, s.Steps), ""
 	for _, t := range threads {
 		text += t.Heading() + "\n"
 	}
@@ -122,7 +122,7 @@ func (c *cli) view(ctx context.Context, d *desk.Desk, s *desk.Snapshot, f diffFl
 		o.Notes = append(o.Notes, "findings are not shown: "+err.Error())
 	}
 	host := d.Conversation(ctx)
-	o.Threads = d.Place(ctx, host, o.Steps)
+	o.Threads = d.PlaceThreads(ctx, host, o.Steps)
 	if !strings.HasPrefix(host.Absent, "no forge") {
 		o.Notes = append(o.Notes, hostNotes(ctx, d, host)...)
 	}

@@ -65,7 +65,7 @@ func (c *cli) examine(ctx context.Context, u *checkup) {
 		repo.Close()
 	}
 
-	c.place.Loose = true
+	c.place.AllowNoRepository = true
 	w, err := app.Open(ctx, c.place, c.env)
 	if err != nil {
 		u.add("config", "", fmt.Errorf("%w (the other checks need it)", err))

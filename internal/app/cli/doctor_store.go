@@ -19,7 +19,7 @@ func examineStore(ctx context.Context, u *checkup, w *app.Workspace) {
 		u.add("store", "", fmt.Errorf("%s: %w; name another with --store", where, err))
 		return
 	}
-	accounts := &spend.Ledger{Store: w.Store}
+	accounts := &spend.Accounts{Store: w.Store}
 	spendErr := accounts.Check(ctx, time.Now().UTC().Format("2006-01"))
 	_, changeErr := w.Engine(w.Branch(ctx)).Journal.Load(ctx)
 	if spendErr != nil {

@@ -30,7 +30,7 @@ func (c *cli) evalCommand() *cobra.Command {
   lensgate eval --from-history 30 --save cases.yml
   lensgate eval cases.yml --exchange prompts`,
 		PreRunE: func(cmd *cobra.Command, args []string) error {
-			c.place.Loose = f.fromHistory == 0
+			c.place.AllowNoRepository = f.fromHistory == 0
 			return f.check(cmd, args)
 		},
 	}, textOrJSON, func(ctx context.Context, w *app.Workspace, args []string) error {
@@ -148,13 +148,13 @@ func (c *cli) chooseAnswers(w *app.Workspace, f *evalFlags) (err error) {
 		}
 		return nil
 	case f.replay != "":
-		f.Tape = eval.Tape{Dir: w.Path(f.replay), Replay: true}
-		if _, err := os.Stat(f.Tape.Dir); err != nil {
+		f.Recorder = eval.Recorder{Dir: w.Path(f.replay), Replay: true}
+		if _, err := os.Stat(f.Recorder.Dir); err != nil {
 			return fmt.Errorf("--replay: %w; make a recording with --record", err)
 		}
 		return nil
 	case f.record != "":
-		f.Tape = eval.Tape{Dir: w.Path(f.record)}
+		f.Recorder = eval.Recorder{Dir: w.Path(f.record)}
 	}
 	f.Left, err = c.totalCap(w, f.Choices)
 	return err

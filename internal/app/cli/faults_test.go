@@ -34,7 +34,7 @@ func TestAFaultAtAnyStoreCallLosesNoReportAndPassesNothing(t *testing.T) {
 				if err := os.CopyFS(dir, os.DirFS(clean)); err != nil {
 					t.Fatal(err)
 				}
-				s := storetest.Spoil(store.Disk(dir), fault, at)
+				s := storetest.InjectFault(store.Disk(dir), fault, at)
 				p.reviewAndAsk(fmt.Sprint("at call ", at), s)
 				if o := p.run("gate", "--store", dir); o.exit == exitPass {
 					t.Errorf("at call %d: the gate passes once the store is well:\n%s", at, o.stdout)

@@ -40,12 +40,12 @@ func (c *cli) resolveProposal(ctx context.Context, w *app.Workspace, rangeSpec s
 		p.target = w.Target(p.head.Source)
 	}
 	p.Engine = c.engine(ctx, w)
-	p.Ways.Review = "lensgate review " + p.head.Flags
+	p.Commands.Review = "lensgate review " + p.head.Flags
 	if c.branch != w.Branch(ctx) { // Without --change, a command is about the branch that is checked out.
 		change := " --change " + c.branch
-		p.Ways.Waive = "lensgate waive ID --reason TEXT" + change
-		p.Ways.Allow = "lensgate gate --allow-review-issues --reason TEXT" + change
-		p.Ways.Answer = "lensgate answer TEXT" + change
+		p.Commands.Waive = "lensgate waive ID --reason TEXT" + change
+		p.Commands.Allow = "lensgate gate --allow-review-issues --reason TEXT" + change
+		p.Commands.Answer = "lensgate answer TEXT" + change
 	}
 	state, err := p.Journal.Load(ctx)
 	if err != nil {
@@ -53,7 +53,7 @@ func (c *cli) resolveProposal(ctx context.Context, w *app.Workspace, rangeSpec s
 	}
 	p.mode = p.Mode(state)
 	if p.mode == gate.Separate && rangeSpec == "" && !p.head.Guessed && c.branch == w.Branch(ctx) {
-		p.Ways.Review = "lensgate done"
+		p.Commands.Review = "lensgate done"
 	}
 	return p, nil
 }

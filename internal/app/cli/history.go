@@ -39,7 +39,7 @@ func (c *cli) historyCommand() *cobra.Command {
 	var all bool
 	cmd := c.changeCommand(&cobra.Command{
 		Use: "history", Short: "List a change's reviews, fix rounds and decisions", Args: cobra.NoArgs,
-		PreRun: func(*cobra.Command, []string) { c.place.Loose = true },
+		PreRun: func(*cobra.Command, []string) { c.place.AllowNoRepository = true },
 	}, textOrJSON, func(ctx context.Context, w *app.Workspace, _ []string) error {
 		state, err := c.engine(ctx, w).Journal.Load(ctx)
 		states := []*journal.State{state}

@@ -14,7 +14,7 @@ import (
 )
 
 func (c *cli) learnCommand() *cobra.Command {
-	var f censusFlags
+	var f inventoryFlags
 	var o learn.Options
 	cmd := c.command(&cobra.Command{
 		Use: "learn", Short: "Propose house rules from repeated waivers, disputes and answers, as a patch", Args: cobra.NoArgs,
@@ -23,20 +23,20 @@ func (c *cli) learnCommand() *cobra.Command {
 		if o.Min < 1 {
 			return errors.New("--min: want 1 or more")
 		}
-		census, err := c.census(ctx, w, f)
+		inventory, err := c.inventory(ctx, w, f)
 		if err != nil {
 			return err
 		}
 		var others []string
 		if f.repository == "" {
-			others = keepChanges(census, w.Owns)
+			others = keepChanges(inventory, w.Owns)
 		}
 		o.Since = f.since
-		result, err := learn.Run(w, census.Changes, o)
+		result, err := learn.Run(w, inventory.Changes, o)
 		if err != nil {
 			return err
 		}
-		result.Unreadable = append([]journal.Unreadable{}, census.Unreadable...)
+		result.Unreadable = append([]journal.Unreadable{}, inventory.Unreadable...)
 		if len(others) > 0 {
 			note := "left out the changes of " + strings.Join(others, ", ") + "; --repository names one to learn from"
 			result.Notes = append(result.Notes, note)

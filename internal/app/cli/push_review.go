@@ -101,7 +101,7 @@ func (p push) reviewWithinCap(ctx context.Context, job app.Job, state *journal.S
 	}
 	if p.Config.Budget.MaxSpend == nil { // There is no cap, and a hook cannot ask a question.
 		job.Admit = func(plan *report.Report) error {
-			if cost := app.Costly(plan, p.Config); cost != "" {
+			if cost := app.ConfirmationText(plan, p.Config); cost != "" {
 				return fmt.Errorf("%s That is over budget.confirm_above; set budget.max_spend to let a push spend more", cost)
 			}
 			return nil

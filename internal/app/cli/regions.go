@@ -123,7 +123,7 @@ func (c *cli) readNamedFile(w *app.Workspace, name string) (file config.File, er
 // mark names, assigns, signs off or unsigns a region, as the flags ask. It records no
 // person's name, because nobody is signed in at a terminal.
 func (c *cli) mark(ctx context.Context, w *app.Workspace, e *app.Engine, target app.Target, f regionsFlags) error {
-	var m *app.Map
+	var m *app.RegionMap
 	var events []journal.Event
 	marks := []struct {
 		verb   app.MarkVerb

@@ -180,7 +180,7 @@ func (c *cli) conclude(ctx context.Context, w *app.Workspace, r *report.Report, 
 		return err
 	}
 	if err != nil {
-		app.Unstored(r, err)
+		app.HoldUnstored(r, err)
 	} else {
 		c.tell("      stored at %s", w.Store.Locate(journal.ReportKey(r.ID)))
 	}
@@ -265,7 +265,7 @@ func (c *cli) confirm(ctx context.Context, w *app.Workspace, yes bool) func(*rep
 		return nil
 	}
 	return func(r *report.Report) error {
-		question := app.Costly(r, w.Config)
+		question := app.ConfirmationText(r, w.Config)
 		if question == "" {
 			return nil
 		}

@@ -34,7 +34,7 @@ func (c *cli) openConsoleDesk(ctx context.Context, w *app.Workspace, f changeFla
 		if f.staged {
 			first = desk.Staged
 		}
-		return d, d.Offer(ctx, first, "")
+		return d, d.OfferChoices(ctx, first, "")
 	}
 	target, err := c.target(ctx, w, f)
 	if err != nil {
@@ -51,7 +51,7 @@ func (c *cli) openConsoleDesk(ctx context.Context, w *app.Workspace, f changeFla
 		}
 		return now, err
 	}
-	return d, d.Offer(ctx, "", cmp.Or(f.rangeSpec, "The patch"))
+	return d, d.OfferChoices(ctx, "", cmp.Or(f.rangeSpec, "The patch"))
 }
 
 func (c *cli) serveCommand() *cobra.Command {

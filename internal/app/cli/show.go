@@ -21,7 +21,7 @@ func (c *cli) showCommand() *cobra.Command {
 	var brief bool
 	cmd := c.changeCommand(&cobra.Command{
 		Use: "show [ID]", Short: "Print a stored report: by default, the change's latest", Args: cobra.MaximumNArgs(1),
-		PreRun: func(*cobra.Command, []string) { c.place.Loose = true },
+		PreRun: func(*cobra.Command, []string) { c.place.AllowNoRepository = true },
 	}, reportFormats, func(ctx context.Context, w *app.Workspace, args []string) error {
 		named := c.branch != ""
 		state, err := c.engine(ctx, w).Journal.Load(ctx)

@@ -20,14 +20,14 @@ import (
 	"github.com/lensgate/lensgate/internal/state/journal"
 )
 
-// censusFlags choose what stats and learn read of the store.
-type censusFlags struct {
+// inventoryFlags choose what stats and learn read of the store.
+type inventoryFlags struct {
 	repository string
 	since      time.Time
 	fresh      bool
 }
 
-func (f *censusFlags) add(flags *pflag.FlagSet, usualRepository string) {
+func (f *inventoryFlags) add(flags *pflag.FlagSet, usualRepository string) {
 	flags.StringVar(&f.repository, "repository", "", "only the changes of the repository `NAME` (default: "+usualRepository+")")
 	flags.BoolVar(&f.fresh, "fresh", false, "read every record again, and not the stored summary")
 	flags.Func("since", "only from `WHEN` on: 2026-03-01, 2026-03 or 90d", func(text string) (err error) {
@@ -51,28 +51,28 @@ func parseSince(text string, now time.Time) (time.Time, error) {
 	return now.UTC().AddDate(0, 0, -int(days)).Truncate(24 * time.Hour), nil
 }
 
-func (c *cli) census(ctx context.Context, w *app.Workspace, f censusFlags) (*journal.Census, error) {
-	census, err := w.Census(ctx, f.fresh)
+func (c *cli) inventory(ctx context.Context, w *app.Workspace, f inventoryFlags) (*journal.Inventory, error) {
+	inventory, err := w.Inventory(ctx, f.fresh)
 	if err != nil {
 		return nil, err
 	}
-	if len(census.Changes) == 0 {
+	if len(inventory.Changes) == 0 {
 		c.tell("There is no change in %s; --store names another store, such as the one that CI writes to.", w.Store.Locate(""))
 	}
 	if f.repository == "" {
-		return census, nil
+		return inventory, nil
 	}
-	others := keepChanges(census, func(s *journal.Story) bool { return strings.EqualFold(s.Repository, f.repository) })
-	if len(census.Changes) == 0 && len(others) > 0 {
+	others := keepChanges(inventory, func(s *journal.ChangeHistory) bool { return strings.EqualFold(s.Repository, f.repository) })
+	if len(inventory.Changes) == 0 && len(others) > 0 {
 		return nil, fmt.Errorf("--repository: the store has no change of %q; it has %s", f.repository, strings.Join(others, ", "))
 	}
-	return census, nil
+	return inventory, nil
 }
 
-// keepChanges drops the other changes from a census, and names their repositories.
-func keepChanges(census *journal.Census, keep func(*journal.Story) bool) []string {
+// keepChanges drops the other changes from an inventory, and names their repositories.
+func keepChanges(inventory *journal.Inventory, keep func(*journal.ChangeHistory) bool) []string {
 	others := map[string]bool{}
-	census.Changes = slices.DeleteFunc(census.Changes, func(s *journal.Story) bool {
+	inventory.Changes = slices.DeleteFunc(inventory.Changes, func(s *journal.ChangeHistory) bool {
 		if !keep(s) && s.Repository != "" {
 			others[s.Repository] = true
 		}
@@ -82,23 +82,23 @@ func keepChanges(census *journal.Census, keep func(*journal.Story) bool) []strin
 }
 
 func (c *cli) statsCommand() *cobra.Command {
-	var f censusFlags
+	var f inventoryFlags
 	var depth int
 	var output string
 	cmd := c.command(&cobra.Command{
 		Use: "stats", Short: "Show what became of the findings, what that cost, and how long changes were held",
 		Args:    cobra.NoArgs,
 		Example: "  lensgate stats --since 90d\n  lensgate stats --html stats.html",
-		PreRun:  func(*cobra.Command, []string) { c.place.Loose = true },
+		PreRun:  func(*cobra.Command, []string) { c.place.AllowNoRepository = true },
 	}, []string{"text", "json", "html"}, func(ctx context.Context, w *app.Workspace, _ []string) error {
 		if depth < 1 {
 			return errors.New("--depth: want 1 or more")
 		}
-		census, err := c.census(ctx, w, f)
+		inventory, err := c.inventory(ctx, w, f)
 		if err != nil {
 			return err
 		}
-		result := stats.Count(census, stats.Options{Since: f.since, Depth: depth})
+		result := stats.Count(inventory, stats.Options{Since: f.since, Depth: depth})
 		if output != "" {
 			if err := writePage(w.Path(output), result); err != nil {
 				return fmt.Errorf("--html: %w", err)

@@ -23,7 +23,7 @@ func (c *cli) usageCommand() *cobra.Command {
 	var repair bool
 	cmd := c.command(&cobra.Command{
 		Use: "usage", Short: "Show the store's spend by day, repository and model", Args: cobra.NoArgs,
-		PreRun: func(*cobra.Command, []string) { c.place.Loose = true },
+		PreRun: func(*cobra.Command, []string) { c.place.AllowNoRepository = true },
 	}, textOrJSON, func(ctx context.Context, w *app.Workspace, _ []string) error {
 		if _, err := time.Parse("2006-01", month); err != nil {
 			return fmt.Errorf("--month %q: write it as 2026-12", month)
@@ -41,7 +41,7 @@ func (c *cli) usageCommand() *cobra.Command {
 			result["repair"] = done
 			text.WriteString(repairText(done))
 		}
-		rows, err := (&spend.Ledger{Store: w.Store}).Usage(ctx, month)
+		rows, err := (&spend.Accounts{Store: w.Store}).Usage(ctx, month)
 		if err != nil {
 			return err
 		}
@@ -106,7 +106,7 @@ func (c *cli) pruneCommand() *cobra.Command {
 	var dryRun bool
 	cmd := c.command(&cobra.Command{
 		Use: "prune", Short: "Remove old answers, and old reports on which no decision rests", Args: cobra.NoArgs,
-		PreRun: func(*cobra.Command, []string) { c.place.Loose = true },
+		PreRun: func(*cobra.Command, []string) { c.place.AllowNoRepository = true },
 	}, textOrJSON, func(ctx context.Context, w *app.Workspace, _ []string) error {
 		days, err := strconv.ParseUint(strings.TrimSuffix(age, "d"), 10, 16)
 		if err != nil {

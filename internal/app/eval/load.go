@@ -35,7 +35,7 @@ func Load(path, sources string, env []string) (*Set, error) {
 		}
 	}
 	if len(set.Cases) == 0 {
-		hints := append(set.Notes, "docs/evidence.md gives the formats")
+		hints := slices.Concat(set.Notes, []string{"docs/evidence.md gives the formats"})
 		return nil, fmt.Errorf("%s has no case; %s", path, strings.Join(hints, "; "))
 	}
 	return set, nil

@@ -12,8 +12,8 @@ import (
 	"github.com/lensgate/lensgate/pipeline"
 )
 
-// A Tape records calls, or replays them. The zero Tape does neither.
-type Tape struct {
+// A Recorder records calls, or replays them. The zero Recorder does neither.
+type Recorder struct {
 	Dir    string
 	Replay bool
 }
@@ -28,7 +28,7 @@ const recordingVersion = 1
 
 // A meter wraps the model of a review. It records or replays the calls, and adds up what each lens costs.
 type meter struct {
-	Tape
+	Recorder
 	model pipeline.Model
 	info  func(model string) pipeline.ModelInfo
 

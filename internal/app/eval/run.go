@@ -19,7 +19,7 @@ import (
 // A Runner reviews cases, under one spend cap for all that it does.
 type Runner struct {
 	app.Choices
-	Tape Tape
+	Recorder Recorder
 	// Exchange, if set, is a folder whose files answer the calls in place of a model.
 	Exchange string
 	Judge    string // a model, or "" to match by location
@@ -29,7 +29,7 @@ type Runner struct {
 }
 
 // offline reports whether no model is called.
-func (r *Runner) offline() bool { return r.Tape.Replay || r.Exchange != "" }
+func (r *Runner) offline() bool { return r.Recorder.Replay || r.Exchange != "" }
 
 // Run reviews each case with the engine's config.
 func (r *Runner) Run(ctx context.Context, e *app.Engine, set *Set) (outcomes []Outcome, err error) {
@@ -146,7 +146,7 @@ func (r *Runner) reviewAndMatch(
 		choice, _ := e.ChooseModel(app.Choices{Model: name}, true)
 		return choice.Info
 	}
-	m := &meter{Tape: r.Tape, cost: map[string]float64{}, info: modelInfo}
+	m := &meter{Recorder: r.Recorder, cost: map[string]float64{}, info: modelInfo}
 	metered := func(model pipeline.Model) pipeline.Model {
 		m.model = model
 		if r.Exchange != "" {

@@ -131,7 +131,7 @@ func (r *Runner) Score(set *Set, configs []Config) *Result {
 	if r.Judge != "" {
 		result.Matching = "the judge model " + r.Judge
 	}
-	if r.Tape.Replay {
+	if r.Recorder.Replay {
 		result.Notes = append(result.Notes, "every call was replayed from a recording; the costs are those that were recorded")
 	}
 	if r.Exchange != "" {

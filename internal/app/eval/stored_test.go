@@ -20,9 +20,9 @@ func recordedCall() pipeline.Call {
 // A recording is found by a digest of the whole call, so a new field in a call could lose every one.
 func TestAStoredRecordingReplaysWithNoModel(t *testing.T) {
 	m := &meter{
-		Tape: Tape{Dir: recordingV1, Replay: true},
-		cost: map[string]float64{},
-		info: func(string) pipeline.ModelInfo { return pipeline.ModelInfo{} },
+		Recorder: Recorder{Dir: recordingV1, Replay: true},
+		cost:     map[string]float64{},
+		info:     func(string) pipeline.ModelInfo { return pipeline.ModelInfo{} },
 	}
 	response, err := m.Complete(t.Context(), recordedCall())
 	assert.Equal(t, "error", err, nil)

@@ -54,7 +54,7 @@ func TestCommentsArePostedOnceAndCountAgainstTheCaps(t *testing.T) {
 	twice(inThread, f.payload(inThread, f.Reply(7, thread, "maintainer", "/lensgate ask why?")))
 	assert.Equal(t, "with a question and its answer", posts(), "1 3 1")
 	assert.Equal(t, "summaries and answers paid for", fmt.Sprint(len(f.model.Of("summary")), len(f.model.Of("ask"))), "1 1")
-	rows, err := (&spend.Ledger{Store: f.store}).Usage(t.Context(), time.Now().UTC().Format("2006-01"))
+	rows, err := (&spend.Accounts{Store: f.store}).Usage(t.Context(), time.Now().UTC().Format("2006-01"))
 	f.must(err)
 	assert.Equal(t, "the accounts have more than the review, and nothing reserved",
 		rows[0].CostUSD > f.state(shop, 7).Reviews[0].Usage.CostUSD && rows[0].ReservedUSD == 0, true)

@@ -18,7 +18,7 @@ import (
 func TestAFaultAtAnyNetworkCallLosesNoReportAndPassesNothing(t *testing.T) {
 	f := newFleet(t, byMarks)
 	f.repository(shop, quick)
-	spoiler := &toolstest.Spoiler{Answer: func(w http.ResponseWriter) { http.Error(w, `{"message": "injected fault"}`, http.StatusBadRequest) }}
+	spoiler := &toolstest.FaultInjector{Answer: func(w http.ResponseWriter) { http.Error(w, `{"message": "injected fault"}`, http.StatusBadRequest) }}
 	f.Config.Handler = spoiler.Wrap(f.Config.Handler)
 	moto, err := url.Parse(toolstest.Getenv(f.env)("AWS_ENDPOINT_URL"))
 	f.must(err)

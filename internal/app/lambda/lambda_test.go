@@ -183,7 +183,7 @@ func TestAReviewContinuesPastTheDeadlineAndPaysForNoCallTwice(t *testing.T) {
 		}
 	}
 	assert.Equal(t, "reviews, findings, distinct calls, checks", fmt.Sprint(len(reviews), len(reviews[0].Findings), len(prompts), f.LastCheck()["id"]), "1 8 9 1")
-	rows, err := (&spend.Ledger{Store: f.store}).Usage(t.Context(), time.Now().UTC().Format("2006-01"))
+	rows, err := (&spend.Accounts{Store: f.store}).Usage(t.Context(), time.Now().UTC().Format("2006-01"))
 	f.must(err)
 	if len(f.model.Readings()) == len(prompts) {
 		assert.Equal(t, "the accounts", fmt.Sprintf("%d %.6f %v", rows[0].Reviews, rows[0].CostUSD, rows[0].ReservedUSD), fmt.Sprintf("1 %.6f 0", reviews[0].Usage.CostUSD))

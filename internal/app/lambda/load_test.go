@@ -95,7 +95,7 @@ func TestLoad(t *testing.T) {
 		assert.Equal(t, fmt.Sprint("change ", number), got, map[bool]string{true: "[needs_work] failure", false: "[clean] success"}[number%2 == 0])
 	}
 
-	rows, err := (&spend.Ledger{Store: f.store}).Usage(t.Context(), time.Now().UTC().Format("2006-01"))
+	rows, err := (&spend.Accounts{Store: f.store}).Usage(t.Context(), time.Now().UTC().Format("2006-01"))
 	f.must(err)
 	accounted := 0.0
 	for _, row := range rows {

@@ -79,7 +79,7 @@ func (w *worker) spoilEachCall(req request, faultName string, done func(when str
 	retries := 0
 	for at := 0; ; at++ {
 		when, disk, calls := fmt.Sprintf("%s at call %d", faultName, at), w.queue(req), len(w.model.Calls())
-		faulty := storetest.Spoil(disk, storetest.Faults()[faultName], at)
+		faulty := storetest.InjectFault(disk, storetest.Faults()[faultName], at)
 		if w.deliver(faulty, 1) != nil {
 			retries++
 			if lasting {
@@ -104,7 +104,7 @@ func (w *worker) spoilEachCall(req request, faultName string, done func(when str
 }
 
 func verdicts(t *testing.T, s store.Store) string {
-	journals, err := journal.Everything(t.Context(), s, "", nil)
+	journals, err := journal.AllInStore(t.Context(), s, "", nil)
 	if err != nil || len(journals) != 1 {
 		t.Fatalf("%d changes, %v", len(journals), err)
 	}

@@ -89,7 +89,7 @@ func (inv *invocation) newHost(req request, resume *app.Resume) (*hosted.Host, e
 	h := &hosted.Host{
 		Store: inv.store, Env: inv.env, Log: func(pipeline.Event) {}, // Progress is not logged, since it can quote code.
 		CheckName: cmp.Or(inv.env.Get("LENSGATE_CHECK_NAME"), "lensgate"),
-		Spend:     &spend.Ledger{Store: inv.store}, Resume: resume, Deadline: inv.deadline,
+		Spend:     &spend.Accounts{Store: inv.store}, Resume: resume, Deadline: inv.deadline,
 		Choices: app.Choices{Lenses: req.Lenses, Profile: req.Profile, Fresh: req.Fresh}, Paths: req.Files, DryRun: req.DryRun,
 	}
 	caps := &h.Spend.Caps
@@ -153,7 +153,7 @@ func (inv *invocation) servePatch(ctx context.Context, h *hosted.Host, req reque
 	e := &app.Engine{
 		Config: settings, Env: inv.env, Journal: journal.Open(inv.store, repository, name), Spend: h.Spend, Resume: h.Resume,
 		Change: report.Change{Repository: repository}, DefaultMode: gate.Separate, Untrusted: true,
-		Ways: gate.Ways{Review: "invoke it again with no lenses, profile or files"},
+		Commands: gate.Ways{Review: "invoke it again with no lenses, profile or files"},
 	}
 	job := app.Job{Target: app.Patch("patch", bytes.NewReader([]byte(patch)), nil), Choices: h.Choices, Paths: h.Paths}
 	r, err := reviewOrPlan(ctx, e, job, req.DryRun)

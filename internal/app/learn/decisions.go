@@ -60,7 +60,7 @@ type gatherer struct {
 	seen map[string]bool
 }
 
-func gather(stories []*journal.Story, since time.Time) ([]Decision, LeftOut) {
+func gather(stories []*journal.ChangeHistory, since time.Time) ([]Decision, LeftOut) {
 	g := &gatherer{seen: map[string]bool{}}
 	for _, story := range stats.LongestFirst(stories) {
 		g.addChange(story, since)
@@ -78,7 +78,7 @@ type changeDecisions struct {
 	questionKeys map[string]string
 }
 
-func readDecisions(story *journal.Story) changeDecisions {
+func readDecisions(story *journal.ChangeHistory) changeDecisions {
 	s := changeDecisions{byFinding: map[string]Decision{}, temporary: map[string]bool{}, questionKeys: map[string]string{}}
 	review := "" // the last one to have started
 	addDisputes := func(at time.Time, by string, reasons map[string]string) {
@@ -108,7 +108,7 @@ func readDecisions(story *journal.Story) changeDecisions {
 	return s
 }
 
-func (g *gatherer) addChange(story *journal.Story, since time.Time) {
+func (g *gatherer) addChange(story *journal.ChangeHistory, since time.Time) {
 	s := readDecisions(story)
 	for _, d := range s.answers {
 		d.Change = story.Name

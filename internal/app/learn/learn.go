@@ -57,7 +57,7 @@ type Result struct {
 }
 
 // Run proposes rules from the decisions on a repository's changes.
-func Run(w *app.Workspace, stories []*journal.Story, o Options) (*Result, error) {
+func Run(w *app.Workspace, stories []*journal.ChangeHistory, o Options) (*Result, error) {
 	r := &Result{Proposals: []Proposal{}, Covered: []Covered{}, Notes: []string{}, minDecisions: o.Min}
 	var decisions []Decision
 	decisions, r.LeftOut = gather(stories, o.Since)

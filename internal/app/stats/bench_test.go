@@ -65,11 +65,11 @@ func measure(b *testing.B, s store.Store, put func(context.Context, string, []by
 				if name == "first" {
 					assert.Equal(b, "deleting the summary", s.Delete(b.Context(), journal.SummaryKey), nil)
 				}
-				census, err := journal.TakeCensus(ctx, s, "", nil, false)
+				inventory, err := journal.ReadInventory(ctx, s, "", nil, false)
 				if err != nil {
 					b.Fatal(err)
 				}
-				total := Count(census, Options{Depth: 1}).Total
+				total := Count(inventory, Options{Depth: 1}).Total
 				assert.Equal(b, "reviews", total.Reviews, reviews)
 				assert.Equal(b, "findings", total.Counts, want)
 			}

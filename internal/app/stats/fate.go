@@ -57,7 +57,7 @@ func (f *Fate) Origin() report.Origin {
 }
 
 // Fates returns each finding of a change once, in the order in which they were found.
-func Fates(story *journal.Story) []*Fate {
+func Fates(story *journal.ChangeHistory) []*Fate {
 	list := &fateList{byID: map[string]*Fate{}}
 	var untracked []*report.Report
 	for _, r := range story.Reviews {
@@ -156,7 +156,7 @@ func digestOf(r *report.Report, file string) string {
 }
 
 // addRecovered adds the blockers that are known only from a forge's check, their report being lost.
-func (l *fateList) addRecovered(story *journal.Story) {
+func (l *fateList) addRecovered(story *journal.ChangeHistory) {
 	for _, event := range story.Events {
 		e, ok := event.(journal.Recovered)
 		if !ok {
@@ -176,7 +176,7 @@ type decisions struct {
 	overrides []journal.Allowed
 }
 
-func decisionsOf(story *journal.Story) decisions {
+func decisionsOf(story *journal.ChangeHistory) decisions {
 	d := decisions{waivers: map[string]report.Waiver{}}
 	// Without a journal, the reports still have the waivers that were in force.
 	for _, r := range story.Reviews {

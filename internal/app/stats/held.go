@@ -32,7 +32,7 @@ type holdClock struct {
 	causes []report.Cause
 }
 
-func holdOf(story *journal.Story) hold {
+func holdOf(story *journal.ChangeHistory) hold {
 	clock := &holdClock{}
 	reviews := map[string]*report.Report{}
 	for _, r := range story.Reviews {

@@ -104,9 +104,9 @@ type tally struct {
 	unpricedModels  map[string]bool
 }
 
-// Count works out the statistics of a census.
-func Count(census *journal.Census, o Options) *Result {
-	result := &Result{Since: o.Since, ByMonth: []Month{}, Unreadable: append([]journal.Unreadable{}, census.Unreadable...)}
+// Count works out the statistics of an inventory.
+func Count(inventory *journal.Inventory, o Options) *Result {
+	result := &Result{Since: o.Since, ByMonth: []Month{}, Unreadable: append([]journal.Unreadable{}, inventory.Unreadable...)}
 	t := &tally{
 		Options:         o,
 		Result:          result,
@@ -119,11 +119,11 @@ func Count(census *journal.Census, o Options) *Result {
 		countedFindings: map[[2]string]bool{},
 		unpricedModels:  map[string]bool{},
 	}
-	for _, story := range LongestFirst(census.Changes) {
+	for _, story := range LongestFirst(inventory.Changes) {
 		t.addChange(story)
 	}
 	t.finish()
-	t.Notes = t.notes(slices.Sorted(maps.Keys(t.unpricedModels)), census.SummaryError)
+	t.Notes = t.notes(slices.Sorted(maps.Keys(t.unpricedModels)), inventory.SummaryError)
 	return result
 }
 
@@ -143,12 +143,12 @@ func (t *tally) finish() {
 }
 
 // LongestFirst puts the changes with the most events first, so that a renamed one comes before what is left under its old name.
-func LongestFirst(stories []*journal.Story) []*journal.Story {
-	byLength := func(a, b *journal.Story) int { return len(b.Events) - len(a.Events) }
+func LongestFirst(stories []*journal.ChangeHistory) []*journal.ChangeHistory {
+	byLength := func(a, b *journal.ChangeHistory) int { return len(b.Events) - len(a.Events) }
 	return slices.SortedStableFunc(slices.Values(stories), byLength)
 }
 
-func (t *tally) addChange(story *journal.Story) {
+func (t *tally) addChange(story *journal.ChangeHistory) {
 	if story.Running {
 		t.Gaps.Running++
 	}
@@ -179,7 +179,7 @@ func (t *tally) addChange(story *journal.Story) {
 	}
 }
 
-func (t *tally) addReview(story *journal.Story, r *report.Report) {
+func (t *tally) addReview(story *journal.ChangeHistory, r *report.Report) {
 	loss := story.Lost[r.ID]
 	costWasLost := loss != 0 && r.Model != report.NoModel
 	unknown := r.CostUnknown() || costWasLost
@@ -208,7 +208,7 @@ func (t *tally) addReview(story *journal.Story, r *report.Report) {
 	}
 }
 
-func (t *tally) addFinding(story *journal.Story, f *Fate) {
+func (t *tally) addFinding(story *journal.ChangeHistory, f *Fate) {
 	t.Total.add(f.Outcome)
 	t.month(f.First.StartedAt).add(f.Outcome)
 	t.lenses.of(f.Origin().Name).add(f.Outcome)

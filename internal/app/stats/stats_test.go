@@ -149,7 +149,7 @@ func TestTheSummarySavesReadsAndChangesNoFigure(t *testing.T) {
 func TestPruningChangesNoFigure(t *testing.T) {
 	s, _ := busyYear(t, 40)
 	before := asJSON(count(t, s, Options{}))
-	journals, _ := journal.Everything(t.Context(), s, "", nil)
+	journals, _ := journal.AllInStore(t.Context(), s, "", nil)
 	pruned, err := journal.Prune(t.Context(), journals, newYear.Add(1000*day), false)
 	assert.Equal(t, "pruned", fmt.Sprint(len(pruned), err), "30 <nil>")
 	assert.Equal(t, "figures", asJSON(count(t, s, Options{})), before)
@@ -197,7 +197,7 @@ func TestWhatIsMissingIsSaid(t *testing.T) {
 func TestAStoreThatIsDownIsAnErrorAndOneThatIsReadOnlyIsNot(t *testing.T) {
 	s, want := busyYear(t, 120)
 	s.refuse = func(string) error { return errors.New("no route") }
-	_, err := journal.TakeCensus(t.Context(), s, "", nil, false)
+	_, err := journal.ReadInventory(t.Context(), s, "", nil, false)
 	assert.Contains(t, fmt.Sprint(err), "no route")
 
 	s.refuse = func(key string) error { return map[string]error{journal.SummaryKey: fs.ErrPermission}[key] }

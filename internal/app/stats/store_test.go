@@ -217,10 +217,10 @@ func busyYear(t testing.TB, reviews int) (*memory, Counts) {
 
 func count(t testing.TB, s store.Store, o Options) *Result {
 	t.Helper()
-	census, err := journal.TakeCensus(t.Context(), s, "", nil, false)
+	inventory, err := journal.ReadInventory(t.Context(), s, "", nil, false)
 	if err != nil {
 		t.Fatal(err)
 	}
 	o.Depth = max(o.Depth, 1)
-	return Count(census, o)
+	return Count(inventory, o)
 }

@@ -165,7 +165,7 @@ func (r *run) makeEngine(settings *config.Config) {
 		Journal:     journal.Open(r.Store, r.event.Repository, r.journalName()),
 		Change:      report.Change{Repository: r.event.Repository, Branch: r.event.Branch, Source: "range", Head: r.head},
 		DefaultMode: gate.Separate, Untrusted: true, HouseRules: r.trusted, NeedsImport: r.needsImport,
-		Ways: gate.Ways{
+		Commands: gate.Ways{
 			Review:   "push again, or ask for a review by hand",
 			Show:     "the report of review",
 			Waive:    "open a pull request, and comment /lensgate waive ID REASON",
@@ -185,7 +185,7 @@ func (r *run) makeEngine(settings *config.Config) {
 	if r.pull != nil {
 		r.engine.Change.Branch, r.engine.Change.PullRequest = r.pull.Branch, r.pull.Number
 		r.engine.Change.BaseBranch = r.pull.Base
-		w := &r.engine.Ways
+		w := &r.engine.Commands
 		w.Review = "/lensgate review"
 		w.Waive = "/lensgate waive ID REASON"
 		w.Allow = "/lensgate allow REASON"
@@ -246,7 +246,7 @@ func (r *run) setBaseFromCommit(ctx context.Context, commit string) (err error) 
 	if err := r.Objects.Have(ctx, commit); err != nil {
 		return err
 	}
-	r.base, err = r.Objects.Fork(ctx, commit, r.head)
+	r.base, err = r.Objects.FindMergeBase(ctx, commit, r.head)
 	return err
 }
 
@@ -273,7 +273,7 @@ func (r *run) loadConfig(ctx context.Context, tip string) (*config.Config, error
 	if r.pull == nil {
 		settings.Review.SignOff = nil // Only a pull request has comments to sign off in.
 	}
-	if r.Never {
+	if r.GateOff {
 		settings.Review.Gate = "never"
 	}
 	return settings, nil

@@ -142,7 +142,7 @@ func (r *run) carryOut(ctx context.Context, state *journal.State, h receivedComm
 // warnOfCommands says why the commands that started this run were not carried out.
 // A retry that holds may have been meant for any of them.
 func (r *run) warnOfCommands() {
-	forAll := r.Retried && r.Gate.Decision == report.Hold
+	forAll := r.NeedsManualRetry && r.Gate.Decision == report.Hold
 	for _, h := range r.received {
 		switch {
 		case forAll && h.denied:

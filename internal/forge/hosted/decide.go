@@ -44,7 +44,7 @@ func (r *run) decide(ctx context.Context) error {
 			return refusal
 		}
 		if r.Report != nil && refusal != nil {
-			r.Gate = app.Unstored(r.Report, refusal)
+			r.Gate = app.HoldUnstored(r.Report, refusal)
 			r.Retryable = store.IsFailure(refusal)
 			return nil
 		}
@@ -69,7 +69,7 @@ func (r *run) decide(ctx context.Context) error {
 	case skip != "":
 		r.skip(skip, state)
 	case refusal != nil && r.Gate.Decision == report.Hold:
-		return permanentError{fmt.Errorf("%w. To accept it unread: %s", refusal, r.engine.Ways.Allow)}
+		return permanentError{fmt.Errorf("%w. To accept it unread: %s", refusal, r.engine.Commands.Allow)}
 	case refusal != nil:
 		r.Title = "the change was not reviewed"
 		r.Gate.Notes = append(r.Gate.Notes, refusal.Error())
@@ -127,7 +127,7 @@ func (r *run) review(ctx context.Context, state *journal.State) (rep *report.Rep
 	if !r.engine.CanCallModel(secretless) {
 		job.Model = report.NoModel
 		if secretless {
-			r.engine.Ways.AddModel = "This run has no secrets; someone with write access can comment /lensgate review"
+			r.engine.Commands.AddModel = "This run has no secrets; someone with write access can comment /lensgate review"
 		}
 	}
 
@@ -215,14 +215,14 @@ func (r *run) skip(reason string, state *journal.State) {
 		r.Title = "no review was started: " + reason // what a person asked for, or must decide, still gates
 		return
 	}
-	if r.Retried && r.statusForbidden && r.pull.Draft && held.Decision == report.Hold {
+	if r.NeedsManualRetry && r.statusForbidden && r.pull.Draft && held.Decision == report.Hold {
 		r.Title = "no review was started: " + reason // only the exit code can hold it once it is marked ready
 		return
 	}
 	r.OverriddenBy = ""
 	r.Title = "skipped, because " + reason
 	r.Skipped = true
-	unread := "no model read this change. To have it read: " + r.engine.Ways.Review
+	unread := "no model read this change. To have it read: " + r.engine.Commands.Review
 	r.Gate = report.Gate{Decision: report.Pass, Reasons: []string{unread}}
 	if held.Decision == report.Hold && len(state.Reviews) > 0 {
 		note := "skipping passes over review " + state.Latest().ID + ", which would hold:"

@@ -28,9 +28,9 @@ type Objects interface {
 	Have(ctx context.Context, commit string) error
 	// Tip returns the commit that a branch is at now.
 	Tip(ctx context.Context, branch string) (string, error)
-	// Fork returns the merge base of two commits, and Parent the first parent of
+	// FindMergeBase returns the merge base of two commits, and Parent the first parent of
 	// one. Either is "" if there is none.
-	Fork(ctx context.Context, a, b string) (string, error)
+	FindMergeBase(ctx context.Context, a, b string) (string, error)
 	Parent(ctx context.Context, commit string) (string, error)
 	Tree(ctx context.Context, commit string) diff.Tree
 	// Between returns the change from base, which may be "", to head; Log, its commits.
@@ -48,7 +48,7 @@ type Host struct {
 
 	CheckName, DetailsURL       string
 	Comments, Describe, Approve bool
-	Never                       bool // gate: never, whatever config says
+	GateOff                     bool // gate: never, whatever config says
 	Choices                     app.Choices
 	// Overrides has rules for who may override, which apply as well as those of review.overrides.
 	Overrides []string
@@ -58,7 +58,7 @@ type Host struct {
 	Shared SharedConfig
 	// Carrier moves a store that does not last from one run to the next. It may be nil.
 	Carrier Carrier
-	Spend   *spend.Ledger // may be nil
+	Spend   *spend.Accounts // may be nil
 
 	// The rest is for a queued or on-demand job.
 	Resume *app.Resume
@@ -70,8 +70,8 @@ type Host struct {
 	Statuses bool
 	// Secretless is set in a CI system that gives a fork's job no secrets.
 	Secretless bool
-	// Retried is set where neither a comment nor marking a draft ready starts a run, so that a person retries the job.
-	Retried bool
+	// NeedsManualRetry is set where neither a comment nor marking a draft ready starts a run, so that a person retries the job.
+	NeedsManualRetry bool
 
 	// These are set by [Host.ImportSARIF].
 	sarif       []pipeline.SARIF
@@ -147,7 +147,7 @@ func (h *Host) GiveUp(ctx context.Context, event forge.Event, why string) Result
 // Refuse reports that an event cannot be served for a fault in the job's own settings, so
 // that nothing is left waiting for a result. It needs no objects and no store.
 func (h *Host) Refuse(ctx context.Context, event forge.Event, why error) Result {
-	h.Never = false // a setting that is wrong must be seen
+	h.GateOff = false // a setting that is wrong must be seen
 	return h.serve(ctx, event, func(*run, context.Context) error { return permanentError{why} })
 }
 
@@ -241,7 +241,7 @@ func (r *run) refuse(err error) {
 	r.Report = nil
 	r.Retryable = store.IsFailure(err) || !errors.As(err, new(permanentError))
 	r.Gate = app.Unreviewed(err.Error())
-	if r.Never {
+	if r.GateOff {
 		reasons := []string{"the gate is switched off (gate: never)"}
 		r.Gate = report.Gate{Decision: report.Pass, Reasons: reasons, Notes: r.Gate.Reasons}
 	}

@@ -41,7 +41,7 @@ func (r *run) limitOverrides() {
 // admitDecisions returns an error unless the author of a comment has a say in the decisions that it makes.
 func (r *run) admitDecisions(ctx context.Context, state *journal.State, events []journal.Event) error {
 	for _, event := range events {
-		if r.vetting.authority == nil || !journal.Releases(event) {
+		if r.vetting.authority == nil || !journal.IsReleasingDecision(event) {
 			continue
 		}
 		files, err := r.filesOf(ctx, state, event)
@@ -106,7 +106,7 @@ func jointDecisions(events []journal.Event) (joint [][]journal.Event) {
 		case journal.Unsigned:
 			withdrawals[e.Region]++
 		}
-		if !journal.Releases(event) {
+		if !journal.IsReleasingDecision(event) {
 			continue
 		}
 		key := event.Kind() + " " + about

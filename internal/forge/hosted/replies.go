@@ -187,7 +187,7 @@ func (r *run) answer(h receivedComment) (a comments.Answer, settled bool) {
 	for i, command := range h.Commands {
 		err := h.errors[i]
 		switch {
-		case err != nil && (isTrigger || r.Retried || errors.As(err, new(invalidCommand))):
+		case err != nil && (isTrigger || r.NeedsManualRetry || errors.As(err, new(invalidCommand))):
 			fail(command, err)
 		case err != nil, command.Verb == "review" && (!isTrigger || r.Refusal != nil && r.Retryable):
 			unanswered++

@@ -92,7 +92,7 @@ func (r *Result) Markdown(limit int) string {
 			n, mostAnnotations)
 		shown.Warnings = slices.Insert(shown.Warnings, 0, warning)
 	}
-	return render.Titled(r.heading(), &shown, limit)
+	return render.MarkdownWithTitle(r.heading(), &shown, limit)
 }
 
 // mostAnnotations bounds the requests that one review takes.

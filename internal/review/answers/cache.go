@@ -126,7 +126,7 @@ func (c *Cache) get(key string) *answer {
 }
 
 // keep stores answers at once, so that a run which is killed has lost only the calls under way.
-func (c *Cache) keep(ctx context.Context, account *calls.Account, r record) {
+func (c *Cache) keep(ctx context.Context, account *calls.Totals, r record) {
 	if c.memory == nil {
 		return
 	}
@@ -162,7 +162,7 @@ func (c *Cache) Check(key string) *Check {
 }
 
 // KeepCheck stores a check.
-func (c *Cache) KeepCheck(ctx context.Context, key string, check Check, account *calls.Account) {
+func (c *Cache) KeepCheck(ctx context.Context, key string, check Check, account *calls.Totals) {
 	a := &answer{Check: &check.Check, Lookups: check.Lookups, Seen: check.Read}
 	c.keep(ctx, account, record{Answers: map[string]*answer{key: a}})
 }

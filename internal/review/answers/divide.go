@@ -23,7 +23,7 @@ func (r *PerFile) Keep(ctx context.Context, readings []Reading, id string) {
 		all = append(all, answers...)
 	}
 	kept.Neighbours = r.neighbours(all)
-	r.Cache.keep(ctx, &readings[0].Account, kept)
+	r.Cache.keep(ctx, &readings[0].Totals, kept)
 }
 
 // newRecord returns a record with a reading's lookups, and no answers.

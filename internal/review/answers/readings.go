@@ -24,7 +24,7 @@ type Part struct {
 // A Reading is the outcome of one lens on some parts. Its Lookups are all that were run for it.
 type Reading struct {
 	lenses.Reply
-	calls.Account
+	calls.Totals
 	Lens  string
 	Parts []*Part
 	// Asked has the ids of the open findings that the lens was shown.
@@ -52,9 +52,9 @@ type PerFile struct {
 	unchanged map[*record]bool
 }
 
-// A Caller describes one kind of call: Lens gives its prompt, Members are the ids of the lenses
+// A CallKind describes one kind of call: Lens gives its prompt, Members are the ids of the lenses
 // that share it, and Files are the files that it reads. If Files is nil, it reads every file.
-type Caller struct {
+type CallKind struct {
 	Lens    lenses.Lens
 	Members []string
 	Files   map[string]bool
@@ -67,7 +67,7 @@ type prompt struct {
 }
 
 // Prepare must be called first, with callers for every lens that will be asked about.
-func (r *PerFile) Prepare(callers []Caller) {
+func (r *PerFile) Prepare(callers []CallKind) {
 	r.content = digest.Long(r.Code.Change.Content(), r.Code.Change.State)
 	r.prompts, r.unchanged = map[string][]prompt{}, map[*record]bool{}
 	for _, caller := range callers {
@@ -172,5 +172,5 @@ func (r *PerFile) KeepSynthesis(ctx context.Context, reading *Reading, digestKey
 	}
 	kept := r.newRecord(reading)
 	kept.Answers[digest.Long(r.readerOf(reading, ""), digestKey)] = a
-	r.Cache.keep(ctx, &reading.Account, kept)
+	r.Cache.keep(ctx, &reading.Totals, kept)
 }

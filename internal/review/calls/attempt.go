@@ -9,7 +9,7 @@ import (
 )
 
 // attempt reserves a call's worst case, makes it, and settles for what it took.
-func (c *Caller) attempt(ctx context.Context, model Model, call Call, tokens int, account *Account) (Response, error) {
+func (c *Caller) attempt(ctx context.Context, model Model, call Call, tokens int, account *Totals) (Response, error) {
 	call, settle, err := c.spending.reserve(ctx, model, call, tokens)
 	if err != nil {
 		return Response{}, err

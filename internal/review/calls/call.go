@@ -49,8 +49,8 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// An Account collects the usage and the warnings of some calls.
-type Account struct {
+// An Totals collects the usage and the warnings of some calls.
+type Totals struct {
 	Usage    report.Usage
 	Fallback string // the model that stood in
 	Warnings []string

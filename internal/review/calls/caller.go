@@ -77,21 +77,21 @@ type Conversation struct {
 	Respond func(turn int, reply Response) (next string, err error)
 }
 
-// Final marks an error of [Conversation.Respond] for which the fallback model is not tried.
-func Final(err error) error { return finalError{err} }
+// NoFallback marks an error of [Conversation.Respond] for which the fallback model is not tried.
+func NoFallback(err error) error { return finalError{err} }
 
 type finalError struct{ error }
 
 func (e finalError) Unwrap() error { return e.error }
 
 // Converse holds a conversation with its lens's model and, if that fails, with the fallback.
-func (c *Caller) Converse(ctx context.Context, conversation Conversation, account *Account) error {
+func (c *Caller) Converse(ctx context.Context, conversation Conversation, account *Totals) error {
 	own, fallback := c.Models.For(conversation.ModelOf), c.Models.Fallback
 	err := c.takeTurns(ctx, own, conversation, account)
 	switch {
 	case err == nil, ctx.Err() != nil, errors.As(err, new(finalError)):
 		return err
-	case fallback == nil, fallback.Name == own.Name, conversation.Tokens+followUpTokens > fallback.Room():
+	case fallback == nil, fallback.Name == own.Name, conversation.Tokens+followUpTokens > fallback.MaxPromptTokens():
 		return err
 	case IsOutage(err):
 		c.giveUp(own, err)
@@ -104,12 +104,12 @@ func (c *Caller) Converse(ctx context.Context, conversation Conversation, accoun
 	return nil
 }
 
-func (c *Caller) takeTurns(ctx context.Context, model Model, conversation Conversation, account *Account) error {
+func (c *Caller) takeTurns(ctx context.Context, model Model, conversation Conversation, account *Totals) error {
 	call, tokens := conversation.Call, conversation.Tokens
 	call.Model = model.Name
 	for turn := 1; ; turn++ {
 		if conversation.MostTokens > 0 && tokens > conversation.MostTokens {
-			return Final(errors.New("it would not fit the budget of one call (budget.call_tokens)"))
+			return NoFallback(errors.New("it would not fit the budget of one call (budget.call_tokens)"))
 		}
 		reply, err := c.retry(ctx, model, call, tokens, account)
 		if err != nil {

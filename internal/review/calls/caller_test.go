@@ -69,7 +69,7 @@ func TestTheFallbackTakesOverOnlyWhereItCanHelp(t *testing.T) {
 	}{
 		{"a bad reply", "spare", 308, errors.New("bad"), "spare"},
 		{"a good reply", "spare", 308, nil, ""},
-		{"a final error", "spare", 308, Final(errors.New("bad")), ""},
+		{"a final error", "spare", 308, NoFallback(errors.New("bad")), ""},
 		{"the same model", "main", 308, errors.New("bad"), ""},
 		{"too small a window", "spare", 307, errors.New("bad"), ""},
 	} {

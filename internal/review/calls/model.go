@@ -32,8 +32,8 @@ func (m Model) LeastAnswer() int {
 	return min(cmp.Or(m.LeastAnswerTokens, m.AnswerTokens), m.AnswerTokens)
 }
 
-// Room is the largest prompt that the model takes.
-func (m Model) Room() int { return m.Window - m.LeastAnswer() }
+// MaxPromptTokens is the largest prompt that the model takes.
+func (m Model) MaxPromptTokens() int { return m.Window - m.LeastAnswer() }
 
 // AnswerLimit is the limit for the answer to a prompt of some size. share, from 0 to 1,
 // says how far above the least it may be.
@@ -118,15 +118,15 @@ const (
 // NewSizer returns the sizer for some models, and the budget that config gives a call.
 func NewSizer(models Models, callTokens int) Sizer {
 	all := models.First()
-	tightest := slices.MinFunc(all, func(a, b Model) int { return a.Room() - b.Room() })
+	tightest := slices.MinFunc(all, func(a, b Model) int { return a.MaxPromptTokens() - b.MaxPromptTokens() })
 	for _, m := range all {
 		tightest.TokenMargin = max(tightest.TokenMargin, m.TokenMargin)
 	}
-	return Sizer{tightest, min(tightest.Room(), callTokens)}
+	return Sizer{tightest, min(tightest.MaxPromptTokens(), callTokens)}
 }
 
 // Ceiling is the largest prompt that the models can take at all.
-func (s Sizer) Ceiling() int { return s.Tightest.Room() - followUpTokens }
+func (s Sizer) Ceiling() int { return s.Tightest.MaxPromptTokens() - followUpTokens }
 
 // Budget is the largest prompt that is planned, but for a file that must go alone.
 func (s Sizer) Budget() int { return min(s.CallTokens, s.Ceiling()) }

@@ -25,7 +25,7 @@ func IsOutage(err error) bool {
 }
 
 // retry makes a call, and repeats it with growing pauses while its failure is worth retrying.
-func (c *Caller) retry(ctx context.Context, model Model, call Call, tokens int, account *Account) (Response, error) {
+func (c *Caller) retry(ctx context.Context, model Model, call Call, tokens int, account *Totals) (Response, error) {
 	pause := backoff.NewExponentialBackOff()
 	pause.Multiplier = 2.5
 	for attempt := 1; ; attempt++ {

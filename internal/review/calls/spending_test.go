@@ -24,7 +24,7 @@ func testModel(name string) Model {
 // A testCaller is a caller whose model gives scripted outcomes, and then repeats the last.
 type testCaller struct {
 	*Caller
-	account Account
+	account Totals
 	sent    []Call
 	halted  error
 }

@@ -37,7 +37,7 @@ type Checker struct {
 // A Result is one check, and what it took.
 type Result struct {
 	answers.Check
-	calls.Account
+	calls.Totals
 }
 
 // All checks some findings, and returns a result for each.
@@ -124,17 +124,17 @@ func (c *Checker) check(ctx context.Context, f report.Finding, prompt, key strin
 		Respond: func(turn int, reply calls.Response) (string, error) {
 			next, err := c.respond(turn, reply, &result.Check)
 			if err != nil {
-				return "", calls.Final(err)
+				return "", calls.NoFallback(err)
 			}
 			return next, nil
 		},
-	}, &result.Account)
+	}, &result.Totals)
 	if err != nil {
 		result.Check = failed(c.Code.Mask.Known(err.Error()))
 		return result
 	}
 	result.Read = c.Code.CheckDigest(f, result.Check.Check, result.Lookups)
-	c.Cache.KeepCheck(ctx, key, result.Check, &result.Account)
+	c.Cache.KeepCheck(ctx, key, result.Check, &result.Totals)
 	return result
 }
 

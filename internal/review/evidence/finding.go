@@ -10,9 +10,9 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// Credit gives findings their origin, their files' true names and their thresholds, and masks
+// PrepareFindings gives findings their origin, their files' true names and their thresholds, and masks
 // secrets before anything is cut to length.
-func (c *Code) Credit(findings []report.Finding, kind report.OriginKind, name string) []report.Finding {
+func (c *Code) PrepareFindings(findings []report.Finding, kind report.OriginKind, name string) []report.Finding {
 	const longestTitle, longestText = 240, 4000
 	findings = slices.Clone(findings)
 	for i := range findings {

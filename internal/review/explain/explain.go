@@ -103,7 +103,7 @@ func Answer(code *evidence.Code, sizer calls.Sizer, f report.Finding, earlier []
 }
 
 // Run holds the conversation, and returns its result with secrets masked.
-func (t *Task) Run(ctx context.Context, caller *calls.Caller, account *calls.Account) (text string, err error) {
+func (t *Task) Run(ctx context.Context, caller *calls.Caller, account *calls.Totals) (text string, err error) {
 	err = caller.Converse(ctx, calls.Conversation{
 		Call: t.Call, Tokens: t.sizer.CountCall(t.Call),
 		Respond: func(turn int, response calls.Response) (string, error) {

@@ -15,10 +15,10 @@ import (
 // mostBranches bounds the work of [Repo.Elsewhere].
 const mostBranches = 200
 
-// Elsewhere maps files to the other branches whose own commits change them: commits
+// BranchesByFile maps files to the other branches whose own commits change them: commits
 // that neither head nor trunk has. It never fetches. A branch and its remote
 // copies are one, under the local name. With an error the answer may lack some.
-func (r *Repo) Elsewhere(ctx context.Context, branch, head, trunk string) (map[string][]string, error) {
+func (r *Repo) BranchesByFile(ctx context.Context, branch, head, trunk string) (map[string][]string, error) {
 	all, err := r.otherBranches(ctx, branch, head, trunk)
 	if err != nil {
 		return nil, err

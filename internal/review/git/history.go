@@ -58,9 +58,9 @@ func (r *Repo) revList(ctx context.Context, args ...string) (log []*LogEntry, er
 	return log, err
 }
 
-// Line returns the last n commits of a branch's first-parent history that have a parent, newest
+// FirstParents returns the last n commits of a branch's first-parent history that have a parent, newest
 // first and without their edits.
-func (r *Repo) Line(ctx context.Context, tip string, n int) ([]*LogEntry, error) {
+func (r *Repo) FirstParents(ctx context.Context, tip string, n int) ([]*LogEntry, error) {
 	line, err := r.revList(ctx, "--first-parent", fmt.Sprint("--max-count=", n+1), tip)
 	for i := 1; i < len(line); i++ {
 		line[i-1].ParentAt = line[i].At
@@ -195,8 +195,8 @@ func (r *Repo) Unmerged(ctx context.Context, head string) (map[string]bool, erro
 	return names, err
 }
 
-// Origin returns the branch that another was cut from, and where, if the reflogs say.
-func (r *Repo) Origin(ctx context.Context, branch string) (parent, start string) {
+// BranchedFrom returns the branch that another was cut from, and where, if the reflogs say.
+func (r *Repo) BranchedFrom(ctx context.Context, branch string) (parent, start string) {
 	reflog := func(ref string) string {
 		out, _ := r.run(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", ref, "--")
 		return out

@@ -85,7 +85,7 @@ func (r *Repo) OriginRemote() *Remote {
 // Named fetches a whole commit id, or else the tip of a branch, and returns the commit.
 func (r *Remote) Named(ctx context.Context, name string) (string, error) {
 	if forge.IsCommit(name) {
-		return name, r.Have(ctx, name)
+		return name, r.EnsureCommit(ctx, name)
 	}
 	return r.Tip(ctx, name)
 }
@@ -114,8 +114,8 @@ func (r *Remote) fetch(ctx context.Context, depth int, commits ...string) error 
 	return err
 }
 
-// Have makes sure that a commit is here.
-func (r *Remote) Have(ctx context.Context, commit string) error {
+// EnsureCommit makes sure that a commit is here.
+func (r *Remote) EnsureCommit(ctx context.Context, commit string) error {
 	if r.Commit(ctx, commit) != "" {
 		return nil
 	}
@@ -129,7 +129,7 @@ func (r *Remote) Tip(ctx context.Context, branch string) (string, error) {
 	for line := range strings.SplitSeq(refs, "\n") {
 		commit, name, _ := strings.Cut(line, "\t")
 		if name == ref {
-			return commit, r.Have(ctx, commit)
+			return commit, r.EnsureCommit(ctx, commit)
 		}
 	}
 	if err == nil {
@@ -138,8 +138,8 @@ func (r *Remote) Tip(ctx context.Context, branch string) (string, error) {
 	return "", err
 }
 
-// Fork returns the merge base of two commits, or "" if they share no history.
-func (r *Remote) Fork(ctx context.Context, a, b string) (string, error) {
+// FindMergeBase returns the merge base of two commits, or "" if they share no history.
+func (r *Remote) FindMergeBase(ctx context.Context, a, b string) (string, error) {
 	depths := []int{64, 1024, math.MaxInt32}
 	for {
 		fork := r.MergeBase(ctx, a, b)
@@ -165,14 +165,14 @@ func (r *Remote) Fork(ctx context.Context, a, b string) (string, error) {
 
 // Parent returns a commit's first parent, or "" if it has none.
 func (r *Remote) Parent(ctx context.Context, commit string) (string, error) {
-	if err := r.Have(ctx, commit); err != nil {
+	if err := r.EnsureCommit(ctx, commit); err != nil {
 		return "", err
 	}
 	text, err := r.run(ctx, "cat-file", "commit", commit)
 	lines := strings.SplitN(text, "\n", 3)
 	if len(lines) > 1 && strings.HasPrefix(lines[1], "parent ") {
 		parent := strings.TrimPrefix(lines[1], "parent ")
-		return parent, r.Have(ctx, parent)
+		return parent, r.EnsureCommit(ctx, parent)
 	}
 	return "", err
 }

@@ -269,7 +269,7 @@ func (t *importer) finding(p placed) report.Finding {
 	f.LineEnd = min(f.LineEnd, max(len(t.changed[p.file].lines), f.LineStart))
 
 	rule := f.Category
-	f = t.code.Credit([]report.Finding{f}, report.FromLinter, t.Tool)[0]
+	f = t.code.PrepareFindings([]report.Finding{f}, report.FromLinter, t.Tool)[0]
 	f.Origins[0].Rule, f.Origins[0].Import = rule, t.File
 	return f
 }

@@ -95,8 +95,8 @@ func (r *Remote) lookUp(ctx context.Context, name string, candidates ...string) 
 	return "", fmt.Errorf("the repository has no %q; give a branch, a tag or a whole commit id", name)
 }
 
-// Fork returns the merge base of two commits, or "".
-func (r *Remote) Fork(ctx context.Context, a, b string) (string, error) {
+// FindMergeBase returns the merge base of two commits, or "".
+func (r *Remote) FindMergeBase(ctx context.Context, a, b string) (string, error) {
 	fork, commits, err := r.host.Compare(ctx, a, b)
 	if err != nil || fork == "" {
 		return "", err
@@ -112,7 +112,7 @@ func (r *Remote) Fork(ctx context.Context, a, b string) (string, error) {
 // Log lists the commits that head has and base lacks, oldest first.
 func (r *Remote) Log(ctx context.Context, base, head string) (_ []diff.Commit, err error) {
 	if base != "" && r.logs[[2]string{base, head}] == nil {
-		_, err = r.Fork(ctx, base, head)
+		_, err = r.FindMergeBase(ctx, base, head)
 	}
 	return r.logs[[2]string{base, head}], err
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// Given returns the rules' findings and every finding of some readings. Minor findings about code that does not
+// GatherFindings returns the rules' findings and every finding of some readings. Minor findings about code that does not
 // exist are returned apart, as dropped. A finding of a reused reading is left out if its answer's id is in settled.
-func Given(
+func GatherFindings(
 	code *evidence.Code, byRules []report.Finding, readings []answers.Reading, settled map[string]bool,
 ) (given, dropped []report.Finding) {
 	given = slices.Clone(byRules)

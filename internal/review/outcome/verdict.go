@@ -13,7 +13,7 @@ import (
 )
 
 // AddAccount adds what some calls of a lens took to a report. model is the one that it calls first.
-func AddAccount(rep *report.Report, lens, model string, account calls.Account) {
+func AddAccount(rep *report.Report, lens, model string, account calls.Totals) {
 	calls.AddUsage(&rep.Usage, account.Usage)
 	rep.Usage.CostUSD = math.Round(rep.Usage.CostUSD*1e9) / 1e9
 	if account.Fallback != "" {

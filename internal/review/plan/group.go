@@ -87,11 +87,11 @@ func (o *Options) groupsOf(chosen []lenses.Lens) (groups []Group) {
 }
 
 // callers describes each kind of call for the cache of answers: synthesis, and one for each group.
-func (p *Plan) callers() []answers.Caller {
+func (p *Plan) callers() []answers.CallKind {
 	synthesis := lenses.Synthesis()
-	all := []answers.Caller{{Lens: synthesis, Members: []string{synthesis.ID}}}
+	all := []answers.CallKind{{Lens: synthesis, Members: []string{synthesis.ID}}}
 	for _, g := range p.Groups {
-		all = append(all, answers.Caller{Lens: g.Lens, Members: g.Members, Files: g.files})
+		all = append(all, answers.CallKind{Lens: g.Lens, Members: g.Members, Files: g.files})
 	}
 	return all
 }

@@ -24,7 +24,7 @@ type changedFile struct {
 
 // Attribute gives each added line to the unit that wrote it, and each file to the
 // unit that wrote the most of it. One with no added line goes to the last to touch it.
-func (c *Carve) Attribute(ctx context.Context) error {
+func (c *Breakdown) Attribute(ctx context.Context) error {
 	files, err := c.changedFiles(ctx)
 	if err != nil {
 		return err
@@ -56,7 +56,7 @@ func (c *Carve) Attribute(ctx context.Context) error {
 	return nil
 }
 
-func (c *Carve) changedFiles(ctx context.Context) (files []*changedFile, err error) {
+func (c *Breakdown) changedFiles(ctx context.Context) (files []*changedFile, err error) {
 	byPath := map[string]*changedFile{}
 	// Blame numbers the lines as git cuts them, so the files are not decoded.
 	err = c.repo.VisitDiff(ctx, c.base, c.head, func(f *diff.File) error {
@@ -93,7 +93,7 @@ func (c *Carve) changedFiles(ctx context.Context) (files []*changedFile, err err
 	return files, err
 }
 
-func (c *Carve) blame(ctx context.Context, f *changedFile) error {
+func (c *Breakdown) blame(ctx context.Context, f *changedFile) error {
 	if len(f.added) == 0 {
 		return nil
 	}
@@ -117,7 +117,7 @@ func (c *Carve) blame(ctx context.Context, f *changedFile) error {
 }
 
 // attributeFile gives a file's lines to the units that wrote them, and returns the top-level unit that owns the file.
-func (c *Carve) attributeFile(f *changedFile, holders map[string][]*Unit) (top *Unit) {
+func (c *Breakdown) attributeFile(f *changedFile, holders map[string][]*Unit) (top *Unit) {
 	count := map[*Unit]int{}
 	var writers []*Unit
 	for i, commit := range f.wrote {

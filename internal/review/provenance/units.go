@@ -53,7 +53,7 @@ func (u *Unit) Merged() bool {
 
 // carver sorts the commits of a range into units.
 type carver struct {
-	*Carve
+	*Breakdown
 	commits   map[string]*git.LogEntry
 	inherited map[string]bool
 	named     map[string]namingRef // by the commit that it ends at, or was squashed into

@@ -27,7 +27,7 @@ func (r *Reader) ask(
 	x := &exchange{divisible: divisible, lookups: lookups}
 	conversation := calls.Conversation{Call: call, ModelOf: lookups.lens, Tokens: lookups.opening, Respond: x.respond}
 	reading.Lens = call.Lens
-	reading.Err = r.caller.Converse(ctx, conversation, &reading.Account)
+	reading.Err = r.caller.Converse(ctx, conversation, &reading.Totals)
 	lookups.reservation.Release()
 	if reading.Err == nil {
 		reading.Reply = x.last
@@ -107,7 +107,7 @@ func (x *exchange) checkReply(reply lenses.Reply, problem error, cutOff bool) (n
 	case problem == nil:
 		return "", nil
 	case cutOff && x.divisible:
-		return "", calls.Final(errCutOff)
+		return "", calls.NoFallback(errCutOff)
 	case x.restated && (asked || !onlyInDoubt):
 		return "", fmt.Errorf("no usable reply after a chance to restate: %w", problem)
 	}

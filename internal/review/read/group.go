@@ -19,7 +19,7 @@ func (r *Reader) splitByLens(whole answers.Reading, g plan.Group) []answers.Read
 		reading.Lens, reading.Findings = lens, nil
 		reading.Asked = r.plan.Reminders.OpenFor(lens, whole.Asked)
 		if i > 0 {
-			reading.Question, reading.Account = "", calls.Account{Fallback: whole.Fallback}
+			reading.Question, reading.Totals = "", calls.Totals{Fallback: whole.Fallback}
 		}
 		readings[i] = reading
 	}

@@ -135,7 +135,7 @@ func (r *Reader) noteOutcome(group int, err error, alwaysCutOff bool) {
 func (r *Reader) setOrigins(reading *answers.Reading, kind report.OriginKind, callID string) {
 	code := r.plan.Code
 	reading.Question = code.Mask.Known(reading.Question)
-	reading.Findings = code.Credit(reading.Findings, kind, reading.Lens)
+	reading.Findings = code.PrepareFindings(reading.Findings, kind, reading.Lens)
 	for i := range reading.Findings {
 		code.Refile(&reading.Findings[i]) // before the answer is stored under its file
 	}

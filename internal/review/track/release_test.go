@@ -132,7 +132,7 @@ func TestNoCheckOverrulesARuleOrALinter(t *testing.T) {
 
 func TestALensIsRemindedOfWhatHasBecomeOfItsFinding(t *testing.T) {
 	c := newBlocked(t)
-	want := func(when string, stance Stance, flags string) {
+	want := func(when string, stance ReminderStatus, flags string) {
 		t.Helper()
 		m := c.reminder()
 		assert.Equal(t, when, m.Stance, stance)

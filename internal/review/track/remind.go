@@ -11,7 +11,7 @@ type Reminder struct {
 	Finding report.Finding
 	// Files are those with which the lens is shown it.
 	Files  []string
-	Stance Stance
+	Stance ReminderStatus
 	Reason string // of a waiver or a refutation
 
 	// Blocker is set if one of the lens's live claims blocks.
@@ -24,12 +24,12 @@ type Reminder struct {
 	Edited bool
 }
 
-// A Stance is what a lens is told has become of its finding.
-type Stance int
+// A ReminderStatus is what a lens is told has become of its finding.
+type ReminderStatus int
 
 // The stances.
 const (
-	Open Stance = iota
+	Open ReminderStatus = iota
 	Waived
 	Refuted
 	Fixed

@@ -29,7 +29,7 @@ type Attempt struct {
 func Attempts(ctx context.Context, s store.Store, since time.Time) ([]Attempt, error) {
 	since = since.UTC().AddDate(0, 0, -1)
 	attempts := map[string]Attempt{}
-	journals, err := Everything(ctx, s, "", nil)
+	journals, err := AllInStore(ctx, s, "", nil)
 	if err != nil {
 		return nil, err
 	}

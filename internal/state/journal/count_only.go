@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Releases reports whether an event is a person's decision that can let a change through.
-func Releases(event Event) bool {
+// IsReleasingDecision reports whether an event is a person's decision that can let a change through.
+func IsReleasingDecision(event Event) bool {
 	switch event.(type) {
 	case Waived, Allowed, Answered, SignedOff:
 		return true
@@ -20,7 +20,7 @@ func (j *Journal) CountOnly(events []Event) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.isCounted = func(event Event) bool {
-		if !Releases(event) {
+		if !IsReleasingDecision(event) {
 			return true
 		}
 		return slices.ContainsFunc(events, func(counted Event) bool { return reflect.DeepEqual(counted, event) })

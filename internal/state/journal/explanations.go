@@ -54,7 +54,7 @@ func (j *Journal) AwaitExplanation(ctx context.Context, key string) (e Explanati
 		if ctx.Err() != nil || time.Since(record.Began) > ExplanationTime {
 			return e, false
 		}
-		time.Sleep(Poll)
+		time.Sleep(PollInterval)
 	}
 }
 

@@ -75,8 +75,8 @@ func All(ctx context.Context, s store.Store, repository string, renames RenameSo
 	return listJournals(ctx, s, repositoryPrefix(repository), repository, renames)
 }
 
-// Everything returns every journal in a store. The renames are those of the repository named.
-func Everything(ctx context.Context, s store.Store, repository string, renames RenameSource) ([]*Journal, error) {
+// AllInStore returns every journal in a store. The renames are those of the repository named.
+func AllInStore(ctx context.Context, s store.Store, repository string, renames RenameSource) ([]*Journal, error) {
 	return listJournals(ctx, s, "changes/", repository, renames)
 }
 

@@ -15,8 +15,8 @@ const (
 	heartbeatInterval = 10 * time.Second
 	// leaseTimeout is how long a holder may go without a heartbeat before it counts as dead.
 	leaseTimeout = 90 * time.Second
-	// Poll is how often a holder looks for a request to stop, and how often those who wait for it look for its end.
-	Poll = 500 * time.Millisecond
+	// PollInterval is how often a holder looks for a request to stop, and how often those who wait for it look for its end.
+	PollInterval = 500 * time.Millisecond
 )
 
 // ErrBusy means that another review or fix holds the change.
@@ -119,7 +119,7 @@ func (j *Journal) startLease(parent context.Context, state *State, id string) *L
 // keepAlive writes heartbeats until released is closed, and calls cancel if someone asks the holder to stop.
 func (j *Journal) keepAlive(ctx context.Context, id string, released <-chan struct{}, cancel context.CancelCauseFunc) {
 	beat := time.Tick(heartbeatInterval)
-	poll := time.Tick(Poll)
+	poll := time.Tick(PollInterval)
 	for {
 		select {
 		case now := <-beat:

@@ -20,7 +20,7 @@ func longChange(t testing.TB, reviews int) store.Store {
 }
 
 func pruneAll(t testing.TB, s store.Store) []string {
-	journals, err := Everything(t.Context(), s, "", nil)
+	journals, err := AllInStore(t.Context(), s, "", nil)
 	must(t, err)
 	ids, err := Prune(t.Context(), journals, time.Now(), false)
 	must(t, err)

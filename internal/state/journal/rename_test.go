@@ -43,7 +43,7 @@ func (b *branches) reuse(name string) {
 }
 
 func (b *branches) prune(t testing.TB) []string {
-	journals, err := Everything(t.Context(), b.store, "", b.list)
+	journals, err := AllInStore(t.Context(), b.store, "", b.list)
 	must(t, err)
 	ids, err := Prune(t.Context(), journals, time.Now(), false)
 	must(t, err)

@@ -22,10 +22,10 @@ import (
 )
 
 const (
-	// SummaryKey is where a census keeps what it read, for the next one. It may be deleted.
+	// SummaryKey is where an inventory keeps what it read, for the next one. It may be deleted.
 	SummaryKey     = "stats/summary.gob.gz"
 	summaryVersion = 2
-	// minFetchesForSummary is how many records a census must have fetched before it writes one.
+	// minFetchesForSummary is how many records an inventory must have fetched before it writes one.
 	minFetchesForSummary = 200
 	// maxFailedReads tells a store that is down from one with a few bad files.
 	maxFailedReads = 20

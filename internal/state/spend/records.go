@@ -27,7 +27,7 @@ func emptyRecord() *record {
 }
 
 // readNewest returns a month's newest record and its number, which is 0 if there is none.
-func (l *Ledger) readNewest(ctx context.Context, month string) (*record, int, error) {
+func (l *Accounts) readNewest(ctx context.Context, month string) (*record, int, error) {
 	number := l.readHint(ctx, month)
 	if number == 0 {
 		numbers, err := l.listNumbers(ctx, month)
@@ -41,7 +41,7 @@ func (l *Ledger) readNewest(ctx context.Context, month string) (*record, int, er
 
 // readNewestFrom walks on from a record to the newest. Each record has the totals so far, so
 // damage to any other does no harm here.
-func (l *Ledger) readNewestFrom(ctx context.Context, month string, number int) (*record, int, error) {
+func (l *Accounts) readNewestFrom(ctx context.Context, month string, number int) (*record, int, error) {
 	newest, newestErr := l.read(ctx, month, number)
 	// It looks two ahead, so that a deleted record does not pass for the end.
 	for next := number + 1; next <= number+2; next++ {
@@ -58,7 +58,7 @@ func (l *Ledger) readNewestFrom(ctx context.Context, month string, number int) (
 }
 
 // readHint returns the number stored under hintKey, or 0 if it is missing or cannot be used.
-func (l *Ledger) readHint(ctx context.Context, month string) int {
+func (l *Accounts) readHint(ctx context.Context, month string) int {
 	const highest = 999_999_990 // so that the next keys still sort by number
 	data, _ := l.Store.Get(ctx, hintKey(month))
 	number, err := strconv.Atoi(strings.TrimSpace(string(data)))
@@ -69,7 +69,7 @@ func (l *Ledger) readHint(ctx context.Context, month string) int {
 }
 
 // listNumbers lists a month's records, oldest first.
-func (l *Ledger) listNumbers(ctx context.Context, month string) ([]int, error) {
+func (l *Accounts) listNumbers(ctx context.Context, month string) ([]int, error) {
 	keys, err := l.Store.List(ctx, "spend/"+month+"/")
 	if err != nil {
 		return nil, store.ReadFailed(err)
@@ -87,7 +87,7 @@ func (l *Ledger) listNumbers(ctx context.Context, month string) ([]int, error) {
 var errMissing = errors.New("is missing")
 
 // read returns one record. If that is missing or unreadable, the error wraps [ErrDamaged].
-func (l *Ledger) read(ctx context.Context, month string, number int) (*record, error) {
+func (l *Accounts) read(ctx context.Context, month string, number int) (*record, error) {
 	where := l.Store.Locate(key(month, number))
 	damaged := func(how error) error {
 		return fmt.Errorf("%w: the spend record %s %w. Restore it, or run: %s", ErrDamaged, where, how, l.repairCommand(month))
@@ -112,7 +112,7 @@ func (l *Ledger) read(ctx context.Context, month string, number int) (*record, e
 	return &r, nil
 }
 
-func (l *Ledger) repairCommand(month string) string {
+func (l *Accounts) repairCommand(month string) string {
 	where := l.Store.Locate("")
 	if strings.ContainsAny(where, " \t'$&;()") {
 		where = `"` + where + `"`
@@ -121,7 +121,7 @@ func (l *Ledger) repairCommand(month string) string {
 }
 
 // write stores a record under a number. It returns [fs.ErrExist] if another writer has taken that number.
-func (l *Ledger) write(ctx context.Context, month string, number int, r *record) error {
+func (l *Accounts) write(ctx context.Context, month string, number int, r *record) error {
 	data, err := json.Marshal(r)
 	if err != nil {
 		return err

@@ -36,12 +36,12 @@ func TestARecordThatLacksAPartIsDamaged(t *testing.T) {
 
 func TestTheRepairCommandQuotesAPathWithASpace(t *testing.T) {
 	folder := filepath.Join(t.TempDir(), "my store")
-	l := &Ledger{Store: store.Disk(folder)}
+	l := &Accounts{Store: store.Disk(folder)}
 	assert.Equal(t, "command", l.repairCommand(december), `lensgate --store "`+folder+`" usage --repair --month 2026-12`)
 }
 
 func TestAMonthWithNoRecordsIsSound(t *testing.T) {
-	l := &Ledger{Store: store.Disk(t.TempDir())}
+	l := &Accounts{Store: store.Disk(t.TempDir())}
 	assert.Equal(t, "check", l.Check(t.Context(), december), nil)
 	assert.Equal(t, "repair", repair(t, l, nil), "0 damaged, $0 added")
 }

@@ -37,7 +37,7 @@ type Repair struct {
 }
 
 // Check returns an error if a month's accounts cannot be read or extended.
-func (l *Ledger) Check(ctx context.Context, month string) error {
+func (l *Accounts) Check(ctx context.Context, month string) error {
 	numbers, err := l.listNumbers(ctx, month)
 	if err != nil {
 		return err
@@ -59,7 +59,7 @@ func (l *Ledger) Check(ctx context.Context, month string) error {
 // the last readable record, keeps all its reservations, and raises each cost to what the
 // reports add up to. A review of unknown cost is charged unknownUSD. If there are such
 // reviews and unknownUSD is nil, Repair lists them in its error and changes nothing.
-func (l *Ledger) Repair(ctx context.Context, month string, evidence Evidence, unknownUSD *float64) (Repair, error) {
+func (l *Accounts) Repair(ctx context.Context, month string, evidence Evidence, unknownUSD *float64) (Repair, error) {
 	done := Repair{Damaged: []string{}}
 	// The second pass finds a review that ran, unrecorded, while the first read its evidence.
 	for passes := 0; passes < 2; {
@@ -81,7 +81,7 @@ func (l *Ledger) Repair(ctx context.Context, month string, evidence Evidence, un
 }
 
 // repairOnce writes at most one record. It returns [fs.ErrExist] if another writer was first.
-func (l *Ledger) repairOnce(ctx context.Context, month string, evidence Evidence, unknownUSD *float64) (Repair, error) {
+func (l *Accounts) repairOnce(ctx context.Context, month string, evidence Evidence, unknownUSD *float64) (Repair, error) {
 	s, err := l.salvage(ctx, month)
 	if err != nil {
 		return Repair{}, err
@@ -114,7 +114,7 @@ func (l *Ledger) repairOnce(ctx context.Context, month string, evidence Evidence
 	return repair, l.resetHint(ctx, month, s.newest+1)
 }
 
-func (l *Ledger) resetHint(ctx context.Context, month string, number int) error {
+func (l *Accounts) resetHint(ctx context.Context, month string, number int) error {
 	if number == 0 {
 		return nil
 	}
@@ -147,7 +147,7 @@ type salvage struct {
 }
 
 // salvage reads what is left of a month's accounts, and works out which days need evidence.
-func (l *Ledger) salvage(ctx context.Context, month string) (*salvage, error) {
+func (l *Accounts) salvage(ctx context.Context, month string) (*salvage, error) {
 	numbers, err := l.listNumbers(ctx, month)
 	if err != nil {
 		return nil, err
@@ -190,7 +190,7 @@ func (l *Ledger) salvage(ctx context.Context, month string) (*salvage, error) {
 }
 
 // lastReadable returns the last of some records that can be read, and locates those after it.
-func (l *Ledger) lastReadable(ctx context.Context, month string, numbers []int) (*record, []string, error) {
+func (l *Accounts) lastReadable(ctx context.Context, month string, numbers []int) (*record, []string, error) {
 	var damaged []string
 	for _, number := range slices.Backward(numbers) {
 		r, err := l.read(ctx, month, number)

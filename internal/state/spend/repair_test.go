@@ -22,7 +22,7 @@ func evidenceOf(charges ...Charge) Evidence {
 
 // A story is some reviews, and what they really cost.
 type story struct {
-	ledger  *Ledger
+	ledger  *Accounts
 	charges []Charge
 	running map[int]Reservation // by the index of its charge
 }
@@ -83,7 +83,7 @@ func (s *story) neverBelowTheTruth(ctx context.Context, rt *rapid.T) {
 func TestARepairNeverLeavesATotalBelowTheTruth(t *testing.T) {
 	seeded.Check(t, func(rt *rapid.T) {
 		ctx, today := t.Context(), 1
-		s := &story{ledger: &Ledger{Store: store.Disk(t.TempDir())}, running: map[int]Reservation{}}
+		s := &story{ledger: &Accounts{Store: store.Disk(t.TempDir())}, running: map[int]Reservation{}}
 		endAll := func() {
 			for i := range s.charges {
 				s.end(ctx, rt, i)
@@ -128,8 +128,8 @@ func TestARepairNeverLeavesATotalBelowTheTruth(t *testing.T) {
 }
 
 // fourRecords has two reviews, which cost $1 and $2.
-func fourRecords(t *testing.T) *Ledger {
-	l := &Ledger{Store: store.Disk(t.TempDir())}
+func fourRecords(t *testing.T) *Accounts {
+	l := &Accounts{Store: store.Disk(t.TempDir())}
 	for _, cost := range []float64{1, 2} {
 		reservation, err := l.Reserve(t.Context(), day(1), "r", "m", 5, 5)
 		assert.Equal(t, "error", errors.Join(err, l.Settle(t.Context(), reservation, cost, true)), nil)
@@ -185,7 +185,7 @@ func charge(n int, usd float64) Charge {
 }
 
 // repair repairs December, and says what that did.
-func repair(t *testing.T, l *Ledger, unknownUSD *float64, charges ...Charge) string {
+func repair(t *testing.T, l *Accounts, unknownUSD *float64, charges ...Charge) string {
 	t.Helper()
 	done, err := l.Repair(t.Context(), december, evidenceOf(charges...), unknownUSD)
 	assert.Equal(t, "error", err, nil)

@@ -23,8 +23,8 @@ const version = 1
 // Caps are in US dollars, by UTC days and months. Nil is no cap.
 type Caps struct{ Daily, Monthly, RepositoryDaily, RepositoryMonthly *float64 }
 
-// A Ledger reads and writes the spend accounts in a store. It is unrelated to the ledger of files in a report.
-type Ledger struct {
+// A Accounts reads and writes the spend accounts in a store. It is unrelated to the ledger of files in a report.
+type Accounts struct {
 	Store store.Store
 	Caps  Caps
 }
@@ -66,7 +66,9 @@ type Reservation struct {
 // Reserve sets aside as much of want as the caps allow. If that is less than
 // least, it returns an error that names the cap and when it resets. With any error the
 // reservation is empty, and settling it still records a cost.
-func (l *Ledger) Reserve(ctx context.Context, now time.Time, repository, model string, least, want float64) (Reservation, error) {
+func (l *Accounts) Reserve(
+	ctx context.Context, now time.Time, repository, model string, least, want float64,
+) (Reservation, error) {
 	now = now.UTC()
 	row := Row{Day: now.Format(time.DateOnly), Repository: strings.ToLower(repository), Model: model}
 	number, err := l.appendRecord(ctx, row.Day, func(r *record) (Row, error) {
@@ -101,7 +103,7 @@ type capUse struct {
 
 // capUses returns the use of each cap. The monthly caps come first, so that an error does not
 // suggest waiting for tomorrow when that would not help.
-func (l *Ledger) capUses(r *record, row Row, now time.Time) []capUse {
+func (l *Accounts) capUses(r *record, row Row, now time.Time) []capUse {
 	var month, day, ownDay float64
 	for _, usd := range r.Month {
 		month += usd
@@ -126,7 +128,7 @@ func (l *Ledger) capUses(r *record, row Row, now time.Time) []capUse {
 
 // Settle replaces a reservation with what was spent, on the day that it was made.
 // ended is false for a review that will continue under another reservation.
-func (l *Ledger) Settle(ctx context.Context, r Reservation, cost float64, ended bool) error {
+func (l *Accounts) Settle(ctx context.Context, r Reservation, cost float64, ended bool) error {
 	_, err := l.appendRecord(ctx, r.row.Day, func(newest *record) (Row, error) {
 		row := r.row
 		row.CostUSD = cost
@@ -146,7 +148,7 @@ func (l *Ledger) Settle(ctx context.Context, r Reservation, cost float64, ended 
 
 // appendRecord writes the next record, and returns its number. next is given the newest record, and
 // returns the amounts to add. It is called again whenever another writer takes the number first.
-func (l *Ledger) appendRecord(ctx context.Context, day string, next func(*record) (Row, error)) (int, error) {
+func (l *Accounts) appendRecord(ctx context.Context, day string, next func(*record) (Row, error)) (int, error) {
 	month := day[:len("2006-01")]
 	for {
 		r, number, err := l.readNewest(ctx, month)
@@ -206,7 +208,7 @@ func (r *record) rowFor(like Row) *Row {
 }
 
 // Usage returns the rows of a month, such as "2026-12", in order.
-func (l *Ledger) Usage(ctx context.Context, month string) ([]Row, error) {
+func (l *Accounts) Usage(ctx context.Context, month string) ([]Row, error) {
 	newest, _, err := l.readNewest(ctx, month)
 	if err != nil {
 		return nil, err

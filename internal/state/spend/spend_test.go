@@ -19,7 +19,7 @@ func TestRacingReservationsNeverPassTheCap(t *testing.T) {
 	var wg sync.WaitGroup
 	for i := range 24 {
 		wg.Go(func() {
-			l := &Ledger{disk, Caps{Daily: &limit}}
+			l := &Accounts{disk, Caps{Daily: &limit}}
 			if _, err := l.Reserve(t.Context(), day(1), fmt.Sprint("r", i), "m", 1, 1); err == nil {
 				granted.Add(1)
 			}
@@ -40,7 +40,7 @@ func TestEachCapNamesItselfAndResets(t *testing.T) {
 		"repository's daily spend cap of $3.00":   {Caps{RepositoryDaily: &limit}, true, true},
 		"repository's monthly spend cap of $3.00": {Caps{RepositoryMonthly: &limit}, true, false},
 	} {
-		l, ctx := &Ledger{store.Disk(t.TempDir()), c.caps}, t.Context()
+		l, ctx := &Accounts{store.Disk(t.TempDir()), c.caps}, t.Context()
 		first, _ := l.Reserve(ctx, day(30), "a/One", "m", 2, 5)
 		assert.Equal(t, "as much as there is", first.USD, 3)
 		assert.Equal(t, "settled", l.Settle(ctx, first, 2, true), nil)
@@ -60,7 +60,7 @@ func TestEachCapNamesItselfAndResets(t *testing.T) {
 }
 
 func TestUsageKeepsEveryDayAndSettlesAcrossMidnight(t *testing.T) {
-	l, ctx := &Ledger{Store: store.Disk(t.TempDir())}, t.Context()
+	l, ctx := &Accounts{Store: store.Disk(t.TempDir())}, t.Context()
 	late, _ := l.Reserve(ctx, day(1), "r", "m", 1, 1)
 	_, _ = l.Reserve(ctx, day(2), "r", "m", 2, 2)
 	_ = l.Settle(ctx, late, 0.25, true)
@@ -72,7 +72,7 @@ func TestUsageKeepsEveryDayAndSettlesAcrossMidnight(t *testing.T) {
 }
 
 func TestARepositorysDailyCapCountsReviewsThatAreStillRunning(t *testing.T) {
-	l := &Ledger{store.Disk(t.TempDir()), Caps{RepositoryDaily: new(3.0)}}
+	l := &Accounts{store.Disk(t.TempDir()), Caps{RepositoryDaily: new(3.0)}}
 	_, _ = l.Reserve(t.Context(), day(1), "r", "m", 2, 2)
 	_, err := l.Reserve(t.Context(), day(1), "r", "m", 2, 2)
 	assert.Contains(t, fmt.Sprint(err), "$2.00 is spent or reserved")
@@ -86,13 +86,13 @@ func TestAFreeReviewRunsThoughTheCapIsExceeded(t *testing.T) {
 }
 
 func TestTheDayIsThatOfUTC(t *testing.T) {
-	l := &Ledger{Store: store.Disk(t.TempDir())}
+	l := &Accounts{Store: store.Disk(t.TempDir())}
 	_, _ = l.Reserve(t.Context(), day(1).In(time.FixedZone("", 13*60*60)), "r", "m", 1, 1)
 	assert.Equal(t, "rows", usage(t, l), "[{2026-12-01 r m 0 0 false 1}]")
 }
 
 func TestOneUnknownCostMarksItsRowForGood(t *testing.T) {
-	l := &Ledger{Store: store.Disk(t.TempDir())}
+	l := &Accounts{Store: store.Disk(t.TempDir())}
 	for _, unknown := range []bool{true, false} {
 		reservation, _ := l.Reserve(t.Context(), day(1), "r", "m", 1, 1)
 		reservation.CostUnknown = unknown
@@ -102,7 +102,7 @@ func TestOneUnknownCostMarksItsRowForGood(t *testing.T) {
 }
 
 // usage prints December's rows.
-func usage(t *testing.T, l *Ledger) string {
+func usage(t *testing.T, l *Accounts) string {
 	t.Helper()
 	rows, err := l.Usage(t.Context(), december)
 	assert.Equal(t, "error", err, nil)

@@ -54,8 +54,8 @@ type Faulty struct {
 	since atomic.Int64
 }
 
-// Spoil returns a store whose fault sets in at a call, counted from 0.
-func Spoil(s store.Store, fault Fault, at int) *Faulty {
+// InjectFault returns a store whose fault sets in at a call, counted from 0.
+func InjectFault(s store.Store, fault Fault, at int) *Faulty {
 	faulty := &Faulty{Store: s, fault: fault}
 	faulty.since.Store(int64(-at))
 	return faulty

@@ -149,7 +149,7 @@ func (s *server) threads(c call, in threadsInput) (any, error) {
 	}
 	if in.ID == 0 {
 		host := c.Conversation(c)
-		return map[string]any{"threads": c.Place(c, host, snapshot.Steps), "note": host.Absent}, nil
+		return map[string]any{"threads": c.PlaceThreads(c, host, snapshot.Steps), "note": host.Absent}, nil
 	}
 	detail, err := c.Detail(c, snapshot, in.ID)
 	if err == nil {

@@ -115,7 +115,7 @@ func (c *Console) stepsReply(r request, name string) (reply, error) {
 	if end < v.Total && way != "up" {
 		v.Next = end
 	}
-	v.Steps, v.OtherFindings = page.Lay(v.steps[v.From:end], v.steps, v.Findings)
+	v.Steps, v.OtherFindings = page.LayOut(v.steps[v.From:end], v.steps, v.Findings)
 	c.prepareHunks(r, &v)
 	c.addRemarks(r, &v)
 	return reply{name, v}, nil
@@ -192,7 +192,7 @@ func (c *Console) addRemarks(r request, v *changesView) {
 	}
 
 	hasThread := map[int64]bool{}
-	for _, t := range c.desk.Place(r.Context(), v.Host, v.steps) {
+	for _, t := range c.desk.PlaceThreads(r.Context(), v.Host, v.steps) {
 		hasThread[t.ID] = true
 		shown := threadView{Thread: t}
 		for _, d := range v.Drafts {

@@ -84,7 +84,7 @@ func (s *site) serve() *site {
 			return target, err
 		}
 	}
-	s.must(s.desk.Offer(ctx, desk.AllWork, "main...topic"))
+	s.must(s.desk.OfferChoices(ctx, desk.AllWork, "main...topic"))
 	s.desk.AskEvery = 0
 	c, err := Listen(ctx, s.desk, 0)
 	s.must(err)

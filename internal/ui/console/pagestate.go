@@ -33,7 +33,7 @@ type pageState struct {
 	// Findings are those that are open on the content in view, blockers first.
 	Findings  []page.Finding
 	Questions []string // that wait for an answer
-	Map       *app.Map
+	Map       *app.RegionMap
 
 	Host   desk.Conversation
 	Drafts []desk.Draft
@@ -62,7 +62,7 @@ func (c *Console) loadState(r request, tab string) (f pageState, err error) {
 	if err != nil {
 		return f, err
 	}
-	e.Ways.Review = app.ReviewCommand(r.Target, c.desk.Branch)
+	e.Commands.Review = app.ReviewCommand(r.Target, c.desk.Branch)
 	status := e.Status(*r.regions, f.state)
 	f.Map, f.Questions = status.Map, f.state.OpenQuestions()
 	f.Latest, f.Current = status.Latest, status.Current

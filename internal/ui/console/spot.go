@@ -49,7 +49,7 @@ func (c *Console) wantedSpot(r request, f pageState) *spot {
 	case r.FormValue("finding") != "":
 		s.atFinding(f.Findings, r.FormValue("finding"))
 	case r.FormValue("thread") != "":
-		s.atThread(c.desk.Place(r.Context(), f.Host, r.Steps), formInt(r, "thread"), r.Steps)
+		s.atThread(c.desk.PlaceThreads(r.Context(), f.Host, r.Steps), formInt(r, "thread"), r.Steps)
 	case r.FormValue("draft") != "":
 		s.atDraft(r, f.Drafts, r.FormValue("draft"))
 	case r.FormValue("comments") != "":

@@ -45,7 +45,7 @@ func TestEveryThreadHasAPlace(t *testing.T) {
 	b.eval(`document.querySelector(".code .thread").scrollIntoView({block: "end"})`)
 	b.shoot("changes")
 	b.await("the thread to be marked as seen", func() bool {
-		return !s.desk.Place(t.Context(), s.desk.LastConversation(), nil)[0].New
+		return !s.desk.PlaceThreads(t.Context(), s.desk.LastConversation(), nil)[0].New
 	})
 
 	s.hub.Remark(object{"in_reply_to_id": onHunk, "body": "One more"})

@@ -16,7 +16,7 @@ import (
 // A view is a snapshot with its regions and who wrote its lines. It does not change once it is made.
 type view struct {
 	*desk.Snapshot
-	regions *app.Map
+	regions *app.RegionMap
 	authors map[string][]app.Authorship
 
 	fingerprint string // of the change, taken before it was read

@@ -33,9 +33,9 @@ type choices struct {
 	chosen  string
 }
 
-// Offer sets up the choices for the checked-out branch, and selects the one named first. If Resolve
+// OfferChoices sets up the choices for the checked-out branch, and selects the one named first. If Resolve
 // is set already, its change is offered under label, and is selected instead.
-func (d *Desk) Offer(ctx context.Context, first, label string) error {
+func (d *Desk) OfferChoices(ctx context.Context, first, label string) error {
 	c := &d.background.choices
 	checkedOut := d.requireCheckedOut(ctx) == nil
 	work := d.Work

@@ -113,7 +113,7 @@ func (d *Desk) Review(ctx context.Context, job app.Job, confirmed bool) <-chan e
 func (d *Desk) review(ctx context.Context, e *app.Engine, job app.Job, confirmed bool, admitted func()) error {
 	job.Admit = func(plan *report.Report) error {
 		d.updateRun(func(r *Run) { r.Content = plan.Change.Content })
-		question := app.Costly(plan, d.Config)
+		question := app.ConfirmationText(plan, d.Config)
 		if question != "" && !confirmed {
 			return fmt.Errorf("%s So far %w", question, ErrCostly)
 		}

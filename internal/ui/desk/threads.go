@@ -31,9 +31,9 @@ type Thread struct {
 // Last returns the id of the newest comment, by which a thread is marked as seen.
 func (t Thread) Last() string { return strconv.FormatInt(t.Remarks[len(t.Remarks)-1].ID, 10) }
 
-// Place puts each thread on its hunk among the steps, or else under its file, or
+// PlaceThreads puts each thread on its hunk among the steps, or else under its file, or
 // else elsewhere. None is dropped.
-func (d *Desk) Place(ctx context.Context, c Conversation, steps []order.Step) []Thread {
+func (d *Desk) PlaceThreads(ctx context.Context, c Conversation, steps []order.Step) []Thread {
 	seen, _ := d.Marks(ctx, Seen) // If the marks cannot be read, every thread is new.
 	byFile := map[string][]order.Passage{}
 	for _, step := range steps {
@@ -89,7 +89,7 @@ func (d *Desk) Detail(ctx context.Context, s *Snapshot, id int64) (*Detail, erro
 		return nil, err
 	}
 	c.Threads = []forge.Thread{found}
-	placed := d.Place(ctx, c, s.Steps)[0]
+	placed := d.PlaceThreads(ctx, c, s.Steps)[0]
 	detail := &Detail{Thread: placed, Text: found.Hunk, Reaches: []insight.Reach{}, Findings: []report.Finding{}}
 	unmeasured := func(what string) { detail.Unmeasured = append(detail.Unmeasured, what) }
 	here := order.Keep(s.Steps, func(p order.Passage) bool { return p.ID == detail.Thread.Passage })

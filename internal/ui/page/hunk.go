@@ -62,9 +62,9 @@ type Row struct {
 	changed []span
 }
 
-// Lay highlights steps, and puts each finding on its line, or else above the first hunk
+// LayOut highlights steps, and puts each finding on its line, or else above the first hunk
 // of its file among all the steps in view. It also returns the findings whose file is not in view.
-func Lay(steps, inView []order.Step, findings []Finding) (laid []Step, rest []Finding) {
+func LayOut(steps, inView []order.Step, findings []Finding) (laid []Step, rest []Finding) {
 	byHunk, rest := findingsByHunk(inView, findings)
 	lexerByName := map[string]chroma.Lexer{}
 	for _, step := range steps {

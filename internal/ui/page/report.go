@@ -81,7 +81,7 @@ func Report(w io.Writer, r *report.Report, hunks map[string][]diff.Hunk, present
 	for _, region := range r.Regions {
 		view.Regions = append(view.Regions, linkRegion(region, links))
 	}
-	view.Steps, view.Rest = Lay(steps, steps, view.Findings)
+	view.Steps, view.Rest = LayOut(steps, steps, view.Findings)
 	view.Style = template.CSS(Style) + links.mark(view.Steps)
 	view.Gate = reportGate(r, present)
 	view.Gate.Findings, view.Gate.FailureShown = view.Findings, r.ID

@@ -10,10 +10,10 @@ import (
 
 // Markdown returns a report in at most limit bytes, the most pressing parts
 // first. What does not fit is counted, and left to the stored report.
-func Markdown(r *report.Report, limit int) string { return Titled(Headline(r), r, limit) }
+func Markdown(r *report.Report, limit int) string { return MarkdownWithTitle(Headline(r), r, limit) }
 
-// Titled is [Markdown] under another title.
-func Titled(title string, r *report.Report, limit int) string {
+// MarkdownWithTitle is [Markdown] under another title.
+func MarkdownWithTitle(title string, r *report.Report, limit int) string {
 	head := Verdict(title, r, limit/4)
 	read := "### What was read\n\n" + joinWithin(bulletItems(factLines(r)), limit/8, "more lines") + "\n"
 	left := limit - len(head) - len(read)

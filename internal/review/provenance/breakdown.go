@@ -11,8 +11,8 @@ import (
 	"github.com/lensgate/lensgate/internal/review/git"
 )
 
-// A Carve is a range of commits, divided up. Own + Inherited + Syncs is all of them.
-type Carve struct {
+// A Breakdown is a range of commits, divided up. Own + Inherited + Syncs is all of them.
+type Breakdown struct {
 	Units []*Unit // oldest first
 	// These count commits. Syncs are the merges that bring in nothing of the range, such as one from the trunk.
 	Own, Inherited, Syncs int
@@ -39,13 +39,13 @@ var acceptTag = regexp.MustCompile(`^(?:.*[/-])?accept(?:ed)?[/-](.+)`)
 
 // Units carves the commits that head has and base lacks. branch is the name of head,
 // and may be "". Call [Carve.Attribute] for the files and lines.
-func Units(ctx context.Context, repo *git.Repo, base, head, branch, trunk string) (*Carve, error) {
+func Units(ctx context.Context, repo *git.Repo, base, head, branch, trunk string) (*Breakdown, error) {
 	log, err := repo.Log(ctx, base, head)
 	if err != nil {
 		return nil, err
 	}
 	c := &carver{
-		Carve: &Carve{repo: repo, base: base, head: head, log: log}, commits: map[string]*git.LogEntry{},
+		Breakdown: &Breakdown{repo: repo, base: base, head: head, log: log}, commits: map[string]*git.LogEntry{},
 		inherited: map[string]bool{}, named: map[string]namingRef{}, taken: map[string]bool{},
 		ids: map[string]bool{"inherited": true, "other-changes": true},
 	}
@@ -57,12 +57,12 @@ func Units(ctx context.Context, repo *git.Repo, base, head, branch, trunk string
 		return nil, err
 	}
 	c.carve(head)
-	return c.Carve, nil
+	return c.Breakdown, nil
 }
 
 // setAsideInherited sets aside the work of the branch that this one was cut from.
 func (c *carver) setAsideInherited(ctx context.Context, branch, trunk string) {
-	parent, start := c.repo.Origin(ctx, branch)
+	parent, start := c.repo.BranchedFrom(ctx, branch)
 	if parent == "" || withoutOrigin(parent) == trunk || withoutOrigin(parent) == branch {
 		return
 	}
@@ -172,7 +172,7 @@ func (c *carver) inspectUnmerged(ctx context.Context, ref git.Ref, found namingR
 }
 
 // Walk visits the units down to a depth, each before those inside it. The top level has depth 0.
-func (c *Carve) Walk(levels int, visit func(u, parent *Unit, depth int)) {
+func (c *Breakdown) Walk(levels int, visit func(u, parent *Unit, depth int)) {
 	var walk func(units []*Unit, parent *Unit, depth int)
 	walk = func(units []*Unit, parent *Unit, depth int) {
 		for _, u := range units {

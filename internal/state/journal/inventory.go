@@ -15,22 +15,22 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// A Census is every change in a store, with each report abridged.
-type Census struct {
-	Changes    []*Story
+// A Inventory is every change in a store, with each report abridged.
+type Inventory struct {
+	Changes    []*ChangeHistory
 	Unreadable []Unreadable
-	// SummaryError is why the summary could not be stored, which makes the next census as slow as this one.
+	// SummaryError is why the summary could not be stored, which makes the next inventory as slow as this one.
 	SummaryError error
 }
 
-// Unreadable is a record that a census had to do without.
+// Unreadable is a record that an inventory had to do without.
 type Unreadable struct {
 	Record string `json:"record"`
 	Why    string `json:"why"`
 }
 
-// A Story is all that is known of one change. After a rename, two can share reviews.
-type Story struct {
+// A ChangeHistory is all that is known of one change. After a rename, two can share reviews.
+type ChangeHistory struct {
 	Name, Repository string
 	Events           Events
 	// Reviews are those that have ended, oldest first, the pruned ones included.
@@ -51,27 +51,29 @@ type Loss int
 const (
 	LostMissing    Loss = iota + 1 // its process died, or something other than prune removed the report
 	LostPruned                     // it was pruned by a release that kept no figures
-	LostUnreadable                 // [Census.Unreadable] says why
+	LostUnreadable                 // [Inventory.Unreadable] says why
 )
 
 // IsIn reports whether the change is filed under a repository, named as for [Open].
-func (s *Story) IsIn(repository string) bool {
+func (s *ChangeHistory) IsIn(repository string) bool {
 	return strings.HasPrefix(s.prefix, repositoryPrefix(repository))
 }
 
-// TakeCensus reads a whole store. The renames, which may be nil, are those of the repository named.
+// ReadInventory reads a whole store. The renames, which may be nil, are those of the repository named.
 // With fresh it reads every record, and not only those that are newer than the stored summary.
-func TakeCensus(ctx context.Context, from store.Store, repository string, renames RenameSource, fresh bool) (*Census, error) {
+func ReadInventory(
+	ctx context.Context, from store.Store, repository string, renames RenameSource, fresh bool,
+) (*Inventory, error) {
 	snap, err := takeSnapshot(ctx, from, fresh)
 	if err != nil {
 		return nil, err
 	}
-	journals, err := Everything(ctx, snap, repository, renames)
+	journals, err := AllInStore(ctx, snap, repository, renames)
 	if err != nil {
 		return nil, err
 	}
 	journals = append(journals, journalsWithoutFirstEvent(snap)...)
-	c := &Census{}
+	c := &Inventory{}
 	damaged := c.addStories(ctx, snap, journals)
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -83,7 +85,7 @@ func TakeCensus(ctx context.Context, from store.Store, repository string, rename
 	isNew := func(key string) bool { return snap.fetched[key] }
 	usedSummary := len(snap.fetched) < len(snap.events)+len(snap.reports)
 	if usedSummary && slices.ContainsFunc(orphans, isNew) {
-		return TakeCensus(ctx, from, repository, renames, true)
+		return ReadInventory(ctx, from, repository, renames, true)
 	}
 	c.addOrphans(snap, orphans)
 	for _, key := range slices.Sorted(maps.Keys(snap.failed)) {
@@ -98,9 +100,9 @@ func TakeCensus(ctx context.Context, from store.Store, repository string, rename
 }
 
 // addStories loads the journals in parallel, and returns the prefixes of those that could not be read.
-func (c *Census) addStories(ctx context.Context, snap *snapshot, journals []*Journal) (damaged []string) {
+func (c *Inventory) addStories(ctx context.Context, snap *snapshot, journals []*Journal) (damaged []string) {
 	type loaded struct {
-		story *Story
+		story *ChangeHistory
 		err   error
 	}
 	results := iter.Map(journals, func(j **Journal) loaded {
@@ -133,7 +135,7 @@ func journalsWithoutFirstEvent(snap *snapshot) (journals []*Journal) {
 	return journals
 }
 
-func (j *Journal) loadStory(ctx context.Context, snap *snapshot) (*Story, error) {
+func (j *Journal) loadStory(ctx context.Context, snap *snapshot) (*ChangeHistory, error) {
 	state, err := j.Load(ctx)
 	if err != nil {
 		return nil, err
@@ -154,7 +156,7 @@ func (j *Journal) loadStory(ctx context.Context, snap *snapshot) (*Story, error)
 	clear(j.series)
 
 	running := state.Holder != nil && state.Holder.Review != nil
-	s := &Story{Events: state.Events, Lost: map[string]Loss{}, Running: running, prefix: j.prefix}
+	s := &ChangeHistory{Events: state.Events, Lost: map[string]Loss{}, Running: running, prefix: j.prefix}
 	for _, event := range state.Events {
 		switch e := event.(type) {
 		case Renamed:
@@ -189,7 +191,7 @@ func nameOfChange(c report.Change) string {
 }
 
 // orphanedKeys returns the readable reports that are in no story.
-func (c *Census) orphanedKeys(snap *snapshot) (keys []string) {
+func (c *Inventory) orphanedKeys(snap *snapshot) (keys []string) {
 	named := map[string]bool{}
 	for _, s := range c.Changes {
 		for _, r := range s.Reviews {
@@ -205,8 +207,8 @@ func (c *Census) orphanedKeys(snap *snapshot) (keys []string) {
 }
 
 // addOrphans groups reports that no journal names into changes, by the repository and the branch or pull request in each.
-func (c *Census) addOrphans(snap *snapshot, keys []string) {
-	stories := map[[2]string]*Story{}
+func (c *Inventory) addOrphans(snap *snapshot, keys []string) {
+	stories := map[[2]string]*ChangeHistory{}
 	for _, key := range keys {
 		r, err := report.Decode(snap.records[key])
 		if err != nil {
@@ -215,7 +217,7 @@ func (c *Census) addOrphans(snap *snapshot, keys []string) {
 		}
 		id := [2]string{r.Change.Repository, nameOfChange(r.Change)}
 		if stories[id] == nil {
-			stories[id] = &Story{Repository: id[0], Name: id[1], Orphaned: true}
+			stories[id] = &ChangeHistory{Repository: id[0], Name: id[1], Orphaned: true}
 			c.Changes = append(c.Changes, stories[id])
 		}
 		stories[id].Reviews = append(stories[id].Reviews, r)
