@@ -28,8 +28,8 @@ type Explainer struct {
 	Content string
 	// SpentUSD is how much of the review's cap is used already.
 	SpentUSD float64
-	// Insist repeats a call that failed before, even if the failed one cost money.
-	Insist bool
+	// RetryFailed repeats a call that failed before, even if the failed one cost money.
+	RetryFailed bool
 	// Usage adds up the calls that it has made.
 	Usage report.Usage
 }
@@ -55,7 +55,7 @@ func (x *Explainer) Answer(ctx context.Context, f report.Finding, earlier []stri
 
 // isSettled reports whether an earlier explanation stands: it has a text, or it failed after it was paid for.
 func (x *Explainer) isSettled(e journal.Explanation) bool {
-	return e.Text != "" || (e.Usage.InputTokens > 0 && !x.Insist)
+	return e.Text != "" || (e.Usage.InputTokens > 0 && !x.RetryFailed)
 }
 
 type taskMaker func(*evidence.Code, calls.Sizer) *explain.Task

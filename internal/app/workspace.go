@@ -263,8 +263,8 @@ func (w *Workspace) Engine(branch string) *Engine {
 	return e
 }
 
-// Apart returns an engine for an exercise such as a backtest, whose reviews are kept out of every change's history.
-func (w *Workspace) Apart(exercise, name string) *Engine {
+// ExerciseEngine returns an engine for an exercise such as a backtest, whose reviews are kept out of every change's history.
+func (w *Workspace) ExerciseEngine(exercise, name string) *Engine {
 	e := w.Engine(exercise)
 	e.Journal = journal.Open(w.Store, exercise+" "+w.scope, name)
 	return e

@@ -96,7 +96,7 @@ func (r *replay) engine(ctx context.Context, c *Change, purpose string) *app.Eng
 	settings.Review.Gate = "auto"
 	settings.Review.SignOff = nil
 
-	e := r.w.Apart(app.Backtest, name)
+	e := r.w.ExerciseEngine(app.Backtest, name)
 	e.Config = &settings
 	e.Change.Branch = r.Branch
 	e.DefaultMode = gate.Separate

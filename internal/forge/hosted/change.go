@@ -118,7 +118,7 @@ func (r *run) isSuperseded(now *forge.Pull) bool {
 
 // open fetches the change, and makes its engine from the base's config.
 func (r *run) open(ctx context.Context) error {
-	if err := r.Objects.Have(ctx, r.head); err != nil {
+	if err := r.Objects.EnsureCommit(ctx, r.head); err != nil {
 		return fmt.Errorf("fetch the head: %w", err)
 	}
 	tip, err := r.findBase(ctx)
@@ -216,7 +216,7 @@ func (r *run) findBase(ctx context.Context) (tip string, err error) {
 		tip = r.head
 	case e.Before == "" && !e.Rerun:
 		// The repository's first push has no base and no config.
-	case e.Before != "" && r.Objects.Have(ctx, e.Before) == nil:
+	case e.Before != "" && r.Objects.EnsureCommit(ctx, e.Before) == nil:
 		return e.Before, r.setBaseFromCommit(ctx, e.Before)
 	default: // a force push, and what it replaced is gone
 		r.base, err = r.Objects.Parent(ctx, cmp.Or(e.FirstCommit, r.head))
@@ -233,7 +233,7 @@ func (r *run) setBaseFromBranch(ctx context.Context, branch, fallback string) (t
 	tip, err = r.Objects.Tip(ctx, branch)
 	if err != nil {
 		tip = fallback
-		if !forge.IsCommit(tip) || r.Objects.Have(ctx, tip) != nil {
+		if !forge.IsCommit(tip) || r.Objects.EnsureCommit(ctx, tip) != nil {
 			return "", err
 		}
 		r.warn("the tip of %s could not be fetched, so the event's commit stands in (%v)", branch, err)
@@ -243,7 +243,7 @@ func (r *run) setBaseFromBranch(ctx context.Context, branch, fallback string) (t
 
 // setBaseFromCommit sets the base to the merge base of a commit and the head.
 func (r *run) setBaseFromCommit(ctx context.Context, commit string) (err error) {
-	if err := r.Objects.Have(ctx, commit); err != nil {
+	if err := r.Objects.EnsureCommit(ctx, commit); err != nil {
 		return err
 	}
 	r.base, err = r.Objects.FindMergeBase(ctx, commit, r.head)

@@ -46,7 +46,7 @@ func (r *run) explain(ctx context.Context) {
 	if !r.mayWriteOnPull() || r.judgement.Content == "" {
 		return
 	}
-	x := &app.Explainer{Engine: r.engine, Job: r.job(), Content: r.judgement.Content, Insist: r.byHand}
+	x := &app.Explainer{Engine: r.engine, Job: r.job(), Content: r.judgement.Content, RetryFailed: r.byHand}
 	rep := r.Report
 	readByModel := rep != nil && rep.Model != report.NoModel && rep.Verdict != report.Failed && hasReadAny(rep)
 	if (r.Comments || r.Describe) && readByModel {
@@ -56,7 +56,7 @@ func (r *run) explain(ctx context.Context) {
 			r.warn("there is no summary of the change: %s", r.summary.Failure)
 		}
 	}
-	x.Insist = true
+	x.RetryFailed = true
 	if rep == nil || rep.StartedAt.Before(r.started.Truncate(time.Second)) {
 		x.SpentUSD = 0 // that review was paid for under an earlier run's cap
 	}

@@ -24,8 +24,8 @@ import (
 
 // Objects is a repository's git objects, fetched as they are needed.
 type Objects interface {
-	// Have makes sure of a commit.
-	Have(ctx context.Context, commit string) error
+	// EnsureCommit makes sure of a commit.
+	EnsureCommit(ctx context.Context, commit string) error
 	// Tip returns the commit that a branch is at now.
 	Tip(ctx context.Context, branch string) (string, error)
 	// FindMergeBase returns the merge base of two commits, and Parent the first parent of

@@ -53,8 +53,8 @@ func Open(dir, url, token string, host forge.Comparer) *Remote {
 // Close releases the files that it holds open.
 func (r *Remote) Close() { _ = r.storage.Close() }
 
-// Have fetches one commit's tree, less what is here already.
-func (r *Remote) Have(ctx context.Context, commit string) error {
+// EnsureCommit fetches one commit's tree, less what is here already.
+func (r *Remote) EnsureCommit(ctx context.Context, commit string) error {
 	if r.storage.HasEncodedObject(plumbing.NewHash(commit)) == nil {
 		return nil
 	}
@@ -76,7 +76,7 @@ func (r *Remote) Tip(ctx context.Context, branch string) (string, error) {
 // Resolve returns the commit that a whole id, a tag or a branch names.
 func (r *Remote) Resolve(ctx context.Context, name string) (string, error) {
 	if forge.IsCommit(name) {
-		return name, r.Have(ctx, name)
+		return name, r.EnsureCommit(ctx, name)
 	}
 	return r.lookUp(ctx, name, "refs/tags/"+name+"^{}", "refs/tags/"+name, "refs/heads/"+name)
 }
@@ -89,7 +89,7 @@ func (r *Remote) lookUp(ctx context.Context, name string, candidates ...string) 
 	for _, candidate := range candidates {
 		i := slices.IndexFunc(refs, func(ref *plumbing.Reference) bool { return ref.Name().String() == candidate })
 		if i >= 0 {
-			return refs[i].Hash().String(), r.Have(ctx, refs[i].Hash().String())
+			return refs[i].Hash().String(), r.EnsureCommit(ctx, refs[i].Hash().String())
 		}
 	}
 	return "", fmt.Errorf("the repository has no %q; give a branch, a tag or a whole commit id", name)
@@ -106,7 +106,7 @@ func (r *Remote) FindMergeBase(ctx context.Context, a, b string) (string, error)
 		log = append(log, diff.Commit(c))
 	}
 	r.logs[[2]string{fork, b}] = log
-	return fork, r.Have(ctx, fork)
+	return fork, r.EnsureCommit(ctx, fork)
 }
 
 // Log lists the commits that head has and base lacks, oldest first.
@@ -119,14 +119,14 @@ func (r *Remote) Log(ctx context.Context, base, head string) (_ []diff.Commit, e
 
 // Parent returns a commit's first parent, or "".
 func (r *Remote) Parent(ctx context.Context, commit string) (string, error) {
-	if err := r.Have(ctx, commit); err != nil {
+	if err := r.EnsureCommit(ctx, commit); err != nil {
 		return "", err
 	}
 	c, err := object.GetCommit(r.storage, plumbing.NewHash(commit))
 	if err != nil || len(c.ParentHashes) == 0 {
 		return "", err
 	}
-	return c.ParentHashes[0].String(), r.Have(ctx, c.ParentHashes[0].String())
+	return c.ParentHashes[0].String(), r.EnsureCommit(ctx, c.ParentHashes[0].String())
 }
 
 // Tree returns the files of a commit that is here, or none if commit is "".
