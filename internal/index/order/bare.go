@@ -45,7 +45,7 @@ func WithBareSteps(steps []Step, ledger []report.File, files []*diff.File) []Ste
 }
 
 func changesMode(f *diff.File) bool {
-	isAbsent := func(mode string) bool { return strings.HasPrefix("000000", mode) } // it is empty, or all zeros
+	isAbsent := func(mode string) bool { return strings.Trim(mode, "0") == "" }
 	return f.OldMode != f.NewMode && !isAbsent(f.OldMode) && !isAbsent(f.NewMode)
 }
 

@@ -43,5 +43,5 @@ func TestTheRepairCommandQuotesAPathWithASpace(t *testing.T) {
 func TestAMonthWithNoRecordsIsSound(t *testing.T) {
 	l := &Accounts{Store: store.Disk(t.TempDir())}
 	assert.Equal(t, "check", l.Check(t.Context(), december), nil)
-	assert.Equal(t, "repair", repair(t, l, nil), "0 damaged, $0 added")
+	assert.Equal(t, "repair", repair(t, l), "0 damaged, $0 added")
 }

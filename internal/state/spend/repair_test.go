@@ -185,9 +185,9 @@ func charge(n int, usd float64) Charge {
 }
 
 // repair repairs December, and says what that did.
-func repair(t *testing.T, l *Accounts, unknownUSD *float64, charges ...Charge) string {
+func repair(t *testing.T, l *Accounts, charges ...Charge) string {
 	t.Helper()
-	done, err := l.Repair(t.Context(), december, evidenceOf(charges...), unknownUSD)
+	done, err := l.Repair(t.Context(), december, evidenceOf(charges...), nil)
 	assert.Equal(t, "error", err, nil)
 	return fmt.Sprintf("%d damaged, $%v added", len(done.Damaged), done.AddedUSD)
 }
@@ -197,7 +197,7 @@ func TestARepairRaisesARowToItsReportsAndSaysByHowMuch(t *testing.T) {
 	_ = l.Store.Delete(t.Context(), key(december, 4))
 	unpriced := charge(1, 2)
 	unpriced.CostUnknown = true
-	assert.Equal(t, "repair", repair(t, l, nil, charge(1, 1), unpriced), "1 damaged, $2 added")
+	assert.Equal(t, "repair", repair(t, l, charge(1, 1), unpriced), "1 damaged, $2 added")
 	assert.Equal(t, "rows", usage(t, l), "[{2026-12-01 r m 2 3 true 5}]")
 }
 
@@ -206,11 +206,11 @@ func TestARepairOfSoundAccountsAddsOnlyWhatWasNeverRecorded(t *testing.T) {
 	running := charge(1, 0)
 	running.Unknown = "it is running"
 	nextMonth := charge(32, 7)
-	assert.Equal(t, "with all recorded", repair(t, l, nil, charge(1, 1), charge(1, 2), running, nextMonth), "0 damaged, $0 added")
+	assert.Equal(t, "with all recorded", repair(t, l, charge(1, 1), charge(1, 2), running, nextMonth), "0 damaged, $0 added")
 	numbers, _ := l.listNumbers(t.Context(), december)
 	assert.Equal(t, "records", len(numbers), 4)
 
-	assert.Equal(t, "with one more", repair(t, l, nil, charge(1, 3), charge(1, 4)), "0 damaged, $4 added")
+	assert.Equal(t, "with one more", repair(t, l, charge(1, 3), charge(1, 4)), "0 damaged, $4 added")
 	assert.Equal(t, "rows", usage(t, l), "[{2026-12-01 r m 2 7 false 0}]")
 }
 
@@ -230,7 +230,7 @@ func TestSettlingALostReservationDoesNotReleaseAnothers(t *testing.T) {
 	l, ctx := fourRecords(t), t.Context()
 	lost, _ := l.Reserve(ctx, day(1), "r", "m", 4, 4)
 	_ = l.Store.Delete(ctx, key(december, 5))
-	assert.Equal(t, "repair", repair(t, l, nil), "1 damaged, $0 added")
+	assert.Equal(t, "repair", repair(t, l), "1 damaged, $0 added")
 	later, _ := l.Reserve(ctx, day(1), "r", "m", 6, 6)
 
 	_ = l.Settle(ctx, lost, 1, true)
@@ -245,7 +245,7 @@ func TestAnEarlierDaysLostRowsAreRebuiltAndNotChargedTwice(t *testing.T) {
 	_ = l.Store.Delete(ctx, key(december, 4)) // the last with the first day's rows
 	assert.Contains(t, fmt.Sprint(l.Check(ctx, december)), "000000004.json is missing")
 
-	assert.Equal(t, "repair", repair(t, l, nil, charge(1, 1), charge(1, 2)), "1 damaged, $0 added")
+	assert.Equal(t, "repair", repair(t, l, charge(1, 1), charge(1, 2)), "1 damaged, $0 added")
 	assert.Equal(t, "rows", usage(t, l), "[{2026-12-01 r m 2 3 false 5} {2026-12-09 r m 0 0 false 4}]")
 	newest, _, _ := l.readNewest(ctx, december)
 	assert.Equal(t, "the month's total", newest.Month["r"], 7)
@@ -268,5 +268,5 @@ func TestARecordThatTwoDaysNeededIsNamedOnce(t *testing.T) {
 	_, _ = l.Reserve(ctx, day(2), "r", "m", 1, 1)
 	_, _ = l.Reserve(ctx, day(9), "r", "m", 1, 1)
 	_ = l.Store.Delete(ctx, key(december, 5))
-	assert.Equal(t, "repair", repair(t, l, nil), "1 damaged, $0 added")
+	assert.Equal(t, "repair", repair(t, l), "1 damaged, $0 added")
 }

@@ -57,7 +57,7 @@ func TestAWaitThatRunsOutSaysWhatWasAwaited(t *testing.T) {
 		await(recorder, "the gate", func() bool { return false }, describeState)
 		assert.Equal(t, "a condition that never holds", recorder.message, "waited 1m0s for the gate\nThe page is blank.")
 
-		receive(recorder, "the review to end", make(chan error))
+		_ = receive(recorder, "the review to end", make(chan error))
 		assert.Equal(t, "a silent channel", recorder.message, "waited 1m0s for the review to end")
 	})
 }
