@@ -155,12 +155,15 @@ document.addEventListener("click", (event) => {
 
 if (steps) {
   history.scrollRestoration = "manual";
-  addEventListener("popstate", () => enqueue(async () => {
-    setHighlight([]);
-    const place = history.state?.place ?? null;
-    if (!place) await returnTo(null);
-    await arrive(JSON.parse(await request(`locate${location.search}`)), place);
-  }));
+  addEventListener("popstate", (event) => {
+    // Read the place now. While this waits in the queue, the place that the reader is leaving may be saved over it.
+    const place = event.state?.place ?? null;
+    enqueue(async () => {
+      setHighlight([]);
+      if (!place) await returnTo(null);
+      await arrive(JSON.parse(await request(`locate${location.search}`)), place);
+    });
+  });
   const spot = JSON.parse(steps.dataset.spot ?? "null");
   enqueue(() => arrive(spot, placeOnOpening(spot)).finally(trackPlace));
 }
