@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -22,9 +23,13 @@ type lossyProxy struct {
 	writes atomic.Int32
 	// After the first write it refuses everything, until isDown is cleared.
 	isDown atomic.Bool
+	// turn keeps the console's polling from seeing a review that the server has stored only in part.
+	turn sync.Mutex
 }
 
 func (p *lossyProxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	p.turn.Lock()
+	defer p.turn.Unlock()
 	switch {
 	case p.isDown.Load():
 		http.Error(w, "not now", http.StatusConflict)
