@@ -39,6 +39,17 @@ func (j *Journal) Load(ctx context.Context) (*State, error) {
 	return j.load(ctx, "")
 }
 
+// CountEvents returns how many events the change has. Unlike [Journal.Load] it decodes no report.
+func (j *Journal) CountEvents(ctx context.Context) (int, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	v, err := j.readView(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return len(v.entries), nil
+}
+
 // load is Load under the lock. job is the queued job that is about to start a review, or "" if there is none.
 func (j *Journal) load(ctx context.Context, job string) (*State, error) {
 	v, err := j.readView(ctx)

@@ -204,7 +204,7 @@ func BenchmarkFirstPaint(t *testing.B) {
 	b := newBrowser(t)
 	measure := func(url string) (size, paint float64) {
 		paint = 1e9
-		for range 5 {
+		for range 20 { // the best of fewer loads varies by a third from run to run
 			b.open(url)
 			var ms float64
 			b.await("the first paint", func() bool {
@@ -234,7 +234,8 @@ func BenchmarkFirstPaint(t *testing.B) {
 		for i, name := range []string{"summary", "changes", "report"} {
 			smallSize, smallPaint := measure(urls[0][i])
 			size, paint := measure(urls[1][i])
-			t.Logf("%s: %.0f KB beside %.0f KB (%.2f times); first paint %.2f times", name, size/1e3, smallSize/1e3, size/smallSize, paint/smallPaint)
+			t.Logf("%s: %.0f KB beside %.0f KB (%.2f times); first paint %.0f ms beside %.0f ms (%.2f times)",
+				name, size/1e3, smallSize/1e3, size/smallSize, paint, smallPaint, paint/smallPaint)
 		}
 	}
 }

@@ -21,6 +21,8 @@ type view struct {
 
 	fingerprint string // of the change, taken before it was read
 	tracked     string // the point in the journal up to which regions has followed the findings
+	events      int    // how many the journal had
+	wasIdle     bool   // no review or fix was running
 	checked     time.Time
 	// selection is set if the view is of something other than the branch's commits or all of its work.
 	selection bool
@@ -72,11 +74,9 @@ func (vs *views) update(last *view) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	state, err := e.Journal.Load(ctx)
-	if err != nil {
+	if err := v.readJournalPoint(ctx, e.Journal, last); err != nil {
 		return nil, err
 	}
-	v.tracked = journalPoint(state)
 
 	if last != nil && last.fingerprint == v.fingerprint {
 		v.Snapshot, v.regions, v.authors = last.Snapshot, last.regions, last.authors
@@ -97,6 +97,26 @@ func (vs *views) update(last *view) (*view, error) {
 	}
 	v.authors, err = d.Authors(ctx, e, target, v.regions)
 	return v, err
+}
+
+// readJournalPoint takes over the last view's point if nothing has been recorded or running since.
+// That spares each request the decoding of every report.
+func (v *view) readJournalPoint(ctx context.Context, j *journal.Journal, last *view) error {
+	events, err := j.CountEvents(ctx)
+	if err != nil {
+		return err
+	}
+	v.events = events
+	if last != nil && last.events == events && last.wasIdle {
+		v.tracked, v.wasIdle = last.tracked, true
+		return nil
+	}
+	state, err := j.Load(ctx)
+	if err != nil {
+		return err
+	}
+	v.tracked, v.wasIdle = journalPoint(state), state.Holder == nil
+	return nil
 }
 
 // journalPoint changes whenever something is recorded that can move or release a finding.
