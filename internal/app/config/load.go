@@ -96,10 +96,7 @@ type positionedError struct{ error }
 
 var (
 	yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
-	// pastedSpace is a no-break space used as YAML's own white space.
-	pastedSpace = regexp.MustCompile(`(?m)^[ \x{A0}]+|[:,-]\x{A0}+`)
-	codeFence   = regexp.MustCompile("(?m)^```\\w*$") // comes along when config is copied from a page
-	bareStar    = regexp.MustCompile(`^[^#]*[\s\[,]\*`)
+	bareStar  = regexp.MustCompile(`^[^#]*[\s\[,]\*`)
 )
 
 func parse(f File) (*yaml.Node, error) {
@@ -108,8 +105,7 @@ func parse(f File) (*yaml.Node, error) {
 	}
 	// Ctrl-Z is how some Windows tools end a file.
 	text := strings.TrimRight(typed.Text(f.Data), "\x1a")
-	text = codeFence.ReplaceAllString(text, "")
-	text = pastedSpace.ReplaceAllStringFunc(text, func(s string) string { return strings.ReplaceAll(s, "\u00A0", " ") })
+	text = typed.CleanPastedYAML(text)
 	root := &yaml.Node{}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	for {

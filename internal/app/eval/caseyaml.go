@@ -10,16 +10,12 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/lensgate/lensgate/internal/app/config"
+	"github.com/lensgate/lensgate/internal/review/typed"
 )
 
 // This file reads a case file's YAML, and forgives the same slips of typing and pasting as config does.
 
-var (
-	// pastedSpace is a no-break space used as YAML's own white space.
-	pastedSpace = regexp.MustCompile(`(?m)^[ \x{A0}]+|[:,-]\x{A0}+`)
-	codeFence   = regexp.MustCompile("(?m)^```\\w*$")
-	tabIndent   = regexp.MustCompile(`(?m)^\t+\S`)
-)
+var tabIndent = regexp.MustCompile(`(?m)^\t+\S`)
 
 // decodeCases repairs a pasted text only if it cannot be read as it is, since a case's code must keep its bytes.
 func decodeCases(text string) (caseFile, error) {
@@ -28,8 +24,7 @@ func decodeCases(text string) (caseFile, error) {
 	if err == nil {
 		return file, nil
 	}
-	text = codeFence.ReplaceAllString(text, "")
-	text = pastedSpace.ReplaceAllStringFunc(text, func(s string) string { return strings.ReplaceAll(s, "\u00A0", " ") })
+	text = typed.CleanPastedYAML(text)
 	file, err = decodeDocument(text)
 	if err != nil && tabIndent.MatchString(text) {
 		err = fmt.Errorf("%w; indent with spaces, not tabs", err)
