@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
@@ -103,15 +104,60 @@ func (b *browser) keys(keys string) {
 	b.do(chromedp.KeyEvent(keys))
 }
 
-// click presses, with the mouse, the first thing in view that matches.
-func (b *browser) click(selector string) {
+// aimScript scrolls to the first thing that matches, and gives its middle once nothing is over it.
+// The page may move before the mouse is there. Such a press is kept from the page, and noted in window.missed.
+const aimScript = `{
+	const target = () => document.querySelector(%q);
+	target().scrollIntoView({block: "center"});
+	const box = target().getBoundingClientRect();
+	const middle = [box.x + box.width/2, box.y + box.height/2];
+
+	window.aiming?.abort();
+	window.aiming = new AbortController();
+	window.missed = false;
+	const guard = (event) => {
+		if (event.type == "mousedown") missed = !target()?.contains(event.target);
+		if (event.type == "click") aiming.abort();
+		if (missed) {
+			event.preventDefault();
+			event.stopImmediatePropagation();
+		}
+	};
+	for (const type of ["mousedown", "mouseup", "click"]) addEventListener(type, guard, {capture: true, signal: aiming.signal});
+
+	const isReady = target().contains(document.elementFromPoint(...middle)) && document.readyState == "complete";
+	isReady ? JSON.stringify(middle) : ""
+}`
+
+// press puts the mouse's button down on the first thing that matches, and returns a function that lets it go.
+func (b *browser) press(selector string) (release func()) {
 	b.t.Helper()
 	var at [2]float64
-	b.await("something to click at "+selector, func() bool {
-		return json.Unmarshal([]byte(b.eval(fmt.Sprintf(`{const e = document.querySelector(%q); e.scrollIntoView({block: "center"}); const r = e.getBoundingClientRect(),
-			at = [r.x + r.width/2, r.y + r.height/2]; e.contains(document.elementFromPoint(...at)) && document.readyState == "complete" ? JSON.stringify(at) : ""}`, selector))), &at) == nil
+	mouse := func(event input.DispatchMouseEventType) {
+		b.do(chromedp.MouseEvent(event, at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(1)))
+	}
+	b.await("something to press at "+selector, func() bool {
+		if json.Unmarshal([]byte(b.eval(fmt.Sprintf(aimScript, selector))), &at) != nil {
+			return false
+		}
+		mouse(chromedp.MousePressed)
+		hasMissed := b.eval(`window.missed`) == "true"
+		if hasMissed {
+			mouse(chromedp.MouseReleased)
+		}
+		return !hasMissed
 	})
-	b.do(chromedp.MouseClickXY(at[0], at[1]))
+	return func() {
+		mouse(chromedp.MouseReleased)
+		b.eval(`window.aiming?.abort()`)
+	}
+}
+
+// click clicks, with the mouse, the first thing that matches.
+func (b *browser) click(selector string) {
+	b.t.Helper()
+	release := b.press(selector)
+	release()
 }
 
 // eval returns "" while a page is loading.

@@ -18,6 +18,9 @@ export function cloneTemplate(selector) {
   return /** @type {HTMLElement} */ (template.content.children[0].cloneNode(true));
 }
 
+/** @param {string} html @returns {HTMLTemplateElement} */
+export const parse = (html) => Object.assign(document.createElement("template"), { innerHTML: html });
+
 /** Whether the person has typed something that a reload would lose. @returns {boolean} */
 export function hasUnsavedText() {
   const areas = /** @type {HTMLTextAreaElement[]} */ (findAll("main textarea"));

@@ -2,7 +2,7 @@
 // The gate and the tabs follow the change as it moves. A page of changes keeps its diff, and offers a refresh.
 
 import { announce, defineActions, enqueue } from "./actions.js";
-import { find } from "./dom.js";
+import { find, findAll, parse } from "./dom.js";
 import { patch, patchWhole } from "./patch.js";
 import { request } from "./server.js";
 
@@ -20,12 +20,16 @@ import { request } from "./server.js";
 
 const page = document.body.dataset;
 
-/** @type {WeakMap<HTMLElement, string>} */
-let shownParts = new WeakMap();
+/**
+ * The markup that each part was last given. Every reply has the parts named here, which the page was served with too.
+ * @type {WeakMap<HTMLElement, string>}
+ */
+let shownParts = new WeakMap(findAll("#run, #tests, #reading, #drafts").map((part) => [part, part.innerHTML]));
 
-/** @param {string} id @param {string} html @returns {boolean} whether the part is now up to date */
-function showPart(id, html) {
+/** @param {string} id @param {string} sent its content @returns {boolean} whether the part is now up to date */
+function showPart(id, sent) {
   const part = document.getElementById(id);
+  const html = parse(sent).innerHTML;
   if (!part || shownParts.get(part) === html) return true;
   if (!patch(part, html)) return false;
   shownParts.set(part, html);

@@ -1,6 +1,6 @@
 // Replaces a part of the page with a newer one, and keeps what the person has typed, opened or focused in it.
 
-import { find, findAll } from "./dom.js";
+import { find, findAll, parse } from "./dom.js";
 
 /**
  * Identifies a form by its route and the markup of its inputs, which typing does not change.
@@ -36,8 +36,7 @@ export function patch(part, html) {
 
 /** Replaces an element that has an id, such as a finding. @param {HTMLElement} element @param {string} html @returns {boolean} */
 export function patchWhole(element, html) {
-  const template = Object.assign(document.createElement("template"), { innerHTML: html });
-  const newer = template.content.children[0];
+  const newer = parse(html).content.children[0];
   element.classList.remove("bad", "warn", "quiet");
   element.classList.add(...newer.classList);
   return patch(element, newer.innerHTML);

@@ -7,20 +7,22 @@ import { currentPlace, scrollToPlace } from "./place.js";
 import { fillSide } from "./side.js";
 import { loadSteps, reopenGaps, steps } from "./steps.js";
 
-/** @returns {Promise<void>} */
-export async function redraw() {
+/** @param {() => boolean} [isWanted] see loadSteps @returns {Promise<boolean>} whether they were drawn again */
+export async function redraw(isWanted) {
   const place = currentPlace();
   const opened = findAll("details[id][open]", steps).map((details) => details.id);
   const collapsed = findAll('.fold[aria-expanded="false"]', steps).map((button) => closest(button, ".hunk")?.dataset.hunk);
   const wasLit = find(".lit", steps) !== null;
 
-  await loadSteps(place?.query ?? "from=0");
+  const isReplaced = await loadSteps(place?.query ?? "from=0", isWanted);
+  if (!isReplaced) return false;
   for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
   for (const hunk of collapsed) find(`[data-hunk="${hunk}"] .fold`, steps)?.setAttribute("aria-expanded", "false");
   scrollToPlace(place);
   await reopenGaps();
   if (wasLit) await restoreHighlight();
   scrollToPlace(place);
+  return true;
 }
 
 /** Whether a redraw would lose what the reader is typing or selecting. @returns {boolean} */
@@ -30,14 +32,21 @@ function isBusy() {
   return isFilling || find(".composer, .row:active", steps) !== null || getSelection()?.type === "Range";
 }
 
+// What a click asks for waits its turn behind a redraw, and needs the elements that were clicked to be still on the page.
+let clicks = 0;
+steps?.addEventListener("click", () => clicks++);
+
 // The event has a digest of the findings and threads. It comes with every poll, so a busy reader gets the redraw later.
 document.addEventListener("said", (event) => {
   const said = /** @type {CustomEvent<string>} */ (event).detail;
   if (!steps) return;
+  const clicksBefore = clicks;
+  const isUndisturbed = () => clicks === clicksBefore && !isBusy();
   enqueue(async () => {
-    if (said === steps.dataset.said || isBusy()) return;
+    if (said === steps.dataset.said || !isUndisturbed()) return;
+    const isRedrawn = await redraw(isUndisturbed);
+    if (!isRedrawn) return;
     steps.dataset.said = said;
-    await redraw();
     await fillSide();
   });
 });

@@ -18,13 +18,20 @@ export function requireNoTyping() {
   if (hasUnsavedText()) throw new Error("Keep or cancel the remark that you are writing, before you move on.");
 }
 
-/** Replaces the steps with those that a query asks for. @param {string} query @returns {Promise<void>} */
-export async function loadSteps(query) {
+/**
+ * Replaces the steps with those that a query asks for.
+ * @param {string} query
+ * @param {() => boolean} isWanted is asked once they have come
+ * @returns {Promise<boolean>} whether they were replaced
+ */
+export async function loadSteps(query, isWanted = () => true) {
   requireNoTyping();
   const html = await request(`steps?${query}&${scope}`);
+  if (!isWanted()) return false;
   requireNoTyping();
   steps.innerHTML = html;
   await fillAbove();
+  return true;
 }
 
 /** Loads the steps before the first on the page, so that there is something to see above it. @returns {Promise<void>} */
