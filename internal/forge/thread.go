@@ -36,7 +36,7 @@ type Thread struct {
 	Outdated bool `json:"outdated"`
 	// Resolved is left unset by a forge that is a [ResolvedLister].
 	Resolved bool `json:"resolved,omitempty"`
-	// Hunk is the host's copy of the diff, up to the line that was commented on.
+	// Hunk is the forge's copy of the diff, up to the line that was commented on.
 	Hunk    string   `json:"diff_hunk"`
 	Remarks []Remark `json:"comments"`
 }

@@ -10,7 +10,7 @@ import (
 
 // ErrUnconfirmed is in the error of a write that may have been carried out: its answer was
 // lost, and the forge could not be asked.
-var ErrUnconfirmed = errors.New("the host could not be asked whether it has it")
+var ErrUnconfirmed = errors.New("the forge could not be asked whether it has it")
 
 // unconfirmed reads as the write's own error.
 type unconfirmed struct{ error }

@@ -1,5 +1,5 @@
 // Package objects reads a hosted repository without the git program. It fetches
-// single commits with go-git, and asks the host how they are related, so that it
+// single commits with go-git, and asks the forge how they are related, so that it
 // never needs a repository's history.
 package objects
 

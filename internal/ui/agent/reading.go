@@ -148,8 +148,8 @@ func (s *server) threads(c call, in threadsInput) (any, error) {
 		return nil, err
 	}
 	if in.ID == 0 {
-		host := c.Conversation(c)
-		return map[string]any{"threads": c.PlaceThreads(c, host, snapshot.Steps), "note": host.Absent}, nil
+		conversation := c.Conversation(c)
+		return map[string]any{"threads": c.PlaceThreads(c, conversation, snapshot.Steps), "note": conversation.Absent}, nil
 	}
 	detail, err := c.Detail(c, snapshot, in.ID)
 	if err == nil {

@@ -192,7 +192,7 @@ func (c *Console) addRemarks(r request, v *changesView) {
 	}
 
 	hasThread := map[int64]bool{}
-	for _, t := range c.desk.PlaceThreads(r.Context(), v.Host, v.steps) {
+	for _, t := range c.desk.PlaceThreads(r.Context(), v.Forge, v.steps) {
 		hasThread[t.ID] = true
 		shown := threadView{Thread: t}
 		for _, d := range v.Drafts {

@@ -40,8 +40,8 @@ type Console struct {
 	token, agentToken string
 
 	views views
-	// hostWanted wakes [Console.followHost].
-	hostWanted chan struct{}
+	// forgeWanted wakes [Console.followForge].
+	forgeWanted chan struct{}
 }
 
 // Listen reads the change, and opens a port on loopback: any, if port is 0. The
@@ -49,7 +49,7 @@ type Console struct {
 func Listen(ctx context.Context, d *desk.Desk, port int) (*Console, error) {
 	c := &Console{desk: d, lifetime: ctx, token: strings.ToLower(rand.Text()), agentToken: strings.ToLower(rand.Text())}
 	c.templates = template.Must(page.Templates().Funcs(template.FuncMap{"opening": firstWords}).ParseFS(web, "web/*.html"))
-	c.hostWanted = make(chan struct{})
+	c.forgeWanted = make(chan struct{})
 	c.views.desk, c.views.lifetime = d, ctx
 	_, err := c.views.present()
 	if err != nil {
@@ -75,7 +75,7 @@ func (c *Console) Serve() error {
 	defer following.Wait()
 	ctx, stop := context.WithCancel(c.lifetime)
 	defer stop()
-	following.Go(func() { c.followHost(ctx) })
+	following.Go(func() { c.followForge(ctx) })
 	defer func() { _ = os.Remove(addressFile(c.desk)) }()
 	if err := server.Serve(c.listener); !errors.Is(err, http.ErrServerClosed) {
 		return err

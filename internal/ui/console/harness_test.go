@@ -23,7 +23,7 @@ const (
 	pullNumber  = 7
 )
 
-// site is a branch of three linked files and an odd one, a model, and perhaps a host.
+// site is a branch of three linked files and an odd one, a model, and perhaps a forge.
 type site struct {
 	*gittest.Repo
 	t      testing.TB

@@ -27,7 +27,7 @@ type newsReply struct {
 // news is what a page asks for every few seconds. The page names its tab and its revision,
 // and gets its body again only if that has changed.
 func (c *Console) news(r request) (reply, error) {
-	c.askHost()
+	c.askForge()
 	f, err := c.loadState(r, "")
 	if err != nil {
 		return reply{}, err
@@ -35,7 +35,7 @@ func (c *Console) news(r request) (reply, error) {
 	version := r.FormValue("v")
 	news := newsReply{Moved: version != "" && (r.outdated != nil || version != r.Version), Revision: f.Revision}
 	news.Said = f.AnnotationsDigest()
-	news.Notices, news.Comment = c.notices(r, f.Host)
+	news.Notices, news.Comment = c.notices(r, f.Forge)
 	if f.Latest != nil {
 		news.Review = f.Latest.ID
 	}
@@ -68,19 +68,19 @@ func (c *Console) news(r request) (reply, error) {
 	return reply{data: news}, nil
 }
 
-// askHost has the host asked in the background, so that a slow one holds up no other news.
-func (c *Console) askHost() {
+// askForge has the forge asked in the background, so that a slow one holds up no other news.
+func (c *Console) askForge() {
 	select {
-	case c.hostWanted <- struct{}{}:
+	case c.forgeWanted <- struct{}{}:
 	default: // It is being asked already.
 	}
 }
 
-// followHost asks the host whenever a page has wanted news of it, until the console ends.
-func (c *Console) followHost(ctx context.Context) {
+// followForge asks the forge whenever a page has wanted news of it, until the console ends.
+func (c *Console) followForge(ctx context.Context) {
 	for {
 		select {
-		case <-c.hostWanted:
+		case <-c.forgeWanted:
 			c.desk.Conversation(ctx)
 		case <-ctx.Done():
 			return
@@ -88,14 +88,14 @@ func (c *Console) followHost(ctx context.Context) {
 	}
 }
 
-// notices returns what the host has that a page has not been told, and the id of the newest comment.
-func (c *Console) notices(r request, host desk.Conversation) (notices []string, newest int64) {
-	notices = append([]string{}, c.desk.Notices(r.Context(), host)...)
+// notices returns what the forge has that a page has not been told, and the id of the newest comment.
+func (c *Console) notices(r request, conversation desk.Conversation) (notices []string, newest int64) {
+	notices = append([]string{}, c.desk.Notices(r.Context(), conversation)...)
 	known := formInt(r, "comment")
 	newest = known
-	for _, t := range host.Threads {
+	for _, t := range conversation.Threads {
 		for _, remark := range t.Remarks {
-			if remark.ID > known && remark.Author != host.Login {
+			if remark.ID > known && remark.Author != conversation.Login {
 				notices = append(notices, render.Inert("New remark by "+cmp.Or(remark.Author, "someone")+" on "+t.File+"."))
 			}
 			newest = max(newest, remark.ID)

@@ -35,7 +35,7 @@ type pageState struct {
 	Questions []string // that wait for an answer
 	Map       *app.RegionMap
 
-	Host   desk.Conversation
+	Forge  desk.Conversation
 	Drafts []desk.Draft
 	// Revision changes whenever a page would, apart from the parts that every reply of news includes.
 	Revision string
@@ -51,7 +51,7 @@ func (c *Console) loadState(r request, tab string) (f pageState, err error) {
 		Change:  r.Outline.Change,
 		Choices: c.desk.Choices(),
 		Shown:   c.desk.Chosen(),
-		Host:    c.desk.LastConversation(),
+		Forge:   c.desk.LastConversation(),
 	}
 	if tab == changesTab {
 		f.Version = r.Version
@@ -70,9 +70,9 @@ func (c *Console) loadState(r request, tab string) (f pageState, err error) {
 		f.Latest.ApplyWaivers(f.state.Waivers, time.Now())
 	}
 	description := ""
-	if f.Host.Pull != nil {
-		description = f.Host.Pull.Title + "\n" + f.Host.Pull.Description()
-		f.Map = f.Map.WithDescription(f.Host.Pull.Description())
+	if f.Forge.Pull != nil {
+		description = f.Forge.Pull.Title + "\n" + f.Forge.Pull.Description()
+		f.Map = f.Map.WithDescription(f.Forge.Pull.Description())
 	}
 	f.Findings = page.Findings(status.Findings, f.state.Waivers)
 	for i := range f.Findings {
@@ -94,7 +94,7 @@ func (c *Console) loadState(r request, tab string) (f pageState, err error) {
 		f.Gate.Unknown, f.Gate.Of = true, "The top of this page says why. At a terminal, lensgate gate has the decision."
 	}
 	inputs := fmt.Sprint(r.fingerprint, r.tracked, len(f.state.Events), f.state.Running, status.Gate, f.Shown.Name, f.Outdated,
-		description, f.Host.Absent, len(f.Host.Threads), f.LastComment())
+		description, f.Forge.Absent, len(f.Forge.Threads), f.LastComment())
 	f.Revision = fmt.Sprintf("%.8x", sha256.Sum256([]byte(inputs)))
 	f.Drafts, err = c.desk.Drafts(r.Context())
 	return f, err
@@ -132,7 +132,7 @@ func (f pageState) Caveat() *report.Report {
 
 // LastComment is the id of the newest comment. A page sends it back, so that it is told only of later ones.
 func (f pageState) LastComment() (last int64) {
-	for _, t := range f.Host.Threads {
+	for _, t := range f.Forge.Threads {
 		last = max(last, t.Remarks[len(t.Remarks)-1].ID)
 	}
 	return last

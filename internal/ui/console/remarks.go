@@ -24,9 +24,9 @@ func (c *Console) preview(r request) (reply, error) {
 	return reply{"html", page.Markdown(r.FormValue("body"))}, nil
 }
 
-// AnnotationsDigest changes with the latest review and with the host's comments. A page of changes then redraws its steps.
+// AnnotationsDigest changes with the latest review and with the forge's comments. A page of changes then redraws its steps.
 func (f pageState) AnnotationsDigest() string {
-	parts := []string{fmt.Sprint(f.Host.Threads, f.Host.General)}
+	parts := []string{fmt.Sprint(f.Forge.Threads, f.Forge.General)}
 	if f.Latest != nil {
 		parts = append(parts, f.Latest.ID)
 	}
@@ -74,7 +74,7 @@ func (c *Console) discard(r request) (reply, error) {
 }
 
 func (c *Console) sendBox(request) (reply, error) {
-	// The request's context is not used, so that closing the box early does not count as a failure of the host.
+	// The request's context is not used, so that closing the box early does not count as a failure of the forge.
 	box, err := c.desk.Outbox(c.lifetime)
 	return reply{"send", box}, err
 }

@@ -27,7 +27,7 @@ func visible(posted object) string {
 	return strings.TrimSpace(text)
 }
 
-// push gives the host both branches, so that it checks each remark's lines.
+// push gives the forge both branches, so that it checks each remark's lines.
 func (s *site) push() *site {
 	s.Git("push", "-q", "--force", s.hub.Dir(githubtest.Repository), "main", "topic")
 	tip := func(branch string) object { return object{"sha": strings.TrimSpace(s.Git("rev-parse", branch))} }
@@ -42,7 +42,7 @@ func (s *site) draft(given desk.Draft) {
 	s.must(err)
 }
 
-// posted lists the host's reviews, and then its remarks.
+// posted lists the forge's reviews, and then its remarks.
 func (s *site) posted() string {
 	var lines []string
 	s.hub.Edit(func() {
@@ -89,7 +89,7 @@ func (b *browser) keep(text string) {
 	b.counts(".composer", 0)
 }
 
-// refuse has the host answer with an error whenever a condition holds.
+// refuse has the forge answer with an error whenever a condition holds.
 func (s *site) refuse(when func(*http.Request) bool) {
 	s.hub.Edit(func() {
 		s.hub.Intercept = func(w http.ResponseWriter, r *http.Request) bool {
@@ -106,14 +106,14 @@ func TestNothingIsSentTwice(t *testing.T) {
 	t.Parallel()
 	b := newBrowser(t)
 
-	b.run(t, "a lost answer is made up for by asking the host", func(t *testing.T) {
+	b.run(t, "a lost answer is made up for by asking the forge", func(t *testing.T) {
 		s := withDrafts(t)
 		s.hub.Edit(func() { s.hub.Lose = isWrite })
 		b.open(s.url + "changes")
 		b.fillBox()
 		b.click("#box .main")
 		b.sees("#sent", "with 2 drafts")
-		assert.Equal(t, "on the host", s.posted(), sentOnce)
+		assert.Equal(t, "on the forge", s.posted(), sentOnce)
 
 		b.keys(kb.Escape)
 		b.sees("#steps .thread", "Guard this", "Because")
@@ -122,7 +122,7 @@ func TestNothingIsSentTwice(t *testing.T) {
 		b.counts(".chip.new", 0)
 	})
 
-	b.run(t, "a host that cannot be asked is asked after a restart", func(t *testing.T) {
+	b.run(t, "a forge that cannot be asked is asked after a restart", func(t *testing.T) {
 		s := withDrafts(t)
 		var isDown atomic.Bool
 		s.hub.Edit(func() {
@@ -140,11 +140,11 @@ func TestNothingIsSentTwice(t *testing.T) {
 		s.refuse(func(*http.Request) bool { return false })
 		b.open(s.serve().url)
 		b.keys("s")
-		b.sees("#box", "did reach the host", "Because")
+		b.sees("#box", "did reach the forge", "Because")
 		assert.Lacks(t, b.text("#box"), "Guard this")
 		b.click("#box .main")
 		b.sees("#sent", "with 1 draft")
-		assert.Equal(t, "on the host", s.posted(), sentOnce)
+		assert.Equal(t, "on the forge", s.posted(), sentOnce)
 	})
 
 	b.run(t, "what was edited after a lost answer goes only once the person is told", func(t *testing.T) {
@@ -169,10 +169,10 @@ func TestNothingIsSentTwice(t *testing.T) {
 
 		s.refuse(func(*http.Request) bool { return false })
 		b.click("#box .main")
-		b.sees("#box .error", "the host has an earlier wording")
+		b.sees("#box .error", "the forge has an earlier wording")
 		b.sees("#box .draft .banner", "An earlier wording of this did")
 		b.sees("#box footer .banner", "An earlier wording of this summary")
-		assert.Equal(t, "on the host", s.posted(), strings.TrimSuffix(sentOnce, "\nreply: Because"))
+		assert.Equal(t, "on the forge", s.posted(), strings.TrimSuffix(sentOnce, "\nreply: Because"))
 		b.click("#box .main:enabled")
 		b.sees("#sent", "with 2 drafts")
 		assert.Contains(t, s.posted(), "COMMENT Not yet, sorry", "till.go RIGHT 4: Guard this, please")
@@ -193,7 +193,7 @@ func TestNothingIsSentTwice(t *testing.T) {
 		// The box as it first was, which another tab may still have.
 		b.eval(fmt.Sprintf(`fetch("send", {method: "POST", body: new URLSearchParams(%q)}).then(r => window.answered = r.status)`, form))
 		b.until(`window.answered`, "200")
-		assert.Equal(t, "on the host", s.posted(), sentOnce)
+		assert.Equal(t, "on the forge", s.posted(), sentOnce)
 	})
 
 	b.run(t, "the box keeps its verdict, and shows its error", func(t *testing.T) {
@@ -215,7 +215,7 @@ func TestNothingIsSentTwice(t *testing.T) {
 		b.shoot("send-failed")
 	})
 
-	b.run(t, "a host that hangs holds up no key", func(t *testing.T) {
+	b.run(t, "a forge that hangs holds up no key", func(t *testing.T) {
 		s := withDrafts(t)
 		b.open(s.url + "changes")
 		b.fillBox()
@@ -233,7 +233,7 @@ func TestNothingIsSentTwice(t *testing.T) {
 			return false
 		})
 		b.click("#box .main")
-		receive(t, "a request to the host", hanging)
+		receive(t, "a request to the forge", hanging)
 		b.keys(kb.Escape + "v")
 		b.isAt("pay.go")
 		b.keys("s")
@@ -241,7 +241,7 @@ func TestNothingIsSentTwice(t *testing.T) {
 		b.keys(kb.Escape)
 		close(release)
 		b.sees("#notices", "Sent to pull request 7")
-		assert.Equal(t, "on the host", s.posted(), sentOnce)
+		assert.Equal(t, "on the forge", s.posted(), sentOnce)
 	})
 }
 
@@ -265,7 +265,7 @@ func TestARemarkStaysOnItsCode(t *testing.T) {
 		b.keys("s")
 		b.click("#box .main")
 		b.sees("#sent", "with 2 drafts")
-		assert.Equal(t, "on the host", s.posted(), "COMMENT On `pay_test.go`, line 3:\n\n```\nfunc TestPay() { Pay() }\n```\n\nIt checks nothing Really.\n"+
+		assert.Equal(t, "on the forge", s.posted(), "COMMENT On `pay_test.go`, line 3:\n\n```\nfunc TestPay() { Pay() }\n```\n\nIt checks nothing Really.\n"+
 			"pay.go RIGHT 6: Why nil? Really.")
 	})
 
@@ -303,10 +303,10 @@ func TestARemarkStaysOnItsCode(t *testing.T) {
 		b.click(`[data-file="list.txt"] [data-new="20"] button`)
 		b.keep("Far from the edit")
 		b.keys("s")
-		b.sees("#box", "the host's diff does not show these lines")
+		b.sees("#box", "the forge's diff does not show these lines")
 		b.click("#box .main")
 		b.sees("#sent", "with 3 drafts")
-		assert.Equal(t, "on the host", s.posted(), "COMMENT On `list.txt`, line 20:\n\n```\nrow 20\n```\n\nFar from the edit\n"+
+		assert.Equal(t, "on the forge", s.posted(), "COMMENT On `list.txt`, line 20:\n\n```\nrow 20\n```\n\nFar from the edit\n"+
 			"till.go LEFT 3-4: Was simpler\npay.go RIGHT 1-3: All of this")
 	})
 }

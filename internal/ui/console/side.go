@@ -44,10 +44,10 @@ func (c *Console) sideList(r request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	side := sideView{scope: v.scope, General: len(v.Host.General)}
+	side := sideView{scope: v.scope, General: len(v.Forge.General)}
 	side.Findings = slices.DeleteFunc(slices.Clone(v.Findings), func(f page.Finding) bool { return !v.has(f.File) })
 	side.Beyond = len(v.Findings) - len(side.Findings)
-	side.Threads = v.sideThreads(c.desk.PlaceThreads(r.Context(), v.Host, r.Steps))
+	side.Threads = v.sideThreads(c.desk.PlaceThreads(r.Context(), v.Forge, r.Steps))
 	for _, f := range v.sideFiles(r.Listing.Files) {
 		folder, _ := path.Split(f.Path)
 		n := len(side.Folders)

@@ -49,7 +49,7 @@ func (c *Console) wantedSpot(r request, f pageState) *spot {
 	case r.FormValue("finding") != "":
 		s.atFinding(f.Findings, r.FormValue("finding"))
 	case r.FormValue("thread") != "":
-		s.atThread(c.desk.PlaceThreads(r.Context(), f.Host, r.Steps), formInt(r, "thread"), r.Steps)
+		s.atThread(c.desk.PlaceThreads(r.Context(), f.Forge, r.Steps), formInt(r, "thread"), r.Steps)
 	case r.FormValue("draft") != "":
 		s.atDraft(r, f.Drafts, r.FormValue("draft"))
 	case r.FormValue("comments") != "":
@@ -98,7 +98,7 @@ func (s *spot) atThread(threads []desk.Thread, id int64, steps []order.Step) {
 		return slices.ContainsFunc(t.Remarks, func(r forge.Remark) bool { return r.ID == id })
 	})
 	if i < 0 {
-		s.Note = fmt.Sprintf("The host has no thread %d on this change.", id)
+		s.Note = fmt.Sprintf("The forge has no thread %d on this change.", id)
 		return
 	}
 	t := threads[i]

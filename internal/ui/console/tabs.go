@@ -52,7 +52,7 @@ func (c *Console) summary(r request) (reply, error) {
 		data.Added += file.Added
 		data.Deleted += file.Deleted
 	}
-	for _, t := range c.desk.PlaceThreads(r.Context(), f.Host, nil) {
+	for _, t := range c.desk.PlaceThreads(r.Context(), f.Forge, nil) {
 		if t.New {
 			data.NewThreads++
 		}

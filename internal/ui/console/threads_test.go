@@ -81,7 +81,7 @@ func TestDraftsGoAsOneBatchAndOutliveAFailure(t *testing.T) {
 	draft("[data-do=seed]", " Please", 1)
 	draft("[data-do=edit]", " guard it.", 1)
 	draft("[data-do=reply]", "**Because**", 2)
-	draft(`[data-file="pay_test.go"] [data-new="3"] button`, "On a line that the host lacks", 3)
+	draft(`[data-file="pay_test.go"] [data-new="3"] button`, "On a line that the forge lacks", 3)
 	draft(`[data-file="pay.go"] header [data-do=remark]`, "Second thoughts", 4)
 
 	b.click("#drafts")
@@ -111,7 +111,7 @@ func TestDraftsGoAsOneBatchAndOutliveAFailure(t *testing.T) {
 	b.sees("#drafts", "0 drafts")
 	s.hub.Edit(func() {
 		assert.Equal(t, "review", fmt.Sprint(len(s.hub.Reviews), s.hub.Reviews[0]["event"], visible(s.hub.Reviews[0])),
-			"1APPROVEOn `pay_test.go`, line 3:\n\n```\n// Not pushed.\n```\n\nOn a line that the host lacks")
+			"1APPROVEOn `pay_test.go`, line 3:\n\n```\n// Not pushed.\n```\n\nOn a line that the forge lacks")
 		remark, reply := s.hub.Remarks[1], s.hub.Remarks[2]
 		assert.Contains(t, fmt.Sprint(remark["path"], ":", remark["line"], remark["body"]), "till.go:4**Crash", "Please guard it.")
 		assert.Equal(t, "reply", fmt.Sprint(len(s.hub.Remarks), reply["in_reply_to_id"], visible(reply)), fmt.Sprint(3, thread, "**Because**"))

@@ -1,6 +1,6 @@
 // Package desk is one reader's view of a change: its steps, what they have read, the
 // pull request's threads, and their drafts. The console, the viewer and the MCP
-// server are thin layers over it. "The host" is the forge that has the pull request.
+// server are thin layers over it.
 package desk
 
 import (
@@ -24,11 +24,11 @@ type Desk struct {
 	Resolve func(context.Context) (app.Target, error)
 	// Pull is the pull request's number, or 0 to look for the branch's.
 	Pull int
-	// AskEvery is how long an answer from the host is taken to be current.
+	// AskEvery is how long an answer from the forge is taken to be current.
 	AskEvery time.Duration
 
 	prefix     string // of this reader's keys in the store
-	host       hostCache
+	forge      forgeCache
 	background background
 
 	mu       sync.Mutex

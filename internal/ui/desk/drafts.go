@@ -38,7 +38,7 @@ type Draft struct {
 	Quote     string     `json:"quote,omitempty"`
 	Landmarks []landmark `json:"landmarks,omitempty"`
 
-	// Earlier has the ids of the drafts that it replaced. The host may have one, if an answer was lost.
+	// Earlier has the ids of the drafts that it replaced. The forge may have one, if an answer was lost.
 	Earlier []string `json:"earlier,omitempty"`
 }
 

@@ -25,7 +25,7 @@ type Cover struct {
 	Summary string           `json:"summary"`
 }
 
-// summaryKey and verdictKey are hidden in what is posted, so that the host can be asked whether it has that part.
+// summaryKey and verdictKey are hidden in what is posted, so that the forge can be asked whether it has that part.
 func (c Cover) summaryKey() string {
 	return digest.Short(c.ID, "summary", strings.Join(strings.Fields(c.Summary), " "))
 }
@@ -70,7 +70,7 @@ func (d *Desk) loadCover(ctx context.Context) (c Cover, err error) {
 
 func newCover() Cover { return Cover{ID: journal.NewID(), Kind: forge.Commenting} }
 
-// An Outgoing is a draft, with where it would go on the host.
+// An Outgoing is a draft, with where it would go on the forge.
 type Outgoing struct {
 	Draft
 	// On has its lines in the pull request. It is zero for a reply, and for a draft that goes in the summary.
@@ -78,7 +78,7 @@ type Outgoing struct {
 	// InSummary is set if it goes in the review's summary. Why gives the reason, if it was meant for lines or a thread.
 	InSummary bool
 	Why       string
-	// Repeats is set if the host has an earlier wording of it.
+	// Repeats is set if the forge has an earlier wording of it.
 	Repeats bool
 	// Answers is the opening of the thread that it replies to.
 	Answers forge.Remark
@@ -89,18 +89,18 @@ type Outbox struct {
 	Conversation
 	Cover  Cover
 	Drafts []Outgoing
-	// Arrived is set if something that was kept here as unsent had reached the host after all. It is no longer kept.
+	// Arrived is set if something that was kept here as unsent had reached the forge after all. It is no longer kept.
 	Arrived bool
 }
 
-// SummaryRepeats reports whether the host has an earlier wording of the summary.
+// SummaryRepeats reports whether the forge has an earlier wording of the summary.
 func (box Outbox) SummaryRepeats() bool {
 	return box.Sent[box.Cover.ID] && strings.TrimSpace(box.Cover.Summary) != ""
 }
 
-// Outbox asks the host, and lists what the host does not have yet.
+// Outbox asks the forge, and lists what the forge does not have yet.
 func (d *Desk) Outbox(ctx context.Context) (Outbox, error) {
-	d.markHostStale()
+	d.markForgeStale()
 	box := Outbox{Conversation: d.Conversation(ctx)}
 	drafts, err := d.Drafts(ctx)
 	if err != nil {
@@ -130,11 +130,11 @@ func (d *Desk) Outbox(ctx context.Context) (Outbox, error) {
 
 // routeDrafts works out where each draft goes. One whose code is not surely there goes in the summary.
 func (d *Desk) routeDrafts(ctx context.Context, c Conversation, drafts []Draft) (all []Outgoing) {
-	ctx, cancel := context.WithTimeout(ctx, hostTimeout)
+	ctx, cancel := context.WithTimeout(ctx, forgeTimeout)
 	defer cancel()
 	var hunks map[string][]forge.Hunk
 	if c.Pull != nil && !c.Failed && slices.ContainsFunc(drafts, func(draft Draft) bool { return draft.Line > 0 }) {
-		// Without the host's diff, the host itself refuses a line that is not in it.
+		// Without the forge's diff, the forge itself refuses a line that is not in it.
 		if listed, err := c.client.Hunks(ctx, c.Pull.Number); err == nil {
 			hunks = listed
 		}
@@ -172,7 +172,7 @@ func (d *Desk) routeReply(ctx context.Context, c Conversation, out *Outgoing) {
 	lines, err := readLines(d.Repo.Tree(ctx, c.Pull.Head), thread.File)
 	// A commit that has not been fetched says nothing either way.
 	if err == nil && (thread.Line > len(lines) || strings.TrimSpace(lines[thread.Line-1]) != normalizeLine(own)) {
-		out.Why = "its thread's line has moved, and the host would put it on other code"
+		out.Why = "its thread's line has moved, and the forge would put it on other code"
 		out.Quote = app.MaskText(own)
 	}
 }
@@ -206,7 +206,7 @@ func (d *Desk) linesOnHost(ctx context.Context, c Conversation, draft Draft, hun
 		return h.New.First <= span.First && span.Last <= h.New.Last
 	}
 	if hunks != nil && !slices.ContainsFunc(hunks[draft.File], shows) {
-		return forge.Span{}, "the host's diff does not show these lines"
+		return forge.Span{}, "the forge's diff does not show these lines"
 	}
 	return span, ""
 }

@@ -33,16 +33,16 @@ type Submission struct {
 	Drafts []string
 	// Cover takes the stored one's ID, if it has none.
 	Cover Cover
-	// Repeats has the ids of the drafts and the cover that the person was warned about: the host has an earlier wording.
+	// Repeats has the ids of the drafts and the cover that the person was warned about: the forge has an earlier wording.
 	Repeats []string
 }
 
 // Send posts a submission: one review, and then each reply. Every part carries a hidden key, and the
-// host is asked first, so nothing that it already has goes again. It returns what happened, in words.
+// forge is asked first, so nothing that it already has goes again. It returns what happened, in words.
 func (d *Desk) Send(ctx context.Context, sub Submission) (message string, err error) {
 	d.background.sending.Lock()
 	defer d.background.sending.Unlock()
-	defer d.markHostStale()
+	defer d.markForgeStale()
 	stored, err := d.loadCover(ctx)
 	if err != nil {
 		return "", err
@@ -73,19 +73,19 @@ func (d *Desk) Send(ctx context.Context, sub Submission) (message string, err er
 	return fmt.Sprintf("Sent to pull request %d, with %s.", sub.Pull, render.Plural(s.sent, "draft")) + message, nil
 }
 
-// A sendAttempt is one attempt at a submission, with the parts that the host does not have.
+// A sendAttempt is one attempt at a submission, with the parts that the forge does not have.
 type sendAttempt struct {
 	desk         *Desk
-	host         Conversation
+	conversation Conversation
 	cover        Cover
 	isDowngraded bool
 	drafts       []Outgoing
-	// sent counts the submission's drafts that the host has, out of total.
+	// sent counts the submission's drafts that the forge has, out of total.
 	sent, total int
 }
 
 func newSendAttempt(d *Desk, box Outbox, sub Submission) (*sendAttempt, error) {
-	s := &sendAttempt{desk: d, host: box.Conversation, cover: sub.Cover.without(box.Sent), total: len(sub.Drafts)}
+	s := &sendAttempt{desk: d, conversation: box.Conversation, cover: sub.Cover.without(box.Sent), total: len(sub.Drafts)}
 	for _, out := range box.Drafts {
 		if slices.Contains(sub.Drafts, out.ID) {
 			s.drafts = append(s.drafts, out)
@@ -96,7 +96,7 @@ func newSendAttempt(d *Desk, box Outbox, sub Submission) (*sendAttempt, error) {
 			s.sent++
 		}
 	}
-	// A second wording goes only if the person was warned that the host has the first.
+	// A second wording goes only if the person was warned that the forge has the first.
 	repeatsDraft := slices.ContainsFunc(s.drafts, func(out Outgoing) bool {
 		return out.Repeats && !slices.Contains(sub.Repeats, out.ID)
 	})
@@ -110,7 +110,7 @@ func newSendAttempt(d *Desk, box Outbox, sub Submission) (*sendAttempt, error) {
 		return nil, errors.New("some of these drafts have been edited or discarded since this box was opened; " +
 			"look them over, and send again")
 	case repeatsDraft || repeatsSummary:
-		return nil, errors.New("nothing more was sent: the host has an earlier wording of something here; " +
+		return nil, errors.New("nothing more was sent: the forge has an earlier wording of something here; " +
 			"look it over, and send again")
 	case s.total == 0 && sub.Cover.isBlank():
 		return nil, errors.New("there is nothing to send")
@@ -127,7 +127,7 @@ func (s *sendAttempt) post(ctx context.Context) error {
 			continue
 		}
 		err := s.writeOnce(ctx, []string{out.ID}, func(ctx context.Context) error {
-			return s.host.client.Reply(ctx, s.host.Pull.Number, out.ReplyTo, comments.WithKeys(out.Body, out.ID))
+			return s.conversation.client.Reply(ctx, s.conversation.Pull.Number, out.ReplyTo, comments.WithKeys(out.Body, out.ID))
 		})
 		if err == nil {
 			s.sent++
@@ -141,7 +141,7 @@ func (s *sendAttempt) post(ctx context.Context) error {
 }
 
 func (s *sendAttempt) postReview(ctx context.Context) error {
-	review := forge.Review{Commit: s.host.Pull.Head, Kind: s.cover.Kind}
+	review := forge.Review{Commit: s.conversation.Pull.Head, Kind: s.cover.Kind}
 	var paragraphs, bodyKeys, drafts []string
 	summary := strings.TrimSpace(s.cover.Summary)
 	if summary != "" {
@@ -172,13 +172,15 @@ func (s *sendAttempt) postReview(ctx context.Context) error {
 	if bodyKeys != nil {
 		review.Body = comments.WithKeys(strings.Join(paragraphs, "\n\n"), bodyKeys...)
 	}
-	most := s.host.client.MaxText()
+	most := s.conversation.client.MaxText()
 	if len(review.Body) > most {
-		return fmt.Errorf("the summary, with the drafts that go in it, has %d bytes, and the host takes %d; shorten them",
+		return fmt.Errorf("the summary, with the drafts that go in it, has %d bytes, and the forge takes %d; shorten them",
 			len(review.Body), most)
 	}
 	if review.Body != "" || review.Remarks != nil {
-		write := func(ctx context.Context) error { return s.host.client.Review(ctx, s.host.Pull.Number, review) }
+		write := func(ctx context.Context) error {
+			return s.conversation.client.Review(ctx, s.conversation.Pull.Number, review)
+		}
 		if err := s.writeOnce(ctx, slices.Concat(bodyKeys, drafts), write); err != nil {
 			return err
 		}
@@ -187,7 +189,7 @@ func (s *sendAttempt) postReview(ctx context.Context) error {
 	return errors.Join(s.desk.Mark(ctx, "drafts", false, drafts...), s.desk.Store.Delete(ctx, s.desk.prefix+"cover"))
 }
 
-// writeOnce makes a write, and if its answer is lost, looks for its keys on the host.
+// writeOnce makes a write, and if its answer is lost, looks for its keys on the forge.
 // Whether to try again is the person's choice.
 func (s *sendAttempt) writeOnce(ctx context.Context, keys []string, write func(context.Context) error) error {
 	const longestWrite = 2 * time.Minute
@@ -202,8 +204,8 @@ func (s *sendAttempt) writeOnce(ctx context.Context, keys []string, write func(c
 // explain says how far a submission got.
 func (s *sendAttempt) explain(err error) error {
 	if errors.Is(err, comments.ErrUnconfirmed) {
-		return fmt.Errorf("the host's answer was lost, so it may have more than the %d of %d drafts that it confirmed. "+
-			"The rest are kept, and sending again is safe, since the host is asked first: %w", s.sent, s.total, err)
+		return fmt.Errorf("the forge's answer was lost, so it may have more than the %d of %d drafts that it confirmed. "+
+			"The rest are kept, and sending again is safe, since the forge is asked first: %w", s.sent, s.total, err)
 	}
 	return fmt.Errorf("%d of %d drafts were sent, and the rest are kept: %w", s.sent, s.total, err)
 }

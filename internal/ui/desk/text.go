@@ -32,7 +32,7 @@ func threadPlace(t forge.Thread) string {
 	return fmt.Sprint(t.File, ":", t.Line)
 }
 
-// Text returns a thread as inert lines. One that is not shown on its hunk includes the host's copy of the hunk.
+// Text returns a thread as inert lines. One that is not shown on its hunk includes the forge's copy of the hunk.
 func (t Thread) Text() string {
 	var b strings.Builder
 	b.WriteString(t.Heading() + "\n")

@@ -19,7 +19,7 @@ type sideRow struct {
 	above []string
 }
 
-// findLine finds the thread's line. The host counts lines in its own head commit, which need not be the
+// findLine finds the thread's line. The forge counts lines in its own head commit, which need not be the
 // reader's, so the line must also read the same. If it is not surely found, the thread stays under its file.
 func (t *Thread) findLine(passages []order.Passage) {
 	if t.Line == 0 {
@@ -76,7 +76,7 @@ func (r sideRow) mayFollow(lead []string) bool {
 	return !canCompare || slices.ContainsFunc(lead, isKept)
 }
 
-// quotedLines returns the lines of the host's hunk that are on the thread's side. The last is its own.
+// quotedLines returns the lines of the forge's hunk that are on the thread's side. The last is its own.
 func (t *Thread) quotedLines() (lines []string) {
 	otherSide := "-"
 	if t.Old {

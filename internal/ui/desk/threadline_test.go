@@ -16,7 +16,7 @@ func TestAThreadSitsOnlyOnItsOwnLine(t *testing.T) {
 	added := func(words string) string { return "+" + strings.ReplaceAll(words, " ", "\n+") + "\n" }
 	for _, c := range []struct {
 		name   string
-		quoted string         // by the host, up to line 24
+		quoted string         // by the forge, up to line 24
 		hunks  map[int]string // the reader's, by their first line
 		want   int            // its line, or 0
 	}{

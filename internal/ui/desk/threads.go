@@ -15,7 +15,7 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// A Thread is one of the host's, placed on the steps that the reader is shown.
+// A Thread is one of the forge's, placed on the steps that the reader is shown.
 type Thread struct {
 	forge.Thread
 	// Place is "hunk", "file" or "elsewhere".
@@ -74,7 +74,7 @@ func findThread(c Conversation, id int64) (forge.Thread, error) {
 type Detail struct {
 	Thread   Thread            `json:"thread"`
 	Hunk     *report.Placement `json:"hunk,omitempty"`
-	Text     string            `json:"text"` // the hunk, or else the host's copy
+	Text     string            `json:"text"` // the hunk, or else the forge's copy
 	Reaches  []insight.Reach   `json:"reaches"`
 	Findings []report.Finding  `json:"findings"`
 	// Unmeasured lists what could not be told, so that an empty answer is not read as a clean one.

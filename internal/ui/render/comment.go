@@ -9,7 +9,7 @@ import (
 
 var (
 	codeSpan = regexp.MustCompile("`[^`]+`")
-	// activeSyntax is what must be escaped even inside a code span, in case a host does not take it for one.
+	// activeSyntax is what must be escaped even inside a code span, in case a forge does not take it for one.
 	activeSyntax = regexp.MustCompile(`(?i)[@#\\]|<[a-z/!?]|&\w+;|\]\(|!\[|://|www\.|gh-\d`)
 	// botCommand is a line that a bot may act on, whether or not it is in a fence.
 	botCommand = regexp.MustCompile(`(?m)^\s*/[A-Za-z]`)

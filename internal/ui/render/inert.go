@@ -56,7 +56,7 @@ var (
 		`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "$", `\$`,
 		"<", "&lt;", ">", "&gt;", "&", "&amp;",
 	)
-	// A host links and notifies on these after it has read the Markdown, so an
+	// A forge links and notifies on these after it has read the Markdown, so an
 	// escape would not do: they are broken with a zero-width space.
 	autoLink      = strings.NewReplacer("@", "@&#8203;", "#", "#&#8203;", "://", ":&#8203;//", "www.", "www&#8203;.")
 	issueName     = regexp.MustCompile(`(?i)(gh)(-\d)|(!|&amp;)(\d)`) // GH-1, and GitLab's !1 and &1

@@ -1,5 +1,5 @@
-// The box from which drafts are sent. Whatever waits for the host does so outside the
-// queue of actions, so that a host that hangs holds up no key.
+// The box from which drafts are sent. Whatever waits for the forge does so outside the
+// queue of actions, so that a forge that hangs holds up no key.
 
 import { announce, defineActions } from "./actions.js";
 import { cloneTemplate, closest, fieldsOf, find, findAll } from "./dom.js";
@@ -19,7 +19,7 @@ let opening = 0;
 
 /**
  * The latest request for the list of what there is to send. The next waits for it, since a browser has only a few
- * connections to the console, and a host that hangs would have each opening take one.
+ * connections to the console, and a forge that hangs would have each opening take one.
  * @type {Promise<unknown>}
  */
 let listing = Promise.resolve();

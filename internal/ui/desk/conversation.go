@@ -14,7 +14,7 @@ import (
 	"github.com/lensgate/lensgate/internal/forge/comments"
 )
 
-// A Conversation is what the host has on the change.
+// A Conversation is what the forge has on the change.
 type Conversation struct {
 	Host, Repository string
 	Pull             *forge.Pull // nil if there is none
@@ -24,22 +24,22 @@ type Conversation struct {
 	ResolvedUnknown string
 	// Absent says why there is no pull request, or why this may be out of date.
 	Absent string
-	// Failed is set if the host could not be asked. The rest is then what it said before.
+	// Failed is set if the forge could not be asked. The rest is then what it said before.
 	Failed bool
 
 	client         forge.Forge
 	commentCommand func(number int, body string) string
 }
 
-// hostTimeout is how long the host has to answer a question.
-const hostTimeout = 20 * time.Second
+// forgeTimeout is how long the forge has to answer a question.
+const forgeTimeout = 20 * time.Second
 
-// hostCache keeps what the host last said, so that not every page has to ask it.
-type hostCache struct {
-	// mu is held while the host is being asked.
+// forgeCache keeps what the forge last said, so that not every page has to ask it.
+type forgeCache struct {
+	// mu is held while the forge is being asked.
 	mu    sync.Mutex
 	asked time.Time
-	// isStale is set when the next question must go to the host, however lately it was asked.
+	// isStale is set when the next question must go to the forge, however lately it was asked.
 	isStale atomic.Bool
 
 	known struct {
@@ -48,30 +48,30 @@ type hostCache struct {
 	}
 }
 
-// LastConversation returns what the host last said, without asking it.
+// LastConversation returns what the forge last said, without asking it.
 func (d *Desk) LastConversation() Conversation {
-	d.host.known.Lock()
-	defer d.host.known.Unlock()
-	return d.host.known.Conversation
+	d.forge.known.Lock()
+	defer d.forge.known.Unlock()
+	return d.forge.known.Conversation
 }
 
-// Conversation asks the host, unless it has been asked lately. If that fails, what
+// Conversation asks the forge, unless it has been asked lately. If that fails, what
 // it said before stands, with a note.
 func (d *Desk) Conversation(ctx context.Context) Conversation {
-	h := &d.host
+	h := &d.forge
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	wasStale := h.isStale.Swap(false)
 	if !wasStale && time.Since(h.asked) < d.AskEvery {
 		return d.LastConversation()
 	}
-	ctx, cancel := context.WithTimeout(ctx, hostTimeout)
+	ctx, cancel := context.WithTimeout(ctx, forgeTimeout)
 	defer cancel()
 	c, err := d.fetchConversation(ctx)
 	h.asked = time.Now()
 	if err != nil {
 		c = d.LastConversation()
-		c.Absent = "the host could not be asked, so threads may be missing: " + err.Error()
+		c.Absent = "the forge could not be asked, so threads may be missing: " + err.Error()
 		c.Failed = true
 	}
 	h.known.Lock()
@@ -80,8 +80,8 @@ func (d *Desk) Conversation(ctx context.Context) Conversation {
 	return c
 }
 
-// markHostStale makes the next [Desk.Conversation] ask the host.
-func (d *Desk) markHostStale() { d.host.isStale.Store(true) }
+// markForgeStale makes the next [Desk.Conversation] ask the forge.
+func (d *Desk) markForgeStale() { d.forge.isStale.Store(true) }
 
 func (d *Desk) fetchConversation(ctx context.Context) (c Conversation, err error) {
 	remote, err := d.Forge(ctx, d.Engine().Change.Repository)
@@ -110,7 +110,7 @@ func (d *Desk) fetchConversation(ctx context.Context) (c Conversation, err error
 	if lister, ok := client.(forge.ResolvedLister); ok && len(c.Threads) > 0 {
 		resolved, err := lister.ResolvedThreads(ctx, c.Pull.Number)
 		if err != nil {
-			c.ResolvedUnknown = "the host does not say which threads are resolved: " + err.Error()
+			c.ResolvedUnknown = "the forge does not say which threads are resolved: " + err.Error()
 		}
 		for i, t := range c.Threads {
 			c.Threads[i].Resolved = slices.Contains(resolved, t.ID)
@@ -119,9 +119,9 @@ func (d *Desk) fetchConversation(ctx context.Context) (c Conversation, err error
 	return c, err
 }
 
-// requirePull asks the host now, and returns an error unless it answers with a pull request.
+// requirePull asks the forge now, and returns an error unless it answers with a pull request.
 func (d *Desk) requirePull(ctx context.Context) (Conversation, error) {
-	d.markHostStale()
+	d.markForgeStale()
 	c := d.Conversation(ctx)
 	if c.Pull == nil || c.Failed {
 		return c, errors.New(c.Absent)
@@ -171,7 +171,7 @@ func (d *Desk) Notices(ctx context.Context, c Conversation) (notices []string) {
 	offered := fmt.Sprint(captureOffered, c.Pull.Number)
 	if flagsErr == nil && len(c.Threads) > 0 && !flags[offered] {
 		if err := d.Mark(ctx, Flags, true, offered); err == nil {
-			notices = append(notices, fmt.Sprintf("Pull request %d is merged, and its %d thread(s) are only on the host. "+
+			notices = append(notices, fmt.Sprintf("Pull request %d is merged, and its %d thread(s) are only on the forge. "+
 				"To keep them with the code, run: lensgate notes capture", c.Pull.Number, len(c.Threads)))
 		}
 	}
