@@ -116,5 +116,7 @@ func (p *Plan) since(rep *report.Report) *report.Since {
 	then := reviews[i]
 	subject := gate.Subject{Content: then.Change.Content, State: then.Change.State, Files: then.Files}
 	before := gate.History{Reviews: reviews[:i+1]}.Tracked(p.req.Policy, subject)
-	return outcome.Since(then.ID, before, rep.Tracked, p.req.isUncommitted())
+	// A review of commits does not see the edits that the earlier review read, and they may still be in the work tree.
+	missesEdits := rep.Change.Source == "range" && then.Change.Head == ""
+	return outcome.Since(then.ID, before, rep.Tracked, p.req.isUncommitted() || missesEdits)
 }

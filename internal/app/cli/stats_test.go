@@ -82,6 +82,20 @@ func TestStatsFollowABranchThroughRenamingAndPruning(t *testing.T) {
 	assert.Equal(t, "from elsewhere", elsewhere.stdout, text)
 }
 
+func TestAnUncommittedBlockerIsNotCalledFixedByAReviewOfCommits(t *testing.T) {
+	p := newProject(t, byMarks).branch(".lensgate.yml", "profile: quick\n")
+	p.Commit("kept.sh", "kept\n")
+	p.Write("new.sh", "rm -r $dir # BUG correctness high: Not committed\n")
+	p.review(exitHeld, "--work")
+	assert.Equal(t, "fixed", len(p.review(exitPass, topic...).Since.Fixed), 0)
+	assert.Equal(t, "outcomes", outcomes(asJSON[stats.Result](p, exitPass, "stats")),
+		"2 reviews: 0 fixed, 0 waived, 0 refuted, 0 overridden, 1 left")
+
+	p.review(exitHeld, "--work")
+	p.Git("clean", "-q", "-f", "new.sh")
+	assert.Equal(t, "fixed, once the file is gone", len(p.review(exitPass, "--work").Since.Fixed), 1)
+}
+
 func TestStatsCountRemovedCodeAsFixedAndARewrittenFalseAlarmAsRefuted(t *testing.T) {
 	p := newProject(t, func(c *modeltest.Call) {
 		if c.Lens == report.CheckLens && strings.Contains(c.Prompt, "guard(every, value)") {

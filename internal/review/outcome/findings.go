@@ -74,8 +74,8 @@ func worstFirst(a, b report.Finding) int {
 }
 
 // Since compares a report's tracked findings with those that an earlier review left.
-// With uncommitted edits, code that is absent may be there all the same, and is not called fixed.
-func Since(earlier string, before, now []report.TrackedFinding, uncommitted bool) *report.Since {
+// If the review saw only a part of the work, code that is absent may be there all the same, and is not called fixed.
+func Since(earlier string, before, now []report.TrackedFinding, sawPartOfWork bool) *report.Since {
 	isOpen := func(t report.TrackedFinding) bool { return t.Status == report.StatusOpen && !t.Finding.Late }
 	wasOpen := map[string]bool{}
 	for _, t := range before {
@@ -96,7 +96,7 @@ func Since(earlier string, before, now []report.TrackedFinding, uncommitted bool
 		case !wasOpen[f.ID]:
 		case t.Status == report.StatusWithdrawn:
 			since.Withdrawn = append(since.Withdrawn, former)
-		case t.Status == report.StatusFixed, t.Status == report.StatusAbsent && !uncommitted:
+		case t.Status == report.StatusFixed, t.Status == report.StatusAbsent && !sawPartOfWork:
 			since.Fixed = append(since.Fixed, former)
 		}
 	}
