@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -188,6 +189,10 @@ func TestADryRunNeedsNoKeyAndWritesTheExactPrompts(t *testing.T) {
 	system, _ := os.ReadFile(filepath.Join(dir, "002-correctness.system.txt"))
 	user, _ := os.ReadFile(filepath.Join(dir, "002-correctness.user.txt"))
 	assert.Equal(t, "prompt", p.server.Readings()[1].Prompt, string(system)+"\n"+string(user)+"\n")
+
+	again := slices.Concat([]string{"review", "--staged", "--prompts", t.TempDir()}, oneLens)
+	assert.Contains(t, p.want(exitPass, again...).stderr, "no prompt was written", "--fresh")
+	assert.Lacks(t, p.want(exitPass, append(again, "--fresh")...).stderr, "no prompt was written")
 }
 
 func TestTheTimeLimitEndsAReviewAsFailed(t *testing.T) {

@@ -147,7 +147,7 @@ func (c *cli) dryRun(ctx context.Context, w *app.Workspace, e *app.Engine, job a
 		return c.printNothingToReview(ctx, w, plan.Report())
 	}
 	if err == nil && promptDir != "" {
-		err = writePrompts(plan, w.Path(promptDir))
+		err = c.writePrompts(plan, w.Path(promptDir))
 	}
 	if err != nil {
 		return err
@@ -155,17 +155,23 @@ func (c *cli) dryRun(ctx context.Context, w *app.Workspace, e *app.Engine, job a
 	return c.print(ctx, w, plan.Report())
 }
 
-func writePrompts(plan *pipeline.Plan, dir string) error {
+func (c *cli) writePrompts(plan *pipeline.Plan, dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return fmt.Errorf("--prompts: %w", err)
 	}
+	hasCalls := false
 	for batch, call := range plan.Calls() {
+		hasCalls = true
 		for _, m := range call.Messages {
 			name := fmt.Sprintf("%03d-%s.%s.txt", batch+1, call.Lens, m.Role)
 			if err := os.WriteFile(filepath.Join(dir, name), []byte(m.Content), 0o666); err != nil {
 				return fmt.Errorf("--prompts: %w", err)
 			}
 		}
+	}
+	if !hasCalls {
+		c.tell("--prompts: no prompt was written, since this review would call no lens. " +
+			"If that is because its answers are stored, add --fresh.")
 	}
 	return nil
 }
