@@ -89,8 +89,7 @@ func (w *Workspace) Reviewed(ctx context.Context, r *report.Report) Target {
 	case w.Repo == nil || c.Source == "patch":
 		return Target{}
 	case c.Head != "":
-		empty, _ := w.Repo.EmptyTree(ctx)
-		return w.Target(w.Repo.Commits(cmp.Or(c.Base, empty), c.Head))
+		return w.Target(w.Repo.Commits(cmp.Or(c.Base, w.Repo.EmptyTree), c.Head))
 	case c.Source == git.KindUnstaged && w.Repo.Unstaged().Changed(ctx) > 0:
 		return w.Target(w.Repo.Unstaged())
 	case c.Source == git.KindWork:

@@ -171,8 +171,7 @@ func (w *Workspace) Head(ctx context.Context, branch string) (Head, error) {
 		}
 		return Head{Source: uncommitted, Flags: "--work", Baseless: fork == ""}, nil
 	}
-	empty, err := repo.EmptyTree(ctx)
-	return Head{Source: repo.Commits(empty, tip), Flags: "--range BASE...HEAD", Guessed: true}, err
+	return Head{Source: repo.Commits(repo.EmptyTree, tip), Flags: "--range BASE...HEAD", Guessed: true}, nil
 }
 
 // base finds the branch that a change is to be merged into, and where the two

@@ -46,13 +46,13 @@ func (c *cli) resolvePush(ctx context.Context, w *app.Workspace, u refUpdate) (p
 		p.noStart = s.head.Guessed
 	case s.head.Baseless && s.mode == gate.Separate:
 		// Uncommitted edits hide the commits from Head, and must not excuse them from a required review.
-		p.base, err = w.Repo.EmptyTree(ctx)
+		p.base = w.Repo.EmptyTree
 	default:
 		p.base = w.Repo.MergeBase(ctx, "HEAD", u.commit)
 		p.noStart = s.head.Baseless
 	}
 	p.target = w.Target(w.Repo.Commits(p.base, u.commit))
-	return p, err
+	return p, nil
 }
 
 // resolveLoneCommit takes a commit of no known branch by itself, so that it and the checked-out
@@ -65,13 +65,11 @@ func (c *cli) resolveLoneCommit(ctx context.Context, w *app.Workspace, u refUpda
 			p.base = w.Repo.MergeBase(ctx, start, u.commit)
 		}
 	}
-	var err error
 	if p.base == "" {
 		p.noStart = true
-		p.base, err = w.Repo.EmptyTree(ctx)
+		p.base = w.Repo.EmptyTree
 	}
-	if err == nil {
-		p.proposal, err = c.resolveProposal(ctx, w, p.base+"..."+u.commit)
-	}
+	var err error
+	p.proposal, err = c.resolveProposal(ctx, w, p.base+"..."+u.commit)
 	return p, err
 }

@@ -78,7 +78,7 @@ func (e *LogEntry) Title() string {
 
 // Log returns the commits that head has and base lacks, parents first.
 func (r *Repo) Log(ctx context.Context, base, head string) ([]*LogEntry, error) {
-	log, err := r.revList(ctx, "--reverse", "--topo-order", r.revisionRange(ctx, base, head))
+	log, err := r.revList(ctx, "--reverse", "--topo-order", r.revisionRange(base, head))
 	byID := map[string]*LogEntry{}
 	var ids strings.Builder
 	for _, commit := range log {
@@ -94,9 +94,8 @@ func (r *Repo) Log(ctx context.Context, base, head string) ([]*LogEntry, error) 
 }
 
 // revisionRange returns "base..head", or head alone if base is the empty tree.
-func (r *Repo) revisionRange(ctx context.Context, base, head string) string {
-	empty, _ := r.EmptyTree(ctx)
-	if base == empty {
+func (r *Repo) revisionRange(base, head string) string {
+	if base == r.EmptyTree {
 		return head
 	}
 	return base + ".." + head
@@ -144,7 +143,7 @@ func (r *Repo) Blame(ctx context.Context, base, head, path string, firstParents 
 	if firstParents {
 		args = append(args, "--first-parent")
 	}
-	out, err := r.run(ctx, append(args, r.revisionRange(ctx, base, head), "--", path)...)
+	out, err := r.run(ctx, append(args, r.revisionRange(base, head), "--", path)...)
 	var s Stretch
 	for line := range strings.SplitSeq(out, "\n") {
 		if name, ok := strings.CutPrefix(line, "filename "); ok { // This is the last line about a stretch.

@@ -15,11 +15,6 @@ func (r *Repo) Commit(ctx context.Context, name string) string {
 	return id
 }
 
-// EmptyTree returns the id of the tree with no files, the base of a first commit.
-func (r *Repo) EmptyTree(ctx context.Context) (string, error) {
-	return r.run(ctx, "hash-object", "-t", "tree", "--stdin")
-}
-
 // Branch returns the checked-out branch, or "" if the head is detached.
 func (r *Repo) Branch(ctx context.Context) string {
 	ref, _ := r.run(ctx, "symbolic-ref", "--quiet", "HEAD")
@@ -121,9 +116,8 @@ func (r *Repo) Range(ctx context.Context, spec string) (source *Source, headName
 	}
 	baseName, headName = cmp.Or(baseName, "HEAD"), cmp.Or(headName, "HEAD")
 	base, head := r.Commit(ctx, baseName), r.Commit(ctx, headName)
-	empty, _ := r.EmptyTree(ctx)
-	if baseName == empty && head != "" {
-		return r.Commits(empty, head), headName, nil
+	if baseName == r.EmptyTree && head != "" {
+		return r.Commits(r.EmptyTree, head), headName, nil
 	}
 	if base == "" || head == "" {
 		unknown := baseName

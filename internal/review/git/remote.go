@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"fmt"
@@ -179,12 +180,8 @@ func (r *Remote) Parent(ctx context.Context, commit string) (string, error) {
 
 // Between returns the source of the change from base, or from nothing if base is
 // "", to head.
-func (r *Remote) Between(ctx context.Context, base, head string) (pipeline.Source, error) {
-	var err error
-	if base == "" {
-		base, err = r.EmptyTree(ctx)
-	}
-	return r.Commits(base, head), err
+func (r *Remote) Between(_ context.Context, base, head string) (pipeline.Source, error) {
+	return r.Commits(cmp.Or(base, r.EmptyTree), head), nil
 }
 
 // Log lists the commits that head has and base lacks, oldest first.

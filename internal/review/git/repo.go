@@ -18,6 +18,7 @@ type Repo struct {
 	Root      string // the top of the work tree; "" if it is bare
 	CommonDir string // shared by linked work trees
 	Prefix    string // from Root to where it was opened, ending in "/" unless empty
+	EmptyTree string // the id of the tree with no files, the base of a first commit
 
 	dir     string
 	env     []string
@@ -36,8 +37,7 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 		env:     append(env, "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C"),
 		options: []string{"-c", "core.fsmonitor=false"},
 	}
-	var err error
-	r.CommonDir, err = r.run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
+	err := r.locate(ctx)
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, errors.New("the git program was not found; install git 2.31 or later")
@@ -45,13 +45,6 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 		return nil, fmt.Errorf("%w: %s; run lensgate inside one, name one with -C DIR, or review a --patch", ErrNoRepository, dir)
 	case err != nil:
 		return nil, err
-	}
-	if root, err := r.run(ctx, "rev-parse", "--show-toplevel"); err == nil {
-		r.Prefix, err = r.run(ctx, "rev-parse", "--show-prefix")
-		if err != nil {
-			return nil, err
-		}
-		r.Root, r.dir = root, root
 	}
 
 	// Comparing the work tree would run each file through its clean filter, so every filter is set to "".
@@ -64,6 +57,51 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 	}
 	r.env = append(r.env, "LENSGATE_EMPTY=")
 	return r, nil
+}
+
+// emptyTrees has the id of the tree with no files, for each of git's object formats.
+var emptyTrees = map[string]string{
+	"sha1":   "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
+	"sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
+}
+
+// locate fills in the repository's exported fields.
+func (r *Repo) locate(ctx context.Context) error {
+	facts, err := r.revParse(ctx, "--show-object-format", "--git-common-dir", "--show-toplevel", "--show-prefix")
+	if err == nil {
+		r.Root, r.Prefix, r.dir = facts[2], facts[3], facts[2]
+	} else {
+		// The last two fail where there is no work tree.
+		facts, err = r.revParse(ctx, "--show-object-format", "--git-common-dir")
+	}
+	if err != nil {
+		return err
+	}
+	r.EmptyTree, r.CommonDir = emptyTrees[facts[0]], facts[1]
+	if r.EmptyTree == "" {
+		return fmt.Errorf("the repository's object format is %q, and lensgate reads only sha1 and sha256", facts[0])
+	}
+	return nil
+}
+
+// revParse returns git rev-parse's answer to each of some options. It asks for all at once, to start fewer processes.
+func (r *Repo) revParse(ctx context.Context, options ...string) ([]string, error) {
+	command := []string{"rev-parse", "--path-format=absolute"}
+	out, err := r.run(ctx, slices.Concat(command, options)...)
+	answers := strings.Split(out, "\n")
+	if err != nil || len(answers) == len(options) {
+		return answers, err
+	}
+
+	// A folder's name has a line break in it, so the answers cannot be told apart.
+	answers = make([]string, len(options))
+	for i, option := range options {
+		answers[i], err = r.run(ctx, append(command, option)...)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return answers, nil
 }
 
 // Close ends the process that serves file contents.

@@ -70,19 +70,16 @@ func (s *Source) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) 
 // collectBytes gives files and trees as git has them, in whatever encoding.
 func (s *Source) collectBytes(ctx context.Context, visit func(base, head diff.Tree, f *diff.File) error) (*diff.Change, error) {
 	r := s.repo
-	empty, err := r.EmptyTree(ctx)
-	if err != nil {
-		return nil, err
-	}
 	from := s.Base
 	if from == "" {
-		from = cmp.Or(r.Commit(ctx, "HEAD"), empty)
+		from = cmp.Or(r.Commit(ctx, "HEAD"), r.EmptyTree)
 	}
 	change := &diff.Change{HeadCommit: s.Head}
-	if from != empty {
+	if from != r.EmptyTree {
 		change.BaseCommit = from
 	}
 	var untracked []string
+	var err error
 	if s.Kind != KindRange {
 		untracked, err = s.inspectWorktree(ctx)
 		if err != nil {
