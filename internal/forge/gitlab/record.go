@@ -60,7 +60,7 @@ func (c *Client) OwnStatuses(ctx context.Context, commit, name string) ([]forge.
 }
 
 // testMerges returns the commits of the merged-result pipelines that ran for a head of
-// the merge request which was read last. It looks at all of the newest hundred pipelines,
+// the merge request which was read last. It looks at all its pipelines,
 // since a force-push can return to a head.
 func (c *Client) testMerges(ctx context.Context, head string) ([]string, error) {
 	number := c.lastNumber.Load()
@@ -68,7 +68,7 @@ func (c *Client) testMerges(ctx context.Context, head string) ([]string, error) 
 		return nil, nil
 	}
 	path := c.path("merge_requests/%d/pipelines", number)
-	pipelines, err := get[[]api.PipelineInfo](ctx, c, path, url.Values{"per_page": {perPage}})
+	pipelines, err := list[api.PipelineInfo](ctx, c, path, nil)
 	var merges []string
 	for _, p := range pipelines {
 		isTestMerge := strings.HasPrefix(p.Ref, "refs/merge-requests/") && strings.HasSuffix(p.Ref, "/merge")

@@ -89,6 +89,9 @@ func TestRecordsAreFoundOnEveryTestMergeOfTheirHead(t *testing.T) {
 	s.Author.Commit("b.go", "b\n")
 	second := s.Propose(number, false)
 	record("c")
+	for range 100 { // These fill the first page of the list.
+		s.StartPipeline(number, gitlabtest.Detached, gitlabtest.ProjectID)
+	}
 	assert.Equal(t, "the records", texts(s.head)+" "+texts(second), "ab c")
 	assert.Equal(t, "the heads", fmt.Sprint(must(s.client.FormerHeads(ctx, number))), fmt.Sprint([]string{second, s.head}))
 }
