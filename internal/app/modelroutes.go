@@ -14,21 +14,6 @@ import (
 	"github.com/lensgate/lensgate/pipeline"
 )
 
-// A provider is a pair of variables that belong together: the key goes to that address only.
-type provider struct{ keyEnv, addressEnv string }
-
-func providerOf(api string) provider {
-	switch api {
-	case model.Anthropic:
-		return provider{"ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"}
-	case model.Bedrock:
-		return provider{"AWS_BEARER_TOKEN_BEDROCK", "AWS_ENDPOINT_URL_BEDROCK_RUNTIME"}
-	case model.Command:
-		return provider{}
-	}
-	return provider{"OPENAI_API_KEY", "OPENAI_BASE_URL"}
-}
-
 // A route is how one model is reached, with the environment applied.
 type route struct {
 	config.Connection
@@ -58,7 +43,7 @@ func (e *Engine) router() (*router, error) {
 		own.API = model.Command
 	}
 	if value := e.Env.Get("LENSGATE_API"); value != "" {
-		api, err := config.OneOf("API", value, config.APIs)
+		api, err := config.OneOf("API", value, config.APIs())
 		if err != nil {
 			return nil, fmt.Errorf("LENSGATE_API: %w", err)
 		}
@@ -67,7 +52,7 @@ func (e *Engine) router() (*router, error) {
 		if losesAddress && api != model.Bedrock && api != model.Command {
 			return nil, fmt.Errorf("LENSGATE_API is %s, but model.base_url is for another API, "+
 				"so the code would go to the provider itself; set %s too, or set model.api instead",
-				api, providerOf(api).addressEnv)
+				api, config.ProviderOf(api).AddressEnv)
 		}
 		own = changed
 	}
@@ -86,7 +71,7 @@ func (e *Engine) router() (*router, error) {
 
 // withAPI changes a connection's API, and drops what belongs to another provider.
 func (r *router) withAPI(c config.Connection, api string) config.Connection {
-	if providerOf(api) == providerOf(c.API) {
+	if config.ProviderOf(api) == config.ProviderOf(c.API) {
 		c.API = api
 		return c
 	}
@@ -103,10 +88,10 @@ func (r *router) fromEnvironment(c config.Connection) route {
 	if c.API == model.Command {
 		return route{Connection: config.Connection{API: c.API, CommandLine: c.CommandLine, CommandArgs: c.CommandArgs}}
 	}
-	variables := providerOf(c.API)
-	c.KeyEnv = cmp.Or(c.KeyEnv, variables.keyEnv)
-	c.BaseURL = cmp.Or(r.env.Get(variables.addressEnv), c.BaseURL)
-	return route{Connection: c, key: r.env.Get(c.KeyEnv), addressSetting: variables.addressEnv + " or model.base_url"}
+	variables := config.ProviderOf(c.API)
+	c.KeyEnv = cmp.Or(c.KeyEnv, variables.KeyEnv)
+	c.BaseURL = cmp.Or(r.env.Get(variables.AddressEnv), c.BaseURL)
+	return route{Connection: c, key: r.env.Get(c.KeyEnv), addressSetting: variables.AddressEnv + " or model.base_url"}
 }
 
 // claudeRoute returns the way to Anthropic for when no API is named, or nil if
@@ -142,7 +127,7 @@ func (r *router) route(name string) route {
 	}
 	switch {
 	case own.API == "":
-	case own.HasCommand() || providerOf(own.API) != providerOf(shared.API):
+	case own.HasCommand() || config.ProviderOf(own.API) != config.ProviderOf(shared.API):
 		return r.fromEnvironment(own)
 	default:
 		shared.API = own.API
@@ -213,7 +198,7 @@ func (e *Engine) choose(r route, choice ModelChoice, dry bool) (ModelChoice, err
 	}
 	if !r.reachable() {
 		return choice, fmt.Errorf("the model %s needs a key: set %s, or %s for a server without one; "+
-			"--model none runs the built-in rules alone", choice.Info.Name, r.KeyEnv, providerOf(r.API).addressEnv)
+			"--model none runs the built-in rules alone", choice.Info.Name, r.KeyEnv, config.ProviderOf(r.API).AddressEnv)
 	}
 	var err error
 	choice.Client, err = e.connect(r, choice.Info)

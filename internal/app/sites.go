@@ -51,19 +51,24 @@ type Site struct {
 	Prefix string
 }
 
-// Sites returns the sites that have an address. GitLab's has a default.
-func Sites(env Env) []Site {
+// knownSites lists the sites that variables can name, each with its default address if it has one.
+func knownSites(env Env) []Site {
 	// GITLAB_TOKEN is also that of GitLab's own tool, whose server is in GITLAB_HOST.
 	host := env.Get("GITLAB_HOST")
 	if host != "" && !strings.Contains(host, "://") {
 		host = "https://" + host
 	}
-	var sites []Site
-	for _, site := range []Site{
+	return []Site{
 		{Kind: GitLab, Prefix: "GITLAB", Server: cmp.Or(host, env.Get("CI_SERVER_URL"), gitlab.DefaultServer)},
 		{Kind: Gitea, Prefix: "GITEA"},
 		{Kind: Gitea, Prefix: "FORGEJO"},
-	} {
+	}
+}
+
+// Sites returns the sites that have an address.
+func Sites(env Env) []Site {
+	var sites []Site
+	for _, site := range knownSites(env) {
 		site.Server = strings.TrimSpace(cmp.Or(env.Get(site.Prefix+"_SERVER_URL"), site.Server))
 		site.Token = strings.TrimSpace(env.Get(site.Prefix + "_TOKEN"))
 		if site.Server != "" {

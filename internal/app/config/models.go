@@ -13,9 +13,6 @@ import (
 	"github.com/lensgate/lensgate/report"
 )
 
-// APIs lists the values of model.api.
-var APIs = []string{"chat", "responses", "anthropic", "bedrock", "command"}
-
 // Model is the model section.
 type Model struct {
 	Name, Effort string
@@ -61,7 +58,7 @@ type Prices struct {
 
 // SecretVariables names every variable that may hold a model's credential.
 func (c *Config) SecretVariables() []string {
-	names := []string{"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "AWS_BEARER_TOKEN_BEDROCK", "LENSGATE_HEADERS"}
+	names := append(providerKeyVariables(), "LENSGATE_HEADERS")
 	connections := []Connection{c.Model.Connection}
 	for _, named := range c.Models {
 		connections = append(connections, named.Connection)
@@ -90,7 +87,7 @@ func (c *Config) KeepPricesOf(trusted *Config) {
 // modelKeys returns the keys that the model section shares with each entry under models.
 func (l *loader) modelKeys(c *Connection, f *Figures) map[string]setter {
 	return map[string]setter{
-		"api":                word(&c.API, "API", APIs),
+		"api":                word(&c.API, "API", APIs()),
 		"base_url":           text(&c.BaseURL),
 		"api_key_env":        text(&c.KeyEnv),
 		"headers":            l.headers(&c.Headers),
