@@ -215,6 +215,14 @@ func TestNothingIsSentTwice(t *testing.T) {
 		b.shoot("send-failed")
 	})
 
+	b.run(t, "a key works before the browser has taken the focus from the closed box", func(t *testing.T) {
+		b.open(withDrafts(t).url + "changes")
+		b.fillBox()
+		b.eval(`document.querySelector("#box").close();
+			document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: "s", bubbles: true}))`)
+		b.counts("dialog[open]", 1)
+	})
+
 	b.run(t, "a forge that hangs holds up no key", func(t *testing.T) {
 		s := withDrafts(t)
 		b.open(s.url + "changes")

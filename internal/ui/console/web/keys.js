@@ -36,7 +36,8 @@ document.addEventListener("keydown", (event) => {
 
   // Control with Alt is how some keyboards type a bracket.
   const isShortcut = event.metaKey || event.ctrlKey !== event.altKey;
-  const isTyped = target.matches("textarea, select, input:not([type=checkbox])");
+  // A field in a dialog that has just closed keeps the focus until the page is next drawn.
+  const isTyped = target.matches("textarea, select, input:not([type=checkbox])") && target.checkVisibility();
   const dialog = find("dialog[open]");
   const name = onEveryTab[event.key] ?? (steps ? onChanges[event.key] : undefined);
   if (!name || isShortcut || isTyped || (dialog && dialog.id !== name)) return;
