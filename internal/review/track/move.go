@@ -92,7 +92,7 @@ func (s *sighting) uncleared() []*claim {
 func (t *tracker) sightingAfterMove(r *record, s *sighting, row report.File) *sighting {
 	const shortest = 8 // bytes. Shorter lines are found in any file.
 	file := row.Path
-	if row.Added == 0 || !t.mayContain(row, s) || s.Versions.has(t.Code.Digest(file)) {
+	if row.Added == 0 || !t.mayContain(row, s) || s.wasInChange(file, t.Code.Digest(file)) {
 		return nil
 	}
 	x := t.text(file)
@@ -123,6 +123,13 @@ func (t *tracker) sightingAfterMove(r *record, s *sighting, row report.File) *si
 		there.Claims = append(there.Claims, &claim{Origin: c.Origin, Linted: c.Linted, blocks: t.blocks(file, c.Severity)})
 	}
 	return there
+}
+
+// wasInChange reports whether a version of another file was in the change when a sighting was made.
+// The text of the sighting's own file has moved there, unless that file may have had it all along.
+func (s *sighting) wasInChange(file, version string) bool {
+	mayHaveBeenACopy := s.Names.has(file) && s.Versions.len() < s.Names.len()
+	return s.Versions.has(version) && (version != s.Head || mayHaveBeenACopy)
 }
 
 // isSighted reports whether a record has a sighting in a file, or any has a blocker on the same lines there.
