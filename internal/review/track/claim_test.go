@@ -306,3 +306,16 @@ func TestOnlyAReviewOfUncommittedEditsOverlooksARulesFindingInTheBase(t *testing
 		c.want(fmt.Sprint("it was outside the diff: ", outsideDiff), "fixed")
 	}
 }
+
+func TestABlockerOutsideTheDiffStaysOpenWhenAnEditOfItsFileIsTakenBack(t *testing.T) {
+	c := newChange(t)
+	c.base["a.go"] = average
+	c.review("bugs", blocker())
+	c.head["a.go"] += other
+	c.review("bugs", blocker())
+	c.head["a.go"] = average
+	c.want("the content that it was first reported on", "open a.go:6")
+	c.edit("b.go", "first", "third")
+	c.review("bugs")
+	c.want("an edit elsewhere", "open a.go:6")
+}

@@ -91,9 +91,12 @@ func (t *tracker) snapshot(s *sighting) {
 		t.present.Versions = newChecksums(digests)
 	}
 	s.versions = versions{t.presentNames(), t.present.Versions}
-	if s.Read == nil {
+	// What was a defect with its file unchanged is not made absent by taking back a later edit of that file.
+	base := t.Code.BaseDigest(s.File)
+	wasUnchanged := base != "" && s.Base == base && s.Head == base
+	if s.Read == nil && !wasUnchanged {
 		s.Head = t.Code.Digest(s.File)
-		s.Base = t.Code.BaseDigest(s.File)
+		s.Base = base
 	}
 }
 
