@@ -156,9 +156,6 @@ func (t *tracker) presentAnchor(s *sighting) report.Anchor {
 // side of it. It is not ok if that code has changed, or if several places could be the one.
 func Find(f report.Finding, lines []string) (line int, ok bool) {
 	x, a := newText(lines), f.Anchor
-	if x == nil || a.Lines == 0 {
-		return 0, false
-	}
 	starts := x.inScope(a, x.findIntact(a))
 	if len(starts) != 1 || a.Copies > 1 {
 		return 0, false

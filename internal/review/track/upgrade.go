@@ -79,7 +79,7 @@ func originsOf(f report.Finding) []report.Origin {
 func (t *tracker) upgrade(r *record) {
 	hadNoHistory := r.Version == 0
 	for i, s := range r.Sightings {
-		if hadNoHistory && s.presence != gone && r.Status != report.StatusOpen && len(s.Claims) > 0 {
+		if hadNoHistory && s.presence != gone && r.Status != report.StatusOpen {
 			t.keepCleared(s)
 		}
 		if s.presence != intact || !isFirstFormat(s.Anchor) {
