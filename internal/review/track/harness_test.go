@@ -153,6 +153,12 @@ func reworded(f report.Finding) report.Finding {
 	return f
 }
 
+// repeating returns a finding whose lens says that it repeats an earlier one.
+func repeating(earlier, f report.Finding) report.Finding {
+	f.Repeats = earlier.ID
+	return f
+}
+
 // newReview returns a review in which a reviewer read every file, was shown every finding, and reported some.
 func (c *testChange) newReview(reviewer string, found ...report.Finding) Review {
 	c.reviews++
