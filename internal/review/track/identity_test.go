@@ -240,3 +240,92 @@ func TestAFindingIsShownWhereItIsWorstAndOneThatHoldsTheGateIsWorst(t *testing.T
 		assert.Equal(t, "the files to read", fmt.Sprint(c.reminder().Files), "[a.go b.go]")
 	}
 }
+
+func TestTwoFindingsOnOneLineKeepTheirIDsInAnyOrder(t *testing.T) {
+	for _, one := range []report.Finding{blocker(), minor()} {
+		for _, again := range [][]report.Finding{{one, reworded(one)}, {reworded(one), one}} {
+			c := newChange(t)
+			c.review("bugs", one, reworded(one))
+			id := c.first().ID
+			c.review("bugs", again...)
+			assert.Equal(t, fmt.Sprint(one.Severity, ", first ", again[0].Title), c.result.Reported[id].Title, one.Title)
+		}
+	}
+}
+
+func TestAnOpenFindingIsMatchedBeforeAClosedOne(t *testing.T) {
+	c := newChange(t)
+	c.review("bugs", minor(), minor())
+	c.review("bugs", minor())
+	c.want("one is left out", "withdrawn, open a.go:6")
+	c.review("security", blocker())
+	c.want("another lens finds it worse", "withdrawn, open a.go:6")
+}
+
+func TestAResolvedDefectInOtherWordsIsANewFindingAndBothReturn(t *testing.T) {
+	c := newBlocked(t)
+	c.edit("b.go", "first", "third")
+	c.resolve("bugs")
+	c.review("bugs", reworded(blocker()))
+	c.want("reported again", "fixed, open a.go:6")
+	c.head["b.go"] = other
+	c.want("the fix is taken back", "open a.go:6, open a.go:6")
+}
+
+func TestAnotherLensesMinorReportDoesNotTieANewBlockerToAResolvedOne(t *testing.T) {
+	c := newBlocked(t)
+	c.review("security", minor())
+	c.edit("b.go", "first", "third")
+	review := c.newReview("bugs", reworded(blocker()))
+	review.Readings[0].Resolved = []string{c.first().ID}
+	merged := &review.Findings[0]
+	merged.Lenses = append(merged.Lenses, "security")
+	merged.Origins = append(merged.Origins, report.Origin{Kind: report.FromLens, Name: "security", Severity: report.Low})
+	c.apply(review)
+	c.want("resolved, and another reported", "open a.go:6, open a.go:6")
+	assert.Equal(t, "what is left of the first", c.first().Severity, report.Low)
+}
+
+func TestAResolvedBlockerThatIsStillMinorDoesNotBlockBesideTheOneThatTookItsPlace(t *testing.T) {
+	c := newBlocked(t)
+	c.review("security", minor())
+	c.edit("b.go", "first", "third")
+	c.resolve("bugs", reworded(blocker()))
+	c.review("bugs", blocker())
+	c.want("its old words", "open a.go:6, open a.go:6")
+	assert.Equal(t, "the first", c.first().Severity, report.Low)
+}
+
+func TestAFindingKeepsItsIDInOtherWordsWhenItsLineMovesToAnotherFunction(t *testing.T) {
+	c := newBlocked(t)
+	c.head["a.go"] = before + after + "func divide() {\n\t" + badLine + "\n}\n"
+	c.review("bugs", at(reworded(blocker()), "a.go", 12, 12))
+	c.want("moved", "open a.go:12")
+}
+
+func TestAFindingKeepsItsIDInTheWordsOfTheLensThatTookItOver(t *testing.T) {
+	c := newChange(t)
+	c.review("retired", blocker())
+	c.review("bugs", reworded(blocker()))
+	c.want("reworded", "open a.go:6")
+}
+
+func TestAnOldAnswerThatIsReusedAddsAPlaceThatNoLaterOneHas(t *testing.T) {
+	c := newBlocked(t)
+	review := c.newReview("bugs", repeating(c.first(), at(blocker(), "a.go", 2, 2)))
+	review.Answers["r2/0"] = Answer{Reused: true}
+	c.apply(review)
+	c.edit("a.go", badLine, goodLine)
+	c.review("bugs")
+	c.want("only the first place is fixed", "open a.go:2")
+}
+
+func TestAFindingKeepsAtMostTenOtherTitles(t *testing.T) {
+	c := newBlocked(t)
+	for i := range 12 {
+		found := minor()
+		found.Title = fmt.Sprint("Wording ", i)
+		c.review("bugs", found)
+	}
+	assert.Equal(t, "other titles", len(c.first().AlsoTitled), 10)
+}

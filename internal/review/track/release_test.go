@@ -246,3 +246,100 @@ func TestAWaiverMayNameItsFileAsItWasBeforeARename(t *testing.T) {
 	c.options.Waivers[1].File = "a.go"
 	c.wantWaived("under the old name", true)
 }
+
+func TestAWaiverPassesToARepeatOnlyIfThatCoversNoOtherCode(t *testing.T) {
+	wholeFile := at(blocker(), "a.go", 0, 0)
+	for _, test := range []struct {
+		name          string
+		waived, again report.Finding
+		want          int
+	}{
+		{"the next line alone", blocker(), at(blocker(), "a.go", 7, 7), 2},
+		{"the same line of another file", blocker(), at(blocker(), "c.go", 6, 6), 2},
+		{"the first line, and then the whole file", at(blocker(), "a.go", 1, 1), wholeFile, 2},
+		{"the whole file twice", wholeFile, wholeFile, 1},
+		{"the whole file, and then a line", wholeFile, at(blocker(), "a.go", 1, 1), 2},
+	} {
+		c := newChange(t)
+		c.head["c.go"] = average + other
+		c.review("bugs", test.waived)
+		c.waive()
+		c.review("bugs", repeating(c.first(), test.again))
+		assert.Equal(t, test.name, len(c.result.Tracked), test.want)
+	}
+}
+
+func TestAWaiverWithNoFileDoesNotPassToACallThatReadMore(t *testing.T) {
+	found := at(blocker(), "", 0, 0)
+	c := newChange(t)
+	c.review("bugs", found)
+	c.waive()
+	c.review("bugs", found)
+	c.want("the same files", "open :0")
+	c.head["c.go"] = filler("c", 1)
+	c.review("bugs", found)
+	c.want("one file more", "open :0, open :0")
+}
+
+func TestAWaiverDoesNotPassToAReusedAnswerInOtherWords(t *testing.T) {
+	c := newBlocked(t)
+	c.waive()
+	review := c.newReview("bugs", reworded(blocker()))
+	review.Answers["r2/0"] = Answer{Reused: true}
+	c.apply(review)
+	c.want("other words", "open a.go:6, open a.go:6")
+}
+
+func TestAWaiverWithNoFileLapsesThoughACopyKeepsTheOldText(t *testing.T) {
+	c := newChange(t)
+	c.review("bugs", at(blocker(), "", 0, 0))
+	c.waive()
+	c.head["c.go"] = other
+	c.edit("b.go", "first", "third")
+	c.wantWaived("a file that its call read is edited", false)
+}
+
+func TestAWaiverOfAFindingInAFileThatDoesNotExistLapsesAtTheNextEdit(t *testing.T) {
+	c := newChange(t)
+	c.review("bugs", at(blocker(), "invented.go", 0, 0))
+	c.edit("b.go", "first", "third")
+	c.now()
+	c.waive()
+	c.wantWaived("as it was waived", true)
+	c.edit("b.go", "second", "fourth")
+	c.wantWaived("edited again", false)
+}
+
+func TestAWaiverOfCodeRemovedFromAnEndIsTiedToItsWholeFile(t *testing.T) {
+	removed := at(blocker(), "a.go", 11, 11)
+	removed.Evidence = "-\tsecond()"
+	c := newChange(t)
+	c.base["a.go"] = average + other
+	c.review("bugs", removed)
+	c.waive()
+	c.wantWaived("as it was waived", true)
+	c.edit("a.go", "sum()", "add()")
+	c.wantWaived("a line far off is edited", false)
+}
+
+func TestAFindingWithADamagedHistoryTakesNoRefutation(t *testing.T) {
+	c := newBlocked(t)
+	c.result.Tracked[0].History = nil
+	c.check(report.Refuted)
+	assert.Equal(t, "it holds", c.first().Holds(), true)
+}
+
+func TestNoLensIsRemindedOfALintersFinding(t *testing.T) {
+	c := newChange(t)
+	c.review("vet", blocker())
+	assert.Equal(t, "reminders", len(Brief(c.result.Tracked, c.change(), false).Reminders["bugs"]), 0)
+}
+
+func TestAnAnswerAboutAbsentCodeIsSettledOnlyIfItBlocks(t *testing.T) {
+	for severity, want := range map[report.Severity]bool{report.High: true, report.Low: false} {
+		c := newChange(t)
+		c.review("bugs", withSeverity(blocker(), severity))
+		delete(c.head, "a.go")
+		assert.Equal(t, fmt.Sprint("settled at ", severity), Brief(c.result.Tracked, c.change(), false).Settled["r1/0"], want)
+	}
+}
