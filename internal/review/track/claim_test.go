@@ -319,3 +319,96 @@ func TestABlockerOutsideTheDiffStaysOpenWhenAnEditOfItsFileIsTakenBack(t *testin
 	c.review("bugs")
 	c.want("an edit elsewhere", "open a.go:6")
 }
+
+func TestAFindingIsAbsentWhenTheBaseTakesOverItsFileWithoutItsCode(t *testing.T) {
+	c := newBlocked(t)
+	c.inBoth("a.go", filler("a", 11))
+	c.want("rebased", "absent")
+}
+
+func TestAFindingOnLinesOfTheBaseIsAbsentOnceItsFileLeavesTheChange(t *testing.T) {
+	for _, reviewer := range []string{"bugs", "vet", report.RulesLens} {
+		c := newChange(t)
+		c.base["a.go"] = average + other
+		c.review(reviewer, blocker())
+		c.head["a.go"] = c.base["a.go"]
+		c.want(reviewer, "absent")
+	}
+
+	c := newBlocked(t)
+	c.base["a.go"] = average + other
+	c.review("bugs", blocker())
+	c.head["a.go"] = c.base["a.go"]
+	c.want("it was last reported on this base", "absent")
+}
+
+func TestALensThatWasNotShownABlockerNeitherJudgesNorResolvesIt(t *testing.T) {
+	for _, reporter := range []string{"bugs", "retired"} {
+		c := newChange(t)
+		c.review(reporter, blocker())
+		c.edit("b.go", "first", "third")
+		review := c.newReview("bugs")
+		review.Readings[0].Asked = nil
+		review.Readings[0].Resolved = []string{c.first().ID}
+		c.apply(review)
+		c.want("reported by "+reporter, "open a.go:6")
+		c.wantAwaiting("reported by "+reporter, "bugs")
+	}
+}
+
+func TestALensNeedNotReadAnUnchangedBlockersFileToBeAskedAboutIt(t *testing.T) {
+	c := newBlocked(t)
+	c.edit("b.go", "first", "third")
+	c.apply(Review{Readings: []Reading{{Lens: "bugs", Asked: map[string][]string{c.first().ID: {"b.go"}}}}})
+	c.wantAwaiting("shown it with another file", "")
+}
+
+func TestSynthesisClearsAnEditedBlockerWithoutReadingItsDiff(t *testing.T) {
+	c := newChange(t)
+	c.review(report.SynthesisLens, blocker())
+	c.edit("a.go", badLine, goodLine)
+	c.base["a.go"] = c.head["a.go"]
+	c.head["a.go"] += other
+	c.apply(Review{Readings: []Reading{{Lens: report.SynthesisLens, Asked: map[string][]string{c.first().ID: nil}}}})
+	c.want("from a later base", "fixed")
+	delete(c.base, "a.go")
+	c.want("from the first base", "fixed")
+}
+
+func TestAClearanceFromADiffThatHasTheEditOutlastsARebase(t *testing.T) {
+	c := newBlocked(t)
+	c.edit("a.go", badLine, goodLine)
+	c.review("bugs")
+	c.base["a.go"] = other
+	c.head["a.go"] += other
+	c.want("rebased", "fixed")
+}
+
+func TestSilenceClearsAWaivedBlockerOnceHalfOfItsWordsAreGone(t *testing.T) {
+	for line, want := range map[string]string{"total := price / count * scale": "open a.go:6", "total := price / size * scale": "fixed"} {
+		found := blocker()
+		found.Evidence = badLine + " * rate"
+		c := newChange(t)
+		c.edit("a.go", badLine, found.Evidence)
+		c.review("bugs", found)
+		c.waive()
+		c.edit("a.go", found.Evidence, line)
+		c.review("bugs")
+		c.want(line, want)
+	}
+}
+
+func TestSilenceClearsABlockerWhoseLineIsCommentedOut(t *testing.T) {
+	c := newBlocked(t)
+	c.edit("a.go", badLine, "// "+badLine)
+	c.review("bugs")
+	c.want("commented out", "fixed")
+}
+
+func TestARulesBlockerIsNeverCarried(t *testing.T) {
+	c := newChange(t)
+	c.review(report.RulesLens, blocker())
+	c.review("bugs")
+	c.want("only a lens has read it", "open a.go:6")
+	assert.Equal(t, "carried", c.first().Carried, false)
+}

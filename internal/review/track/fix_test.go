@@ -141,3 +141,95 @@ func TestALensThatWasAskedIsNotAskedAgainAfterACommitAndARebase(t *testing.T) {
 	c.inBoth("lib.go", "guard()\n")
 	c.wantAwaiting("rebased", "")
 }
+
+func TestAFixThatRemovesALineIsUndoneWhereverInTheFileItReturns(t *testing.T) {
+	long := filler("a", 300)
+	for _, test := range []struct {
+		name, reported, returned string
+		line                     int
+		want                     string
+	}{
+		{"the first line", "reset()\n" + average, "reset()\nmore()\n" + average, 7, "open a.go:8"},
+		{"between comments", other + "reset()\n" + average, other + "// One.\nreset()\n// Two.\n" + average, 11, "open a.go:13"},
+		{"far down a long file", long + "reset()\n" + average, long + "reset()\n" + average + other, 307, "open a.go:307"},
+	} {
+		c := newChange(t)
+		c.head["a.go"] = test.reported
+		c.review("bugs", at(blocker(), "a.go", test.line, test.line))
+		c.edit("a.go", "reset()\n", "")
+		c.resolve("bugs")
+		c.head["a.go"] += "later()\n"
+		c.want(test.name+" is removed", "fixed")
+		c.head["a.go"] = test.returned
+		c.want(test.name+" is back", test.want)
+	}
+}
+
+func TestAFixOutlastsTheRemovalOfOlderCodeBesideIt(t *testing.T) {
+	c := newChange(t)
+	c.inBoth("c.go", other)
+	c.review("bugs", blocker())
+	c.head["c.go"] += "guard(n)\n"
+	c.resolve("bugs")
+	c.edit("c.go", "\tfirst()\n", "")
+	c.want("an old line is removed", "fixed")
+}
+
+func TestASkippedFileIsNoPartOfAFix(t *testing.T) {
+	c := newBlocked(t)
+	c.skipped = []string{"generated.go"}
+	c.head["generated.go"] = filler("one", 3)
+	c.edit("b.go", "first", "third")
+	c.resolve("bugs")
+	c.head["generated.go"] = filler("two", 3)
+	c.want("generated again", "fixed")
+}
+
+func TestAFindingWithNoFileCanBeResolvedInANewFile(t *testing.T) {
+	c := newChange(t)
+	c.review("bugs", at(blocker(), "", 0, 0))
+	c.head["c.go"] = "guard(n)\n"
+	c.resolve("bugs")
+	c.want("resolved", "fixed")
+	c.head["c.go"] = filler("c", 1)
+	c.want("the guard is deleted", "open :0")
+}
+
+func TestABlockerThatWasResolvedByDeletingItsFileReturnsWithIt(t *testing.T) {
+	c := newChange(t)
+	c.base["a.go"] = other
+	c.review("bugs", blocker())
+	delete(c.head, "a.go")
+	review := c.newReview("bugs")
+	review.Readings[0].Asked[c.first().ID] = []string{"b.go"}
+	review.Readings[0].Resolved = []string{c.first().ID}
+	c.apply(review)
+	c.want("resolved", "fixed")
+	c.head["a.go"] = other + average
+	c.want("its code is back", "open a.go:10")
+}
+
+func TestADecisionFromALaterBaseDoesNotNarrowWhatAFixMayBe(t *testing.T) {
+	c := newBlocked(t)
+	c.base["b.go"] = other
+	c.now()
+	delete(c.base, "b.go")
+	delete(c.head, "b.go")
+	c.head["c.go"] = filler("c", 1)
+	c.resolve("bugs")
+	c.want("a file is removed", "fixed")
+	c.head["b.go"] = filler("b", 1)
+	c.want("the file is back", "open a.go:6")
+}
+
+func TestOtherRelatedCodeResolvesNothingIfTheTreeIsNotKnown(t *testing.T) {
+	c := newBlocked(t)
+	review := c.newReview("bugs")
+	review.Readings[0].Resolved = []string{c.first().ID}
+	review.Shown = map[string]string{"a.go": "other code"}
+	change := c.change()
+	change.State = ""
+	c.result = Update(c.result.Tracked, change, review)
+	c.inBoth("lib.go", "guard()\n")
+	c.want("the same diff", "open a.go:6")
+}

@@ -123,3 +123,11 @@ func TestALintersFindingOutsideTheComparisonStaysOpen(t *testing.T) {
 	c.apply(review)
 	c.want("its line is in the base, and the tool still reports it", "open a.go:6")
 }
+
+func TestALintersFindingOnUnchangedLinesClearsOnceItsFileIsSkipped(t *testing.T) {
+	c := newChange(t)
+	c.review("vet", blocker())
+	c.skipped = []string{"a.go"}
+	c.review("vet")
+	c.want("skipped", "fixed")
+}

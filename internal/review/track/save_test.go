@@ -199,3 +199,37 @@ func TestAFindingWithNoFileThatLosesItsHistoryIsTiedToTheWholeChange(t *testing.
 	c.review("bugs")
 	c.want("the same content", "open :0")
 }
+
+func TestDecidingAgainChangesNoHistory(t *testing.T) {
+	c := newChange(t)
+	c.review("bugs", minor(), at(reworded(blocker()), "a.go", 2, 2))
+	c.options.BlockAt = func(string) report.Severity { return report.Low }
+	c.now()
+	settled := c.now()
+	for i, tracked := range c.now() {
+		assert.Equal(t, tracked.Finding.Title, string(tracked.History), string(settled[i].History))
+	}
+}
+
+func TestAHistoryKeepsABoundedNumberOfContents(t *testing.T) {
+	for reviewer, want := range map[string]int{"bugs": 50, "vet": 20} {
+		c := newChange(t)
+		for i := range want + 3 {
+			c.head["b.go"] = filler("b", i+1)
+			c.review(reviewer, blocker())
+		}
+		s := load(c.result.Tracked, c.change()).records[0].Sightings[0]
+		assert.Equal(t, reviewer, len(s.Seen)+len(s.Claims[0].Linted.Seen), want)
+	}
+}
+
+func TestTwoPlacesOfOneFindingBothUseTheFilesThatItStoresOnce(t *testing.T) {
+	c := newBlocked(t)
+	c.review("bugs", repeating(c.first(), at(blocker(), "a.go", 2, 2)))
+	delete(c.head, "b.go")
+	c.resolve("bugs")
+	c.head["b.go"] = filler("b", 1)
+	c.edit("a.go", badLine, goodLine)
+	c.review("bugs")
+	c.want("the removed file is back, and only one place is fixed", "open a.go:2")
+}
