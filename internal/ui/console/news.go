@@ -49,6 +49,7 @@ func (c *Console) news(r request) (reply, error) {
 		return reply{data: news}, nil
 	}
 
+	news.Parts["choices"] = c.renderPart("choices", f)
 	news.Parts["state"] = c.renderPart("state", f)
 	news.Parts["outdated"] = c.renderPart("outdated", f)
 	tabs := map[string]handler{"Summary": c.summary, "Reviews": c.reviews, "Regions": c.regions}

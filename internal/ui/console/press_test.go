@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
+	"github.com/lensgate/lensgate/internal/ui/desk"
 )
 
 // holdScript keeps the page's next request of some route from leaving, until window.held.release is called.
@@ -119,6 +121,83 @@ func TestNoPressIsLostToAPageThatUpdates(t *testing.T) {
 	})
 }
 
+func TestAPageThatUpdatesLeavesTheReaderWhereTheyWere(t *testing.T) {
+	t.Parallel()
+	b := newBrowser(t)
+	const twoTargets = "tests: {first: 'echo one', second: 'echo two'}"
+
+	b.run(t, "the focus stays on the one of two like controls that had it", func(t *testing.T) {
+		s := newSite(t, twoTargets).serve()
+		s.must(s.desk.Test(t.Context(), "first"))
+		s.must(s.desk.Test(t.Context(), "second"))
+		b.open(s.url)
+		b.counts("#tests .good", 2)
+		b.eval(`document.querySelectorAll("#tests summary")[1].focus()`)
+		s.Write("idle.txt", "edited\n")
+		b.counts("#tests .stale", 2)
+		b.until(`document.activeElement.closest("form").elements.name.value`, "second")
+	})
+
+	b.run(t, "an error outlives its form", func(t *testing.T) {
+		s := newSite(t, twoTargets).serve()
+		b.open(s.url)
+		b.eval(`document.querySelector("#tests [name=name]").value = "unknown"`)
+		b.click("#tests button")
+		b.sees("#tests .error", "unknown")
+		s.must(s.desk.Test(t.Context(), "second"))
+		b.sees("#notices", "unknown")
+	})
+
+	b.run(t, "the menu is not replaced with the gate", func(t *testing.T) {
+		s := newSite(t, "").serve()
+		b.open(s.url)
+		b.eval(`window.menu = document.querySelector("#choice"); 0`)
+		s.review()
+		b.sees("#state", "Gate holds")
+		assert.Equal(t, "the menu is on the page", b.eval(`menu.isConnected`), "true")
+	})
+
+	b.run(t, "the filter keeps the focus when a review ends", func(t *testing.T) {
+		s := newSite(t, "").serve()
+		b.open(s.url + "changes")
+		b.click("#filter")
+		b.keys("pa")
+		s.review()
+		b.sees("#side-findings", "Crash")
+		b.keys("y")
+		b.until(`document.activeElement.value`, "pay")
+	})
+
+	b.run(t, "a finding is not replaced under a click that waits its turn", func(t *testing.T) {
+		s := newSite(t, "").serve()
+		r := s.review()
+		b.open(s.url + "changes")
+		b.holdNext("mark")
+		b.click("[data-mark]")
+		b.awaitHeld()
+		b.click("[data-do=seed]")
+		_, err := s.desk.Engine().Waive(t.Context(), r.Findings[0].ID, "Ann", "it is a sample", time.Time{})
+		s.must(err)
+		b.sees("#state", "Gate passes")
+		b.releaseHeld()
+		b.counts(".composer", 1)
+		b.click("[data-do=cancel]")
+		b.sees(".finding", "Waived by Ann")
+	})
+
+	b.run(t, "a double click discards one draft", func(t *testing.T) {
+		s := newSite(t, "").serve()
+		s.draft(desk.Draft{File: "pay.go", Line: 3, Body: "One"})
+		s.draft(desk.Draft{File: "pay.go", Line: 3, Body: "Two"})
+		b.open(s.url + "changes")
+		b.click("[data-do=discard]")
+		b.counts("main .draft", 1)
+		b.eval(`document.querySelector("[data-do=discard]").dispatchEvent(new MouseEvent("click", {bubbles: true, detail: 2}))`)
+		b.keys("s") // It waits for any action before it.
+		b.sees("#box .draft", "Two")
+	})
+}
+
 // beforeEachPage runs a script ahead of the scripts of each page that some steps open.
 func (b *browser) beforeEachPage(script string, steps func()) {
 	b.t.Helper()
@@ -129,7 +208,7 @@ func (b *browser) beforeEachPage(script string, steps func()) {
 	}))
 	steps()
 	b.do(chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
-		_, err := cdp.Call(ctx, target, page.RemoveScriptToEvaluateOnNewDocument, page.RemoveScriptToEvaluateOnNewDocumentParams{Identifier: added.Identifier})
+		_, err := cdp.Call(ctx, target, page.RemoveScriptToEvaluateOnNewDocument, page.RemoveScriptToEvaluateOnNewDocumentParams(added))
 		return err
 	}))
 }

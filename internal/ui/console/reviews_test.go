@@ -33,6 +33,12 @@ func (s *site) hang() (release func()) {
 	return func() { close(released) }
 }
 
+// awaitIdle waits until the console would start a review or a fix. A page can show how the last one ended before that.
+func (s *site) awaitIdle() {
+	s.t.Helper()
+	await(s.t, "the run to end", func() bool { return !s.desk.Run().Running }, func() string { return "It is still running." })
+}
+
 // seesOnce waits for words, and checks that the page has them only once.
 func (b *browser) seesOnce(words string) {
 	b.t.Helper()
@@ -57,12 +63,13 @@ func TestAFailureIsShownOnceWithItsCauseAndNextStep(t *testing.T) {
 	b.open(s.url)
 	b.seesOnce("rejected the API key")
 
+	s.awaitIdle()
 	s.hang()
 	b.open(s.url + "reviews")
 	b.click(startReview)
 	b.sees("#run .now", "Review issues")
 	b.sees("#run", "0 of 3 calls done")
-	assert.Equal(t, "the earlier failure, under a running review", b.text("#failure"), "")
+	b.counts("#failure", 0) // The earlier failure goes while a review runs.
 	b.click(`[data-post=stop] button`)
 	b.sees("#failure", "The review was stopped", "Review again when you are ready")
 	b.sees("#run .failed", "Review issues")
@@ -90,6 +97,7 @@ func TestEveryTabFollowsTheGateWithoutAReload(t *testing.T) {
 	release()
 	s.must(receive(t, "the review to end", ended))
 	b.sees("main", "2 open findings, 2 blocking", "Needs work")
+	b.counts("#run [data-post=stop]", 0)
 	assert.Lacks(t, b.text("body"), "needs_work", "started elsewhere")
 	b.inert()
 	b.shoot("reviews")
@@ -134,6 +142,7 @@ func TestGoingOnAtTheCostQuestionStillReadsEverythingAgain(t *testing.T) {
 	b.click(`#run [data-post=review] button`)
 	b.sees("#run .done", "Generate report")
 	assert.Equal(t, "calls of the lens", lensCalls.Load(), 1)
+	s.awaitIdle()
 
 	// A price is of one content. If that moves, the question goes, and a late answer to it is not taken.
 	b.click(startReview)
@@ -158,11 +167,13 @@ func TestAFixShowsItsDiffAndThatIsReviewed(t *testing.T) {
 	b.click(`[data-post=fix] button`)
 	b.sees("#fix", "The fix changed nothing")
 	b.sees("#run", "Crash")
+	s.awaitIdle()
 
 	fixWith("exit 3\n")
 	b.click(`[data-post=fix] button`)
 	b.sees("#fix", "The fix did not finish", "It changed nothing")
 	b.seesOnce("exit status 3")
+	s.awaitIdle()
 
 	fixWith("sed -i.old 's|prices.0. + tax.*|sum(prices) + tax|' till.go; rm till.go.old\n" +
 		"printf 'package shop\\n\\nvar sum = 1 // BUG correctness low: Written by the fixer\\n' > sum.go\n")

@@ -32,7 +32,27 @@ export function enqueue(action) {
   queue = queue.then(action).catch((error) => announce(error.message));
 }
 
+/** The buttons whose actions wait their turn. @type {Set<HTMLElement>} */
+const waiting = new Set();
+
+/** @param {HTMLElement} part @returns {boolean} whether an action still needs one of its buttons to be on the page */
+export const hasWaitingButton = (part) => [...waiting].some((button) => part.contains(button));
+
 document.addEventListener("click", (event) => {
   const button = closest(/** @type {Element} */ (event.target), "[data-do]");
-  if (button) enqueue(() => actions[button.dataset.do ?? ""](button));
+  if (!button) return;
+  waiting.add(button);
+  enqueue(() => {
+    waiting.delete(button);
+    return actions[button.dataset.do ?? ""](button);
+  });
 });
+
+// A double click on these counts once. Its second half would act again, or on what has slid under the mouse.
+const actOnce = "form button:not([type=button]), [data-do=discard], [data-do=seed], [data-do=reply], [data-do=remark]";
+
+document.addEventListener("click", (event) => {
+  if (event.detail < 2 || !closest(/** @type {Element} */ (event.target), actOnce)) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, { capture: true });

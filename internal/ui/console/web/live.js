@@ -21,10 +21,10 @@ import { request } from "./server.js";
 const page = document.body.dataset;
 
 /**
- * The markup that each part was last given. Every reply has the parts named here, which the page was served with too.
+ * The markup that each part was last given. Those named here start with what the page was served with.
  * @type {WeakMap<HTMLElement, string>}
  */
-let shownParts = new WeakMap(findAll("#run, #tests, #reading, #drafts").map((part) => [part, part.innerHTML]));
+let shownParts = new WeakMap(findAll("#choices, #run, #tests, #reading, #drafts").map((part) => [part, part.innerHTML]));
 
 /** @param {string} id @param {string} sent its content @returns {boolean} whether the part is now up to date */
 function showPart(id, sent) {

@@ -6,13 +6,16 @@ const version = document.body.dataset.version ?? "";
 
 const longestPressMilliseconds = 10_000;
 
+// Chromium leaves a summary active for good if the focus leaves it while Space is down.
+const pressed = ":is(a, button, input, label):active, summary:active:is(:hover, :focus)";
+
 /**
  * Waits while a control is held down. A browser gives no click if the control is replaced or moved before it is let go.
  * @returns {Promise<void>}
  */
 async function pressEnded() {
   const deadline = performance.now() + longestPressMilliseconds;
-  while (document.querySelector(":is(a, button, input, label, summary):active") && performance.now() < deadline) {
+  while (document.querySelector(pressed) && performance.now() < deadline) {
     await new Promise((resolve) => setTimeout(resolve, 20));
   }
 }

@@ -18,9 +18,12 @@ const linkTo = (file) => findAll("[data-file]", side).find((link) => link.datase
 /** @returns {Promise<void>} */
 export async function fillSide() {
   const html = await request(`files?${scope}`);
-  const wanted = filterField()?.value ?? "";
+  const field = find("#filter");
+  const hadFocus = field === document.activeElement;
   side.innerHTML = html;
-  filterField().value = wanted;
+  // The reader may be typing there, and without the focus the next letters would act as keys.
+  if (field) filterField().replaceWith(field);
+  if (hadFocus) field?.focus({ preventScroll: true });
   filter();
   markFile(currentHunk());
   markLink();
