@@ -32,7 +32,7 @@ func (t *tracker) isAbsent(s *sighting) bool {
 	if s.presence == gone && !s.lightlyEdited {
 		return true
 	}
-	fileWasChanged := s.Head != s.Base
+	fileWasChanged := s.Head != s.Base && !s.WasOutsideDiff
 	return fileWasChanged && t.Code.Digest(s.File) == s.Base
 }
 

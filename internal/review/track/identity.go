@@ -45,12 +45,12 @@ func (t *tracker) identify(review Review) []*reportedFinding {
 	// Blockers are first matched with blockers, and minor findings with minor ones. A blocker that
 	// was merged with a minor finding might otherwise take that finding's record in place of its own.
 	for _, same := range matchers {
-		match(reports, candidates, func(c candidate, f *reportedFinding) bool {
+		t.match(reports, candidates, func(c candidate, f *reportedFinding) bool {
 			return t.blocks(f.File, f.Severity) == slices.ContainsFunc(c.Sightings, (*sighting).blocks) && same(c, f)
 		})
 	}
 	for _, same := range matchers {
-		match(reports, candidates, same)
+		t.match(reports, candidates, same)
 	}
 	for _, f := range reports {
 		if f.record == nil && !f.rechecked {
@@ -80,18 +80,26 @@ func (t *tracker) locateReports(review Review) []*reportedFinding {
 }
 
 // match gives each report that has no record the first candidate that is the same.
-func match(reports []*reportedFinding, candidates map[string][]candidate, same func(candidate, *reportedFinding) bool) {
+func (t *tracker) match(reports []*reportedFinding, candidates map[string][]candidate, same func(candidate, *reportedFinding) bool) {
 	for _, f := range reports {
 		if f.record != nil {
 			continue
 		}
 		here := candidates[f.File]
-		i := slices.IndexFunc(here, func(c candidate) bool { return !c.takenBy(f.Lenses) && !c.isByOtherRule(f) && same(c, f) })
+		i := slices.IndexFunc(here, func(c candidate) bool { return t.isFreeFor(c, f) && !c.isByOtherRule(f) && same(c, f) })
 		if i >= 0 {
 			f.record = here[i].record
 			f.record.reportedBy = append(f.record.reportedBy, f.Lenses...)
+			f.record.reportedAfresh = f.record.reportedAfresh || len(f.reusedBy) < len(f.Origins)
 		}
 	}
+}
+
+// isFreeFor reports whether a finding may belong to a record, given this review's other reports of that record.
+// A reused answer and a later one that repeats it are not two findings.
+func (t *tracker) isFreeFor(c candidate, f *reportedFinding) bool {
+	repeatsReusedAnswer := f.Repeats == c.Finding.ID && !c.reportedAfresh
+	return !c.takenBy(f.Lenses) || repeatsReusedAnswer || t.sameAnswer(c, f)
 }
 
 // takenBy reports whether one of some lenses has reported a record in the review at hand.
@@ -101,16 +109,19 @@ func (r *record) takenBy(lenses []string) bool {
 }
 
 // candidates lists the records by the files of their sightings, open ones first. A record
-// is also listed under the file of a finding that names it.
+// is also listed under the file of a finding that names it, or whose answer made one of its claims.
 func (t *tracker) candidates(review Review) map[string][]candidate {
-	named := map[string][]string{}
+	named, byAnswer := map[string][]string{}, map[string]string{}
 	for _, f := range review.Findings {
 		named[f.Repeats] = append(named[f.Repeats], f.File)
+		for _, o := range f.Origins {
+			byAnswer[o.Answer] = f.File
+		}
 	}
 	byFile := map[string][]candidate{}
 	for _, r := range t.records {
 		c := t.candidate(r, review)
-		files := slices.Clone(named[r.Finding.ID])
+		files := slices.Concat(named[r.Finding.ID], r.filesNamedByAnswers(byAnswer))
 		for _, s := range r.Sightings {
 			files = append(files, s.File)
 		}
@@ -124,6 +135,21 @@ func (t *tracker) candidates(review Review) map[string][]candidate {
 		}
 	}
 	return byFile
+}
+
+// filesNamedByAnswers returns the files that a record's answers name, given the file of each of a review's answers.
+// A reused answer names a file as it was then, which may have been renamed since.
+func (r *record) filesNamedByAnswers(byAnswer map[string]string) (files []string) {
+	for _, s := range r.Sightings {
+		for _, c := range s.Claims {
+			for _, answer := range c.answers() {
+				if file, isInReview := byAnswer[answer]; isInReview {
+					files = append(files, file)
+				}
+			}
+		}
+	}
+	return files
 }
 
 func (t *tracker) candidate(r *record, review Review) candidate {
@@ -175,7 +201,7 @@ func (t *tracker) sameAnswer(c candidate, f *reportedFinding) bool {
 func (r *record) claimOf(answer string) *claim {
 	for _, s := range r.Sightings {
 		for _, c := range s.Claims {
-			if answer != "" && c.Answer == answer {
+			if slices.Contains(c.answers(), answer) {
 				return c
 			}
 		}

@@ -67,7 +67,7 @@ func (t *tracker) followRename(s *sighting) {
 // gone from its own, and gives it a sighting there. A waiver does not follow.
 func (t *tracker) followMoves(r *record) {
 	for _, s := range r.Sightings {
-		if s.presence != gone || s.Anchor.Lines == 0 || len(s.uncleared()) == 0 {
+		if s.presence != gone || s.Read != nil || len(s.uncleared()) == 0 {
 			continue
 		}
 		for _, row := range t.Files {
@@ -86,22 +86,45 @@ func (s *sighting) uncleared() []*claim {
 	})
 }
 
-// sightingAfterMove returns a sighting of the same lines in a file to which they are new, or nil.
-// If their whole block came along, the code is as it was. If not, it has changed, and
-// the lens must read it there.
+// sightingAfterMove returns a sighting of the same code in a file to which it is new, or nil.
 func (t *tracker) sightingAfterMove(r *record, s *sighting, row report.File) *sighting {
-	const shortest = 8 // bytes. Shorter lines are found in any file.
 	file := row.Path
 	if row.Added == 0 || !t.mayContain(row, s) || s.wasInChange(file, t.Code.Digest(file)) {
 		return nil
 	}
-	x := t.text(file)
-	starts := x.findOwnLines(s.Anchor)
-	if len(starts) == 0 {
+	place := t.placeOfMovedLines
+	if s.Anchor.Lines == 0 {
+		place = t.placeOfMovedFile
+	}
+	there := place(s, file)
+	if there == nil || t.isSighted(r, file, s.Anchor) {
 		return nil
 	}
-	copiesInBase := len(t.baseText(file).findOwnLines(s.Anchor))
-	if len(starts) <= copiesInBase || t.isSighted(r, file, s.Anchor) {
+	there.Seen = slices.Clone(s.Seen)
+	for _, c := range s.uncleared() {
+		there.Claims = append(there.Claims, &claim{Origin: c.Origin, Linted: c.Linted, blocks: t.blocks(file, c.Severity)})
+	}
+	return there
+}
+
+// placeOfMovedFile is for a sighting that is tied to its whole file. It returns nil unless another file has that text.
+func (t *tracker) placeOfMovedFile(s *sighting, file string) *sighting {
+	if s.Anchor.Scope != wholeFile || s.Anchor.Digest != t.Code.Digest(file) {
+		return nil
+	}
+	there := &sighting{File: file, Line: s.Line, Anchor: s.Anchor, presence: intact}
+	t.snapshot(there)
+	return there
+}
+
+// placeOfMovedLines returns the place of a sighting's lines in another file, or nil.
+// If their whole block came along, the code is as it was. If not, it has changed, and
+// the lens must read it there.
+func (t *tracker) placeOfMovedLines(s *sighting, file string) *sighting {
+	const shortest = 8 // bytes. Shorter lines are found in any file.
+	x := t.text(file)
+	starts := x.findOwnLines(s.Anchor)
+	if len(starts) == 0 || len(starts) <= len(t.baseText(file).findOwnLines(s.Anchor)) {
 		return nil
 	}
 
@@ -115,12 +138,6 @@ func (t *tracker) sightingAfterMove(r *record, s *sighting, row report.File) *si
 		base := t.Code.BaseDigest(file)
 		there = &sighting{File: file, Line: starts[0], Anchor: s.Anchor, Head: base, Base: base}
 		there.presence, there.Line = t.find(there, file)
-	default:
-		return nil
-	}
-	there.Seen = slices.Clone(s.Seen)
-	for _, c := range s.uncleared() {
-		there.Claims = append(there.Claims, &claim{Origin: c.Origin, Linted: c.Linted, blocks: t.blocks(file, c.Severity)})
 	}
 	return there
 }
@@ -128,7 +145,7 @@ func (t *tracker) sightingAfterMove(r *record, s *sighting, row report.File) *si
 // wasInChange reports whether a version of another file was in the change when a sighting was made.
 // The text of the sighting's own file has moved there, unless that file may have had it all along.
 func (s *sighting) wasInChange(file, version string) bool {
-	mayHaveBeenACopy := s.Names.has(file) && s.Versions.len() < s.Names.len()
+	mayHaveBeenACopy := s.HadCopy && s.Names.has(file)
 	return s.Versions.has(version) && (version != s.Head || mayHaveBeenACopy)
 }
 

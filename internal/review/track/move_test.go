@@ -30,6 +30,27 @@ func TestABlockerFollowsItsFilesWholeTextToAnotherFile(t *testing.T) {
 	}
 }
 
+func TestABlockerFollowsItsFilesTextWhateverElseIsInTheChange(t *testing.T) {
+	c := newChange(t)
+	c.head["go.sum"], c.skipped = "x\n", []string{"go.sum"}
+	c.head["p.go"], c.head["q.go"] = filler("twin", 1), filler("twin", 1)
+	c.review("bugs", blocker())
+	c.head["a.go"], c.head["b.go"] = other, average
+	c.review("bugs")
+	c.want("beside a skipped file and two that are alike", "open b.go:6")
+}
+
+func TestABlockerWithNoLineFollowsItsFilesWholeText(t *testing.T) {
+	c := newChange(t)
+	c.review("bugs", at(blocker(), "a.go", 0, 0))
+	c.head = files{"a.go": filler("stub", 1), "b.go": other, "c.go": average}
+	c.review("bugs")
+	c.want("a stub takes its name", "open c.go:0")
+	c.edit("c.go", badLine, goodLine)
+	c.review("bugs")
+	c.want("fixed there", "fixed")
+}
+
 func TestABlockerThatLostItsHistoryFollowsItsFilesWholeText(t *testing.T) {
 	c := newFromFirstRelease(t, report.StatusOpen, func(f *report.Finding) { f.Anchor = newBlocked(t).first().Anchor })
 	c.now()

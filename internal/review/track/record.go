@@ -12,9 +12,10 @@ type record struct {
 	report.TrackedFinding
 	history
 
-	reportedBy []string // the lenses that reported it in this review
-	listed     bool     // it is in [Review.Findings], and not only in Rechecked
-	wordedNow  bool     // Finding has this review's wording
+	reportedBy     []string // the lenses that reported it in this review
+	reportedAfresh bool     // one of those reports is not from a reused answer
+	listed         bool     // it is in [Review.Findings], and not only in Rechecked
+	wordedNow      bool     // Finding has this review's wording
 }
 
 // history is stored in a tracked finding's History.
@@ -50,6 +51,11 @@ type sighting struct {
 	Head  string `json:"head,omitempty"`
 	Base  string `json:"base,omitempty"`
 	Shown string `json:"shown,omitempty"`
+	// WasOutsideDiff is set if it was ever a defect while the change left its file alone.
+	// Taking back a later edit of that file then does not make it absent.
+	WasOutsideDiff bool `json:"was_outside_diff,omitempty"`
+	// HadCopy is set if another of the change's files had the same text as its own.
+	HadCopy bool `json:"had_copy,omitempty"`
 	// Seen lists the contents on which a lens reported it. No reading of those clears it.
 	Seen []contentID `json:"seen,omitempty"`
 	// Pairs has each pair of neighbouring lines near it. Together with versions, it shows
@@ -84,6 +90,8 @@ type contentID struct {
 // one claim that blocks and one that does not.
 type claim struct {
 	report.Origin
+	// EarlierAnswers made the blocking claims that this one replaced. They may still be reused.
+	EarlierAnswers []string `json:"earlier_answers,omitempty"`
 	// Asked is the last content on which its reviewer was shown it.
 	Asked   contentID  `json:"asked,omitzero"`
 	Cleared *clearance `json:"cleared,omitempty"`
@@ -94,6 +102,16 @@ type claim struct {
 	blocks   bool // by the present policy
 	repeated bool // this review has made the claim anew
 	reused   bool // this review has reused the answer that made the claim
+}
+
+// answers returns the ids of the answers that made a claim, oldest first.
+func (c *claim) answers() []string {
+	const most = 50
+	if c.Answer == "" {
+		return nil
+	}
+	all := append(slices.Clone(c.EarlierAnswers), c.Answer)
+	return all[max(len(all)-most, 0):]
 }
 
 // A clearance is what cleared a claim, and so what must stay true for it to stay cleared.

@@ -53,8 +53,11 @@ func Brief(tracked []report.TrackedFinding, change Change, recheck bool) Briefin
 		for _, s := range r.Sightings {
 			for _, c := range s.Claims {
 				lenses = append(lenses, t.owner(c))
-				if c.Answer != "" && (c.blocks || c.Cleared != nil) && !t.isLive(s, c) {
-					b.Settled[c.Answer] = true
+				if t.isLive(s, c) || !c.blocks && c.Cleared == nil {
+					continue
+				}
+				for _, answer := range c.answers() {
+					b.Settled[answer] = true
 				}
 			}
 		}

@@ -116,6 +116,9 @@ func (t *tracker) addClaim(r *record, place *sighting, o report.Origin, review R
 		if replaced && made.blocks && made.byModel() && isWorse(c.Severity, made.Severity) {
 			made.Severity = c.Severity // A milder report about the same code does not lower the severity.
 		}
+		if replaced && made.blocks {
+			made.EarlierAnswers = c.answers()
+		}
 		if replaced {
 			made.Linted.Seen = c.Linted.Seen
 		}

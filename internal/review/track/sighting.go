@@ -81,23 +81,32 @@ func (t *tracker) snapshot(s *sighting) {
 		replaced := t.baseText(s.File).linesNotIn(x)
 		s.Replaced = newChecksums(replaced[:min(len(replaced), maxReplaced)])
 	}
-	if t.present.Versions == nil {
-		var digests []string
+	s.versions = versions{t.presentNames(), t.presentVersions()}
+	if s.Read != nil {
+		return
+	}
+	s.WasOutsideDiff = s.WasOutsideDiff || s.Base != "" && s.Head == s.Base
+	s.Head = t.Code.Digest(s.File)
+	s.Base = t.Code.BaseDigest(s.File)
+	copies := t.filesByVersion[s.Head]
+	if t.isReviewable(s.File) {
+		copies--
+	}
+	s.HadCopy = copies > 0
+}
+
+// presentVersions returns the digests of the files that can be reviewed, and fills in t.filesByVersion.
+func (t *tracker) presentVersions() checksums {
+	if t.filesByVersion == nil {
+		t.filesByVersion = map[string]int{}
 		for file := range t.changed {
 			if t.isReviewable(file) {
-				digests = append(digests, t.Code.Digest(file))
+				t.filesByVersion[t.Code.Digest(file)]++
 			}
 		}
-		t.present.Versions = newChecksums(digests)
+		t.present.Versions = newChecksums(slices.Collect(maps.Keys(t.filesByVersion)))
 	}
-	s.versions = versions{t.presentNames(), t.present.Versions}
-	// What was a defect with its file unchanged is not made absent by taking back a later edit of that file.
-	base := t.Code.BaseDigest(s.File)
-	wasUnchanged := base != "" && s.Base == base && s.Head == base
-	if s.Read == nil && !wasUnchanged {
-		s.Head = t.Code.Digest(s.File)
-		s.Base = base
-	}
+	return t.present.Versions
 }
 
 func (t *tracker) presentNames() checksums {

@@ -139,6 +139,8 @@ type tracker struct {
 	bases   map[string]*text
 	// present has the change's files as they are now. It is filled in when it is first needed.
 	present versions
+	// filesByVersion counts the files that have each of present's digests.
+	filesByVersion map[string]int
 }
 
 // text returns a file as it is in the head, or nil if there is no such file.

@@ -1,0 +1,83 @@
+package track
+
+import (
+	"testing"
+
+	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
+)
+
+// These tests are about a blocker in a.go, outside the diff, that came with the answer for b.go.
+// That answer is reused for as long as b.go is not edited, whatever becomes of a.go.
+
+func newBlockedOutsideTheDiff(t *testing.T) (c *testChange, first Review) {
+	c = newChange(t)
+	c.inBoth("a.go", average)
+	first = c.newReview("bugs", blocker())
+	c.apply(first)
+	return c, first
+}
+
+// reusing puts the findings of earlier reviews before a review's own, unless their answers are settled.
+func (c *testChange) reusing(review Review, earlier ...Review) Review {
+	settled := Brief(c.result.Tracked, c.change(), false).Settled
+	own := review.Findings
+	review.Findings = nil
+	for _, e := range earlier {
+		answer := e.Findings[0].Origins[0].Answer
+		if !settled[answer] {
+			review.Findings = append(review.Findings, e.Findings[0])
+			review.Answers[answer] = Answer{Reused: true}
+		}
+	}
+	review.Findings = append(review.Findings, own...)
+	return review
+}
+
+func TestAReusedAnswerAndALaterRepeatOfItAreOneFinding(t *testing.T) {
+	c, first := newBlockedOutsideTheDiff(t)
+	c.head["a.go"] += other
+	second := c.newReview("bugs", repeating(c.first(), reworded(blocker())))
+	c.apply(c.reusing(second, first))
+	c.want("repeated in other words", "open a.go:6")
+	c.apply(c.reusing(c.newReview("bugs"), first, second))
+	c.want("both answers are reused", "open a.go:6")
+
+	c.edit("a.go", badLine, goodLine)
+	c.apply(c.reusing(c.newReview("bugs"), first))
+	c.want("fixed", "fixed")
+	assert.Equal(t, "reports of the reused answer, once it is fixed", len(c.reusing(c.newReview("bugs"), first).Findings), 0)
+}
+
+func TestAnotherDefectOnTheLinesOfAReusedAnswerIsAnotherFinding(t *testing.T) {
+	c, first := newBlockedOutsideTheDiff(t)
+	c.head["a.go"] += other
+	c.apply(c.reusing(c.newReview("bugs", reworded(blocker())), first))
+	c.want("not said to be a repeat", "open a.go:6, open a.go:6")
+}
+
+func TestAReusedAnswerKeepsItsFindingThroughARename(t *testing.T) {
+	c, first := newBlockedOutsideTheDiff(t)
+	c.move("a.go", "c.go")
+	c.renamed = map[string]string{"c.go": "a.go"}
+	c.apply(c.reusing(c.newReview("bugs"), first))
+	c.want("the answer has the old name", "open c.go:6")
+}
+
+func TestABlockerOutsideTheDiffOutlivesARebaseAndAnEditThatIsTakenBack(t *testing.T) {
+	c, _ := newBlockedOutsideTheDiff(t)
+	c.inBoth("a.go", average+filler("upstream", 1))
+	c.head["a.go"] += other
+	c.review("bugs", blocker())
+	c.head["a.go"] = c.base["a.go"]
+	c.want("taken back", "open a.go:6")
+}
+
+func TestABlockerOutsideTheDiffFollowsItsEditedFilesText(t *testing.T) {
+	c, _ := newBlockedOutsideTheDiff(t)
+	c.head["a.go"] += other
+	c.review("bugs", blocker())
+	c.move("a.go", "c.go")
+	c.head["a.go"] = filler("stub", 1)
+	c.review("bugs")
+	c.want("a stub takes its name", "open c.go:6")
+}
