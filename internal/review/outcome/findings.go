@@ -73,9 +73,16 @@ func worstFirst(a, b report.Finding) int {
 	)
 }
 
+// Unseen is the work that a review did not see. A defect may be there all the same, and is not called fixed.
+type Unseen struct {
+	// Commits is set for a review of staged or unstaged edits.
+	Commits bool
+	// Edits has the files whose uncommitted edits a review of commits left out.
+	Edits map[string]bool
+}
+
 // Since compares a report's tracked findings with those that an earlier review left.
-// If the review saw only a part of the work, code that is absent may be there all the same, and is not called fixed.
-func Since(earlier string, before, now []report.TrackedFinding, sawPartOfWork bool) *report.Since {
+func Since(earlier string, before, now []report.TrackedFinding, unseen Unseen) *report.Since {
 	isOpen := func(t report.TrackedFinding) bool { return t.Status == report.StatusOpen && !t.Finding.Late }
 	wasOpen := map[string]bool{}
 	for _, t := range before {
@@ -93,10 +100,10 @@ func Since(earlier string, before, now []report.TrackedFinding, sawPartOfWork bo
 			since.Open = append(since.Open, f.ID)
 		case isOpen(t):
 			since.New = append(since.New, f.ID)
-		case !wasOpen[f.ID]:
+		case !wasOpen[f.ID], unseen.Edits[f.File]:
 		case t.Status == report.StatusWithdrawn:
 			since.Withdrawn = append(since.Withdrawn, former)
-		case t.Status == report.StatusFixed, t.Status == report.StatusAbsent && !sawPartOfWork:
+		case t.Status == report.StatusFixed, t.Status == report.StatusAbsent && !unseen.Commits:
 			since.Fixed = append(since.Fixed, former)
 		}
 	}
