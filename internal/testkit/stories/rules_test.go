@@ -65,7 +65,9 @@ func (s *site) hear(now spot, tree string, h hearing) {
 		case c.spot != now && h.readItsFile:
 			c.edited = true
 		case h.resolved:
-			c.resolved, c.byGuard = true, c.spot == now && h.sawGuard
+			// What its lens had already resolved with no guard does not come to depend on one.
+			wasFlattered := c.resolved && !c.byGuard
+			c.resolved, c.byGuard = true, c.spot == now && h.sawGuard && !wasFlattered
 		}
 	}
 }
