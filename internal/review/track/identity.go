@@ -30,6 +30,9 @@ type candidate struct {
 	resolvedBy []string       // the lenses that say in this review that it is resolved
 }
 
+// A matcher is one way to tell that a finding belongs to a record.
+type matcher func(candidate, *reportedFinding) bool
+
 // identify finds the record of each of a review's findings, and makes new ones for the rest.
 // The surest ways of matching go first, so that a guess never takes another finding's id.
 func (t *tracker) identify(review Review) []*reportedFinding {
@@ -39,7 +42,7 @@ func (t *tracker) identify(review Review) []*reportedFinding {
 	}
 
 	candidates := t.candidates(review)
-	matchers := []func(candidate, *reportedFinding) bool{
+	matchers := []matcher{
 		t.sameAnswer, t.saidToRepeat, t.sameWordsAsOpen, t.sameLensHere, t.sameWordsHere, t.sameAfterAnEdit,
 	}
 	// Blockers are first matched with blockers, and minor findings with minor ones. A blocker that
@@ -80,7 +83,7 @@ func (t *tracker) locateReports(review Review) []*reportedFinding {
 }
 
 // match gives each report that has no record the first candidate that is the same.
-func (t *tracker) match(reports []*reportedFinding, candidates map[string][]candidate, same func(candidate, *reportedFinding) bool) {
+func (t *tracker) match(reports []*reportedFinding, candidates map[string][]candidate, same matcher) {
 	for _, f := range reports {
 		if f.record != nil {
 			continue
