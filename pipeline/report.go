@@ -1,13 +1,11 @@
 package pipeline
 
 import (
-	"context"
 	"slices"
 	"time"
 
 	"github.com/lensgate/lensgate/gate"
 	"github.com/lensgate/lensgate/internal/review/answers"
-	"github.com/lensgate/lensgate/internal/review/collect"
 	"github.com/lensgate/lensgate/internal/review/outcome"
 	"github.com/lensgate/lensgate/internal/review/track"
 	"github.com/lensgate/lensgate/report"
@@ -109,7 +107,7 @@ func (p *Plan) addFindings(rep *report.Report, all []answers.Reading) {
 }
 
 // since compares a report with an earlier one, if there is one.
-func (p *Plan) since(ctx context.Context, rep *report.Report) *report.Since {
+func (p *Plan) since(rep *report.Report) *report.Since {
 	reviews := p.req.History.Reviews
 	i := outcome.Baseline(reviews, rep.Change)
 	if i < 0 || rep.Change.Aside {
@@ -118,9 +116,7 @@ func (p *Plan) since(ctx context.Context, rep *report.Report) *report.Since {
 	then := reviews[i]
 	subject := gate.Subject{Content: then.Change.Content, State: then.Change.State, Files: then.Files}
 	before := gate.History{Reviews: reviews[:i+1]}.Tracked(p.req.Policy, subject)
-	unseen := outcome.Unseen{Commits: p.req.isUncommitted()}
-	if then.Change.Head == "" {
-		unseen.Edits = collect.EditsLeftOut(ctx, p.req.Source)
-	}
-	return outcome.Since(then.ID, before, rep.Tracked, unseen)
+	// A review of commits does not see the edits that the earlier review read, and they may still be in the work tree.
+	missesEdits := rep.Change.Source == "range" && then.Change.Head == ""
+	return outcome.Since(then.ID, before, rep.Tracked, p.req.isUncommitted() || missesEdits)
 }

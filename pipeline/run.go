@@ -29,7 +29,7 @@ func (p *Plan) Run(ctx context.Context, model Model, store Store) (*report.Repor
 
 	p.progress.emit(Event{Stage: GenerateReport})
 	rep.DurationMS = time.Since(p.started).Milliseconds()
-	rep.Since = p.since(ctx, rep)
+	rep.Since = p.since(rep)
 	history := p.req.History
 	history.Reviews = append(slices.Clip(history.Reviews), rep)
 	history.Running, history.Recovered = "", nil

@@ -13,7 +13,6 @@ import (
 	"github.com/lensgate/lensgate/internal/index/order"
 	"github.com/lensgate/lensgate/internal/index/symbols"
 	"github.com/lensgate/lensgate/internal/index/syntax"
-	"github.com/lensgate/lensgate/internal/review/collect"
 	"github.com/lensgate/lensgate/pipeline"
 	"github.com/lensgate/lensgate/report"
 )
@@ -39,11 +38,6 @@ func (x *Index) Collect(ctx context.Context, visit func(diff.Tree, *diff.File) e
 		}
 		return visit(base, f)
 	})
-}
-
-// EditsLeftOut answers for the source that the index wraps.
-func (x *Index) EditsLeftOut(ctx context.Context) map[string]bool {
-	return collect.EditsLeftOut(ctx, x.Source)
 }
 
 // study is the index, applied to one change.

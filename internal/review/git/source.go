@@ -161,25 +161,6 @@ func (s *Source) Changed(ctx context.Context) int {
 	return len(change.Files)
 }
 
-// EditsLeftOut names the files with uncommitted edits, if the source is of the commits that those are on top of.
-// It names none if that cannot be told.
-func (s *Source) EditsLeftOut(ctx context.Context) map[string]bool {
-	if s.Kind != KindRange || s.Head != s.repo.Commit(ctx, "HEAD") {
-		return nil
-	}
-	work := s.repo.Work("")
-	work.Ignore = s.Ignore
-	change, err := work.collectBytes(ctx, dropText)
-	if err != nil {
-		return nil
-	}
-	files := map[string]bool{}
-	for _, f := range change.Files {
-		files[f.Path] = true
-	}
-	return files
-}
-
 // inspectWorktree refuses a work tree that has no plain diff, and lists the
 // files that git does not know.
 func (s *Source) inspectWorktree(ctx context.Context) (untracked []string, err error) {

@@ -38,6 +38,16 @@ func (s checksums) hasSum(sum []byte) bool {
 	return found
 }
 
+// with returns the set with one more member.
+func (s checksums) with(text string) checksums {
+	sum := sumOf(text)
+	i, found := sort.Find(s.len(), func(i int) int { return bytes.Compare(sum, s.at(i)) })
+	if found {
+		return s
+	}
+	return slices.Concat(s[:i*sumSize], sum, s[i*sumSize:])
+}
+
 // without returns the members that other lacks.
 func (s checksums) without(other checksums) (rest checksums) {
 	for i := range s.len() {

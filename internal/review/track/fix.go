@@ -15,6 +15,8 @@ type fix struct {
 	Edited map[string]edit `json:"edited,omitempty"`
 	// Left has the names of the files that had left the change.
 	Left checksums `json:"left,omitempty"`
+	// Heads has the versions of the sighting's file on which it was reported, apart from the one that was resolved.
+	Heads checksums `json:"heads,omitempty"`
 	// InBase is set if the change was the same, and only its base had moved.
 	InBase bool `json:"in_base,omitempty"`
 }
@@ -40,6 +42,7 @@ func (t *tracker) fixSince(s *sighting, shown string) *fix {
 		return nil
 	}
 	f.Broken = s.Pairs.without(t.text(s.File).allPairs())
+	f.Heads = s.Heads.without(newChecksums([]string{t.Code.Digest(s.File)}))
 	if !t.Uncommitted {
 		f.Left = s.Names.without(t.presentNames())
 	}
@@ -93,7 +96,8 @@ func (t *tracker) isUndone(s *sighting, f *fix) bool {
 	}
 	linesRejoined := f.Broken.shared(t.text(s.File).allPairs()) > 0
 	fileReturned := f.Left.shared(t.presentNames()) > 0
-	if linesRejoined || fileReturned {
+	versionReturned := f.Heads.has(t.Code.Digest(s.File))
+	if linesRejoined || fileReturned || versionReturned {
 		return true
 	}
 	for file, e := range f.Edited {

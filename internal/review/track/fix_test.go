@@ -233,3 +233,16 @@ func TestOtherRelatedCodeResolvesNothingIfTheTreeIsNotKnown(t *testing.T) {
 	c.inBoth("lib.go", "guard()\n")
 	c.want("the same diff", "open a.go:6")
 }
+
+func TestAFixIsUndoneByAnEditFromBeforeTheLastReport(t *testing.T) {
+	c := newBlocked(t)
+	c.head["a.go"] += "halfOfTheFix()\n"
+	c.review("bugs", blocker())
+	c.edit("b.go", "first", "theOtherHalf")
+	c.resolve("bugs")
+	c.want("both halves are there", "fixed")
+	c.head["a.go"] = average
+	c.want("the first half is taken back", "open a.go:6")
+	c.resolve("bugs")
+	c.want("its lens finds the other half enough", "fixed")
+}

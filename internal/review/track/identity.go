@@ -99,9 +99,10 @@ func (t *tracker) match(reports []*reportedFinding, candidates map[string][]cand
 }
 
 // isFreeFor reports whether a finding may belong to a record, given this review's other reports of that record.
-// A reused answer and a later one that repeats it are not two findings.
+// A reused answer and a later one that repeats it at the same place are not two findings.
 func (t *tracker) isFreeFor(c candidate, f *reportedFinding) bool {
-	repeatsReusedAnswer := f.Repeats == c.Finding.ID && !c.reportedAfresh
+	isHere := func(s *sighting) bool { return s.overlaps(f.place) }
+	repeatsReusedAnswer := f.Repeats == c.Finding.ID && !c.reportedAfresh && slices.ContainsFunc(c.Sightings, isHere)
 	return !c.takenBy(f.Lenses) || repeatsReusedAnswer || t.sameAnswer(c, f)
 }
 
@@ -117,6 +118,11 @@ func (t *tracker) candidates(review Review) map[string][]candidate {
 	named, byAnswer := map[string][]string{}, map[string]string{}
 	for _, f := range review.Findings {
 		named[f.Repeats] = append(named[f.Repeats], f.File)
+		// What was reported afresh is about the file that has that name now.
+		isFresh := func(o report.Origin) bool { return !review.Answers[o.Answer].Reused }
+		if slices.ContainsFunc(f.Origins, isFresh) {
+			continue
+		}
 		for _, o := range f.Origins {
 			byAnswer[o.Answer] = f.File
 		}
@@ -140,7 +146,7 @@ func (t *tracker) candidates(review Review) map[string][]candidate {
 	return byFile
 }
 
-// filesNamedByAnswers returns the files that a record's answers name, given the file of each of a review's answers.
+// filesNamedByAnswers returns the files that a record's answers name, given the file of each reused answer.
 // A reused answer names a file as it was then, which may have been renamed since.
 func (r *record) filesNamedByAnswers(byAnswer map[string]string) (files []string) {
 	for _, s := range r.Sightings {

@@ -51,6 +51,8 @@ type sighting struct {
 	Head  string `json:"head,omitempty"`
 	Base  string `json:"base,omitempty"`
 	Shown string `json:"shown,omitempty"`
+	// Heads has every Head on which it was reported.
+	Heads checksums `json:"heads,omitempty"`
 	// WasOutsideDiff is set if it was ever a defect while the change left its file alone.
 	// Taking back a later edit of that file then does not make it absent.
 	WasOutsideDiff bool `json:"was_outside_diff,omitempty"`
@@ -90,7 +92,7 @@ type contentID struct {
 // one claim that blocks and one that does not.
 type claim struct {
 	report.Origin
-	// EarlierAnswers made the blocking claims that this one replaced. They may still be reused.
+	// EarlierAnswers made the blocking claims of the same defect that this one replaced. They may still be reused.
 	EarlierAnswers []string `json:"earlier_answers,omitempty"`
 	// Asked is the last content on which its reviewer was shown it.
 	Asked   contentID  `json:"asked,omitzero"`
@@ -106,12 +108,21 @@ type claim struct {
 
 // answers returns the ids of the answers that made a claim, oldest first.
 func (c *claim) answers() []string {
-	const most = 50
 	if c.Answer == "" {
 		return nil
 	}
-	all := append(slices.Clone(c.EarlierAnswers), c.Answer)
-	return all[max(len(all)-most, 0):]
+	return append(slices.Clone(c.EarlierAnswers), c.Answer)
+}
+
+// answersToKeep bounds what a claim hands on to the one that replaces it. The first answer is kept,
+// since it is the likeliest to be of another file, and so to be reused through all edits of the claim's own.
+func (c *claim) answersToKeep() []string {
+	const most = 50
+	all := c.answers()
+	if len(all) > most {
+		return slices.Delete(all, 1, 2)
+	}
+	return all
 }
 
 // A clearance is what cleared a claim, and so what must stay true for it to stay cleared.

@@ -23,7 +23,7 @@ func (t *tracker) addReport(f *reportedFinding, review Review) {
 			earlier.reused = true
 			continue
 		}
-		t.addClaim(r, f.place, o, review)
+		t.addClaim(f, o, review)
 		hasNewClaim = true
 	}
 	if hasNewClaim {
@@ -40,9 +40,14 @@ func (t *tracker) addReport(f *reportedFinding, review Review) {
 	r.reword(f)
 }
 
+// isRepeatedBy reports whether a new report is surely of a record's defect, and not of another on the same lines.
+func (r *record) isRepeatedBy(f *reportedFinding) bool {
+	return f.Repeats == r.Finding.ID || report.SameDefect(r.Finding, f.Finding)
+}
+
 // reword gives a record the wording of a new report of it.
 func (r *record) reword(f *reportedFinding) {
-	if r.Finding.Title != "" && !report.SameDefect(r.Finding, f.Finding) && f.Repeats != r.Finding.ID {
+	if r.Finding.Title != "" && !r.isRepeatedBy(f) {
 		// It may be another defect on the same lines, so the second check must see both.
 		f.AlsoTitled = otherTitles(f.Finding, r.Finding)
 		r.Check = nil
@@ -107,8 +112,9 @@ func (t *tracker) findOrAddSighting(r *record, place *sighting) *sighting {
 	return place
 }
 
-// addClaim records one reviewer's report about the code at a place, in place of its last one there.
-func (t *tracker) addClaim(r *record, place *sighting, o report.Origin, review Review) {
+// addClaim records one reviewer's report of a finding, in place of its last one about that code.
+func (t *tracker) addClaim(f *reportedFinding, o report.Origin, review Review) {
+	r, place := f.record, f.place
 	s := t.findOrAddSighting(r, place)
 	made := &claim{Origin: o, repeated: true, blocks: t.blocks(s.File, o.Severity)}
 	s.Claims = slices.DeleteFunc(s.Claims, func(c *claim) bool {
@@ -116,8 +122,8 @@ func (t *tracker) addClaim(r *record, place *sighting, o report.Origin, review R
 		if replaced && made.blocks && made.byModel() && isWorse(c.Severity, made.Severity) {
 			made.Severity = c.Severity // A milder report about the same code does not lower the severity.
 		}
-		if replaced && made.blocks {
-			made.EarlierAnswers = c.answers()
+		if replaced && made.blocks && r.isRepeatedBy(f) {
+			made.EarlierAnswers = c.answersToKeep()
 		}
 		if replaced {
 			made.Linted.Seen = c.Linted.Seen

@@ -1,9 +1,11 @@
 package track
 
 import (
+	"strings"
 	"testing"
 
 	assert "github.com/lensgate/lensgate/internal/testkit/asserttest"
+	"github.com/lensgate/lensgate/report"
 )
 
 // These tests are about a blocker in a.go, outside the diff, that came with the answer for b.go.
@@ -80,4 +82,61 @@ func TestABlockerOutsideTheDiffFollowsItsEditedFilesText(t *testing.T) {
 	c.head["a.go"] = filler("stub", 1)
 	c.review("bugs")
 	c.want("a stub takes its name", "open c.go:6")
+}
+
+func TestARepeatAtAnotherPlaceDoesNotJoinAReusedAnswer(t *testing.T) {
+	c, first := newBlockedOutsideTheDiff(t)
+	c.head["d.go"] = filler("d", 5)
+	c.apply(c.reusing(c.newReview("bugs", repeating(c.first(), at(reworded(blocker()), "d.go", 3, 3))), first))
+	c.want("it names the first by mistake", "open a.go:6, open d.go:3")
+}
+
+func TestANewFileDoesNotInheritTheFindingOfOneThatHadItsName(t *testing.T) {
+	c, first := newBlockedOutsideTheDiff(t)
+	c.move("a.go", "c.go")
+	c.renamed = map[string]string{"c.go": "a.go"}
+	c.now()
+	c.renamed = nil
+	c.head["a.go"] = strings.Replace(average, "average", "mean", 1)
+	merged := c.newReview("bugs", blocker())
+	merged.Findings[0].Origins = append(merged.Findings[0].Origins, first.Findings[0].Origins...)
+	merged.Answers["r1/0"] = Answer{Reused: true}
+	c.apply(merged)
+	c.want("a fresh report is merged with the reused one", "open c.go:6, open a.go:6")
+}
+
+func TestOnlyARepeatSettlesTheAnswerBeforeIt(t *testing.T) {
+	for _, test := range []struct {
+		name    string
+		again   report.Finding
+		times   int
+		settled bool
+	}{
+		{"the same defect", blocker(), 1, true},
+		{"the same defect, more often than answers are kept", blocker(), 60, true},
+		{"perhaps another defect", reworded(blocker()), 1, false},
+	} {
+		c, _ := newBlockedOutsideTheDiff(t)
+		for range test.times {
+			c.head["a.go"] += "more()\n"
+			c.review("bugs", test.again)
+		}
+		c.edit("a.go", badLine, goodLine)
+		c.review("bugs")
+		settled := Brief(c.result.Tracked, c.change(), false).Settled
+		assert.Equal(t, test.name, settled["r1/0"], test.settled)
+		assert.Equal(t, test.name+": at most 51 are kept", len(settled) <= 51, true)
+	}
+}
+
+func TestABlockerInCommittedCodeIsAbsentOnceThatIsReverted(t *testing.T) {
+	c := newChange(t)
+	c.options.Uncommitted = true
+	c.inBoth("a.go", average+other)
+	c.review("bugs", blocker())
+	c.options.Uncommitted = false
+	c.base["a.go"] = average
+	c.review("bugs", blocker())
+	c.head["a.go"] = average
+	c.want("the file is as in the branch's base", "absent")
 }

@@ -85,9 +85,13 @@ func (t *tracker) snapshot(s *sighting) {
 	if s.Read != nil {
 		return
 	}
-	s.WasOutsideDiff = s.WasOutsideDiff || s.Base != "" && s.Head == s.Base
 	s.Head = t.Code.Digest(s.File)
 	s.Base = t.Code.BaseDigest(s.File)
+	s.Heads = s.Heads.with(s.Head)
+	// The base of uncommitted edits has the change's own commits, so a file that they leave alone may be in the change.
+	if s.Base != "" && s.Head == s.Base && !t.Uncommitted {
+		s.WasOutsideDiff = true
+	}
 	copies := t.filesByVersion[s.Head]
 	if t.isReviewable(s.File) {
 		copies--
