@@ -116,7 +116,9 @@ func (p *Plan) since(rep *report.Report) *report.Since {
 	then := reviews[i]
 	subject := gate.Subject{Content: then.Change.Content, State: then.Change.State, Files: then.Files}
 	before := gate.History{Reviews: reviews[:i+1]}.Tracked(p.req.Policy, subject)
-	// A review of commits does not see the edits that the earlier review read, and they may still be in the work tree.
-	missesEdits := rep.Change.Source == "range" && then.Change.Head == ""
-	return outcome.Since(then.ID, before, rep.Tracked, p.req.isUncommitted() || missesEdits)
+	mayBeOutOfSight := func(id string) bool {
+		// Staged or unstaged edits lack the commits. Commits lack the edits, which may be in the work tree or a stash.
+		return p.req.isUncommitted() || rep.Change.Source == "range" && !outcome.WasCommitted(reviews, id)
+	}
+	return outcome.Since(then.ID, before, rep.Tracked, mayBeOutOfSight)
 }

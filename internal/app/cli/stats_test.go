@@ -96,28 +96,15 @@ func TestAnUncommittedBlockerIsNotCalledFixedByAReviewOfCommits(t *testing.T) {
 	assert.Equal(t, "fixed, once the file is gone", len(p.review(exitPass, "--work").Since.Fixed), 1)
 }
 
-func TestAReviewOfCommitsCallsAFindingFixedOnlyIfItsFileHasNoEdits(t *testing.T) {
-	const defect = "kept\nrm -r $dir # BUG correctness high: Unsafe\n"
-	for name, c := range map[string]struct {
-		next  func(p *project)
-		fixed int
-	}{
-		"the edit is not committed": {func(*project) {}, 0},
-		"a fix is committed":        {func(p *project) { p.Commit("a.sh", "kept\nsafe\n") }, 1},
-		"the file is removed": {func(p *project) {
-			p.Git("rm", "-q", "-f", "a.sh")
-			p.Commit()
-		}, 1},
-	} {
-		t.Run(name, func(t *testing.T) {
-			p := newProject(t, byMarks).branch(".lensgate.yml", "profile: quick\n")
-			p.Commit("a.sh", "kept\n", "b.sh", "other\n")
-			p.Write("a.sh", defect)
-			p.review(exitHeld, "--work")
-			c.next(p)
-			assert.Equal(t, "fixed", len(p.review(exitPass, topic...).Since.Fixed), c.fixed)
-		})
-	}
+func TestARemovalOfCommittedCodeIsAFixAfterAReviewOfEditsToo(t *testing.T) {
+	p := newProject(t, byMarks).branch(".lensgate.yml", "profile: quick\n")
+	p.Commit("a.sh", "rm -r $dir # BUG correctness high: Unsafe\n", "b.sh", "other\n")
+	p.review(exitHeld, topic...)
+	p.Write("b.sh", "edited\n")
+	p.review(exitHeld, "--work")
+	p.Git("rm", "-q", "a.sh")
+	p.Commit()
+	assert.Equal(t, "fixed", len(p.review(exitPass, topic...).Since.Fixed), 1)
 }
 
 func TestStatsCountRemovedCodeAsFixedAndARewrittenFalseAlarmAsRefuted(t *testing.T) {

@@ -73,16 +73,19 @@ func worstFirst(a, b report.Finding) int {
 	)
 }
 
-// Unseen is the work that a review did not see. A defect may be there all the same, and is not called fixed.
-type Unseen struct {
-	// Commits is set for a review of staged or unstaged edits.
-	Commits bool
-	// Edits has the files whose uncommitted edits a review of commits left out.
-	Edits map[string]bool
+// WasCommitted reports whether a finding was open in some review of commits alone.
+func WasCommitted(reviews []*report.Report, id string) bool {
+	isOpen := func(t report.TrackedFinding) bool { return t.Finding.ID == id && t.Status == report.StatusOpen }
+	isListed := func(f report.Finding) bool { return f.ID == id } // The first release's reports track nothing.
+	return slices.ContainsFunc(reviews, func(r *report.Report) bool {
+		isOfCommits := r.Change.Source == "range" || r.Change.Head != ""
+		return isOfCommits && (slices.ContainsFunc(r.Tracked, isOpen) || slices.ContainsFunc(r.Findings, isListed))
+	})
 }
 
 // Since compares a report's tracked findings with those that an earlier review left.
-func Since(earlier string, before, now []report.TrackedFinding, unseen Unseen) *report.Since {
+// A finding whose code is absent is not called fixed if that code may only be out of the review's sight.
+func Since(earlier string, before, now []report.TrackedFinding, mayBeOutOfSight func(id string) bool) *report.Since {
 	isOpen := func(t report.TrackedFinding) bool { return t.Status == report.StatusOpen && !t.Finding.Late }
 	wasOpen := map[string]bool{}
 	for _, t := range before {
@@ -100,10 +103,10 @@ func Since(earlier string, before, now []report.TrackedFinding, unseen Unseen) *
 			since.Open = append(since.Open, f.ID)
 		case isOpen(t):
 			since.New = append(since.New, f.ID)
-		case !wasOpen[f.ID], unseen.Edits[f.File]:
+		case !wasOpen[f.ID]:
 		case t.Status == report.StatusWithdrawn:
 			since.Withdrawn = append(since.Withdrawn, former)
-		case t.Status == report.StatusFixed, t.Status == report.StatusAbsent && !unseen.Commits:
+		case t.Status == report.StatusFixed, t.Status == report.StatusAbsent && !mayBeOutOfSight(f.ID):
 			since.Fixed = append(since.Fixed, former)
 		}
 	}
