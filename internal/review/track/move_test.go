@@ -46,6 +46,13 @@ func TestABlockerWithNoLineFollowsItsFilesWholeText(t *testing.T) {
 	c.head = files{"a.go": filler("stub", 1), "b.go": other, "c.go": average}
 	c.review("bugs")
 	c.want("a stub takes its name", "open c.go:0")
+	c.head["d.go"] = filler("guard", 1)
+	c.resolve("bugs")
+	c.want("resolved in another file", "fixed")
+	c.head["b.go"] = filler("rewritten", 1)
+	c.want("what was there before the fix is no part of it", "fixed")
+	delete(c.head, "d.go")
+	c.want("that fix is taken back", "open c.go:0")
 	c.edit("c.go", badLine, goodLine)
 	c.review("bugs")
 	c.want("fixed there", "fixed")

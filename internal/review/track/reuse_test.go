@@ -140,3 +140,9 @@ func TestABlockerInCommittedCodeIsAbsentOnceThatIsReverted(t *testing.T) {
 	c.head["a.go"] = average
 	c.want("the file is as in the branch's base", "absent")
 }
+
+func TestTwoFreshReportsThatRepeatOneFindingAreTwoFindings(t *testing.T) {
+	c := newBlocked(t)
+	c.review("bugs", repeating(c.first(), blocker()), repeating(c.first(), reworded(blocker())))
+	c.want("both name it", "open a.go:6, open a.go:6")
+}
